@@ -1,0 +1,31 @@
+find_package(CLI11 REQUIRED)
+find_package(imgui REQUIRED)
+find_package(implot REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(motes_app STATIC
+  cli/console.cpp cli/doctor.cpp cli/options.cpp cli/render.cpp cli/resolve.cpp cli/results.cpp cli/run.cpp
+  cli/scenes.cpp cli/window.cpp
+  lab/curve.cpp lab/live_curves.cpp
+  loop/abilities.cpp loop/frame_loop.cpp loop/meter.cpp loop/pipeline.cpp loop/verdict.cpp loop/worker.cpp
+  ui/controls_panel.cpp ui/log_plot.cpp ui/metrics_panel.cpp ui/overlay.cpp ui/scaling_plot.cpp ui/status_log.cpp
+  ui/theme.cpp ui/widgets.cpp)
+target_link_libraries(motes_app
+  PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE CLI11::CLI11 implot::implot)
+target_compile_definitions(motes_app PRIVATE MOTES_VERSION="${PROJECT_VERSION}")
+
+# Fonts whose digits all have one width. Without any, the overlay uses Dear ImGui's small built-in one.
+set(font_folders fonts share/fonts/truetype/ubuntu share/fonts/truetype/dejavu share/fonts/TTF)
+find_file(MOTES_FONT NAMES Ubuntu-R.ttf DejaVuSans.ttf PATHS /usr PATH_SUFFIXES ${font_folders})
+find_file(MOTES_BOLD_FONT NAMES Ubuntu-M.ttf DejaVuSans-Bold.ttf PATHS /usr PATH_SUFFIXES ${font_folders})
+if(MOTES_FONT AND MOTES_BOLD_FONT)
+  motes_embed(motes_app fonts "${MOTES_FONT}" "${MOTES_BOLD_FONT}")
+else()
+  message(WARNING "No font was found: set MOTES_FONT and MOTES_BOLD_FONT to two .ttf files")
+  motes_embed(motes_app fonts)
+endif()
+
+add_executable(motes main.cpp)
+target_link_libraries(motes PRIVATE motes_app)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/cli/options.hpp"
+
+// One file each. They throw InputError for a wrong call, and anything else for a failure.
+namespace motes::cli {
+
+void open_window(const Options& options);
+void run(const Options& options);
+void render(const Options& options);
+void list_scenes(const Options& options);
+void doctor(const Options& options);
+
+}  // namespace motes::cli

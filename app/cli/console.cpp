@@ -1,0 +1,48 @@
+#include "app/cli/console.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <limits>
+#include <system_error>
+
+#include "sim/core/platform.hpp"
+#include "sim/core/timeline.hpp"
+
+namespace motes::cli {
+namespace {
+
+// If this fails there is nowhere left to say so.
+void to_stderr(std::string_view text) noexcept {
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+}
+
+void remark(std::string_view text) noexcept {
+  to_stderr("motes: ");
+  to_stderr(text);
+  to_stderr("\n");
+}
+
+ProgressLine::ProgressLine()
+    : next_ms_(platform::is_terminal(stderr) ? now_ms() + 500 : std::numeric_limits<double>::infinity()) {}
+
+ProgressLine::~ProgressLine() {
+  if (shown_) to_stderr("\r\x1b[K");
+}
+
+void ProgressLine::update(std::string_view unit, std::int64_t done, std::int64_t total) {
+  if (now_ms() < next_ms_) return;
+  next_ms_ = now_ms() + 200;
+  shown_ = true;
+  to_stderr(fmt::format("\r{} {} of {}\x1b[K", unit, done, total));
+}
+
+}  // namespace motes::cli

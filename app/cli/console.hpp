@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace motes::cli {
+
+// To standard output. Throws if that fails, as on a full disk.
+void print(std::string_view text);
+
+// A line on standard error.
+void remark(std::string_view text) noexcept;
+
+// A line on standard error that is rewritten as slow work goes on. It shows only on a terminal.
+class ProgressLine {
+ public:
+  ProgressLine();
+  ~ProgressLine();
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+
+  void update(std::string_view unit, std::int64_t done, std::int64_t total);
+
+ private:
+  double next_ms_;
+  bool shown_ = false;
+};
+
+}  // namespace motes::cli

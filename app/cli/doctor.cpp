@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "render/offscreen.hpp"
+#include "render/window.hpp"
+#include "sim/core/platform.hpp"
+#include "sim/core/text.hpp"
+
+namespace motes::cli {
+namespace {
+
+void works(std::string_view part, std::string_view detail) {
+  print(fmt::format("{:<12}ok   {}\n", part, detail));
+}
+
+void fails(std::string_view part, const Obstacle& obstacle) {
+  print(fmt::format("{:<12}no   {}\n", part, obstacle.cause));
+  if (!obstacle.fix.empty()) print(fmt::format("{:<17}{}\n", "", obstacle.fix));
+}
+
+void examine_gpus(const GpuSurvey& gpus) {
+  for (const GpuInfo& gpu : gpus.devices) {
+    works(fmt::format("GPU {}", gpu.index),
+          fmt::format("{}: {} multiprocessors, {}, compute capability {}.{}", gpu.name, gpu.multiprocessors,
+                      format_bytes(static_cast<double>(gpu.memory_bytes)), gpu.capability / 10,
+                      gpu.capability % 10));
+  }
+  if (gpus.devices.empty()) fails("GPU", gpus.obstacle);
+  if (!gpus.driver.empty()) works("Driver", gpus.driver);
+}
+
+// Needs the context to be current.
+void examine_context(std::string_view part, const gl::Info& info, const Machine& machine,
+                     const Options& options) {
+  const Abilities abilities = Abilities::probe(machine, info, options.device.value_or(0), options.disabled);
+  works(part,
+        fmt::format("OpenGL {} on {}{}", info.version, info.renderer, info.software ? ", in software" : ""));
+  if (abilities.compute_shaders) {
+    works("  splats", "large clouds are drawn by compute shaders");
+  } else {
+    fails("  splats", {"compute shaders need OpenGL 4.3, or were turned off",
+                       "Large clouds are drawn as sprites, more slowly."});
+  }
+  if (!abilities.no_interop) {
+    works("  interop", "CUDA writes into OpenGL's buffers");
+  } else {
+    fails("  interop", machine.has_gpu() ? *abilities.no_interop : Obstacle{"it needs the GPU", ""});
+  }
+}
+
+}  // namespace
+
+void doctor(const Options& options) {
+  const Machine machine = survey_machine(options.disabled, true);
+  if (machine.has_gpu()) machine.require({.backend = Backend::gpu, .device = options.device.value_or(0)});
+  works("CPU", fmt::format("{}: {} threads, {}", machine.cpu, machine.threads, machine.simd));
+  works("Memory", format_bytes(static_cast<double>(platform::available_memory())) + " available");
+  examine_gpus(machine.gpus);
+  try {
+    if (!platform::has_display()) throw gl::Error("there is no display");
+    examine_context("Window", Window({64, 64}).info(), machine, options);
+  } catch (const gl::Error& error) {
+    fails("Window",
+          {error.what(),
+           "The window needs a desktop with OpenGL 3.3. `motes run` and `motes render` need no display."});
+  }
+  try {
+    examine_context("Offscreen", HeadlessContext(options.device.value_or(0)).info(), machine, options);
+  } catch (const gl::Error& error) {
+    fails("Offscreen", {error.what(), "`motes run` needs no OpenGL."});
+  }
+}
+
+}  // namespace motes::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/loop/abilities.hpp"
+
+namespace motes::cli {
+
+enum class Command : std::uint8_t { window, run, render, scenes, doctor };
+
+// The command line, with its values checked one by one.
+struct Options {
+  Command command = Command::window;
+  char** argv = nullptr;
+
+  std::optional<std::string> file;
+  std::optional<std::string> scene;
+  const Model* model = nullptr;
+  std::optional<std::int64_t> count;
+  std::optional<Backend> backend;  // nothing for auto
+  std::optional<int> threads;
+  std::optional<int> device;
+  Transfer transfer = Transfer::interop;
+  Precision precision = Precision::f32;
+  std::vector<std::string> settings;
+  std::uint64_t seed = 1;
+  Disabled disabled;
+
+  std::int64_t steps = 100;
+  std::optional<double> seconds;  // ends the steps early
+  std::int64_t frames = 1;
+  gl::Size size;  // empty for the command's default
+  bool overlay = false;
+  bool json = false;
+  std::optional<std::string> save;
+  std::optional<std::string> output;
+};
+
+// Nothing if the help or the version was asked for, and printed. Throws InputError.
+std::optional<Options> parse_options(int argc, char** argv);
+
+}  // namespace motes::cli

@@ -1,0 +1,76 @@
+#include "app/cli/resolve.hpp"
+
+#include <fmt/format.h>
+
+#include "app/cli/console.hpp"
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+#include "sim/io/file.hpp"
+#include "sim/scenes/from_bodies.hpp"
+
+namespace motes::cli {
+namespace {
+
+ScenePointer load_file(const std::filesystem::path& path, const Options& options) {
+  std::string text = read_file(path);
+  BodyTable table;
+  try {
+    table = parse_table(std::move(text));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", quote(path.string()), error.what()));
+  }
+  for (const std::string& note : table.notes) remark(note);
+  ScenePointer scene =
+      scene_from_bodies(path.filename().string(), std::move(table), options.model, options.settings);
+  remark(fmt::format("{} bodies, with G={} dt={} softening={}; --set changes them",
+                     format_count(std::ssize(scene->bodies)), scene->parameters["G"], scene->parameters["dt"],
+                     scene->parameters["softening"]));
+  return scene;
+}
+
+ScenePointer resolve_scene(const Options& options) {
+  if (options.file && options.scene) throw InputError("give a file or --scene, not both");
+  if (options.file) return load_file(*options.file, options);
+  const std::vector<ScenePointer> scenes = builtin_scenes();
+  if (options.scene) {
+    const ScenePointer scene = find_scene(scenes, *options.scene);
+    return options.model != nullptr ? with_model(scene, *options.model) : scene;
+  }
+  for (const ScenePointer& scene : scenes) {
+    if (options.model == nullptr || scene->model == options.model) return scene;
+  }
+  throw InputError("that model has no scene of its own; name one with --scene");
+}
+
+}  // namespace
+
+Setup resolve_setup(const Options& options, const Machine& machine) {
+  const Path path{.backend = options.backend.value_or(machine.has_gpu() ? Backend::gpu : Backend::cpu),
+                  .transfer = options.transfer,
+                  .threads = options.threads.value_or(machine.threads),
+                  .device = options.device.value_or(0)};
+  machine.require(path);
+  if (machine.has_gpu()) machine.require({.backend = Backend::gpu, .device = path.device});
+
+  const ScenePointer scene = resolve_scene(options);
+  if (options.count && scene->has_fixed_count()) {
+    throw InputError(fmt::format("{} has {} fixed bodies, so it takes no --particles", quote(scene->name),
+                                 scene->bodies.size()));
+  }
+  Setup setup = make_setup(scene, options.count.value_or(0), path);
+  setup.precision = options.precision;
+  setup.seed = options.seed;
+  for (const std::string& setting : options.settings) setup.parameters.assign(setting);
+  return setup;
+}
+
+void fit_to_display(Setup& setup, const Abilities& abilities) {
+  if (setup.path.uses(Transfer::interop) && abilities.no_interop) {
+    remark(fmt::format("no interop, so results are copied through pinned memory: {}. {}",
+                       abilities.no_interop->cause, abilities.no_interop->fix));
+  }
+  setup.path = abilities.workable(setup.path);
+  if (setup.count == 0) setup.count = comfortable_count(abilities, setup.model(), setup.path);
+}
+
+}  // namespace motes::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/cli/options.hpp"
+#include "sim/scenes/catalogue.hpp"
+
+// From options to a set-up that this machine can run.
+namespace motes::cli {
+
+// Everything but the count, which is 0 if it was neither given nor fixed by the scene. Remarks on what it
+// assumed.
+Setup resolve_setup(const Options& options, const Machine& machine);
+
+// Fills in a missing count from what can be drawn too, and remarks on any fallback.
+void fit_to_display(Setup& setup, const Abilities& abilities);
+
+// Starting CUDA takes a while, so a command that cannot switch to the GPU looks for one only if it may use it.
+inline bool may_use_gpu(const Options& options) {
+  return options.backend.value_or(Backend::gpu) == Backend::gpu;
+}
+
+}  // namespace motes::cli

@@ -1,0 +1,149 @@
+#include "app/cli/results.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/lab/json.hpp"
+#include "app/loop/verdict.hpp"
+#include "sim/core/statistics.hpp"
+#include "sim/core/text.hpp"
+
+namespace motes::cli {
+namespace {
+
+Json to_json(const Diagnostics& diagnostics) {
+  const auto vector = [](const Vec3d& v) { return Json{v.x, v.y, v.z}; };
+  return {{"mass", diagnostics.totals.mass()},
+          {"centre_of_mass", vector(diagnostics.totals.centre_of_mass())},
+          {"momentum", vector(diagnostics.totals.momentum())},
+          {"kinetic_energy", diagnostics.totals.kinetic_energy()},
+          {"potential_energy", diagnostics.potential_energy ? Json(*diagnostics.potential_energy) : Json()}};
+}
+
+// `run` delivers no records, so of the modes only a round trip does anything there.
+std::optional<Transfer> transfer_used(const Results& results) {
+  const Path& path = results.setup.path;
+  if (path.on_gpu() && (results.drawing || path.transfer == Transfer::round_trip)) return path.transfer;
+  return std::nullopt;
+}
+
+std::string timing_line(std::string_view name, const std::vector<double>& samples, const Work& work = {}) {
+  const Summary ms = summarise(samples);
+  const std::string line = fmt::format("{:<14}{:>10}{:>11}{:>11}   {}", name, format_ms(ms.median),
+                                       format_ms(ms.p05), format_ms(ms.p95), format_rate(work, ms.median));
+  return line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+}
+
+std::string timing_table(const Results& results) {
+  std::string text = fmt::format("\n{:<14}{:>10}{:>11}{:>11}\n", "", "median", "5%", "95%") +
+                     timing_line("step", results.step_ms);
+  if (results.drawing) text += timing_line("frame", results.samples.wall_ms());
+  for (const auto& [stage, ms] : results.samples.stages()) {
+    text += timing_line(fmt::format("  {}", name_of(stage)), ms);
+    for (const Samples::OfTask& part : results.samples.tasks()) {
+      if (part.task.stage == stage)
+        text += timing_line(fmt::format("    {}", part.task.name), part.ms, part.task.work);
+    }
+  }
+  if (results.drawing)
+    text +=
+        fmt::format("\n{} frames a second\n", format_figure(1000 / summarise(results.samples.wall_ms()).mean));
+  return text;
+}
+
+}  // namespace
+
+void Samples::add(const Account& account) {
+  wall_ms_.push_back(account.ms());
+  for (const Stage stage : all_stages) {
+    if (account.stages[stage] > 0) stages_[stage].push_back(account.stages[stage]);
+  }
+  for (const TaskTotal& total : account.tasks) {
+    auto same =
+        std::ranges::find_if(tasks_, [&](const OfTask& known) { return known.task.same_as(total.task); });
+    if (same == tasks_.end()) same = tasks_.insert(same, {total.task, {}});
+    same->ms.push_back(total.ms);
+  }
+}
+
+void Results::conclude(const Simulation& simulation) {
+  setup = simulation.setup();
+  time = simulation.time();
+  end = step_ms.empty() ? start : diagnose(simulation);
+  if (!end.totals.finite()) {
+    throw std::runtime_error(
+        "the particles' positions or speeds are no longer finite; try a smaller dt, more softening or "
+        "--precision f64");
+  }
+}
+
+std::string to_json(const Results& results) {
+  const Setup& setup = results.setup;
+  const auto transfer = transfer_used(results);
+  Json json{{"format", 1},
+            {"scene", setup.scene->name},
+            {"model", setup.model().name},
+            {"backend", name_of(setup.path.backend)},
+            {"transfer", transfer ? Json(name_of(*transfer)) : Json()},
+            {"precision", name_of(setup.precision)},
+            {"n", setup.count},
+            {"steps", results.step_ms.size()},
+            {"time", results.time},
+            {"seed", setup.seed},
+            {"parameters", parameters_json(setup.parameters)},
+            {"machine", machine_json(results.machine, setup.path.stepping_threads(), setup.path.device)},
+            {"step_ms", summary_json(results.step_ms)},
+            {"stages_ms", Json::object()},
+            {"tasks", Json::array()},
+            {"memory_bytes",
+             {{"host", std::llround(results.memory.host)}, {"gpu", std::llround(results.memory.device)}}}};
+  if (setup.path.backend == Backend::cpu_scalar) json["machine"]["simd"] = "none";
+  for (const auto& [stage, ms] : results.samples.stages()) {
+    // Between steps there is no display to wait for: the rest is launch and synchronisation, and is in step_ms.
+    if (stage != Stage::waiting || results.drawing) json["stages_ms"][name_of(stage)] = summary_json(ms);
+  }
+  for (const auto& [task, ms] : results.samples.tasks()) {
+    json["tasks"].push_back({{"stage", name_of(task.stage)},
+                             {"name", task.name},
+                             {"ms", summary_json(ms)},
+                             {"bytes", task.work.bytes},
+                             {"flops", task.work.flops},
+                             {"interactions", task.work.interactions}});
+  }
+  if (const auto& drawing = results.drawing) {
+    json["frames"] = results.samples.wall_ms().size();
+    json["frame_ms"] = summary_json(results.samples.wall_ms());
+    json["drawing"] = {{"renderer", drawing->renderer},
+                       {"technique", drawing->technique},
+                       {"width", drawing->size.width},
+                       {"height", drawing->size.height}};
+  }
+  json["start"] = to_json(results.start);
+  json["end"] = to_json(results.end);
+  return dump(json);
+}
+
+std::string to_text(const Results& results) {
+  const Setup& setup = results.setup;
+  std::string text =
+      fmt::format("{} ({}, {}): {} particles, {} steps, to time {:g}\nComputed by {}", setup.scene->name,
+                  setup.model().name, name_of(setup.precision), format_count(setup.count),
+                  results.step_ms.size(), results.time, results.machine.describe(setup.path));
+  if (!setup.path.on_gpu()) text += " on " + results.machine.cpu;
+  if (const auto transfer = transfer_used(results)) text += fmt::format(", {}", name_of(*transfer));
+  if (const auto& drawing = results.drawing) {
+    text += fmt::format("\nDrawn at {}x{} as {} on {}", drawing->size.width, drawing->size.height,
+                        drawing->technique, drawing->renderer);
+  }
+  text += "\n";
+  if (!results.step_ms.empty()) text += timing_table(results);
+  if (results.start.potential_energy && results.end.potential_energy) {
+    const double before = results.start.totals.kinetic_energy() + *results.start.potential_energy;
+    const double after = results.end.totals.kinetic_energy() + *results.end.potential_energy;
+    text += fmt::format("\nEnergy {:.9g} at the start, {:.9g} at the end\n", before, after);
+  }
+  return text;
+}
+
+}  // namespace motes::cli

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/loop/abilities.hpp"
+#include "app/loop/meter.hpp"
+#include "sim/diagnostics.hpp"
+
+namespace motes::cli {
+
+// Every step's or frame's time, by stage and by task.
+class Samples {
+ public:
+  struct OfTask {
+    Task task;
+    std::vector<double> ms;
+  };
+
+  void add(const Account& account);
+
+  [[nodiscard]] const std::vector<double>& wall_ms() const { return wall_ms_; }
+  [[nodiscard]] const std::map<Stage, std::vector<double>>& stages() const { return stages_; }
+  [[nodiscard]] const std::vector<OfTask>& tasks() const { return tasks_; }
+
+ private:
+  std::vector<double> wall_ms_;
+  std::map<Stage, std::vector<double>> stages_;  // only those that happened
+  std::vector<OfTask> tasks_;
+};
+
+// What `run` and `render` report.
+struct Results {
+  Machine machine;
+  Setup setup;
+  double time = 0;
+  std::vector<double> step_ms;
+  Samples samples;  // of steps for `run`, of frames for `render`
+  MemoryUse memory;
+  Diagnostics start;
+  Diagnostics end;
+
+  struct Drawing {
+    std::string renderer;
+    std::string technique;
+    gl::Size size;
+  };
+  std::optional<Drawing> drawing;
+
+  // Takes the last of the figures; throws if the state is no longer finite.
+  void conclude(const Simulation& simulation);
+};
+
+std::string to_json(const Results& results);
+std::string to_text(const Results& results);
+
+}  // namespace motes::cli

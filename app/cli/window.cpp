@@ -1,0 +1,77 @@
+#include <chrono>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/prime.hpp"
+#include "app/cli/resolve.hpp"
+#include "app/cli/results.hpp"
+#include "app/ui/overlay.hpp"
+#include "app/ui/status_log.hpp"
+#include "render/interop.hpp"
+
+namespace motes::cli {
+namespace {
+
+void reconsider_offload(const Options& options, const Machine& machine, bool window_opened) {
+  const PrimeMove move =
+      decide_prime({.wants_interop = machine.has_gpu() && !options.disabled.interop,
+                    .window_opened = window_opened,
+                    .draws_on_device = window_opened && machine.has_gpu() && cuda_device_of_context(),
+                    .attempt = platform::environment("MOTES_PRIME"),
+                    .user_chose_vendor = platform::environment("__GLX_VENDOR_LIBRARY_NAME").has_value()});
+  if (move == PrimeMove::stay) return;
+  remark(move == PrimeMove::try_offload ? "OpenGL is not on the NVIDIA card; trying PRIME offload"
+                                        : "PRIME offload gave no window; going on without it");
+  platform::restart_with(variables_for(move), options.argv);
+}
+
+// A few seconds of steps, for a machine that cannot show them.
+void run_without_display(const Options& options, std::string_view why) {
+  remark(std::string(why) +
+         ", so the scene runs for a few seconds without a window. `motes render -o shot.png` draws a picture "
+         "of it.");
+  Options headless = options;
+  headless.steps = 1'000'000;
+  headless.seconds = 3;
+  run(headless);
+}
+
+}  // namespace
+
+void open_window(const Options& options) {
+  if (!platform::has_display()) {
+    run_without_display(options, "there is no display");
+    return;
+  }
+  const Machine machine = survey_machine(options.disabled, true);
+  Setup setup = resolve_setup(options, machine);
+  std::optional<Window> window;
+  try {
+    window.emplace(options.size);
+  } catch (const gl::Error& error) {
+    reconsider_offload(options, machine, false);
+    run_without_display(options, error.what());
+    return;
+  }
+  reconsider_offload(options, machine, true);
+  if (machine.has_gpu() && !options.device) setup.path.device = cuda_device_of_context().value_or(0);
+  const Abilities abilities = Abilities::probe(machine, window->info(), setup.path.device, options.disabled);
+  fit_to_display(setup, abilities);
+
+  FrameLoop loop(abilities, *window, setup, Timing::live);
+  ui::Overlay overlay(loop, builtin_scenes(), &*window);
+  ui::StatusLog status;
+  loop.frame(&overlay);  // a count that does not fit is refused here, before anything shows
+  window->show();
+  while (!window->closing()) {
+    if (window->minimised()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      window->poll_events();
+      continue;
+    }
+    loop.frame(&overlay);
+    status.write(loop, overlay);
+  }
+}
+
+}  // namespace motes::cli

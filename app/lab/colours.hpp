@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "sim/core/path.hpp"
+#include "sim/core/timeline.hpp"
+
+// One colour for each stage and each path, wherever it appears. They are 0xRRGGBB, for a dark ground, after
+// Okabe and Ito's palette, which the colour-blind can tell apart.
+namespace motes {
+
+inline std::uint32_t hex_colour(Stage stage) {
+  constexpr std::array<std::uint32_t, all_stages.size()> colours{0x1FBF92, 0xE69F00, 0xE8601C, 0xF0E442,
+                                                                 0x56B4E9, 0xCC79A7, 0x4A5570};
+  return colours.at(static_cast<std::size_t>(stage));
+}
+
+inline std::uint32_t hex_colour(const Path& path) {
+  constexpr std::array<std::uint32_t, transfer_names.size()> gpu{0x1FBF92, 0x56B4E9, 0x9C8CFF, 0xCC79A7};
+  if (path.on_gpu()) return gpu.at(static_cast<std::size_t>(path.transfer));
+  return path.backend == Backend::cpu ? 0xF0A91E : 0xE8601C;
+}
+
+}  // namespace motes

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "sim/core/statistics.hpp"
+#include "sim/machine.hpp"
+
+// The pieces that every JSON output shares.
+namespace motes {
+
+using Json = nlohmann::ordered_json;
+
+// A file's name need not be valid UTF-8, and must not stop the output.
+inline std::string dump(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+inline Json summary_json(const std::vector<double>& samples) {
+  if (samples.empty()) return nullptr;
+  const Summary summary = summarise(samples);
+  return {{"mean", summary.mean}, {"median", summary.median}, {"p05", summary.p05}, {"p95", summary.p95}};
+}
+
+inline Json parameters_json(const Parameters& parameters) {
+  Json json = Json::object();
+  for (const ParameterSpec& spec : parameters.specs()) {
+    json[spec.name] = spec.choices.empty() ? Json(parameters[spec.name]) : Json(parameters.text_of(spec.name));
+  }
+  return json;
+}
+
+inline Json machine_json(const Machine& machine, int threads, int device) {
+  return {{"cpu", machine.cpu},
+          {"threads", threads},
+          {"simd", machine.simd},
+          {"gpu", machine.has_gpu() ? Json(machine.gpu(device).name) : Json()},
+          {"driver", machine.has_gpu() ? Json(machine.gpus.driver) : Json()}};
+}
+
+}  // namespace motes

@@ -1,0 +1,70 @@
+#include "app/lab/live_curves.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/core/model.hpp"
+#include "sim/core/statistics.hpp"
+
+namespace motes {
+namespace {
+
+constexpr double bins_per_decade = 6;
+constexpr std::size_t samples_per_bin = 31;
+
+}  // namespace
+
+std::string cost_key(const Setup& setup) {
+  std::string key = fmt::format("{} {} {}", setup.scene->name, setup.model().name, name_of(setup.precision));
+  for (const ParameterSpec& spec : setup.parameters.specs()) {
+    if (spec.affects_cost) key += fmt::format(" {}={}", spec.name, setup.parameters.text_of(spec.name));
+  }
+  return key;
+}
+
+Path essential(Path path) {
+  if (path.on_gpu()) {
+    path.threads = 1;
+    return path;
+  }
+  return {.backend = path.backend, .threads = path.stepping_threads()};
+}
+
+void LiveCurves::add(const Setup& setup, double kernel_ms, double total_ms) {
+  if (kernel_ms <= 0) return;  // below the clock's resolution, and off a logarithmic axis
+  const std::string key = cost_key(setup);
+  const Path path = essential(setup.path);
+  auto series =
+      std::ranges::find_if(series_, [&](const Series& one) { return one.key == key && one.path == path; });
+  if (series == series_.end()) {
+    // Dragging a parameter that affects the cost leaves a series at every value.
+    if (series_.size() >= 256)
+      series_.erase(std::ranges::min_element(series_, {}, [](const Series& one) { return one.bins.size(); }));
+    series = series_.insert(series_.end(), {key, path, {}});
+  }
+
+  const auto count = static_cast<double>(setup.count);
+  Bin& bin = series->bins[static_cast<int>(std::lround(bins_per_decade * std::log10(count)))];
+  bin.samples.push_back({count, kernel_ms, total_ms});
+  if (bin.samples.size() > samples_per_bin) bin.samples.pop_front();
+  for (const Measure measure : {&CurvePoint::count, &CurvePoint::kernel_ms, &CurvePoint::total_ms}) {
+    std::vector<double> values;
+    for (const CurvePoint& sample : bin.samples) values.push_back(sample.*measure);
+    bin.median.*measure = median(std::move(values));
+  }
+}
+
+std::vector<Curve> LiveCurves::comparable_to(const Setup& setup) const {
+  const std::string key = cost_key(setup);
+  std::vector<Curve> curves;
+  for (const Series& series : series_) {
+    if (series.key != key) continue;
+    Curve& curve = curves.emplace_back(Curve{series.path, {}});
+    for (const auto& [index, bin] : series.bins) curve.points.push_back(bin.median);
+  }
+  return curves;
+}
+
+}  // namespace motes

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "render/gl.hpp"
+#include "sim/machine.hpp"
+
+namespace motes {
+
+// What the user has turned off, to see how Motes does without it.
+struct Disabled {
+  bool cuda = false;
+  bool interop = false;
+  bool compute_shaders = false;
+};
+
+// What works here, and why the rest does not.
+struct Abilities {
+  Machine machine;
+  gl::Info opengl;
+  bool compute_shaders = false;
+  bool draws_on_device = false;  // OpenGL's memory is the CUDA device's
+  std::optional<Obstacle> no_interop;
+
+  // Needs a current context.
+  static Abilities probe(const Machine& machine, const gl::Info& opengl, int device, const Disabled& disabled);
+
+  // The nearest path that works: pinned copies in place of interop, if need be.
+  [[nodiscard]] Path workable(Path path) const;
+};
+
+Machine survey_machine(const Disabled& disabled, bool wants_gpu);
+
+// A count that this path steps, and this renderer draws, with time to spare at 60 frames a second.
+std::int64_t comfortable_count(const Abilities& abilities, const Model& model, const Path& path);
+
+}  // namespace motes

@@ -1,0 +1,277 @@
+#include "app/loop/frame_loop.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+
+namespace motes {
+namespace {
+
+constexpr double forever = std::numeric_limits<double>::infinity();
+
+// How long a frame waits for its step, before it draws the last state again.
+constexpr double patience_ms = 30;
+
+// The most that drawing the particles may take in a live loop. Beyond it only some are drawn, and the overlay
+// says so.
+constexpr double longest_draw_ms = 100;
+
+// The first steps on a path load kernels and fill caches.
+constexpr int cold_jobs_after_switch = 2;
+
+bool same_work(const Setup& a, const Setup& b) {
+  return a.scene == b.scene && a.precision == b.precision && a.path == b.path;
+}
+
+void sleep_until(double ms) {
+  std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(ms - now_ms()));
+}
+
+}  // namespace
+
+FrameLoop::FrameLoop(Abilities abilities, Surface& surface, const Setup& setup, Timing timing)
+    : abilities_(std::move(abilities)),
+      surface_(&surface),
+      timing_(timing),
+      timer_(surface.info().software),
+      buffers_(surface.info()),
+      renderer_(surface, timer_, abilities_.compute_shaders),
+      draw_limit_(timing == Timing::recorded ? std::numeric_limits<std::int64_t>::max()
+                                             : (surface.info().software ? 500'000 : 50'000'000)),
+      cold_jobs_(cold_jobs_after_switch),
+      meter_(timing == Timing::live ? 400 : 0) {
+  make_pipeline();
+  request(setup);
+  running_ = wanted_;
+  pacer_.restart(now_ms());
+}
+
+FrameLoop::~FrameLoop() {
+  pipeline_->control().cancel();
+}
+
+void FrameLoop::make_pipeline() {
+  pipeline_.reset();
+  pipeline_ = std::make_unique<Pipeline>(buffers_, abilities_.draws_on_device,
+                                         [this](const std::function<void()>& call) { worker_.on_owner(call); });
+}
+
+void FrameLoop::request(Setup setup) {
+  setup.path = abilities_.workable(setup.path);
+  wanted_ = std::move(setup);
+}
+
+void FrameLoop::restart() {
+  restart_ = true;
+}
+
+void FrameLoop::set_paused(bool paused) {
+  if (std::exchange(paused_, paused) == paused) return;
+  pacer_.restart(now_ms());
+  meter_.forget();
+}
+
+void FrameLoop::step_once() {
+  set_paused(true);
+  ++single_steps_;
+}
+
+void FrameLoop::post(std::string text, std::optional<Setup> offer) {
+  notice_ = {std::move(text), std::move(offer), now_ms()};
+}
+
+std::optional<FrameLoop::Progress> FrameLoop::progress() const {
+  if (!worker_.busy()) return std::nullopt;
+  return Progress{pipeline_->control().progress(), now_ms() - job_begin_ms_};
+}
+
+void FrameLoop::warm_up(double ms, Layer* layer) {
+  start({.setup = wanted_, .restart = true, .warm_up_ms = ms});
+  FrameReport unused;
+  finish_job(forever, unused);
+  cold_jobs_ = 0;
+  draw(nullptr);
+  // Panels take two passes to find their sizes.
+  for (int pass = 0; pass < 2 && layer != nullptr; ++pass) redraw(*layer);
+  discard_timings();
+}
+
+void FrameLoop::redraw(Layer& layer) {
+  layer.build();
+  draw(&layer);
+  discard_timings();
+}
+
+void FrameLoop::discard_timings() {
+  glFinish();
+  timer_.poll(timeline_);
+  timeline_.take();
+}
+
+FrameReport FrameLoop::frame(Layer* layer) {
+  // Live frames follow each other without a gap, so that their accounts cover all the time there is.
+  if (timing_ == Timing::recorded || frame_begin_ms_ == 0) frame_begin_ms_ = now_ms();
+  FrameReport report;
+  advance(report);
+  if (layer != nullptr) timeline_.time({Stage::ui, "layout"}, Lane::window, [&] { layer->build(); });
+  cancel_if_overtaken();
+  draw(layer);
+  surface_->present();
+
+  const double end_ms = now_ms();
+  meter_.end_frame(std::exchange(frame_begin_ms_, end_ms), end_ms);
+  timer_.poll(timeline_);
+  meter_.add_spans(timeline_.take());
+  report.settled = meter_.settle(timer_.complete_until_ms());
+  if (timing_ == Timing::live && !report.settled.empty()) limit_drawing(report.settled.back());
+  return report;
+}
+
+// Runs until there is a new state to draw, or the frame's patience is spent.
+void FrameLoop::advance(FrameReport& report) {
+  const double deadline_ms = timing_ == Timing::live ? frame_begin_ms_ + patience_ms : forever;
+  do {
+    if (!worker_.busy()) {
+      std::optional<Order> order = next_order();
+      if (!order) {
+        sleep_until(frame_begin_ms_ + 1000.0 / 60);  // paused: do not spin where there is no vsync
+        return;
+      }
+      start(std::move(*order));
+    }
+  } while (finish_job(std::max(deadline_ms, job_begin_ms_ + patience_ms), report) && !outcome_.delivered &&
+           now_ms() < deadline_ms);
+}
+
+std::optional<Order> FrameLoop::next_order() {
+  Order order{
+      .setup = wanted_, .restart = std::exchange(restart_, false), .leave_room = timing_ == Timing::live};
+  if (paused_) {
+    order.steps = std::min(single_steps_, 1);
+    single_steps_ -= order.steps;
+    if (order.steps == 0 && !order.restart && pipeline_->settled_on(wanted_)) return std::nullopt;
+  } else if (timing_ == Timing::recorded) {
+    order.steps = wanted_.scene->steps_per_frame;
+  } else {
+    sleep_until(pacer_.due_ms(steps_per_second()));
+    // Catching up may take most of a frame at 60 Hz. What a step of a new set-up costs is not known yet.
+    const bool known = last_step_ms_ > 0 && same_work(wanted_, running_) && wanted_.count <= 2 * running_.count;
+    const int affordable =
+        known ? static_cast<int>(std::min(12 / last_step_ms_, 10.0 * wanted_.scene->steps_per_frame)) : 1;
+    order.steps = pacer_.take(now_ms(), steps_per_second(), affordable);
+  }
+  return order;
+}
+
+void FrameLoop::start(Order order) {
+  // Were the last picture still being drawn on the same processor, the step would be charged for it.
+  if (order.setup.path.on_gpu() && abilities_.draws_on_device) glFinish();
+  if (!same_work(order.setup, running_)) cold_jobs_ = cold_jobs_after_switch;
+  if (!same_work(order.setup, running_) || order.setup.count > 2 * running_.count ||
+      2 * order.setup.count < running_.count) {
+    meter_.forget();
+  }
+  order_ = std::move(order);
+  outcome_ = {};
+  job_begin_ms_ = now_ms();
+  pipeline_->control().reset();
+  worker_.start([this] { outcome_ = pipeline_->run(order_); });
+}
+
+bool FrameLoop::finish_job(double deadline_ms, FrameReport& report) {
+  try {
+    if (!worker_.serve_until(deadline_ms)) return false;
+  } catch (...) {
+    if (timing_ == Timing::recorded) throw;
+    recover();
+    return true;
+  }
+  running_ = order_.setup;
+  memory_ = pipeline_->memory();
+  largest_count_ = pipeline_->largest_count();
+  meter_.add_job(outcome_, job_begin_ms_ >= frame_begin_ms_);
+  for (const TimedStep& step : outcome_.steps) report.step_ms.push_back(step.ms());
+  learn_from(outcome_);
+  return true;
+}
+
+void FrameLoop::learn_from(const Outcome& outcome) {
+  if (outcome.changed) last_step_ms_ = 0;
+  if (!outcome.delivered || outcome.steps.empty()) return;
+  const TimedStep& last = outcome.steps.back();
+  const StageTimes stages = last.stages();
+  last_step_ms_ = outcome.steps.size() > 1 || running_.path.uses(Transfer::round_trip)
+                      ? outcome.steps.front().ms()
+                      : stages[Stage::kernel];
+  // Beside a step this long, a cold start is too small to see.
+  const bool cold = cold_jobs_ > 0 && last.ms() < 200;
+  cold_jobs_ = std::max(cold_jobs_ - 1, 0);
+  if (!cold) curves_.add(running_, stages[Stage::kernel], stages[Stage::kernel] + stages.transfers());
+}
+
+// Called while the job's exception is being handled.
+void FrameLoop::recover() {
+  const auto go_back = [&](const std::exception& error, std::optional<Setup> offer) {
+    if (order_.setup == running_) throw;  // there is nothing earlier to go back to
+    post(std::string("Not changed: ") + error.what() + ".", std::move(offer));
+    wanted_ = running_;
+  };
+  try {
+    throw;
+  } catch (const TooManyParticles& error) {
+    Setup smaller = order_.setup;
+    smaller.count = error.largest;
+    go_back(error,
+            smaller.scene->has_fixed_count() || error.largest < 1 ? std::nullopt : std::optional(smaller));
+  } catch (const OutOfMemory& error) {
+    go_back(error, std::nullopt);
+  } catch (const InteropRefused& error) {
+    abilities_.no_interop = {error.what(), "Start Motes again to try once more."};
+    post(std::string("Interop failed, so results are now copied: ") + error.what());
+    request(wanted_);
+  } catch (const GpuError& error) {
+    abilities_.machine.gpus.obstacle = {error.what(), "Start Motes again to use the GPU."};
+    abilities_.machine.gpus.devices.clear();
+    post(std::string("The GPU failed, so the scene starts again on the CPU: ") + error.what());
+    buffers_.share_with(std::nullopt);
+    make_pipeline();
+    wanted_.path.backend = Backend::cpu;
+    if (!wanted_.scene->has_fixed_count()) {
+      wanted_.count = std::min(wanted_.count, comfortable_count(abilities_, wanted_.model(), wanted_.path));
+    }
+    running_ = wanted_;
+  }
+}
+
+void FrameLoop::cancel_if_overtaken() {
+  if (!worker_.busy()) return;
+  const Setup& in_hand = order_.setup;
+  const bool discarded = restart_ || wanted_.scene != in_hand.scene || wanted_.precision != in_hand.precision;
+  const bool overtaken = wanted_.count != in_hand.count || wanted_.path != in_hand.path;
+  if (discarded || overtaken) pipeline_->control().cancel(discarded ? 0 : wanted_.count);
+}
+
+void FrameLoop::draw(Layer* layer) {
+  if (const Scene* scene = shown().scene.get(); scene != framed_scene_) {
+    framed_scene_ = scene;
+    camera_ = Camera(scene->viewpoint);
+  }
+  renderer_.draw(buffers_, camera_, draw_limit_);
+  if (layer == nullptr) return;
+  timer_.time({Stage::ui, "draw"}, [&] { layer->draw(); });
+  layer->before_present();
+}
+
+void FrameLoop::limit_drawing(const Account& frame) {
+  for (const TaskTotal& total : frame.tasks) {
+    const double drawn = total.task.work.bytes / sizeof(DrawRecord);
+    if (total.task.stage != Stage::draw || drawn < 1e5) continue;
+    // Only a clear difference moves the limit, or the picture would flicker.
+    const double affordable = std::clamp(drawn * longest_draw_ms / total.ms, 1e5, 1e12);
+    const auto limit = static_cast<double>(draw_limit_);
+    if (affordable < 0.7 * limit || affordable > 1.4 * limit)
+      draw_limit_ = static_cast<std::int64_t>(affordable);
+  }
+}
+
+}  // namespace motes

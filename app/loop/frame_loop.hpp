@@ -1,0 +1,146 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "app/lab/live_curves.hpp"
+#include "app/loop/abilities.hpp"
+#include "app/loop/meter.hpp"
+#include "app/loop/pacer.hpp"
+#include "app/loop/worker.hpp"
+#include "render/renderer.hpp"
+
+namespace motes {
+
+// What is drawn over the particles, and takes the user's input.
+class Layer {
+ public:
+  Layer() = default;
+  Layer(const Layer&) = delete;
+  Layer& operator=(const Layer&) = delete;
+  virtual ~Layer() = default;
+
+  virtual void build() = 0;
+  virtual void draw() = 0;
+
+  // The picture is complete, and not yet presented.
+  virtual void before_present() {}
+};
+
+enum class Timing : std::uint8_t {
+  live,      // follows the wall clock, never waits for a slow step, and outlives errors
+  recorded,  // a fixed number of steps a frame, however long they take; errors are thrown
+};
+
+// Something that the user should know, perhaps with a set-up that would work instead.
+struct Notice {
+  std::string text;
+  std::optional<Setup> offer;
+  double posted_ms = 0;
+};
+
+struct FrameReport {
+  std::vector<double> step_ms;
+  std::vector<Account> settled;  // this frame's, or in a live loop perhaps earlier ones'
+};
+
+// Step, deliver, draw, present: the one loop behind the window and offscreen rendering.
+class FrameLoop {
+ public:
+  FrameLoop(Abilities abilities, Surface& surface, const Setup& setup, Timing timing);
+  ~FrameLoop();
+  FrameLoop(const FrameLoop&) = delete;
+  FrameLoop& operator=(const FrameLoop&) = delete;
+
+  FrameReport frame(Layer* layer = nullptr);
+
+  // Makes the particles and warms the step and the drawing, leaving the scene at its start.
+  void warm_up(double ms, Layer* layer = nullptr);
+
+  // Draws the last state again, with the layer brought up to date. It belongs to no frame, and is not measured.
+  void redraw(Layer& layer);
+
+  // These take effect in the next frame. A set-up that does not fit is refused with a notice.
+  void request(Setup setup);
+  void restart();
+  void set_paused(bool paused);
+  void step_once();
+
+  [[nodiscard]] const Setup& wanted() const { return wanted_; }
+  [[nodiscard]] const Setup& running() const { return running_; }
+  [[nodiscard]] bool paused() const { return paused_; }
+  [[nodiscard]] Timing timing() const { return timing_; }
+  [[nodiscard]] const Abilities& abilities() const { return abilities_; }
+  [[nodiscard]] const Meter& meter() const { return meter_; }
+  [[nodiscard]] const LiveCurves& curves() const { return curves_; }
+  [[nodiscard]] const Shown& shown() const { return buffers_.shown(); }
+  [[nodiscard]] const Renderer& renderer() const { return renderer_; }
+  [[nodiscard]] const Surface& surface() const { return *surface_; }
+  [[nodiscard]] MemoryUse memory() const { return memory_; }
+  [[nodiscard]] std::int64_t largest_count() const { return largest_count_; }
+  [[nodiscard]] double steps_per_second() const { return 60.0 * wanted_.scene->steps_per_frame; }
+  Camera& camera() { return camera_; }
+
+  // Work that has outlasted a frame and is still running.
+  struct Progress {
+    double fraction, elapsed_ms;
+  };
+  [[nodiscard]] std::optional<Progress> progress() const;
+
+  [[nodiscard]] const std::optional<Notice>& notice() const { return notice_; }
+  void post(std::string text, std::optional<Setup> offer = std::nullopt);
+  void dismiss_notice() { notice_.reset(); }
+
+  // Only for a recorded loop, whose worker rests between frames.
+  [[nodiscard]] const Simulation& simulation() const { return pipeline_->simulation(); }
+
+ private:
+  void advance(FrameReport& report);
+  std::optional<Order> next_order();
+  void start(Order order);
+  bool finish_job(double deadline_ms, FrameReport& report);
+  void learn_from(const Outcome& outcome);
+  void recover();
+  void cancel_if_overtaken();
+  void draw(Layer* layer);
+  void limit_drawing(const Account& frame);
+  void discard_timings();
+  void make_pipeline();
+
+  Abilities abilities_;
+  Surface* surface_;
+  Timing timing_;
+  gl::Timer timer_;
+  RecordBuffers buffers_;
+  Renderer renderer_;
+  Camera camera_;
+  const Scene* framed_scene_ = nullptr;
+  std::int64_t draw_limit_;
+
+  Setup wanted_;
+  Setup running_;
+  bool restart_ = false;
+  bool paused_ = false;
+  int single_steps_ = 0;
+  Pacer pacer_;
+
+  // The job in hand. While the worker is busy, `outcome_` and the pipeline are its own.
+  Order order_;
+  Outcome outcome_;
+  double job_begin_ms_ = 0;
+  std::unique_ptr<Pipeline> pipeline_;
+
+  double frame_begin_ms_ = 0;
+  double last_step_ms_ = 0;  // without its delivery; 0 while unknown
+  int cold_jobs_ = 0;
+  MemoryUse memory_;
+  std::int64_t largest_count_ = 0;
+  Timeline timeline_;
+  Meter meter_;
+  LiveCurves curves_;
+  std::optional<Notice> notice_;
+
+  Worker worker_;  // last, so that it stops before what it uses goes
+};
+
+}  // namespace motes

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+namespace motes {
+
+// Ties simulated time to the wall clock, so that a scene runs alike at any refresh rate.
+class Pacer {
+ public:
+  // Owes one step from now on, and nothing for the time before.
+  void restart(double now_ms) {
+    last_ms_ = now_ms;
+    owed_ = 1;
+  }
+
+  // When the next step is due. Half a step early, so that a display at the scene's own rate gets one a frame.
+  [[nodiscard]] double due_ms(double steps_per_second) const {
+    return last_ms_ + (0.5 - owed_) * 1000 / steps_per_second;
+  }
+
+  // How many steps to take now: at least one. What cannot be afforded is forgiven, which is slow motion.
+  int take(double now_ms, double steps_per_second, int affordable) {
+    owed_ += (now_ms - last_ms_) * steps_per_second / 1000;
+    last_ms_ = now_ms;
+    const double steps =
+        std::clamp(std::floor(owed_ + 0.5), 1.0, std::max(1.0, static_cast<double>(affordable)));
+    owed_ = std::clamp(owed_ - steps, -0.5, 0.5);
+    return static_cast<int>(steps);
+  }
+
+ private:
+  double last_ms_ = 0;
+  double owed_ = 0;
+};
+
+}  // namespace motes

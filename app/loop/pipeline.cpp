@@ -1,0 +1,53 @@
+#include "app/loop/pipeline.hpp"
+
+namespace motes {
+
+std::optional<TimedStep> timed_step(Simulation& simulation, RecordSink* sink) {
+  const double begin = now_ms();
+  const bool whole = simulation.step(sink);
+  TimedStep step{begin, now_ms(), simulation.timeline().take()};
+  return whole ? std::optional(std::move(step)) : std::nullopt;
+}
+
+bool Pipeline::change_to(const Order& order) {
+  const Setup& setup = order.setup;
+  const MemoryUse each = Simulation::bytes_per_particle(setup) + delivery_.bytes_per_particle(setup.path);
+  const MemoryBudget budget = MemoryBudget::measure(each, memory(), setup.path.device);
+  budget.require(setup.count);
+  largest_count_ = std::max(budget.largest_count(), setup.count);
+  const std::int64_t spare_up_to = order.leave_room ? largest_count_ : 0;
+
+  settled_ = false;
+  if (order.restart) simulation_.rewind();
+  delivery_.trim(setup);
+  if (!simulation_.apply(setup, spare_up_to)) return false;
+  delivery_.reserve(setup, spare_up_to);
+  if (order.warm_up_ms > 0) simulation_.warm_up(order.warm_up_ms, &delivery_);
+  settled_ = true;
+  return true;
+}
+
+Outcome Pipeline::run(const Order& order) {
+  simulation_.timeline().take();
+  Outcome outcome;
+  outcome.changed = order.restart || !settled_on(order.setup);
+  if (outcome.changed && !change_to(order)) return outcome;
+  // A fresh start is shown at once: its first step may take minutes.
+  if (order.steps == 0 || (outcome.changed && simulation_.time() == 0)) simulation_.pack(delivery_);
+  const bool primed = (order.steps == 0 && order.warm_up_ms == 0) || simulation_.prime();
+  outcome.preparation = simulation_.timeline().take();
+  if (!primed) return outcome;
+
+  for (int k = 1; k <= order.steps; ++k) {
+    auto step = timed_step(simulation_, k == order.steps ? &delivery_ : nullptr);
+    if (!step) {
+      settled_ = simulation_.ready();
+      return outcome;
+    }
+    outcome.steps.push_back(std::move(*step));
+  }
+  outcome.delivered = true;
+  return outcome;
+}
+
+}  // namespace motes

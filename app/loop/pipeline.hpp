@@ -1,0 +1,63 @@
+#pragma once
+
+#include <vector>
+
+#include "render/delivery.hpp"
+#include "sim/machine.hpp"
+
+namespace motes {
+
+struct Order {
+  Setup setup;
+  bool restart = false;
+  int steps = 0;
+  bool leave_room = false;  // allocate ahead, for a count that is being dragged
+  double warm_up_ms = 0;
+};
+
+// One step, from its start until its records, if it packed any, had arrived.
+struct TimedStep {
+  double begin_ms = 0;
+  double end_ms = 0;
+  std::vector<Span> spans;
+
+  [[nodiscard]] double ms() const { return end_ms - begin_ms; }
+  [[nodiscard]] StageTimes stages() const { return apportion(spans, begin_ms, end_ms); }
+};
+
+// Nothing if the step was cancelled.
+std::optional<TimedStep> timed_step(Simulation& simulation, RecordSink* sink);
+
+struct Outcome {
+  bool changed = false;           // the order had another set-up, or a restart
+  bool delivered = false;         // all its steps were taken, and the last state can be drawn
+  std::vector<Span> preparation;  // the spans before the first step
+  std::vector<TimedStep> steps;
+};
+
+// A simulation and the delivery of its records. `run` is a worker's job; the rest is for between jobs.
+class Pipeline {
+ public:
+  Pipeline(RecordBuffers& buffers, bool draws_on_device, OnGlThread on_gl_thread)
+      : delivery_(buffers, draws_on_device, std::move(on_gl_thread)) {}
+
+  // Throws TooManyParticles before it changes anything. After any other error, an earlier order can be run
+  // again.
+  Outcome run(const Order& order);
+
+  [[nodiscard]] const Simulation& simulation() const { return simulation_; }
+  Control& control() { return simulation_.control(); }
+  [[nodiscard]] MemoryUse memory() const { return simulation_.memory() + delivery_.memory(); }
+  [[nodiscard]] std::int64_t largest_count() const { return largest_count_; }
+  [[nodiscard]] bool settled_on(const Setup& setup) const { return settled_ && simulation_.setup() == setup; }
+
+ private:
+  bool change_to(const Order& order);
+
+  Simulation simulation_;
+  Delivery delivery_;
+  bool settled_ = false;  // state and buffers are both whole
+  std::int64_t largest_count_ = 0;
+};
+
+}  // namespace motes

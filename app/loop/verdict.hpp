@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "app/loop/meter.hpp"
+
+namespace motes {
+
+struct FrameFacts {
+  Path path;
+  bool paused = false;
+  bool software_drawing = false;
+  bool drawing_shares_processor = false;  // with the step
+};
+
+// One plain sentence on what limits the frame.
+std::string explain_frame(const Metrics& metrics, const FrameFacts& facts);
+
+// "41.2 G interactions/s" or "12.0 GB/s"; empty where nothing was counted.
+std::string format_rate(const Work& work, double ms);
+
+}  // namespace motes

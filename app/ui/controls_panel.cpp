@@ -1,0 +1,277 @@
+#include "app/ui/controls_panel.hpp"
+
+#include <fmt/format.h>
+#include <imgui_stdlib.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "sim/core/text.hpp"
+
+namespace motes::ui {
+namespace {
+
+constexpr std::int64_t least_on_slider = 100;
+
+constexpr std::array<std::string_view, transfer_names.size()> transfer_help{
+    "The kernel writes straight into OpenGL's memory. Nothing crosses the bus.",
+    "Draw records are downloaded to page-locked memory, then uploaded to OpenGL.",
+    "The same through ordinary memory, which the driver must copy once more.",
+    "As pageable, and the whole state is also uploaded before every step and downloaded after it: "
+    "the usual first CUDA program."};
+
+std::int64_t with_two_digits(double count) {
+  const double unit = std::pow(10.0, std::floor(std::log10(count)) - 1);
+  return std::llround(std::round(count / unit) * unit);
+}
+
+bool parameter_slider(const ParameterSpec& spec, const Scene& scene, double& value) {
+  const double own = scene.parameters[spec.name];
+  const bool logarithmic = spec.slider == Slider::relative && own > 0 && value > 0;
+  double low = spec.slider_low;
+  double high = spec.slider_high;
+  if (logarithmic) {
+    low = std::log(low * own);
+    high = std::log(high * own);
+  } else if (spec.slider == Slider::relative) {
+    // Zero gives no scale to be relative to, so it takes the picture's.
+    low = 0;
+    high = scene.viewpoint.distance * scene.units.length / 20;
+  }
+  double place = logarithmic ? std::log(value) : value;
+  if (!ImGui::SliderScalar(std::string(spec.name).c_str(), ImGuiDataType_Double, &place, &low, &high,
+                           fmt::format("{:.3g}", value).c_str(),
+                           ImGuiSliderFlags_NoRoundToFormat | ImGuiSliderFlags_NoInput)) {
+    return false;
+  }
+  value = logarithmic ? std::exp(place) : place;
+  return true;
+}
+
+}  // namespace
+
+ControlsPanel::ControlsPanel(FrameLoop& loop, std::vector<ScenePointer> scenes, Landmarks& landmarks)
+    : loop_(&loop), scenes_(std::move(scenes)), landmarks_(&landmarks) {
+  const Setup& setup = loop.wanted();
+  const auto same_name = std::ranges::find(scenes_, setup.scene->name, &Scene::name);
+  if (same_name == scenes_.end()) {
+    scenes_.insert(scenes_.begin(), setup.scene);
+  } else {
+    *same_name = setup.scene;
+  }
+  if (!setup.path.on_gpu()) cpu_backend_ = setup.path.backend;
+}
+
+void ControlsPanel::build() {
+  {
+    const Font font(1.5F, true);
+    text("Motes");
+  }
+  ImGui::SameLine();
+  ImGui::AlignTextToFramePadding();
+  right_aligned("? lists the keys", muted);
+  scene_chooser();
+  processor_switch();
+  count_slider();
+  playback();
+  parameters();
+}
+
+void ControlsPanel::scene_chooser() {
+  const Setup& setup = loop_->wanted();
+  std::vector<std::string_view> names(scenes_.size());
+  std::ranges::transform(scenes_, names.begin(),
+                         [](const ScenePointer& scene) { return std::string_view(scene->name); });
+  auto index = static_cast<std::size_t>(std::ranges::find(names, setup.scene->name) - names.begin());
+  ImGui::SetNextItemWidth(share_of_row(1));
+  if (choose("##scene", index, names)) {
+    const ScenePointer& scene = scenes_[index];
+    // A count that suits one model can be a thousand times too much for another.
+    const bool keeps_count = scene->model == setup.scene->model && !setup.scene->has_fixed_count();
+    Setup next = make_setup(
+        scene, keeps_count ? setup.count : comfortable_count(loop_->abilities(), *scene->model, setup.path),
+        setup.path);
+    next.precision = setup.precision;
+    next.seed = setup.seed;
+    loop_->request(next);
+  }
+  mark(*landmarks_, "scene");
+  const Font font(0.9F, false);
+  paragraph(setup.scene->description + ".", muted);
+}
+
+void ControlsPanel::set_backend(Backend backend) {
+  Setup setup = loop_->wanted();
+  setup.path.backend = backend;
+  if (backend != Backend::gpu) cpu_backend_ = backend;
+  loop_->request(setup);
+}
+
+void ControlsPanel::toggle_processor() {
+  const Machine& machine = loop_->abilities().machine;
+  if (machine.has_gpu()) {
+    set_backend(loop_->wanted().path.on_gpu() ? cpu_backend_ : Backend::gpu);
+  } else {
+    loop_->post("There is no GPU to switch to: " + machine.gpus.obstacle.cause + ". " +
+                machine.gpus.obstacle.fix);
+  }
+}
+
+void ControlsPanel::processor_switch() {
+  const Machine& machine = loop_->abilities().machine;
+  const Path path = loop_->wanted().path;
+  heading("COMPUTE ON");
+  const ImVec2 size{share_of_row(2), em(3)};
+  {
+    const Font font(1.6F, true);
+    if (choice_button("CPU", !path.on_gpu(), colour_of(path), size)) set_backend(cpu_backend_);
+    mark(*landmarks_, "CPU");
+    ImGui::SameLine();
+    ImGui::BeginDisabled(!machine.has_gpu());
+    if (choice_button("GPU", path.on_gpu(), colour_of(path), size)) set_backend(Backend::gpu);
+    ImGui::EndDisabled();
+    mark(*landmarks_, "GPU");
+  }
+  if (!machine.has_gpu()) {
+    tooltip(machine.gpus.obstacle.fix);
+    const Font font(0.9F, false);
+    paragraph("No GPU: " + machine.gpus.obstacle.cause + ".", caution);
+  }
+  // Both rows are always there, so that the slider stays under the pointer when the processor changes.
+  cpu_options();
+  if (machine.has_gpu()) transfer_options();
+}
+
+void ControlsPanel::cpu_options() {
+  const Path path = loop_->wanted().path;
+  heading("CPU CODE");
+  const ImVec2 size{share_of_row(2), 0};
+  for (const Backend backend : {Backend::cpu, Backend::cpu_scalar}) {
+    if (backend == Backend::cpu_scalar) ImGui::SameLine();
+    if (choice_button(name_of(backend), path.backend == backend, colour_of(path), size)) set_backend(backend);
+    mark(*landmarks_, name_of(backend));
+    tooltip(backend == Backend::cpu ? "Every core, with SIMD: the fair baseline."
+                                    : "One thread without SIMD: the baseline behind most boasted speed-ups.");
+  }
+}
+
+void ControlsPanel::transfer_options() {
+  const std::optional<Obstacle>& no_interop = loop_->abilities().no_interop;
+  heading("GPU TRANSFER");
+  const ImVec2 size{share_of_row(2), 0};
+  for (std::size_t i = 0; i < transfer_names.size(); ++i) {
+    const auto mode = static_cast<Transfer>(i);
+    const bool refused = mode == Transfer::interop && no_interop;
+    Setup setup = loop_->wanted();
+    if (i % 2 == 1) ImGui::SameLine();
+    ImGui::BeginDisabled(refused);
+    if (choice_button(name_of(mode), setup.path.uses(mode), colour_of(setup.path), size)) {
+      setup.path.backend = Backend::gpu;
+      setup.path.transfer = mode;
+      loop_->request(setup);
+    }
+    ImGui::EndDisabled();
+    mark(*landmarks_, name_of(mode));
+    tooltip(refused ? no_interop->fix : transfer_help.at(i));
+  }
+  if (no_interop) {
+    const Font font(0.9F, false);
+    paragraph("No interop, so results are copied: " + no_interop->cause + ".", caution);
+  }
+}
+
+void ControlsPanel::count_slider() {
+  Setup setup = loop_->wanted();
+  const bool fixed = setup.scene->has_fixed_count();
+  heading("PARTICLES");
+  ImGui::BeginDisabled(fixed);
+  if (!typing_) typed_count_ = format_count(setup.count);
+  ImGui::SetNextItemWidth(share_of_row(1));
+  ImGui::PushStyleColor(ImGuiCol_FrameBg, ink);
+  {
+    const Font font(1.6F, true);
+    ImGui::InputText("##count", &typed_count_, ImGuiInputTextFlags_AutoSelectAll);
+  }
+  ImGui::PopStyleColor();
+  mark(*landmarks_, "count");
+  typing_ = ImGui::IsItemActive();
+  if (ImGui::IsItemDeactivatedAfterEdit()) {
+    try {
+      setup.count = parse_count(typed_count_);
+      loop_->request(setup);
+    } catch (const InputError& error) {
+      loop_->post(std::string(error.what()) + ".");
+    }
+  }
+  tooltip(fixed ? "This scene has fixed bodies." : "Click to type a count, such as 2.5M.");
+
+  const std::int64_t most = std::max({loop_->largest_count(), loop_->running().count, 10 * least_on_slider});
+  const double low = std::log10(static_cast<double>(least_on_slider));
+  const double high = std::log10(static_cast<double>(most));
+  double exponent = std::log10(static_cast<double>(setup.count));
+  ImGui::SetNextItemWidth(share_of_row(1));
+  if (ImGui::SliderScalar("##slider", ImGuiDataType_Double, &exponent, &low, &high, "",
+                          ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat)) {
+    setup.count = std::min(with_two_digits(std::pow(10.0, exponent)), most);
+    loop_->request(setup);
+  }
+  mark(*landmarks_, "slider");
+  ImGui::EndDisabled();
+  const Font font(0.82F, false);
+  text(std::to_string(least_on_slider), muted);
+  ImGui::SameLine();
+  right_aligned(format_short(static_cast<double>(most)) + " fit in memory", muted);
+}
+
+void ControlsPanel::playback() {
+  const ImVec2 size{share_of_row(3), 0};
+  if (choice_button(loop_->paused() ? "Resume###pause" : "Pause###pause", loop_->paused(), caution, size)) {
+    loop_->set_paused(!loop_->paused());
+  }
+  ImGui::SameLine();
+  if (ImGui::Button("Step", size)) loop_->step_once();
+  mark(*landmarks_, "step");
+  ImGui::SameLine();
+  if (ImGui::Button("Reset", size)) loop_->restart();
+}
+
+void ControlsPanel::parameters() {
+  Setup setup = loop_->wanted();
+  const bool open =
+      ImGui::CollapsingHeader(fmt::format("Parameters of {}###parameters", setup.model().name).c_str());
+  mark(*landmarks_, "parameters");
+  if (!open) return;
+  ImGui::PushItemWidth(-em(5));
+  auto precision = static_cast<std::size_t>(setup.precision);
+  if (choose("precision", precision, precision_names)) {
+    setup.precision = static_cast<Precision>(precision);
+    loop_->request(setup);
+  }
+  tooltip("Changing it starts the scene again.");
+  for (const ParameterSpec& spec : setup.parameters.specs()) parameter(spec);
+  ImGui::PopItemWidth();
+  if (ImGui::Button("Restore the scene's values", {share_of_row(1), 0})) {
+    setup.parameters = setup.scene->parameters;
+    loop_->request(setup);
+  }
+}
+
+void ControlsPanel::parameter(const ParameterSpec& spec) {
+  Setup setup = loop_->wanted();
+  const std::string name(spec.name);
+  double value = setup.parameters[name];
+  if (spec.choices.empty()) {
+    if (parameter_slider(spec, *setup.scene, value)) {
+      setup.parameters.set(name, std::clamp(value, spec.low, spec.high));
+      loop_->request(setup);
+    }
+  } else if (auto index = static_cast<std::size_t>(value); choose(name.c_str(), index, spec.choices)) {
+    setup.parameters.set(name, spec.choices[index]);
+    loop_->request(setup);
+  }
+  tooltip(spec.unit.empty() ? fmt::format("{}.", spec.help)
+                            : fmt::format("{}, in the scene's {}.", spec.help, spec.unit));
+}
+
+}  // namespace motes::ui

@@ -1,0 +1,220 @@
+#include "app/ui/metrics_panel.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "app/loop/verdict.hpp"
+#include "app/ui/scaling_plot.hpp"
+#include "app/ui/widgets.hpp"
+#include "sim/core/text.hpp"
+
+namespace motes::ui {
+namespace {
+
+constexpr std::array<std::string_view, all_stages.size()> how_measured{
+    "The physics, and packing the draw records. On the GPU, CUDA events around each launch; on the CPU, the "
+    "steady "
+    "clock. The rate divides the bytes or the interactions that the code must go through by that time.",
+    "From main memory to a GPU. Records for OpenGL: the steady clock, until they have arrived. The state, in a "
+    "round trip: CUDA events.",
+    "From the GPU to main memory, between CUDA events.",
+    "Lending OpenGL's buffers to CUDA and taking them back, by the steady clock, to completion. No particle is "
+    "copied.",
+    "Particles, glow and tone mapping. OpenGL timer queries, read a frame or two later without waiting; in "
+    "software, the steady clock, to completion.",
+    "Laying out and drawing these panels.",
+    "The rest of the frame's wall time: the display's swap and refresh, the scene's pace, handing over between "
+    "threads, and making particles. Work that overlaps is counted once, so the rows add up to the frame."};
+
+void large_figure(const std::string& figure, std::string_view caption, ImU32 caption_colour,
+                  std::string_view help) {
+  ImGui::TableNextColumn();
+  ImGui::BeginGroup();
+  {
+    const Font font(2.3F, true);
+    text(figure);
+  }
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.45F));
+  {
+    const Font font(0.9F, false);
+    text(caption, caption_colour);
+  }
+  ImGui::EndGroup();
+  tooltip(help);
+}
+
+void headline(const FrameLoop& loop) {
+  const Metrics& metrics = loop.meter().metrics();
+  if (!ImGui::BeginTable("headline", 2, ImGuiTableFlags_SizingStretchSame)) return;
+  const bool running = metrics.fps && !loop.paused();
+  const double pace = metrics.steps_per_second / loop.steps_per_second();
+  const bool slow = running && pace < 0.9 && loop.timing() == Timing::live;
+  std::string caption = loop.paused() ? "paused" : "new states a second";
+  if (slow) caption = fmt::format("slow motion: {}\u00d7 slower", format_figure(1 / pace));
+  large_figure(
+      running ? format_figure(metrics.fps.value_or(0)) + " fps" : "\u2013 fps", caption, slow ? caution : muted,
+      fmt::format(
+          "New states shown each second. With redraws of an old state, the window runs at {:.0f} a second. "
+          "At full speed this scene takes {:.0f} steps a second, however fast the machine.",
+          metrics.redraws_per_second, loop.steps_per_second()));
+  const double per_frame = running ? metrics.steps_per_second / metrics.fps.value_or(1) : 1;
+  large_figure(
+      metrics.step_ms ? format_ms(*metrics.step_ms) : "\u2013 ms",
+      per_frame > 1.05 ? fmt::format("a step, {:.1f} to a frame", per_frame) : "a step, with transfers", muted,
+      "The median wall time of a step, until it is complete. A frame's last step includes bringing its result "
+      "to OpenGL.");
+  ImGui::EndTable();
+}
+
+void stacked_bar(const StageTimes& stages, const std::string& label) {
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const ImVec2 size{ImGui::GetContentRegionAvail().x - em(7.2F), em(1.3F)};
+  float left = corner.x;
+  for (const Stage stage : all_stages) {
+    const float width = stages.total() > 0 ? size.x * static_cast<float>(stages[stage] / stages.total()) : 0;
+    ImGui::GetWindowDrawList()->AddRectFilled({left, corner.y}, {left + width, corner.y + size.y},
+                                              colour_of(stage));
+    left += width;
+  }
+  ImGui::Dummy(size);
+  ImGui::SameLine();
+  right_aligned(label);
+}
+
+void bars(const FrameLoop& loop) {
+  const Metrics& metrics = loop.meter().metrics();
+  stacked_bar(metrics.frame.stages, "frame " + format_ms(metrics.frame.ms()));
+  if (metrics.long_step) stacked_bar(metrics.long_step->stages, "step " + format_ms(metrics.long_step->ms()));
+  // A bar that came and went several times a second would only flicker.
+  const auto progress = loop.progress();
+  if (progress && (progress->elapsed_ms > 300 || metrics.step_ms > 300)) {
+    ImGui::ProgressBar(static_cast<float>(progress->fraction),
+                       {ImGui::GetContentRegionAvail().x - em(7.2F), em(1.3F)},
+                       fmt::format("{:.1f}%", 100 * progress->fraction).c_str());
+    ImGui::SameLine();
+    right_aligned(format_ms(progress->elapsed_ms) + " so far");
+  }
+}
+
+void history(const std::deque<StageTimes>& frames) {
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const ImVec2 size{ImGui::GetContentRegionAvail().x, em(2.2F)};
+  std::vector<double> totals;
+  totals.reserve(frames.size());
+  for (const StageTimes& frame : frames) totals.push_back(frame.total());
+  std::ranges::sort(totals);
+  const double top_ms = totals.empty() ? 1 : 1.15 * totals[totals.size() * 9 / 10];
+  const float width = size.x / Meter::history_length;
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  float left = corner.x + size.x - width * static_cast<float>(frames.size());
+  for (const StageTimes& frame : frames) {
+    float bottom = corner.y + size.y;
+    for (const Stage stage : all_stages) {
+      const float top = std::max(bottom - size.y * static_cast<float>(frame[stage] / top_ms), corner.y);
+      if (top < bottom)
+        canvas.AddRectFilled({left, top}, {left + width, bottom},
+                             with_alpha(colour_of(stage), stage == Stage::waiting ? 110 : 220));
+      bottom = top;
+    }
+    left += width;
+  }
+  ImGui::Dummy(size);
+  tooltip(fmt::format("The last {} frames, newest on the right. The full height is {}.", frames.size(),
+                      format_ms(top_ms)));
+}
+
+void table_row(std::string_view name, ImU32 name_colour, std::optional<Stage> swatch, double ms,
+               const Work& work, const std::string& help) {
+  ImGui::TableNextRow();
+  ImGui::TableNextColumn();
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  if (swatch) {
+    ImGui::GetWindowDrawList()->AddRectFilled({corner.x, corner.y + em(0.15F)},
+                                              {corner.x + em(0.7F), corner.y + em(0.85F)}, colour_of(*swatch),
+                                              em(0.15F));
+  }
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + em(swatch ? 1.1F : 1.6F));
+  text(name, name_colour);
+  tooltip(help);
+  ImGui::TableNextColumn();
+  right_aligned(ms > 0 ? format_ms(ms) : "\u2013", name_colour);
+  tooltip(help);
+  ImGui::TableNextColumn();
+  const std::string rate = format_rate(work, ms);
+  right_aligned(
+      work.bytes > 0 && work.interactions == 0 ? format_bytes(work.bytes) + "  \u00b7  " + rate : rate, muted);
+  tooltip(help);
+}
+
+void stage_row(Stage stage, const Account& account) {
+  std::vector<TaskTotal> parts;
+  std::ranges::copy_if(account.tasks, std::back_inserter(parts),
+                       [&](const TaskTotal& part) { return part.task.stage == stage; });
+  std::string help(how_measured.at(static_cast<std::size_t>(stage)));
+  for (const TaskTotal& part : parts) help += fmt::format("\n    {}: {}", part.task.name, format_ms(part.ms));
+  const double ms = account.stages[stage];
+  const bool itemised = stage == Stage::kernel && parts.size() > 1;
+  // The draw's bytes are those of one of its parts, so a rate over the whole would mislead.
+  const Work work = itemised || stage == Stage::draw ? Work{} : account.work(stage);
+  table_row(stage == Stage::ui ? "UI" : name_of(stage), ms > 0 ? bright : muted, stage, ms, work, help);
+  if (!itemised) return;
+  for (const TaskTotal& part : parts)
+    table_row(part.task.name, muted, std::nullopt, part.ms, part.task.work, help);
+}
+
+void stage_table(const Metrics& metrics) {
+  if (!ImGui::BeginTable("stages", 3)) return;
+  ImGui::TableSetupColumn("stage", ImGuiTableColumnFlags_WidthFixed, em(6));
+  ImGui::TableSetupColumn("time", ImGuiTableColumnFlags_WidthFixed, em(4.6F));
+  ImGui::TableSetupColumn("rate", ImGuiTableColumnFlags_WidthStretch);
+  for (const Stage stage : all_stages)
+    stage_row(stage, stage < Stage::draw ? metrics.stepping() : metrics.frame);
+  ImGui::EndTable();
+}
+
+void devices(const FrameLoop& loop) {
+  const Abilities& abilities = loop.abilities();
+  const Path& path = loop.wanted().path;
+  const Font font(0.82F, false);
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, em(0.1F));
+  paragraph("Computes on " + (path.on_gpu() ? abilities.machine.gpu(path.device).name
+                                            : abilities.machine.cpu + ", " + abilities.machine.describe(path)),
+            muted);
+  const bool partial = loop.renderer().drawn() < loop.shown().count;
+  paragraph(
+      fmt::format("Draws {}{} on {}",
+                  partial ? "only " + format_short(static_cast<double>(loop.renderer().drawn())) + " " : "",
+                  loop.renderer().technique(), abilities.opengl.renderer),
+      partial ? caution : muted);
+  if (partial) tooltip("Drawing them all would freeze the window. All are stepped and transferred.");
+  text(fmt::format("Particles take {} of GPU memory, {} of main memory", format_bytes(loop.memory().device),
+                   format_bytes(loop.memory().host)),
+       muted);
+  tooltip("What is allocated for the state, the model's scratch and the draw records, with room to grow.");
+  ImGui::PopStyleVar();
+}
+
+}  // namespace
+
+void build_metrics(const FrameLoop& loop) {
+  const Abilities& abilities = loop.abilities();
+  const Path& path = loop.wanted().path;
+  headline(loop);
+  bars(loop);
+  history(loop.meter().history());
+  stage_table(loop.meter().metrics());
+  build_scaling_plot(loop, std::clamp(ImGui::GetContentRegionAvail().y - em(12.6F), em(7), em(22)));
+  steady_paragraph(explain_frame(loop.meter().metrics(),
+                                 {.path = path,
+                                  .paused = loop.paused(),
+                                  .software_drawing = abilities.opengl.software,
+                                  .drawing_shares_processor =
+                                      path.on_gpu() ? abilities.draws_on_device : abilities.opengl.software}),
+                   2);
+  ImGui::Separator();
+  devices(loop);
+}
+
+}  // namespace motes::ui

@@ -1,0 +1,44 @@
+#include "app/ui/status_log.hpp"
+
+#include "app/lab/json.hpp"
+#include "sim/core/platform.hpp"
+
+namespace motes::ui {
+
+StatusLog::StatusLog() {
+  if (const auto path = platform::environment("MOTES_STATUS_LOG")) {
+    file_.exceptions(std::ios::failbit | std::ios::badbit);
+    file_.open(*path);
+  }
+}
+
+void StatusLog::write(FrameLoop& loop, const Overlay& overlay) {
+  if (!file_.is_open()) return;
+  const Setup& setup = loop.running();
+  const Metrics& metrics = loop.meter().metrics();
+  const glm::mat4 view = loop.camera().view_projection(1);
+  const auto& notice = loop.notice();
+  Json json{{"frame", ++frame_},
+            {"clock_ms", now_ms()},
+            {"scene", setup.scene->name},
+            {"backend", name_of(setup.path.backend)},
+            {"transfer", name_of(setup.path.transfer)},
+            {"wanted", loop.wanted().count},
+            {"shown", loop.shown().count},
+            {"time", loop.shown().time},
+            {"paused", loop.paused()},
+            {"stepping", loop.progress().has_value()},
+            {"overlay", overlay.visible()},
+            {"keys", overlay.showing_keys()},
+            {"notice", notice ? notice->text : ""},
+            {"fps", metrics.fps.value_or(0)},
+            {"view", {view[0].x, view[3].x, view[3].w}},
+            {"curves", Json::object()}};
+  for (const Stage stage : all_stages) json["frame_ms"][name_of(stage)] = metrics.frame.stages[stage];
+  for (const Curve& curve : loop.curves().comparable_to(setup))
+    json["curves"][label_of(curve.path)] = curve.points.size();
+  for (const auto& [name, box] : overlay.landmarks()) json["landmarks"][name] = {box.x, box.y, box.z, box.w};
+  file_ << dump(json, -1) << std::flush;
+}
+
+}  // namespace motes::ui

@@ -1,0 +1,79 @@
+#include "app/ui/theme.hpp"
+
+#include <implot.h>
+
+#include <array>
+#include <cmath>
+
+#include "app/lab/colours.hpp"
+#include "embedded/fonts.hpp"
+
+namespace motes::ui {
+
+ImU32 colour_of(Stage stage) {
+  return rgb(hex_colour(stage));
+}
+ImU32 colour_of(const Path& path) {
+  return rgb(hex_colour(path));
+}
+
+void load_fonts() {
+  ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
+  for (const EmbeddedFile& font : embedded::fonts()) {
+    ImFontConfig config;
+    config.FontDataOwnedByAtlas = false;
+    // The atlas only reads it.
+    atlas.AddFontFromMemoryTTF(const_cast<char*>(font.bytes.data()), static_cast<int>(font.bytes.size()), 0,
+                               &config);
+  }
+  if (atlas.Fonts.empty()) atlas.AddFontDefault();
+}
+
+void apply_theme(float scale) {
+  ImGuiStyle& style = ImGui::GetStyle() = ImGuiStyle();
+  style.WindowPadding = {14, 12};
+  style.FramePadding = {8, 5};
+  style.ItemSpacing = {6, 6};
+  style.CellPadding = {3, 1};
+  style.WindowRounding = 10;
+  style.FrameRounding = style.GrabRounding = style.PopupRounding = 5;
+  style.WindowBorderSize = 0;
+  style.ScrollbarSize = 10;
+  style.ScaleAllSizes(scale);
+  style.FontSizeBase = std::round(16 * scale);
+  // `em` reads it here, because pushing a font changes the style's.
+  ImGui::GetIO().Fonts->Fonts.front()->LegacySize = style.FontSizeBase;
+  style.DisabledAlpha = 0.4F;
+
+  const auto paint = [&](ImU32 colour, std::initializer_list<ImGuiCol> parts) {
+    for (const ImGuiCol part : parts) style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
+  };
+  paint(bright, {ImGuiCol_Text});
+  paint(muted, {ImGuiCol_TextDisabled});
+  paint(rgb(0x0E1320, 222), {ImGuiCol_WindowBg});
+  paint(rgb(0x182032, 250), {ImGuiCol_PopupBg});
+  paint(rgb(0x232D44), {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Separator, ImGuiCol_Tab});
+  paint(rgb(0x31405F), {ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered,
+                        ImGuiCol_Border, ImGuiCol_TabHovered});
+  paint(rgb(0x3C4F76),
+        {ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TabSelected});
+  paint(accent, {ImGuiCol_SliderGrabActive, ImGuiCol_CheckMark});
+  paint(rgb(0x3F86B5), {ImGuiCol_SliderGrab, ImGuiCol_PlotHistogram});
+  paint(0, {ImGuiCol_ScrollbarBg});
+
+  ImPlotStyle& plot = ImPlot::GetStyle();
+  plot.PlotPadding = {0, 4 * scale};
+  plot.LabelPadding = {4 * scale, 3 * scale};
+  plot.LegendPadding = {4 * scale, 4 * scale};
+  plot.LegendInnerPadding = {4 * scale, 2 * scale};
+  plot.PlotMinSize = {1, 1};
+  plot.PlotBorderSize = 0;
+  plot.MajorTickLen = plot.MinorTickLen = {0, 0};
+  plot.Colors[ImPlotCol_FrameBg] = plot.Colors[ImPlotCol_LegendBorder] = {0, 0, 0, 0};
+  plot.Colors[ImPlotCol_PlotBg] = ImGui::ColorConvertU32ToFloat4(with_alpha(ink, 150));
+  plot.Colors[ImPlotCol_LegendBg] = ImGui::ColorConvertU32ToFloat4(with_alpha(ink, 170));
+  plot.Colors[ImPlotCol_AxisText] = ImGui::ColorConvertU32ToFloat4(muted);
+  plot.Colors[ImPlotCol_AxisGrid] = ImGui::ColorConvertU32ToFloat4(with_alpha(muted, 36));
+}
+
+}  // namespace motes::ui

@@ -1,0 +1,97 @@
+#include "app/ui/widgets.hpp"
+
+#include <algorithm>
+
+namespace motes::ui {
+
+Font::Font(float size_in_em, bool bold) {
+  const ImVector<ImFont*>& fonts = ImGui::GetIO().Fonts->Fonts;
+  ImGui::PushFont(bold ? fonts.back() : fonts.front(), em(size_in_em));
+}
+
+void text(std::string_view words, ImU32 colour) {
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  words.empty() ? ImGui::TextUnformatted("")
+                : ImGui::TextUnformatted(words.data(), words.data() + words.size());
+  ImGui::PopStyleColor();
+}
+
+void right_aligned(std::string_view words, ImU32 colour) {
+  const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(std::string(words).c_str()).x;
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(spare, 0.0F));
+  text(words, colour);
+}
+
+void paragraph(std::string_view words, ImU32 colour) {
+  ImGui::PushTextWrapPos(0);
+  text(words, colour);
+  ImGui::PopTextWrapPos();
+}
+
+void steady_paragraph(std::string_view words, int lines, ImU32 colour) {
+  ImGui::BeginGroup();
+  ImGui::Dummy({0, static_cast<float>(lines) * ImGui::GetTextLineHeight()});
+  ImGui::SameLine(0, 0);
+  paragraph(words, colour);
+  ImGui::EndGroup();
+}
+
+void heading(std::string_view words) {
+  ImGui::Dummy({0, em(0.1F)});
+  const Font font(0.82F, true);
+  text(words, muted);
+}
+
+void tooltip(std::string_view words) {
+  if (!ImGui::BeginItemTooltip()) return;
+  ImGui::PushTextWrapPos(22 * ImGui::GetFontSize());
+  text(words);
+  ImGui::PopTextWrapPos();
+  ImGui::EndTooltip();
+}
+
+float share_of_row(int count) {
+  return (ImGui::GetContentRegionAvail().x - static_cast<float>(count - 1) * ImGui::GetStyle().ItemSpacing.x) /
+         static_cast<float>(count);
+}
+
+bool choice_button(std::string_view label, bool chosen, ImU32 colour, ImVec2 size) {
+  if (chosen) {
+    for (const ImGuiCol part : {ImGuiCol_Button, ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive})
+      ImGui::PushStyleColor(part, colour);
+    ImGui::PushStyleColor(ImGuiCol_Text, ink);
+  }
+  const bool pressed = ImGui::Button(std::string(label).c_str(), size);
+  if (chosen) ImGui::PopStyleColor(4);
+  return pressed;
+}
+
+bool choose(const char* id, std::size_t& index, std::span<const std::string_view> names) {
+  if (!ImGui::BeginCombo(id, std::string(names[index]).c_str(), ImGuiComboFlags_HeightLarge)) return false;
+  const std::size_t before = index;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (ImGui::Selectable(std::string(names[i]).c_str(), i == before)) index = i;
+  }
+  ImGui::EndCombo();
+  return index != before;
+}
+
+void panel(const char* id, ImVec2 position, ImVec2 pivot, ImVec2 least, ImVec2 most,
+           const std::function<void()>& contents) {
+  ImGui::SetNextWindowPos(position, ImGuiCond_Always, pivot);
+  ImGui::SetNextWindowSizeConstraints(least, {std::max(least.x, most.x), std::max(least.y, most.y)});
+  if (ImGui::Begin(id, nullptr,
+                   ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
+                       ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoFocusOnAppearing)) {
+    contents();
+  }
+  ImGui::End();
+}
+
+void mark(Landmarks& landmarks, std::string_view name) {
+  const ImVec2 low = ImGui::GetItemRectMin();
+  const ImVec2 high = ImGui::GetItemRectMax();
+  landmarks[std::string(name)] = {low.x, low.y, high.x, high.y};
+}
+
+}  // namespace motes::ui

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "app/ui/theme.hpp"
+
+// Text goes through these unformatted, so that a file's name can never act as a format string.
+namespace motes::ui {
+
+// Changes the font while it lives.
+class Font {
+ public:
+  Font(float size_in_em, bool bold);
+  ~Font() { ImGui::PopFont(); }
+  Font(const Font&) = delete;
+  Font& operator=(const Font&) = delete;
+};
+
+void text(std::string_view words, ImU32 colour = bright);
+void right_aligned(std::string_view words, ImU32 colour = bright);
+void paragraph(std::string_view words, ImU32 colour = bright);
+
+// Takes the room of `lines` lines or more, so that what follows does not jump as the words change.
+void steady_paragraph(std::string_view words, int lines, ImU32 colour = bright);
+
+void heading(std::string_view words);
+
+// For the last item, even a disabled one.
+void tooltip(std::string_view words);
+
+// The width of each of `count` items that share a row.
+float share_of_row(int count);
+
+// One of a row of alternatives; true when it is pressed.
+bool choice_button(std::string_view label, bool chosen, ImU32 colour, ImVec2 size);
+
+// A drop-down list over `names`; true when `index` was changed.
+bool choose(const char* id, std::size_t& index, std::span<const std::string_view> names);
+
+// Runs `contents` in a fixed, untitled window. `pivot` says which of its corners lies at `position`.
+void panel(const char* id, ImVec2 position, ImVec2 pivot, ImVec2 least, ImVec2 most,
+           const std::function<void()>& contents);
+
+// Where controls were drawn, by name, for programs that drive the window.
+using Landmarks = std::map<std::string, ImVec4>;
+void mark(Landmarks& landmarks, std::string_view name);
+
+}  // namespace motes::ui

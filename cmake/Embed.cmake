@@ -1,0 +1,45 @@
+# motes_embed(TARGET NAME FILE...) compiles the files into the target. "embedded/NAME.hpp" then declares
+# motes::embedded::NAME(), which lists them in the order given. This file is also the script that does it.
+
+if(CMAKE_SCRIPT_MODE_FILE)
+  set(arrays "")
+  set(entries "")
+  set(index 0)
+  foreach(path IN LISTS FILES)
+    file(READ "${path}" hex HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+    get_filename_component(file_name "${path}" NAME)
+    string(APPEND arrays "const unsigned char file${index}[] = {${bytes}0};\n")
+    string(APPEND entries
+           "{\"${file_name}\", {reinterpret_cast<const char*>(file${index}), sizeof file${index} - 1}},\n")
+    math(EXPR index "${index} + 1")
+  endforeach()
+  file(WRITE "${OUTPUT}"
+       "#include <array>\n#include \"embedded/${NAME}.hpp\"\nnamespace {\n${arrays}}\n"
+       "std::span<const motes::EmbeddedFile> motes::embedded::${NAME}() {\n"
+       "static const std::array<EmbeddedFile, ${index}> files{{\n${entries}}};\nreturn files;\n}\n")
+  return()
+endif()
+
+function(motes_embed target name)
+  set(folder "${PROJECT_BINARY_DIR}/generated")
+  set(paths "")
+  foreach(path IN LISTS ARGN)
+    get_filename_component(path "${path}" ABSOLUTE)
+    list(APPEND paths "${path}")
+  endforeach()
+  file(CONFIGURE OUTPUT "${folder}/embedded/${name}.hpp" CONTENT [[
+#pragma once
+#include "sim/core/embedded.hpp"
+namespace motes::embedded { std::span<const EmbeddedFile> @name@(); }
+]])
+  add_custom_command(
+    OUTPUT "${folder}/embedded/${name}.cpp"
+    COMMAND "${CMAKE_COMMAND}" "-DNAME=${name}" "-DFILES=${paths}" "-DOUTPUT=${folder}/embedded/${name}.cpp"
+            -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
+    DEPENDS ${paths} "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
+    COMMENT "Embedding ${name}"
+    VERBATIM)
+  target_sources(${target} PRIVATE "${folder}/embedded/${name}.cpp")
+  target_include_directories(${target} PRIVATE "${folder}")
+endfunction()

@@ -1,0 +1,58 @@
+# Turns CUDA on or off, and defines motes_options: the flags of every target here.
+
+if(NOT DEFINED MOTES_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(cuda_found ON)
+  endif()
+endif()
+option(MOTES_CUDA "Build the GPU backend" ${cuda_found})
+
+if(MOTES_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
+    set(choose_architectures ON)
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  if(choose_architectures)
+    # Machine code for the cards here, or for Hopper if there are none; and PTX, which any card from the oldest
+    # that the toolkit knows can compile. That also covers a card newer than the toolkit.
+    if(CUDAToolkit_VERSION VERSION_LESS 13)
+      set(architectures 61-virtual)
+    else()
+      set(architectures 75-virtual)
+    endif()
+    foreach(native IN LISTS CMAKE_CUDA_ARCHITECTURES_NATIVE)
+      if(native MATCHES "^[0-9]+-real$" AND native IN_LIST CMAKE_CUDA_ARCHITECTURES_ALL)
+        list(APPEND architectures ${native})
+      endif()
+    endforeach()
+    if(NOT CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
+      list(APPEND architectures 90-real)
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures" FORCE)
+  endif()
+endif()
+
+add_library(motes_options INTERFACE)
+target_compile_features(motes_options INTERFACE cxx_std_20 $<$<BOOL:${MOTES_CUDA}>:cuda_std_20>)
+target_include_directories(motes_options INTERFACE "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(motes_options INTERFACE MOTES_CUDA=$<BOOL:${MOTES_CUDA}>)
+
+if(MSVC)
+  set(cxx_flags /W4 /utf-8 /permissive-)
+  set(MOTES_LOOP_FLAGS /fp:contract)
+else()
+  set(cxx_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno)
+  # For each model's cpu.cpp. SIMD there is explicit, and cpu-scalar must stay scalar. Laws are inlined into
+  # their callers, so no vector crosses a call and GCC's note on the ABI does not apply.
+  set(MOTES_LOOP_FLAGS -fno-tree-vectorize -fno-tree-slp-vectorize -ffp-contract=fast -Wno-psabi)
+endif()
+# Flushing denormals saves every inverse square root a rescaling.
+set(cuda_flags --ftz=true -lineinfo -Wno-deprecated-gpu-targets)
+if(NOT MSVC)
+  list(APPEND cuda_flags -Xcompiler=-Wall,-Wextra)
+endif()
+target_compile_options(motes_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>"
+                                               "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")

@@ -1,0 +1,9 @@
+# The formatter and linters behind `./motes check`, kept in an environment of their own.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=22
+  - clang=22 # the compiler's own headers, which clang-tidy reads
+  - llvm-openmp
+  - shellcheck

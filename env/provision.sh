@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# Makes conda environments in the user's cache folder. Sourced by the launcher.
+
+cache=${MOTES_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/motes}
+[[ $cache == /* ]] || cache=$PWD/$cache
+
+say() { printf 'motes: %s\n' "$1" >&2; }
+
+fail() {
+  say "$1"
+  exit "${2:-1}"
+}
+
+sha256() {
+  if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1
+}
+
+# Held until the calling subshell ends, however it ends, so an interruption leaves no stale lock.
+lock() {
+  command -v flock >/dev/null || return 0
+  exec 9>"$1"
+  flock -n 9 || { say "waiting for $2 to finish" && flock 9; }
+}
+
+download() {
+  if command -v curl >/dev/null; then
+    curl --fail --location --progress-bar --output "$2" "$1"
+  elif command -v wget >/dev/null; then
+    wget --output-document "$2" "$1"
+  else
+    fail "need curl or wget to fetch micromamba; or install micromamba, mamba or conda"
+  fi
+}
+
+fetch_micromamba() {
+  local release=2.3.3-0 platform expected
+  case "$(uname -s) $(uname -m)" in
+    'Linux x86_64') platform=linux-64 expected=9496f94a8b78c536573c93d946ec9bba74bd9ff79ee55aaa4b546e30db8f511b ;;
+    'Darwin arm64') platform=osx-arm64 expected=aa23d0e01d6f492f43aa86720c0f4c8db91978b81f8af46a852f6c4fcf6737d5 ;;
+    'Darwin x86_64') platform=osx-64 expected=d61b4b752be3464e7162688f568327888cd826c5ec14462e44f42816660e77fd ;;
+    *) fail "no micromamba is pinned for $(uname -sm): install micromamba, mamba or conda" ;;
+  esac
+  local url=https://github.com/mamba-org/micromamba-releases/releases/download/$release/micromamba-$platform
+  say "fetching micromamba $release"
+  mkdir -p "${1%/*}"
+  download "$url" "$1.part" || fail "could not download $url: check the network, or install micromamba"
+  if [[ $(sha256 <"$1.part") != "$expected" ]]; then
+    rm -f "$1.part"
+    fail "the download of micromamba does not match its checksum, so it was deleted; try again"
+  fi
+  chmod +x "$1.part"
+  mv "$1.part" "$1"
+}
+
+# Sets `installer`.
+find_installer() {
+  for installer in micromamba "${MAMBA_EXE:-mamba}" conda "${CONDA_EXE:-conda}"; do
+    command -v "$installer" >/dev/null && return
+  done
+  installer=$cache/bin/micromamba
+  [[ -x $installer ]] || fetch_micromamba "$installer"
+}
+
+# The packages that environment files list, one a line. `conda create` takes no YAML, and so gets these.
+list_packages() {
+  awk -v linux="$([[ $(uname -s) == Linux ]] && echo 1)" '
+    /^[a-z]/ { listing = /^dependencies:/ }
+    listing && $1 == "-" && (linux || !/\[linux\]/) { print $2 }' "$@"
+}
+
+# Sets `prefix` to an environment that holds what the given files list. It is named by its contents and
+# marked once whole, so a changed list or an interrupted run leads to a fresh one.
+provide_environment() {
+  local packages=() package
+  while read -r package; do packages+=("$package"); done < <(list_packages "$@")
+  prefix=$cache/env-$(printf '%s\n' "${packages[@]}" | sha256 | cut -c 1-12)
+  [[ -e $prefix/complete ]] && return
+  [[ $cache != *[[:space:]]* ]] ||
+    fail "conda's compilers cannot live in '$cache', which has a space: set MOTES_CACHE to a folder without one"
+  mkdir -p "$cache" || fail "cannot write to $cache: set MOTES_CACHE to a folder of your own"
+  (
+    lock "$cache/lock" "another set-up"
+    [[ -e $prefix/complete ]] && exit
+    find_installer
+    say "installing the tools and libraries into $prefix (once; it takes a few minutes)"
+    rm -rf "$prefix"
+    MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} "$installer" create --yes --prefix "$prefix" \
+      --override-channels --channel conda-forge "${packages[@]}" </dev/null ||
+      fail "the installation did not finish; run the same command again to continue"
+    touch "$prefix/complete"
+  ) >&2
+}
+
+# Flags left by another conda environment or toolchain would mix its libraries with these.
+enter_environment() {
+  unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_ARGS NVCC_PREPEND_FLAGS LD_LIBRARY_PATH
+  export PATH=$prefix/bin:$PATH CONDA_PREFIX=$prefix CCACHE_DIR=${CCACHE_DIR:-$cache/ccache}
+  export CC=$prefix/bin/cc CXX=$prefix/bin/c++ CUDACXX=$prefix/bin/nvcc CUDAHOSTCXX=$prefix/bin/c++
+}

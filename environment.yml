@@ -1,0 +1,30 @@
+# What every build needs. The launcher adds env/cuda.yml on machines with an NVIDIA driver.
+# Mesa stays out: it could hide the user's own OpenGL driver.
+name: motes
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler=1.11 # GCC 14 on Linux, the newest that CUDA 12.9 accepts
+  - cmake>=3.25
+  - ninja
+  - ccache
+  - pkg-config
+  - imgui=1.92.3
+  - implot=0.17
+  - glfw>=3.4
+  - glad=0.1
+  - glm
+  - libgl-devel # [linux]
+  - libegl-devel # [linux]
+  - libopengl-devel # [linux]
+  - libhwy>=1.2
+  - cli11>=2.4
+  - tomlplusplus
+  - nlohmann_json
+  - fmt
+  - fast_float
+  - libpng
+  - zlib
+  - font-ttf-ubuntu
+  - gtest

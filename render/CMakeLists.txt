@@ -1,0 +1,22 @@
+find_package(glad REQUIRED)
+find_package(glfw3 REQUIRED)
+find_package(glm REQUIRED)
+find_package(OpenGL COMPONENTS EGL)
+find_package(PNG REQUIRED)
+
+add_library(motes_render STATIC
+  camera.cpp cloud.cpp delivery.cpp gl.cpp offscreen.cpp png.cpp program.cpp record_buffers.cpp renderer.cpp
+  surface.cpp timer.cpp window.cpp
+  $<IF:$<BOOL:${MOTES_CUDA}>,interop.cpp,interop_absent.cpp>)
+target_link_libraries(motes_render PUBLIC motes_core glad::glad glm::glm PRIVATE glfw PNG::PNG)
+
+if(TARGET OpenGL::EGL)
+  target_sources(motes_render PRIVATE headless_egl.cpp)
+  target_link_libraries(motes_render PRIVATE OpenGL::EGL)
+else()
+  target_sources(motes_render PRIVATE headless_glfw.cpp)
+endif()
+
+set(shaders blur.frag compose.frag resolve.comp screen.vert splat.comp sprite.frag sprite.vert)
+list(TRANSFORM shaders PREPEND "../shaders/")
+motes_embed(motes_render shaders ${shaders})

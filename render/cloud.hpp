@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <glm/mat4x4.hpp>
+#include <optional>
+
+#include "render/program.hpp"
+#include "render/record_buffers.hpp"
+
+// The two ways to turn records into light. Both add up the same total, whatever the count.
+namespace motes {
+
+struct CloudView {
+  const RecordBuffers* records;
+  std::int64_t count;  // how many of them to draw
+  glm::mat4 view_projection;
+  float focus_depth;
+  float light;  // of one particle at that depth, summed over the pixels
+  std::array<glm::vec3, 4> palette;
+};
+
+// Rasterised soft discs, for few or large particles and for OpenGL 3.3.
+class SpritePass {
+ public:
+  // Blends into the current target. `radius` is in pixels at the depth of focus, and the light ends at three of
+  // them.
+  void draw(const CloudView& view, gl::Size size, float radius) const;
+
+ private:
+  gl::Program program_{"sprite.vert", "sprite.frag"};
+  gl::Object<gl::Kind::vertex_array> layout_;
+};
+
+// Atomic additions from a compute shader, which for large clouds is up to 100 times faster.
+class SplatPass {
+ public:
+  // Overwrites `target`, which must be RGBA32F.
+  void draw(const CloudView& view, const gl::Target& target);
+
+  [[nodiscard]] static std::int64_t bytes_for(gl::Size size) { return size.pixels() * 16; }
+
+ private:
+  gl::Program splat_{"splat.comp"};
+  gl::Program resolve_{"resolve.comp"};
+  gl::Object<gl::Kind::buffer> sums_;
+  gl::Size size_;
+};
+
+}  // namespace motes

@@ -1,0 +1,122 @@
+#include "render/gl.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+
+namespace motes::gl {
+namespace {
+
+std::string text_of(GLenum name) {
+  const GLubyte* const text = glGetString(name);
+  return text != nullptr ? reinterpret_cast<const char*>(text) : "unknown";
+}
+
+}  // namespace
+
+void check(const char* doing) {
+  const GLenum error = glGetError();
+  if (error == GL_NO_ERROR) return;
+  if (error == GL_OUT_OF_MEMORY) throw OutOfMemory(fmt::format("{}: OpenGL ran out of memory", doing));
+  throw Error(fmt::format("{}: OpenGL error {:#06x}", doing, error));
+}
+
+Info Info::load(GLADloadproc find_function) {
+  if (gladLoadGLLoader(find_function) == 0 || GLAD_GL_VERSION_3_3 == 0)
+    throw Error("OpenGL 3.3 is not available");
+  Info info{.vendor = text_of(GL_VENDOR),
+            .renderer = text_of(GL_RENDERER),
+            .version = text_of(GL_VERSION),
+            .compute = GLAD_GL_VERSION_4_3 != 0};
+  constexpr std::array software_names{"llvmpipe", "softpipe", "swiftshader", "software", "basic render"};
+  const std::string renderer = lower_case(info.renderer);
+  info.software = std::ranges::any_of(
+      software_names, [&](const char* name) { return renderer.find(name) != std::string::npos; });
+  GLint64 block = GLint64{1} << 27;
+  if (info.compute) glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block);
+  info.largest_storage_block = block;
+  glGetIntegerv(GL_MAX_TEXTURE_SIZE, &info.largest_side);
+  check("reading OpenGL's limits");
+  return info;
+}
+
+GLuint create(Kind kind) {
+  GLuint name = 0;
+  switch (kind) {
+    case Kind::buffer:
+      glGenBuffers(1, &name);
+      break;
+    case Kind::texture:
+      glGenTextures(1, &name);
+      break;
+    case Kind::framebuffer:
+      glGenFramebuffers(1, &name);
+      break;
+    case Kind::vertex_array:
+      glGenVertexArrays(1, &name);
+      break;
+    case Kind::query:
+      glGenQueries(1, &name);
+      break;
+    case Kind::program:
+      name = glCreateProgram();
+      break;
+  }
+  if (name == 0) throw Error("OpenGL could not create an object");
+  return name;
+}
+
+void destroy(Kind kind, GLuint name) noexcept {
+  switch (kind) {
+    case Kind::buffer:
+      glDeleteBuffers(1, &name);
+      break;
+    case Kind::texture:
+      glDeleteTextures(1, &name);
+      break;
+    case Kind::framebuffer:
+      glDeleteFramebuffers(1, &name);
+      break;
+    case Kind::vertex_array:
+      glDeleteVertexArrays(1, &name);
+      break;
+    case Kind::query:
+      glDeleteQueries(1, &name);
+      break;
+    case Kind::program:
+      glDeleteProgram(name);
+      break;
+  }
+}
+
+Target::Target(Size size, GLenum format) : size_(size) {
+  glBindTexture(GL_TEXTURE_2D, texture());
+  glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(format), size.width, size.height, 0, GL_RGBA, GL_FLOAT,
+               nullptr);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer());
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture(), 0);
+  check("making an image");
+  if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
+    throw Error(fmt::format("OpenGL cannot draw to an image of {}x{}", size.width, size.height));
+  }
+}
+
+void Target::draw_to() const {
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer());
+  glViewport(0, 0, size_.width, size_.height);
+}
+
+void Target::read_from(unsigned unit) const {
+  glActiveTexture(GL_TEXTURE0 + unit);
+  glBindTexture(GL_TEXTURE_2D, texture());
+}
+
+}  // namespace motes::gl

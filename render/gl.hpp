@@ -1,0 +1,85 @@
+#pragma once
+
+#include <glad/glad.h>
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+// OpenGL's objects as RAII types. All of them need their context to be current, to the end of their lives.
+namespace motes::gl {
+
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Throws Error, or OutOfMemory, if OpenGL has recorded an error.
+void check(const char* doing);
+
+struct Size {
+  int width = 0;
+  int height = 0;
+
+  [[nodiscard]] std::int64_t pixels() const { return std::int64_t{width} * height; }
+  bool operator==(const Size&) const = default;
+};
+
+struct Info {
+  std::string vendor;
+  std::string renderer;
+  std::string version;
+  bool software = false;
+  bool compute = false;  // OpenGL 4.3
+  std::int64_t largest_storage_block = 0;
+  int largest_side = 0;
+
+  // Loads the functions of the current context.
+  static Info load(GLADloadproc find_function);
+};
+
+enum class Kind : std::uint8_t { buffer, texture, framebuffer, vertex_array, query, program };
+
+GLuint create(Kind kind);
+void destroy(Kind kind, GLuint name) noexcept;
+
+template <Kind Of>
+class Object {
+ public:
+  Object() : name_(create(Of)) {}
+  ~Object() {
+    if (name_ != 0) destroy(Of, name_);
+  }
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  Object(Object&& other) noexcept : name_(std::exchange(other.name_, 0)) {}
+  Object& operator=(Object&& other) noexcept {
+    std::swap(name_, other.name_);
+    return *this;
+  }
+
+  [[nodiscard]] GLuint name() const { return name_; }
+
+ private:
+  GLuint name_;
+};
+
+// A texture that can be drawn to.
+class Target {
+ public:
+  Target(Size size, GLenum format);
+
+  void draw_to() const;
+  void read_from(unsigned unit) const;
+
+  [[nodiscard]] Size size() const { return size_; }
+  [[nodiscard]] GLuint texture() const { return texture_.name(); }
+  [[nodiscard]] GLuint framebuffer() const { return framebuffer_.name(); }
+
+ private:
+  Size size_;
+  Object<Kind::texture> texture_;
+  Object<Kind::framebuffer> framebuffer_;
+};
+
+}  // namespace motes::gl

@@ -1,0 +1,100 @@
+#include "render/interop.hpp"
+
+#include <cuda_gl_interop.h>
+
+#include "sim/cuda/check.hpp"
+
+namespace motes {
+namespace {
+
+// Contexts that are not NVIDIA's fail with assorted errors; all mean the same.
+void check(cudaError_t result, const char* doing) {
+  if (result != cudaSuccess) throw InteropRefused(std::string(doing) + ": " + cuda::explain(result));
+}
+
+}  // namespace
+
+std::optional<int> cuda_device_of_context() {
+  unsigned count = 0;
+  int device = 0;
+  if (cudaGLGetDevices(&count, &device, 1, cudaGLDeviceListAll) == cudaSuccess && count > 0) return device;
+  static_cast<void>(cudaGetLastError());
+  return std::nullopt;
+}
+
+std::optional<Obstacle> try_interop(const gl::Info& info, int device) {
+  if (cuda_device_of_context() != device) {
+    return Obstacle{
+        "OpenGL draws on " + info.renderer + ", not on the GPU that computes",
+        "On a laptop with two GPUs, run Motes on the NVIDIA one: on Linux, with "
+        "__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia. WSL2 and remote X have no interop."};
+  }
+  try {
+    const gl::Object<gl::Kind::buffer> buffer;
+    glBindBuffer(GL_ARRAY_BUFFER, buffer.name());
+    glBufferData(GL_ARRAY_BUFFER, 4096, nullptr, GL_DYNAMIC_DRAW);
+    gl::check("making a buffer");
+    Interop interop(device);
+    interop.add(buffer.name());
+    interop.map();
+    interop.unmap();
+  } catch (const GpuError& error) {
+    return Obstacle{error.what(), "Update the NVIDIA driver."};
+  }
+  return std::nullopt;
+}
+
+struct Interop::Handles {
+  explicit Handles(int device) : queue(device) {}
+
+  GpuQueue queue;
+  std::vector<cudaGraphicsResource_t> resources;
+};
+
+Interop::Interop(int device) : device_(device), handles_(std::make_unique<Handles>(device)) {}
+
+Interop::~Interop() {
+  keep_first(0);
+}
+
+std::size_t Interop::size() const {
+  return handles_->resources.size();
+}
+
+void Interop::add(GLuint buffer) {
+  cudaGraphicsResource_t resource = nullptr;
+  check(cudaGraphicsGLRegisterBuffer(&resource, buffer, cudaGraphicsRegisterFlagsWriteDiscard),
+        "registering a buffer");
+  handles_->resources.push_back(resource);
+}
+
+void Interop::keep_first(std::size_t buffers) {
+  // Unregistering unmaps too. It fails only once CUDA is lost, which the next checked call reports.
+  for (auto& resources = handles_->resources; resources.size() > buffers; resources.pop_back()) {
+    static_cast<void>(cudaGraphicsUnregisterResource(resources.back()));
+  }
+}
+
+std::vector<void*> Interop::map() {
+  auto& [queue, resources] = *handles_;
+  check(cudaGraphicsMapResources(static_cast<int>(resources.size()), resources.data(), queue.stream()),
+        "mapping buffers");
+  mapped_ = true;
+  std::vector<void*> pointers(resources.size());
+  for (std::size_t i = 0; i < resources.size(); ++i) {
+    std::size_t bytes = 0;
+    check(cudaGraphicsResourceGetMappedPointer(&pointers[i], &bytes, resources[i]), "finding a mapped buffer");
+  }
+  queue.wait();
+  return pointers;
+}
+
+void Interop::unmap() {
+  auto& [queue, resources] = *handles_;
+  mapped_ = false;
+  check(cudaGraphicsUnmapResources(static_cast<int>(resources.size()), resources.data(), queue.stream()),
+        "unmapping buffers");
+  queue.wait();
+}
+
+}  // namespace motes

@@ -1,0 +1,42 @@
+#include "render/interop.hpp"
+
+namespace motes {
+namespace {
+
+[[noreturn]] void refuse() {
+  throw InteropRefused(survey_gpus().obstacle.cause);
+}
+
+}  // namespace
+
+std::optional<int> cuda_device_of_context() {
+  return std::nullopt;
+}
+
+std::optional<Obstacle> try_interop(const gl::Info& /*info*/, int /*device*/) {
+  return survey_gpus().obstacle;
+}
+
+struct Interop::Handles {};
+
+Interop::Interop(int device) : device_(device) {
+  refuse();
+}
+Interop::~Interop() = default;
+std::size_t Interop::size() const {
+  refuse();
+}
+void Interop::add(GLuint /*buffer*/) {
+  refuse();
+}
+void Interop::keep_first(std::size_t /*buffers*/) {
+  refuse();
+}
+std::vector<void*> Interop::map() {
+  refuse();
+}
+void Interop::unmap() {
+  refuse();
+}
+
+}  // namespace motes

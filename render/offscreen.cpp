@@ -1,0 +1,25 @@
+#include "render/offscreen.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/core/error.hpp"
+
+namespace motes {
+namespace {
+
+gl::Size checked(gl::Size size, const gl::Info& info) {
+  if (std::max(size.width, size.height) > info.largest_side) {
+    throw InputError(
+        fmt::format("a side of the picture can be at most {} pixels on {}", info.largest_side, info.renderer));
+  }
+  return size;
+}
+
+}  // namespace
+
+Offscreen::Offscreen(gl::Size size, int cuda_device)
+    : context_(cuda_device), target_(checked(size, context_.info()), GL_RGBA8) {}
+
+}  // namespace motes

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+#include "render/surface.hpp"
+
+namespace motes {
+
+std::string encode_png(const Image& image);
+
+}  // namespace motes

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <glm/mat4x4.hpp>
+#include <glm/vec2.hpp>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+
+#include "render/gl.hpp"
+
+namespace motes::gl {
+
+class Program {
+ public:
+  // From files in shaders/, whose extensions name their stages. Throws Error with the compiler's log.
+  Program(std::initializer_list<std::string_view> files);
+
+  void use() const { glUseProgram(program_.name()); }
+
+  // For the program in use.
+  void set(const char* name, int value) const { glUniform1i(find(name), value); }
+  void set(const char* name, unsigned value) const { glUniform1ui(find(name), value); }
+  void set(const char* name, float value) const { glUniform1f(find(name), value); }
+  void set(const char* name, Size size) const {
+    glUniform2f(find(name), static_cast<float>(size.width), static_cast<float>(size.height));
+  }
+  void set(const char* name, const glm::mat4& value) const {
+    glUniformMatrix4fv(find(name), 1, GL_FALSE, &value[0].x);
+  }
+  void set(const char* name, std::span<const glm::vec3> values) const {
+    glUniform3fv(find(name), static_cast<GLsizei>(values.size()), &values.front().x);
+  }
+
+ private:
+  [[nodiscard]] GLint find(const char* name) const { return glGetUniformLocation(program_.name(), name); }
+
+  Object<Kind::program> program_;
+};
+
+// Runs the program in use, with screen.vert, on every pixel of the viewport.
+inline void cover_viewport() {
+  glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+}  // namespace motes::gl

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+
+#include "render/surface.hpp"
+
+struct GLFWwindow;
+
+namespace motes {
+
+// It opens hidden, so that a start that is abandoned shows nothing. Throws gl::Error.
+class Window final : public Surface {
+ public:
+  // With an empty size, one that suits the monitor.
+  explicit Window(gl::Size size);
+
+  [[nodiscard]] const gl::Info& info() const override { return info_; }
+  [[nodiscard]] gl::Size size() const override { return size_; }
+  [[nodiscard]] GLuint framebuffer() const override { return 0; }
+  void present() override;
+
+  void show();
+  void close();
+  void poll_events();
+  [[nodiscard]] bool closing() const;
+  [[nodiscard]] bool minimised() const;
+  [[nodiscard]] float monitor_scale() const;
+  [[nodiscard]] GLFWwindow* handle() const { return window_.get(); }
+
+ private:
+  struct Library {
+    Library();
+    ~Library();
+    Library(const Library&) = delete;
+    Library& operator=(const Library&) = delete;
+  };
+  struct Destroy {
+    void operator()(GLFWwindow* window) const noexcept;
+  };
+
+  Library library_;
+  std::unique_ptr<GLFWwindow, Destroy> window_;
+  gl::Info info_;
+  gl::Size size_;
+};
+
+}  // namespace motes

@@ -1,0 +1,55 @@
+#version 430 core
+
+layout(local_size_x = 256) in;
+
+layout(std430, binding = 0) readonly restrict buffer Records { vec4 records[]; };  // see DrawRecord
+layout(std430, binding = 1) restrict buffer Sums { uint sums[]; };  // for each pixel, one a palette colour
+
+uniform mat4 view_projection;
+uniform vec2 size;
+uniform float focus_depth;
+uniform float weight;  // of a particle at that depth
+uniform float nearest_gain;
+uniform bool filtered;
+uniform uint first;
+uniform uint count;
+
+// Two numbers below 1 that stay with a particle, so that rounding by them does not flicker.
+vec2 dither(uint particle) {
+  uint bits = (particle ^ (particle >> 16)) * 0x7feb352du;
+  bits = (bits ^ (bits >> 15)) * 0x846ca68bu;
+  return vec2((bits >> 24) & 255u, (bits >> 16) & 255u) / 256.0 + 1.0 / 512.0;
+}
+
+void add(vec2 pixel, uint colour, float amount) {
+  if (amount >= 1.0 && pixel.x >= 0.0 && pixel.y >= 0.0 && pixel.x < size.x && pixel.y < size.y) {
+    atomicAdd(sums[(uint(pixel.y) * uint(size.x) + uint(pixel.x)) * 4u + colour], uint(amount));
+  }
+}
+
+void main() {
+  for (uint i = gl_GlobalInvocationID.x; i < count; i += gl_NumWorkGroups.x * gl_WorkGroupSize.x) {
+    vec4 record = records[i];
+    vec4 clip = view_projection * vec4(record.xyz, 1.0);
+    if (!(clip.z > -clip.w)) continue;
+    vec2 at = (clip.xy / clip.w * 0.5 + 0.5) * size;
+    float nearness = focus_depth / clip.w;
+    float amount = weight * floor(record.w) / 255.0 * min(nearness * nearness, nearest_gain);
+
+    // One of the two nearest palette colours, by chance: one atomic then carries a coloured particle.
+    vec2 chance = dither(first + i);
+    uint colour = uint(fract(record.w) * 3.0 + chance.x);
+
+    if (filtered) {
+      vec2 corner = floor(at - 0.5);
+      vec2 far = at - 0.5 - corner;
+      vec2 near = 1.0 - far;
+      add(corner, colour, amount * near.x * near.y + chance.y);
+      add(corner + vec2(1, 0), colour, amount * far.x * near.y + chance.y);
+      add(corner + vec2(0, 1), colour, amount * near.x * far.y + chance.y);
+      add(corner + vec2(1, 1), colour, amount * far.x * far.y + chance.y);
+    } else {
+      add(at, colour, amount + chance.y);
+    }
+  }
+}

@@ -1,0 +1,29 @@
+#version 330 core
+
+layout(location = 0) in vec4 record;  // see DrawRecord
+
+uniform mat4 view_projection;
+uniform vec2 size;
+uniform float focus_depth;
+uniform float light;
+uniform float radius;
+uniform vec3 palette[4];
+
+flat out vec3 peak;
+flat out vec3 spot;  // the centre in pixels, and the inverse square of the reach
+
+void main() {
+  gl_Position = view_projection * vec4(record.xyz, 1.0);
+  float nearness = clamp(focus_depth / gl_Position.w, 0.0, 2.0);
+
+  // A smooth bump that ends at `reach`. Any narrower than this, it would shimmer as it crossed pixels.
+  float reach = max(3.0 * radius * nearness, 1.5);
+  gl_PointSize = 2.0 * reach;
+  spot = vec3((gl_Position.xy / gl_Position.w * 0.5 + 0.5) * size, 1.0 / (reach * reach));
+
+  float place = fract(record.w) * 3.0;
+  vec3 colour = mix(mix(mix(palette[0], palette[1], min(place, 1.0)), palette[2], clamp(place - 1.0, 0.0, 1.0)),
+                    palette[3], max(place - 2.0, 0.0));
+  // The bump's integral is pi reach^2 / 4.
+  peak = colour * (light * floor(record.w) / 255.0 * nearness * nearness * spot.z * 1.2732);
+}

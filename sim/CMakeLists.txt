@@ -1,0 +1,43 @@
+find_package(FastFloat REQUIRED)
+find_package(hwy REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(tomlplusplus REQUIRED)
+
+# What the renderer may use too: the vocabulary, and the GPU's facade. It knows no model.
+add_library(motes_core STATIC
+  core/buffer.cpp core/parameters.cpp core/platform.cpp core/scene.cpp core/state.cpp core/statistics.cpp
+  core/text.cpp core/timeline.cpp)
+target_link_libraries(motes_core PUBLIC motes_options fmt::fmt PRIVATE FastFloat::fast_float)
+if(MOTES_CUDA)
+  target_sources(motes_core PRIVATE cuda/gpu.cpp cuda/probe.cu)
+  target_link_libraries(motes_core PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
+else()
+  target_sources(motes_core PRIVATE cuda/gpu_absent.cpp)
+endif()
+
+add_library(motes_sim STATIC
+  diagnostics.cpp machine.cpp simulation.cpp
+  cpu/parallel.cpp
+  io/delimited.cpp io/file.cpp io/scene_toml.cpp io/table.cpp
+  models/registry.cpp models/gravity/params.cpp models/gravity/reference.cpp
+  scenes/catalogue.cpp scenes/from_bodies.cpp)
+add_library(motes::sim ALIAS motes_sim)
+target_link_libraries(motes_sim PUBLIC motes_core PRIVATE hwy::hwy OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)
+
+# Vectors of unknown length cannot be members of a struct, and these variants of AVX-512 add nothing for floats.
+set(MOTES_SIMD_TARGETS
+    "HWY_DISABLED_TARGETS=(HWY_ALL_SVE|HWY_RVV|HWY_AVX10_2|HWY_AVX3_SPR|HWY_AVX3_ZEN4|HWY_AVX3_DL|HWY_SSSE3)"
+    CACHE INTERNAL "")
+target_compile_definitions(motes_sim PRIVATE "${MOTES_SIMD_TARGETS}")
+
+foreach(model field nbody)
+  target_sources(motes_sim PRIVATE models/${model}/params.cpp models/${model}/cpu.cpp)
+  set_source_files_properties(models/${model}/cpu.cpp PROPERTIES COMPILE_OPTIONS "${MOTES_LOOP_FLAGS}")
+  if(MOTES_CUDA)
+    target_sources(motes_sim PRIVATE models/${model}/gpu.cu)
+  endif()
+endforeach()
+
+set(scenes tidal fountain attractor plummer cube figure-eight solar-system)
+list(TRANSFORM scenes REPLACE "(.+)" "scenes/\\1.toml")
+motes_embed(motes_sim scenes ${scenes})

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+
+#include "sim/core/vec3.hpp"
+
+namespace motes {
+
+template <class T>
+struct BasicBody {
+  Vec3<T> position;
+  Vec3<T> velocity;
+  T mass;
+};
+
+// A particle as files and diagnostics see it.
+using Body = BasicBody<double>;
+
+// The user's units, as multiples of the ones computed in. They keep SI and cgs values, and points far from
+// the origin, within float32's reach. The scales are powers of two, so that converting rounds nothing.
+struct Units {
+  Vec3d origin{};
+  double length = 1;
+  double time = 1;
+  double mass = 1;
+
+  [[nodiscard]] Body to_internal(const Body& body) const {
+    return {(body.position - origin) * (1 / length), body.velocity * (time / length), body.mass / mass};
+  }
+  [[nodiscard]] Body to_user(const Body& body) const {
+    return {body.position * length + origin, body.velocity * (length / time), body.mass * mass};
+  }
+};
+
+// Conserved quantities, summed in float64.
+class Totals {
+ public:
+  void add(std::span<const Body> bodies) {
+    for (const Body& body : bodies) {
+      mass_ += body.mass;
+      moment_ += body.position * body.mass;
+      momentum_ += body.velocity * body.mass;
+      kinetic_energy_ += 0.5 * body.mass * dot(body.velocity, body.velocity);
+    }
+  }
+
+  [[nodiscard]] double mass() const { return mass_; }
+  [[nodiscard]] Vec3d centre_of_mass() const { return moment_ * (mass_ > 0 ? 1 / mass_ : 0); }
+  [[nodiscard]] Vec3d momentum() const { return momentum_; }
+  [[nodiscard]] double kinetic_energy() const { return kinetic_energy_; }
+  [[nodiscard]] bool finite() const {
+    return std::isfinite(moment_.x + moment_.y + moment_.z + kinetic_energy_);
+  }
+
+ private:
+  double mass_ = 0;
+  Vec3d moment_{};
+  Vec3d momentum_{};
+  double kinetic_energy_ = 0;
+};
+
+}  // namespace motes

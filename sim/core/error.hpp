@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace motes {
+
+// A wrong call or bad input: the caller can mend it.
+struct InputError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Raised before anything is allocated.
+struct TooManyParticles : InputError {
+  TooManyParticles(const std::string& message, std::int64_t largest_count)
+      : InputError(message), largest(largest_count) {}
+  std::int64_t largest;
+};
+
+struct OutOfMemory : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct GpuError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace motes

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/core/draw_record.hpp"
+
+namespace motes {
+
+// How a loop moves numbers between arrays and a number type. This is the scalar's, one lane wide;
+// simd.hpp has the vectors'. One loop so serves both CPU backends.
+template <class T>
+struct ScalarLanes {
+  using Element = T;
+  using Number = T;
+  static constexpr int width = 1;
+
+  static MOTES_HD T load(const T* from) { return *from; }
+  static MOTES_HD void store(T value, T* to) { *to = value; }
+
+  static MOTES_HD void store_records(const Vec3<T>& position, T tone, DrawRecord* to) {
+    *to = make_record(position, tone);
+  }
+
+  // Lane k holds (first + k * stride) modulo 2^32, as a fraction of 2^32 cut to 24 bits.
+  static MOTES_HD T wrapping_ramp(std::uint32_t first, std::uint32_t /*stride*/) {
+    return T(static_cast<std::int32_t>(first >> 8U)) * T(0x1p-24);
+  }
+
+  static MOTES_HD bool any(bool condition) { return condition; }
+};
+
+template <class Lanes, class T>
+MOTES_HD Vec3<typename Lanes::Number> load(const Vec3Array<T>& array, std::int64_t i) {
+  return {Lanes::load(array.x + i), Lanes::load(array.y + i), Lanes::load(array.z + i)};
+}
+
+template <class Lanes, class T>
+MOTES_HD void store(const Vec3<typename Lanes::Number>& value, const Vec3Array<T>& array, std::int64_t i) {
+  Lanes::store(value.x, array.x + i);
+  Lanes::store(value.y, array.y + i);
+  Lanes::store(value.z, array.z + i);
+}
+
+}  // namespace motes

@@ -1,0 +1,11 @@
+#pragma once
+
+// MOTES_HD marks code that both processors run. It is always inlined, so that it is compiled for its
+// caller's instruction set: that is how one law serves scalars, every SIMD target and CUDA.
+#if defined(__CUDACC__)
+#define MOTES_HD __host__ __device__ __forceinline__
+#elif defined(_MSC_VER)
+#define MOTES_HD __forceinline
+#else
+#define MOTES_HD inline __attribute__((always_inline))
+#endif

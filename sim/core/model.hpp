@@ -1,0 +1,118 @@
+#pragma once
+
+#include <atomic>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "sim/core/draw_record.hpp"
+#include "sim/core/scene.hpp"
+#include "sim/core/state.hpp"
+#include "sim/core/timeline.hpp"
+
+namespace motes {
+
+class GpuQueue;
+
+// Lets another thread watch and stop long work.
+class Control {
+ public:
+  // Work that changes particles in place cannot be undone. It finishes the first `keep` and drops the rest.
+  void cancel(std::int64_t keep = 0) {
+    keep_ = keep;
+    cancel_at_ms_ = 0;
+  }
+  void cancel_after(double ms) { cancel_at_ms_ = now_ms() + ms; }
+  void reset() {
+    cancel_at_ms_ = never;
+    keep_ = 0;
+    progress_ = 0;
+  }
+
+  [[nodiscard]] bool cancelled() const {
+    const double at = cancel_at_ms_;
+    return at != never && now_ms() >= at;
+  }
+  [[nodiscard]] bool may_drop_from(std::int64_t index) const { return cancelled() && index >= keep_; }
+
+  void report(std::int64_t done, std::int64_t total) {
+    progress_.store(static_cast<double>(done) / static_cast<double>(total), std::memory_order_relaxed);
+  }
+  [[nodiscard]] double progress() const { return progress_; }
+
+ private:
+  static constexpr double never = std::numeric_limits<double>::infinity();
+
+  std::atomic<double> cancel_at_ms_ = never;
+  std::atomic<std::int64_t> keep_ = 0;
+  std::atomic<double> progress_ = 0;
+};
+
+struct StepContext {
+  const Setup& setup;
+  State& state;
+  Timeline& timeline;
+  Control& control;
+  GpuQueue* gpu;  // null on the CPU
+};
+
+// One model's loops on one processor. It owns only scratch, so a new one can take over any state.
+// GPU steppers queue their work; the caller waits for it.
+class Stepper {
+ public:
+  Stepper() = default;
+  Stepper(const Stepper&) = delete;
+  Stepper& operator=(const Stepper&) = delete;
+  virtual ~Stepper() = default;
+
+  // Makes particles [state.count, setup.count), raising state.count as far as it gets before a cancellation.
+  virtual void generate(const StepContext& context) = 0;
+
+  // The particles or the parameters were changed from outside.
+  virtual void invalidate() {}
+
+  // Allocates scratch and computes what the first step needs. False if cancelled.
+  virtual bool prime(const StepContext& /*context*/) { return true; }
+
+  // The stages before integration, which leave the state alone. False if cancelled.
+  virtual bool prepare(const StepContext& /*context*/) { return true; }
+
+  // Advances the particles and packs their records. `ranges` cover them all, in order.
+  virtual void integrate(const StepContext& context, RecordRanges ranges) = 0;
+
+  virtual void pack(const StepContext& context, RecordRanges ranges) = 0;
+
+  [[nodiscard]] virtual std::size_t scratch_bytes() const { return 0; }
+};
+
+using MakeStepper = std::unique_ptr<Stepper> (*)(const Setup&);
+
+struct Model {
+  std::string_view name;
+  std::string_view family;  // the models of one family run each other's scenes
+  std::span<const ParameterSpec> parameters;
+  bool has_mass = false;
+  bool grows_in_place = false;  // otherwise a new count restarts the scene
+  int scratch_numbers = 0;      // a particle, in the state's precision
+  double cost_exponent = 1;     // a step's time grows as this power of the count
+  double count_per_core = 0;    // what one core, or one of a GPU's multiprocessors, steps in a few milliseconds
+  double count_per_multiprocessor = 0;
+  MakeStepper make_cpu = nullptr;
+  MakeStepper make_gpu = nullptr;
+};
+
+template <template <class> class Kind>
+std::unique_ptr<Stepper> make_in_precision(const Setup& setup) {
+  if (setup.precision == Precision::f64) return std::make_unique<Kind<double>>();
+  return std::make_unique<Kind<float>>();
+}
+
+// A model's GPU factory exists only in builds with CUDA.
+#if MOTES_CUDA
+#define MOTES_IF_CUDA(factory) factory
+#else
+#define MOTES_IF_CUDA(factory) nullptr
+#endif
+
+}  // namespace motes

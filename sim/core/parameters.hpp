@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace motes {
+
+enum class Slider : std::uint8_t {
+  linear,    // from slider_low to slider_high
+  relative,  // logarithmic, from slider_low to slider_high times the scene's value
+};
+
+// One declaration feeds the sliders, --set, scene files and validation.
+struct ParameterSpec {
+  std::string_view name;
+  std::string_view unit = {};
+  std::string_view help;
+  double initial = 0;
+  double low = 0;  // the valid range, ends included
+  double high = 0;
+  Slider slider = Slider::linear;
+  double slider_low = 0;
+  double slider_high = 1;
+  std::span<const std::string_view> choices = {};  // if any, the value is an index into them
+  bool affects_cost = false;                       // timings taken at different values are kept apart
+};
+
+// A model's parameters with their current values, in the scene's own units.
+class Parameters {
+ public:
+  Parameters() = default;
+  explicit Parameters(std::span<const ParameterSpec> specs);
+
+  [[nodiscard]] std::span<const ParameterSpec> specs() const { return specs_; }
+  [[nodiscard]] bool has(std::string_view name) const;
+  [[nodiscard]] double operator[](std::string_view name) const { return values_[index_of(name)]; }
+  [[nodiscard]] std::string text_of(std::string_view name) const;
+
+  template <class Enum>
+  [[nodiscard]] Enum choice(std::string_view name) const {
+    return static_cast<Enum>(static_cast<int>((*this)[name]));
+  }
+
+  // These throw InputError for an unknown name or a value out of range.
+  void set(std::string_view name, double value);
+  void set(std::string_view name, std::string_view text);
+  void assign(std::string_view key_equals_value);
+
+  bool operator==(const Parameters& other) const {
+    return specs_.data() == other.specs_.data() && values_ == other.values_;
+  }
+
+ private:
+  [[nodiscard]] std::size_t index_of(std::string_view name) const;
+
+  std::span<const ParameterSpec> specs_;
+  std::vector<double> values_;
+};
+
+}  // namespace motes

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+// Every call that differs between operating systems.
+namespace motes::platform {
+
+std::string cpu_name();
+
+// The cores that this process may use, by its affinity and its container's quota.
+int usable_cores();
+
+// Main memory that can be had without swapping, within the container's and the process's limits.
+std::uint64_t available_memory();
+
+// The largest cache of the CPU, or 0 if unknown.
+std::uint64_t cpu_cache_bytes();
+
+bool has_display();
+bool is_terminal(std::FILE* stream);
+int process_id();
+
+// Empty counts as unset.
+std::optional<std::string> environment(const char* name);
+
+// Pushes a file's data to the disk; false, with errno set, if that fails.
+bool sync_to_disk(std::FILE* file);
+
+// Replaces this process by itself with more variables, for settings that libraries read as they load.
+// A null value removes one. Returns only where that cannot be done.
+using Variable = std::pair<const char*, const char*>;
+void restart_with(std::span<const Variable> variables, char** argv);
+
+// The limits in a control group's folder and in those above it, up to `root`.
+struct ContainerLimits {
+  std::optional<double> cores;
+  std::optional<std::uint64_t> free_memory;
+};
+ContainerLimits read_container_limits(const std::filesystem::path& root, const std::filesystem::path& group);
+
+}  // namespace motes::platform

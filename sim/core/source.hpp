@@ -1,0 +1,171 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "sim/core/body.hpp"
+#include "sim/core/random.hpp"
+
+// Generators: where particles come from, at the start or again at the end of their lives.
+namespace motes {
+
+enum class Shape : std::uint8_t { plummer, cube, disc, bulge, jet };
+
+inline constexpr std::array<std::string_view, 5> shape_names{"plummer", "cube", "disc", "bulge", "jet"};
+
+// docs/models.md says what each member means for each shape.
+template <class T>
+struct Source {
+  Shape shape = Shape::cube;
+  int attractor = -1;  // if any: it carries the source, and discs and bulges orbit it
+  T share = 1;         // of the particles and of the mass
+  Vec3<T> centre{0, 0, 0};
+  Vec3<T> velocity{0, 0, 0};
+  Vec3<T> axis{0, 0, 1};
+  T radius = 1;
+  T inner_radius = 0;
+  T spread = 0;
+  T speed = 0;
+  T fan = 0;
+  int arms = 0;
+  T spin = 0;
+
+  // Set for each step.
+  T turn = 0;       // how far `spin` has turned the arms, in radians
+  T pull = 1;       // G times the mass that holds the particles
+  T softening = 0;  // of that pull
+};
+
+template <class T>
+Source<T> cast(const Source<double>& s) {
+  return {s.shape,         s.attractor, T(s.share),        cast<T>(s.centre), cast<T>(s.velocity),
+          cast<T>(s.axis), T(s.radius), T(s.inner_radius), T(s.spread),       T(s.speed),
+          T(s.fan),        s.arms,      T(s.spin),         T(s.turn),         T(s.pull),
+          T(s.softening)};
+}
+
+namespace shapes {
+
+// Right-handed, with its third direction along `axis`.
+template <class T>
+MOTES_HD Vec3<T> from_frame(const Vec3<T>& axis, const Vec3<T>& local) {
+  Vec3<T> first = cross(std::abs(axis.y) < T(0.9) ? Vec3<T>{0, 1, 0} : Vec3<T>{1, 0, 0}, axis);
+  first = first * (1 / length(first));
+  return first * local.x + cross(axis, first) * local.y + axis * local.z;
+}
+
+template <class T>
+MOTES_HD T circular_speed(const Source<T>& source, T radius) {
+  return radius *
+         std::sqrt(over_sqrt_cubed(source.pull, radius * radius + source.softening * source.softening));
+}
+
+// Aarseth, Henon and Wielen (1974), without the outermost thousandth of the mass.
+template <class T>
+MOTES_HD BasicBody<T> plummer(const Source<T>& source, Random& random) {
+  const T root = std::cbrt(T(0.999) * random.uniform<T>());
+  const T radius = source.radius * root / std::sqrt(1 - root * root);
+  T fraction = 0;
+  for (bool accepted = false; !accepted;) {
+    fraction = random.uniform<T>();
+    const T rest = 1 - fraction * fraction;
+    accepted = T(0.1) * random.uniform<T>() < fraction * fraction * rest * rest * rest * std::sqrt(rest);
+  }
+  const T escape = std::sqrt(2 * source.pull * inverse_sqrt(radius * radius + source.radius * source.radius));
+  return {random.direction<T>() * radius, random.direction<T>() * (fraction * escape), 1};
+}
+
+template <class T>
+MOTES_HD BasicBody<T> cube(const Source<T>& source, Random& random) {
+  const Vec3<T> unit{random.between<T>(-1, 1), random.between<T>(-1, 1), random.between<T>(-1, 1)};
+  return {unit * source.radius, {0, 0, 0}, 1};
+}
+
+// Circular orbits, denser towards the middle, gathered in trailing logarithmic spirals if it has arms.
+template <class T>
+MOTES_HD BasicBody<T> disc(const Source<T>& source, Random& random) {
+  const T nearer = random.uniform<T>();
+  const T outwards = T(0.7) * nearer + T(0.3) * random.uniform<T>();
+  const T radius = source.inner_radius + (source.radius - source.inner_radius) * outwards;
+  T angle = two_pi<T> * random.uniform<T>();
+  if (source.arms > 0) {
+    const T arm = truncate(random.uniform<T>() * T(source.arms));
+    const T off_arm = random.bell<T>();
+    angle = (two_pi<T> * arm + T(0.75) * off_arm * std::abs(off_arm)) / T(source.arms) + source.turn -
+            T(2.6) * std::log(radius / source.radius + T(0.08));
+  }
+  const T speed = circular_speed(source, radius);
+  const Vec3<T> position{radius * std::cos(angle), radius * std::sin(angle),
+                         source.spread * radius * random.bell<T>()};
+  const Vec3<T> along{-std::sin(angle), std::cos(angle), 0};
+  const Vec3<T> velocity = (along + random.bell3<T>() * source.spread) * speed;
+  return {from_frame(source.axis, position), from_frame(source.axis, velocity), 1};
+}
+
+// Circular orbits in every plane.
+template <class T>
+MOTES_HD BasicBody<T> bulge(const Source<T>& source, Random& random) {
+  const T radius = source.radius * length(random.bell3<T>()) * random.between<T>(T(0.1), T(0.6));
+  const Vec3<T> outwards = random.direction<T>();
+  const T angle = two_pi<T> * random.uniform<T>();
+  const Vec3<T> along = from_frame(outwards, Vec3<T>{std::cos(angle), std::sin(angle), 0});
+  return {outwards * radius, along * circular_speed(source, radius), 1};
+}
+
+// Nozzles on a ring, leaning outwards by `fan`; with no arms, one nozzle all the way round.
+template <class T>
+MOTES_HD BasicBody<T> jet(const Source<T>& source, Random& random) {
+  T place = random.uniform<T>();
+  if (source.arms > 0) place = truncate(place * T(source.arms)) / T(source.arms);
+  const T angle = two_pi<T> * place + source.turn;
+  const Vec3<T> outwards{std::cos(angle), std::sin(angle), 0};
+  const Vec3<T> aim = outwards * std::sin(source.fan) + Vec3<T>{0, 0, std::cos(source.fan)};
+  const Vec3<T> velocity = (aim + random.bell3<T>() * source.spread) * source.speed;
+  return {from_frame(source.axis, outwards * source.radius), from_frame(source.axis, velocity), 1};
+}
+
+}  // namespace shapes
+
+// A scene's sources, by value, as a kernel takes them.
+template <class T>
+struct Sources {
+  static constexpr int most = 8;
+  Source<T> items[most];
+  int count = 0;
+
+  MOTES_HD const Source<T>& pick(Random& random) const {
+    T left = random.uniform<T>();
+    int index = 0;
+    for (; index < count - 1 && left >= items[index].share; ++index) left -= items[index].share;
+    return items[index];
+  }
+};
+
+template <class T>
+MOTES_HD BasicBody<T> emit(const Source<T>& source, Random& random) {
+  BasicBody<T> body{};
+  switch (source.shape) {
+    case Shape::plummer:
+      body = shapes::plummer(source, random);
+      break;
+    case Shape::cube:
+      body = shapes::cube(source, random);
+      break;
+    case Shape::disc:
+      body = shapes::disc(source, random);
+      break;
+    case Shape::bulge:
+      body = shapes::bulge(source, random);
+      break;
+    case Shape::jet:
+      body = shapes::jet(source, random);
+      break;
+  }
+  body.position += source.centre;
+  body.velocity += source.velocity;
+  return body;
+}
+
+}  // namespace motes

@@ -1,0 +1,147 @@
+#include "sim/core/text.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "sim/core/error.hpp"
+
+namespace motes {
+namespace {
+
+// Commas count only in groups of three, so that "2,5M" is refused and not read as 25M.
+std::optional<std::string> without_grouping(std::string_view text) {
+  std::string digits;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != ',') {
+      digits += text[i];
+      continue;
+    }
+    const std::size_t end = std::min(text.find_first_not_of("0123456789", i + 1), text.size());
+    if (i == 0 || end - i != 4) return std::nullopt;
+  }
+  return digits;
+}
+
+std::string_view exponent_of_suffix(char suffix) {
+  switch (suffix) {
+    case 'k':
+      return "e3";
+    case 'm':
+      return "e6";
+    case 'g':
+    case 'b':
+      return "e9";
+    default:
+      return "";
+  }
+}
+
+// Divides by thousands until the value rounds to under 1,000; returns how often.
+std::size_t reduce_by_thousands(double& value, std::size_t most) {
+  std::size_t times = 0;
+  for (; times < most && std::abs(value) >= 999.5; ++times) value /= 1000;
+  return times;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string join(std::span<const std::string_view> words) {
+  std::string joined;
+  for (const std::string_view word : words) joined.append(joined.empty() ? "" : ", ").append(word);
+  return joined;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 160;
+  std::string quoted = "'";
+  for (const char c : text.substr(0, longest)) {
+    const auto byte = static_cast<unsigned char>(c);
+    quoted += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+  }
+  return quoted + (text.size() > longest ? "...'" : "'");
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto result = fast_float::from_chars(text.data(), end, value);
+  if (result.ec == std::errc::invalid_argument || result.ptr != end) return std::nullopt;
+  return value;
+}
+
+std::int64_t parse_count(std::string_view text) {
+  std::string digits = without_grouping(lower_case(trim(text))).value_or("");
+  if (!digits.empty()) {
+    const std::string_view exponent = exponent_of_suffix(digits.back());
+    if (!exponent.empty()) digits = std::string(trim(digits.substr(0, digits.size() - 1))).append(exponent);
+  }
+  const double count = parse_number(digits).value_or(0);
+  if (!(count >= 1 && count <= 1e18) || count != std::floor(count)) {
+    throw InputError(quote(text) +
+                     " is not a count: give a whole number from 1 up, such as 100000, 100k, 2.5M or 1e6");
+  }
+  return static_cast<std::int64_t>(count);
+}
+
+std::string format_count(std::int64_t count) {
+  std::string digits = std::to_string(count);
+  for (auto at = static_cast<int>(digits.size()) - 3; at > 0; at -= 3) {
+    digits.insert(static_cast<std::size_t>(at), ",");
+  }
+  return digits;
+}
+
+std::string format_figure(double value) {
+  const double size = std::abs(value);
+  int decimals = 0;
+  for (double limit = 99.95; size > 0 && size < limit && decimals < 6; limit /= 10) ++decimals;
+  return fmt::format("{:.{}f}", value, decimals);
+}
+
+std::string format_short(double value) {
+  constexpr std::array suffixes{"", "k", "M", "G", "T"};
+  const char* const suffix = suffixes.at(reduce_by_thousands(value, suffixes.size() - 1));
+  return fmt::format("{:.3g}{}", value, suffix);
+}
+
+std::string format_bytes(double bytes) {
+  constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB"};
+  const std::size_t unit = reduce_by_thousands(bytes, units.size() - 1);
+  return unit == 0 ? fmt::format("{:.0f} B", bytes) : format_figure(bytes) + " " + units.at(unit);
+}
+
+std::string format_ms(double ms) {
+  if (ms >= 999.5) return format_figure(ms / 1000) + " s";
+  if (ms > 0 && ms < 0.001) return format_figure(ms * 1000) + " \u00b5s";
+  return (ms < 1 ? fmt::format("{:.3f}", ms) : format_figure(ms)) + " ms";
+}
+
+std::size_t find_name(std::string_view what, std::string_view name, std::span<const std::string_view> valid) {
+  const auto found = std::ranges::find(valid, name);
+  if (found == valid.end()) {
+    throw InputError(fmt::format("unknown {} {}; the valid ones are: {}", what, quote(name), join(valid)));
+  }
+  return static_cast<std::size_t>(found - valid.begin());
+}
+
+}  // namespace motes

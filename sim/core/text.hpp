@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+// Numbers and names as people write them. Nothing here depends on the locale.
+namespace motes {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string join(std::span<const std::string_view> words);
+
+// In quotes, shortened, and with control characters escaped: safe to show in a message.
+std::string quote(std::string_view text);
+
+std::optional<double> parse_number(std::string_view text);
+
+// Takes 100000, 100k, 2.5M, 1e6 and 1,000,000; throws InputError for anything but a positive whole count.
+std::int64_t parse_count(std::string_view text);
+
+std::string format_count(std::int64_t count);  // 2,500,000
+std::string format_short(double value);        // 2.5M
+std::string format_bytes(double bytes);        // 40.0 MB
+std::string format_ms(double ms);              // 12.3 ms, 1.20 s
+std::string format_figure(double value);       // three significant digits, without an exponent
+
+// The position of `name` among `valid`; otherwise an InputError that lists them.
+std::size_t find_name(std::string_view what, std::string_view name, std::span<const std::string_view> valid);
+
+}  // namespace motes

@@ -1,0 +1,68 @@
+#include "sim/cpu/parallel.hpp"
+
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+
+namespace motes::cpu {
+
+void for_shares(int threads, std::int64_t begin, std::int64_t end, std::int64_t least, const RangeBody& body) {
+  if (begin >= end) return;
+  const std::int64_t shares = std::clamp<std::int64_t>((end - begin) / least, 1, threads);
+  if (shares == 1) {
+    body(begin, end);
+    return;
+  }
+  const std::int64_t size = round_up((end - begin + shares - 1) / shares, array_padding);
+  // The team keeps its size whatever the number of shares: resizing it would end and start threads.
+#pragma omp parallel for schedule(static, 1) num_threads(threads)
+  for (std::int64_t share = 0; share < shares; ++share) {
+    const std::int64_t first = begin + share * size;
+    if (first < end) body(first, std::min(first + size, end));
+  }
+}
+
+bool for_pieces(int threads, std::int64_t pieces, const std::function<bool(std::int64_t piece)>& body) {
+  std::atomic<std::int64_t> next = 0;
+  std::atomic<bool> whole = true;
+  const auto work = [&] {
+    for (std::int64_t piece = next++; piece < pieces && whole; piece = next++) {
+      if (!body(piece)) whole = false;
+    }
+  };
+  if (threads == 1 || pieces == 1) {
+    work();
+  } else {
+#pragma omp parallel num_threads(threads)
+    work();
+  }
+  return whole;
+}
+
+void for_records(int threads, const RecordRange& range, const std::function<void(const RecordRange&)>& body) {
+  constexpr std::int64_t least = 4096;
+  for_shares(threads, 0, range.count, least,
+             [&](std::int64_t begin, std::int64_t end) { body(range.part(begin, end - begin)); });
+}
+
+void generate_in_pieces(const StepContext& context, const RangeBody& make) {
+  const int threads = context.setup.path.threads;
+  const std::int64_t piece = std::int64_t{threads} << 15;
+  State& state = context.state;
+  while (state.count < context.setup.count && !context.control.cancelled()) {
+    const std::int64_t end = std::min(state.count + piece, context.setup.count);
+    for_shares(threads, state.count, end, 256, make);
+    state.count = end;
+    context.control.report(end, context.setup.count);
+  }
+}
+
+std::string simd_name() {
+  // A lower bit is a better target.
+  const auto usable = static_cast<std::uint64_t>(hwy::SupportedTargets() & HWY_TARGETS);
+  return hwy::TargetName(std::int64_t{1} << std::countr_zero(usable));
+}
+
+}  // namespace motes::cpu

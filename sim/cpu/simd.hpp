@@ -1,0 +1,126 @@
+// A SIMD vector as a number that laws can compute with. Highway compiles it once for each instruction set,
+// so it takes Highway's toggling guard.
+#if defined(MOTES_SIMD_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef MOTES_SIMD_HPP
+#undef MOTES_SIMD_HPP
+#else
+#define MOTES_SIMD_HPP
+#endif
+
+#include <hwy/highway.h>
+
+#include <type_traits>
+
+#include "sim/core/lanes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace motes::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Tag = hn::ScalableTag<T>;
+
+template <class T>
+struct SimdMask {
+  hn::Mask<Tag<T>> raw;
+};
+
+template <class T>
+struct Simd {
+  Simd() = default;
+  explicit Simd(hn::Vec<Tag<T>> vector) : raw(vector) {}
+  template <class Scalar>
+    requires std::is_arithmetic_v<Scalar>
+  explicit Simd(Scalar scalar) : raw(hn::Set(Tag<T>(), static_cast<T>(scalar))) {}
+
+  Simd operator+(Simd other) const { return Simd(hn::Add(raw, other.raw)); }
+  Simd operator-(Simd other) const { return Simd(hn::Sub(raw, other.raw)); }
+  Simd operator*(Simd other) const { return Simd(hn::Mul(raw, other.raw)); }
+  Simd operator/(Simd other) const { return Simd(hn::Div(raw, other.raw)); }
+  Simd operator-() const { return Simd(hn::Neg(raw)); }
+  SimdMask<T> operator<(Simd other) const { return {hn::Lt(raw, other.raw)}; }
+
+  hn::Vec<Tag<T>> raw;
+};
+
+template <class T>
+inline Simd<T> select(SimdMask<T> condition, Simd<T> yes, Simd<T> no) {
+  return Simd<T>(hn::IfThenElse(condition.raw, yes.raw, no.raw));
+}
+
+template <class T>
+inline Simd<T> truncate(Simd<T> x) {
+  return Simd<T>(hn::Trunc(x.raw));
+}
+
+inline Simd<double> inverse_sqrt(Simd<double> x) {
+  return Simd<double>(1) / Simd<double>(hn::Sqrt(x.raw));
+}
+
+inline Simd<float> refine_inverse_sqrt(Simd<float> x, Simd<float> guess) {
+  return guess * Simd<float>(0.5) * (Simd<float>(3) - x * guess * guess);
+}
+
+// Good to 11 bits or more, so that one Newton step brings it to float's precision. Only x86 starts so well.
+inline Simd<float> estimate_inverse_sqrt(Simd<float> x) {
+  const Simd<float> guess(hn::ApproximateReciprocalSqrt(x.raw));
+  if constexpr (HWY_ARCH_X86 && HWY_TARGET < HWY_EMU128) return guess;
+  return refine_inverse_sqrt(x, refine_inverse_sqrt(x, guess));
+}
+
+inline Simd<float> inverse_sqrt(Simd<float> x) {
+  return refine_inverse_sqrt(x, estimate_inverse_sqrt(x));
+}
+
+// Newton's step for the cube itself, which takes two operations fewer than refining and then cubing.
+inline Simd<float> over_sqrt_cubed(Simd<float> factor, Simd<float> x) {
+  const Simd<float> y = estimate_inverse_sqrt(x);
+  const Simd<float> square = y * y;
+  return (factor * Simd<float>(1.5) * y) * (square * (Simd<float>(5.0 / 3) - x * square));
+}
+
+// See ScalarLanes.
+template <class T>
+struct SimdLanes {
+  using Element = T;
+  using Number = Simd<T>;
+  static constexpr int width = static_cast<int>(hn::MaxLanes(Tag<T>()));
+
+  static Number load(const T* from) { return Number(hn::LoadU(Tag<T>(), from)); }
+  static void store(Number value, T* to) { hn::StoreU(value.raw, Tag<T>(), to); }
+
+  static void store_records(const Vec3<Number>& position, Number tone, DrawRecord* to) {
+    hn::StoreInterleaved4(narrow(position.x), narrow(position.y), narrow(position.z), narrow(tone), Floats(),
+                          &to->x);
+  }
+
+  static Number wrapping_ramp(std::uint32_t first, std::uint32_t stride) {
+    const hn::Rebind<std::uint32_t, Tag<T>> words;
+    const auto ramp = hn::Add(hn::Set(words, first), hn::Mul(hn::Iota(words, 0), hn::Set(words, stride)));
+    const auto top = hn::BitCast(hn::RebindToSigned<decltype(words)>(), hn::ShiftRight<8>(ramp));
+    if constexpr (std::is_same_v<T, float>) {
+      return Number(hn::ConvertTo(Tag<T>(), top)) * Number(0x1p-24);
+    } else {
+      return Number(hn::PromoteTo(Tag<T>(), top)) * Number(0x1p-24);
+    }
+  }
+
+  static bool any(SimdMask<T> condition) { return !hn::AllFalse(Tag<T>(), condition.raw); }
+
+ private:
+  using Floats = hn::Rebind<float, Tag<T>>;
+
+  static hn::Vec<Floats> narrow(Number value) {
+    if constexpr (std::is_same_v<T, float>) {
+      return value.raw;
+    } else {
+      return hn::DemoteTo(Floats(), value.raw);
+    }
+  }
+};
+
+}  // namespace motes::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,191 @@
+#include "sim/cuda/gpu.hpp"
+
+#include <fmt/format.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include <fstream>
+#include <utility>
+
+#include "sim/core/text.hpp"
+#include "sim/cuda/check.hpp"
+#include "sim/cuda/probe.hpp"
+
+namespace motes {
+namespace {
+
+using cuda::check;
+
+GpuInfo describe(int index) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index), "reading the GPU's properties");
+  const auto attribute = [&](cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, index), "reading the GPU's attributes");
+    return static_cast<double>(value);
+  };
+  return {.index = index,
+          .name = properties.name,
+          .capability = properties.major * 10 + properties.minor,
+          .multiprocessors = properties.multiProcessorCount,
+          .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
+          .clock_hz = attribute(cudaDevAttrClockRate) * 1e3,
+          .fp64_slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
+          .cache_bytes = static_cast<std::uint64_t>(properties.l2CacheSize),
+          .memory_bytes = properties.totalGlobalMem,
+          .bus_id = fmt::format("{:08x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID,
+                                properties.pciDeviceID)};
+}
+
+std::string version_text(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::string driver_text(int cuda_version) {
+  std::string release;
+  std::getline(std::ifstream("/sys/module/nvidia/version"), release);
+  const std::string supports = "CUDA " + version_text(cuda_version);
+  return release.empty() ? supports : fmt::format("{} ({})", trim(release), supports);
+}
+
+}  // namespace
+
+ProfilerRange::ProfilerRange(const char* name) {
+  nvtxRangePushA(name);
+}
+ProfilerRange::~ProfilerRange() {
+  nvtxRangePop();
+}
+
+GpuSurvey survey_gpus() {
+  GpuSurvey survey;
+  int version = 0;
+  if (cudaDriverGetVersion(&version) != cudaSuccess || version == 0) {
+    survey.obstacle = {"no NVIDIA driver is installed",
+                       "The GPU backend needs an NVIDIA card and its driver. Everything else works without."};
+    return survey;
+  }
+  survey.driver = driver_text(version);
+  int count = 0;
+  if (const cudaError_t result = cudaGetDeviceCount(&count); result != cudaSuccess) {
+    survey.obstacle = {cuda::explain(result), result == cudaErrorInsufficientDriver
+                                                  ? "Update the NVIDIA driver to one that supports CUDA " +
+                                                        version_text(CUDART_VERSION) + "."
+                                                  : "See that nvidia-smi lists the card, and that "
+                                                    "CUDA_VISIBLE_DEVICES does not hide it."};
+    return survey;
+  }
+  try {
+    for (int index = 0; index < count; ++index) survey.devices.push_back(describe(index));
+    check(cuda::load_a_kernel(), "loading a kernel");
+  } catch (const GpuError& error) {
+    survey.devices.clear();
+    survey.obstacle = {error.what(),
+                       "Close other programs that use the GPU. If it is new to this machine, delete build/ so "
+                       "that Motes is compiled for it."};
+  }
+  return survey;
+}
+
+namespace cuda {
+
+void select_device(int index) {
+  check(cudaSetDevice(index), "choosing the GPU");
+}
+
+void* allocate(Space space, std::size_t bytes) {
+  void* data = nullptr;
+  const cudaError_t result = space == Space::device ? cudaMalloc(&data, bytes) : cudaMallocHost(&data, bytes);
+  if (result == cudaErrorMemoryAllocation) {
+    static_cast<void>(cudaGetLastError());
+    return nullptr;
+  }
+  check(result, "allocating memory");
+  return data;
+}
+
+void release(Space space, void* data) noexcept {
+  // It fails only once CUDA is lost, which the next checked call reports.
+  static_cast<void>(space == Space::device ? cudaFree(data) : cudaFreeHost(data));
+}
+
+void copy(void* to, const void* from, std::size_t bytes) {
+  check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copying particles");
+  check(cudaStreamSynchronize(nullptr), "copying particles");
+}
+
+std::uint64_t free_memory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "asking for free GPU memory");
+  return free;
+}
+
+}  // namespace cuda
+
+struct GpuQueue::Handles {
+  Handles() { check(cudaStreamCreate(&stream), "creating a stream"); }
+  ~Handles() {
+    for (cudaEvent_t event : events) static_cast<void>(cudaEventDestroy(event));
+    static_cast<void>(cudaStreamDestroy(stream));
+  }
+  Handles(const Handles&) = delete;
+  Handles& operator=(const Handles&) = delete;
+
+  cudaStream_t stream = nullptr;
+  std::vector<cudaEvent_t> events;  // two for each task
+  std::size_t recorded = 0;
+  std::vector<Task> tasks;
+};
+
+GpuQueue::GpuQueue(int device) : info_(describe(device)) {
+  cuda::select_device(device);
+  handles_ = std::make_unique<Handles>();
+}
+
+GpuQueue::~GpuQueue() = default;
+
+CUstream_st* GpuQueue::stream() const {
+  return handles_->stream;
+}
+
+void GpuQueue::mark() {
+  Handles& pool = *handles_;
+  if (pool.recorded == pool.events.size()) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreate(&event), "creating an event");
+    pool.events.push_back(event);
+  }
+  check(cudaEventRecord(pool.events[pool.recorded++], pool.stream), "recording an event");
+}
+
+void GpuQueue::end(const Task& task) {
+  mark();
+  handles_->tasks.push_back(task);
+  check(cudaGetLastError(), task.name);
+}
+
+void GpuQueue::copy(void* to, const void* from, std::size_t bytes) const {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying particles");
+}
+
+void GpuQueue::wait() const {
+  check(cudaStreamSynchronize(stream()), "running on the GPU");
+}
+
+void GpuQueue::finish(Timeline& timeline) {
+  const std::vector<Task> tasks = std::exchange(handles_->tasks, {});
+  handles_->recorded = 0;
+  wait();
+  // The last event has only just happened, which ties the GPU's clock to the host's.
+  const double finished_ms = now_ms();
+  const auto when = [&](std::size_t event) {
+    float before_last = 0;
+    check(cudaEventElapsedTime(&before_last, handles_->events[event], handles_->events[2 * tasks.size() - 1]),
+          "reading an event");
+    return finished_ms - static_cast<double>(before_last);
+  };
+  for (std::size_t i = 0; i < tasks.size(); ++i)
+    timeline.add({tasks[i], Lane::cuda, when(2 * i), when(2 * i + 1)});
+}
+
+}  // namespace motes

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/core/buffer.hpp"
+#include "sim/core/timeline.hpp"
+
+struct CUstream_st;
+
+// CUDA without its headers. gpu.cpp implements it, or gpu_absent.cpp in a build without CUDA.
+namespace motes {
+
+struct GpuInfo {
+  int index = 0;
+  std::string name;
+  int capability = 0;  // 90 for 9.0
+  int multiprocessors = 0;
+  int threads_per_multiprocessor = 0;
+  double clock_hz = 0;
+  double fp64_slowdown = 1;
+  std::uint64_t cache_bytes = 0;
+  std::uint64_t memory_bytes = 0;
+  std::string bus_id;
+};
+
+// Why something optional does not work, and what would make it.
+struct Obstacle {
+  std::string cause;
+  std::string fix;
+};
+
+struct GpuSurvey {
+  std::vector<GpuInfo> devices;
+  std::string driver;
+  Obstacle obstacle;  // if there are no devices
+};
+
+// Never throws: a machine without a GPU is an ordinary one.
+GpuSurvey survey_gpus();
+
+namespace cuda {
+
+// These act on the calling thread's current device, and throw GpuError.
+void select_device(int index);
+void* allocate(Space space, std::size_t bytes);  // null if memory has run out
+void release(Space space, void* data) noexcept;
+void copy(void* to, const void* from, std::size_t bytes);
+std::uint64_t free_memory();
+
+}  // namespace cuda
+
+// A stream whose work is timed by pooled events.
+class GpuQueue {
+ public:
+  explicit GpuQueue(int device);
+  ~GpuQueue();
+  GpuQueue(const GpuQueue&) = delete;
+  GpuQueue& operator=(const GpuQueue&) = delete;
+
+  [[nodiscard]] const GpuInfo& info() const { return info_; }
+  [[nodiscard]] CUstream_st* stream() const;
+
+  // Times what `enqueue` puts on the stream, and checks that it launched.
+  template <class Enqueue>
+  void time(const Task& task, const Enqueue& enqueue) {
+    const ProfilerRange range(task.name);
+    mark();
+    enqueue();
+    end(task);
+  }
+
+  // Between host and device, in either direction.
+  void copy(void* to, const void* from, std::size_t bytes) const;
+
+  void wait() const;
+
+  // Waits for the queued work, then reads its events: they have all happened, so reading them costs no stall.
+  void finish(Timeline& timeline);
+
+ private:
+  struct Handles;
+
+  void mark();
+  void end(const Task& task);
+
+  GpuInfo info_;
+  std::unique_ptr<Handles> handles_;
+};
+
+}  // namespace motes

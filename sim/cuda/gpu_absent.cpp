@@ -1,0 +1,68 @@
+#include "sim/core/error.hpp"
+#include "sim/cuda/gpu.hpp"
+
+namespace motes {
+namespace {
+
+constexpr const char* cause = "this build has no CUDA";
+
+[[noreturn]] void refuse() {
+  throw GpuError(cause);
+}
+
+}  // namespace
+
+ProfilerRange::ProfilerRange(const char* /*name*/) {}
+ProfilerRange::~ProfilerRange() = default;
+
+GpuSurvey survey_gpus() {
+  GpuSurvey survey;
+  survey.obstacle = {
+      cause, "With an NVIDIA card, install its driver and run ./motes again, or use CMake's cuda preset."};
+  return survey;
+}
+
+namespace cuda {
+
+void select_device(int /*index*/) {
+  refuse();
+}
+void* allocate(Space /*space*/, std::size_t /*bytes*/) {
+  refuse();
+}
+void release(Space /*space*/, void* /*data*/) noexcept {}
+void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) {
+  refuse();
+}
+std::uint64_t free_memory() {
+  refuse();
+}
+
+}  // namespace cuda
+
+struct GpuQueue::Handles {};
+
+GpuQueue::GpuQueue(int /*device*/) {
+  refuse();
+}
+GpuQueue::~GpuQueue() = default;
+CUstream_st* GpuQueue::stream() const {
+  refuse();
+}
+void GpuQueue::mark() {
+  refuse();
+}
+void GpuQueue::end(const Task& /*task*/) {
+  refuse();
+}
+void GpuQueue::copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) const {
+  refuse();
+}
+void GpuQueue::wait() const {
+  refuse();
+}
+void GpuQueue::finish(Timeline& /*timeline*/) {
+  refuse();
+}
+
+}  // namespace motes

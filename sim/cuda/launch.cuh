@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "sim/core/model.hpp"
+#include "sim/cuda/check.hpp"
+#include "sim/cuda/gpu.hpp"
+
+namespace motes::cuda {
+
+__device__ inline std::int64_t thread_index() {
+  return static_cast<std::int64_t>(blockIdx.x) * blockDim.x + threadIdx.x;
+}
+
+inline unsigned blocks_for(std::int64_t items, std::int64_t per_block) {
+  return static_cast<unsigned>((items + per_block - 1) / per_block);
+}
+
+// Queues `kernel` with at least `threads` threads: the last block has some to spare.
+template <class... Parameters, class... Arguments>
+void launch(const StepContext& context, void (*kernel)(Parameters...), std::int64_t threads,
+            const Arguments&... arguments) {
+  if (threads == 0) return;
+  const int block = context.setup.path.block_size;
+  kernel<<<blocks_for(threads, block), static_cast<unsigned>(block), 0, context.gpu->stream()>>>(arguments...);
+  check(cudaGetLastError(), "launching a kernel");
+}
+
+// Times `kernel(arguments..., range)`, with a thread a particle, over all the ranges.
+template <class... Parameters, class... Arguments>
+void launch_over(const StepContext& context, const Task& task, RecordRanges ranges,
+                 void (*kernel)(Parameters...), const Arguments&... arguments) {
+  context.gpu->time(task, [&] {
+    for (const RecordRange& range : ranges) launch(context, kernel, range.count, arguments..., range);
+  });
+}
+
+// Makes particles by `make(range)`, in pieces short enough for a display's watchdog and for cancelling.
+template <class Make>
+void generate_in_pieces(const StepContext& context, const Make& make) {
+  const std::int64_t piece = std::int64_t{context.gpu->info().multiprocessors} << 16;
+  State& state = context.state;
+  while (state.count < context.setup.count && !context.control.cancelled()) {
+    const RecordRange range{state.count, std::min(piece, context.setup.count - state.count)};
+    make(range);
+    context.gpu->wait();
+    state.count += range.count;
+    context.control.report(state.count, context.setup.count);
+  }
+}
+
+}  // namespace motes::cuda

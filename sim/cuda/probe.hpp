@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+namespace motes::cuda {
+
+// Fails if this build holds no code that the current device can run.
+cudaError_t load_a_kernel();
+
+}  // namespace motes::cuda

@@ -1,0 +1,93 @@
+#include "sim/io/file.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cerrno>
+
+#include "sim/core/error.hpp"
+#include "sim/core/platform.hpp"
+#include "sim/core/text.hpp"
+
+namespace motes {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string failure(std::string_view verb, const fs::path& path, int error = errno) {
+  return fmt::format("cannot {} {}: {}", verb, quote(path.string()), std::generic_category().message(error));
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), "rb"));
+  if (!file) throw InputError(failure("read", path));
+  std::string bytes;
+  std::error_code no_size;
+  if (const auto size = fs::file_size(path, no_size); !no_size) bytes.reserve(size);
+  std::array<char, 1 << 16> chunk{};
+  while (std::feof(file.get()) == 0) {
+    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+    if (std::ferror(file.get()) != 0) throw InputError(failure("read", path));
+  }
+  return bytes;
+}
+
+AtomicFile::AtomicFile(const fs::path& path) : target_(path) {
+  std::error_code absent;
+  const fs::file_status status = fs::status(path, absent);
+  if (fs::is_directory(status) || !path.has_filename()) throw InputError(failure("write", path, EISDIR));
+  if (fs::exists(status) && !fs::is_regular_file(status)) return;
+  if (fs::is_regular_file(status)) target_ = fs::canonical(path);  // replace a link's target, not the link
+  temporary_ =
+      target_.parent_path() / fmt::format(".{}.{}.part", target_.filename().string(), platform::process_id());
+  // Only a trial: a kill during the work that follows should leave nothing behind.
+  open();
+  discard();
+}
+
+AtomicFile::~AtomicFile() {
+  discard();
+}
+
+void AtomicFile::open() {
+  file_.reset(std::fopen((temporary_.empty() ? target_ : temporary_).string().c_str(), "wb"));
+  if (!file_) throw InputError(failure("write", target_));
+}
+
+void AtomicFile::discard() noexcept {
+  file_.reset();
+  std::error_code already_gone;
+  if (!temporary_.empty()) fs::remove(temporary_, already_gone);
+}
+
+void AtomicFile::fail() const {
+  throw std::runtime_error(failure("write", target_));
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  if (!file_) open();
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail();
+}
+
+void AtomicFile::commit() {
+  if (!file_) open();
+  if (std::fflush(file_.get()) != 0 || !platform::sync_to_disk(file_.get())) fail();
+  if (std::fclose(file_.release()) != 0) fail();
+  if (temporary_.empty()) return;
+  std::error_code error;
+  if (const fs::file_status old = fs::status(target_, error); !error) {
+    fs::permissions(temporary_, old.permissions(), error);  // not every file system has them
+  }
+  fs::rename(temporary_, target_, error);
+  if (error) throw std::runtime_error(failure("write", target_, error.value()));
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+}  // namespace motes

@@ -1,0 +1,101 @@
+#include <algorithm>
+
+#include "sim/cpu/parallel.hpp"
+#include "sim/models/field/loops.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/models/field/cpu.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/cpu/simd.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace motes::field::HWY_NAMESPACE {
+
+template <class T>
+HWY_FLATTEN void run_simd(const Params<T>& params, const Particles<T>& particles, const RecordRange& range,
+                          bool stepping) {
+  using Lanes = motes::HWY_NAMESPACE::SimdLanes<T>;
+  stepping ? integrate_range<Lanes>(params, particles, range) : pack_range<Lanes>(params, particles, range);
+}
+
+}  // namespace motes::field::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace motes::field {
+
+template <class T>
+HWY_NOINLINE void renew_expired(const Params<T>& params, const Particles<T>& particles, std::int64_t first,
+                                int count) {
+  for (std::int64_t i = first; i < first + count; ++i) {
+    if (age_of<ScalarLanes<T>>(params, i) < params.age_step) particles.set(i, newborn(params, i, 1));
+  }
+}
+
+namespace {
+
+template <class T>
+void run_range(Backend backend, const Params<T>& params, const Particles<T>& particles,
+               const RecordRange& range, bool stepping) {
+  if (backend == Backend::cpu) {
+    HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_simd<T>)(params, particles, range, stepping);
+  } else if (stepping) {
+    integrate_range<ScalarLanes<T>>(params, particles, range);
+  } else {
+    pack_range<ScalarLanes<T>>(params, particles, range);
+  }
+}
+
+template <class T>
+class CpuStepper final : public Stepper {
+ public:
+  void generate(const StepContext& context) override {
+    const Params<T> params = make_params<T>(context, false);
+    const Growth growth = plan_growth(context);
+    const Particles<T> particles = context.state.particles<T>();
+    cpu::generate_in_pieces(context, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t i = begin; i < end; ++i)
+        particles.set(i, field::generate(params, growth, particles, i));
+    });
+  }
+
+  void integrate(const StepContext& context, RecordRanges ranges) override {
+    const Task task = integrate_task(context.setup, context.state.count, ranges.front().records != nullptr);
+    context.timeline.time(task, Lane::worker, [&] { context.state.count = run(context, ranges, true); });
+  }
+
+  void pack(const StepContext& context, RecordRanges ranges) override {
+    context.timeline.time(pack_task(context.setup, context.state.count), Lane::worker,
+                          [&] { run(context, ranges, false); });
+  }
+
+ private:
+  // Works in slices of some milliseconds; returns how many particles it reached.
+  static std::int64_t run(const StepContext& context, RecordRanges ranges, bool stepping) {
+    const Params<T> params = make_params<T>(context, stepping);
+    const Particles<T> particles = context.state.particles<T>();
+    const Path& path = context.setup.path;
+    const std::int64_t slice_size = std::int64_t{path.stepping_threads()} << 20;
+    for (const RecordRange& range : ranges) {
+      for (std::int64_t done = 0; done < range.count; done += slice_size) {
+        const RecordRange slice = range.part(done, std::min(slice_size, range.count - done));
+        if (stepping && slice.first > 0 && context.control.may_drop_from(slice.first)) return slice.first;
+        cpu::for_records(path.stepping_threads(), slice, [&](const RecordRange& share) {
+          run_range(path.backend, params, particles, share, stepping);
+        });
+        context.control.report(slice.first + slice.count, context.state.count);
+      }
+    }
+    return context.state.count;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_cpu(const Setup& setup) {
+  return make_in_precision<CpuStepper>(setup);
+}
+
+}  // namespace motes::field
+#endif

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "sim/models/field/law.hpp"
+
+// The CPU's loops, for scalars and for SIMD vectors. They may run on into the arrays' padding.
+namespace motes::field {
+
+template <class Lanes, class T>
+MOTES_HD void pack_lanes(const Params<T>& params, const Particles<T>& particles, std::int64_t i,
+                         DrawRecord* to) {
+  const auto position = load<Lanes>(particles.position, i);
+  const auto velocity = load<Lanes>(particles.velocity, i);
+  Lanes::store_records(position, tone_of(params, position, velocity, age_of<Lanes>(params, i)), to);
+}
+
+// Out of line: it is rare, and would crowd the loop's registers.
+template <class T>
+void renew_expired(const Params<T>& params, const Particles<T>& particles, std::int64_t first, int count);
+
+// The arguments are copies, so that the compiler knows that no store can change them.
+template <class Lanes, class T>
+MOTES_HD void integrate_range(const Params<T> params, const Particles<T> particles, const RecordRange range) {
+  using N = typename Lanes::Number;
+  for (std::int64_t k = 0; k < range.count; k += Lanes::width) {
+    const std::int64_t i = range.first + k;
+    Vec3<N> position = load<Lanes>(particles.position, i);
+    Vec3<N> velocity = load<Lanes>(particles.velocity, i);
+    advance(params, params.step, position, velocity);
+    store<Lanes>(position, particles.position, i);
+    store<Lanes>(velocity, particles.velocity, i);
+    if (Lanes::any(age_of<Lanes>(params, i) < N(params.age_step)))
+      renew_expired(params, particles, i, Lanes::width);
+    if (range.records != nullptr) pack_lanes<Lanes>(params, particles, i, range.records + k);
+  }
+}
+
+template <class Lanes, class T>
+MOTES_HD void pack_range(const Params<T> params, const Particles<T> particles, const RecordRange range) {
+  for (std::int64_t k = 0; k < range.count; k += Lanes::width) {
+    pack_lanes<Lanes>(params, particles, range.first + k, range.records + k);
+  }
+}
+
+}  // namespace motes::field

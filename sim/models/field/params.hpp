@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/core/model.hpp"
+
+namespace motes::field {
+
+extern const Model model;
+
+template <class T>
+struct Timestep {
+  T dt;
+  T damping;  // exp(-drag dt)
+};
+
+// The law's constants during one step.
+template <class T>
+struct Params {
+  struct Well {
+    Vec3<T> position;
+    T pull;  // G M
+    T softening_squared;
+  };
+
+  Timestep<T> step;
+  Well wells[Attractor::most];      // half-way through the step
+  Well end_wells[Attractor::most];  // at its end
+  int well_count;
+  T gravity;
+  T drag;
+  T swirl;
+  bool has_floor;
+  T bounce;
+
+  T lifetime;           // 0 if particles live for ever
+  std::uint64_t clock;  // lifetimes passed by the end of the step, times 2^32
+  T age_step;           // this step as a fraction of a lifetime
+  Sources<T> sources;
+  std::uint64_t seed;
+
+  Colouring colouring;
+  T typical;
+};
+
+// For the step that starts at the state's time; or, with `stepping` false, for that instant itself.
+template <class T>
+Params<T> make_params(const StepContext& context, bool stepping);
+
+// How the new particles of a growing scene are made from the live ones.
+struct Growth {
+  std::int64_t period = 0;  // particle i copies particle i % period; 0 makes it afresh
+  double jitter = 0;
+};
+
+Growth plan_growth(const StepContext& context);
+
+Task integrate_task(const Setup& setup, std::int64_t particles, bool packing);
+Task pack_task(const Setup& setup, std::int64_t particles);
+
+std::unique_ptr<Stepper> make_cpu(const Setup& setup);
+std::unique_ptr<Stepper> make_gpu(const Setup& setup);
+
+}  // namespace motes::field

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "sim/cuda/launch.cuh"
+#include "sim/models/gravity/stepper.hpp"
+
+namespace motes::gravity {
+
+template <class T>
+__global__ void generate_kernel(const Recipe recipe, const Particles<T> particles, const RecordRange range) {
+  const std::int64_t k = cuda::thread_index();
+  if (k < range.count) particles.set(range.first + k, generate<T>(recipe, range.first + k));
+}
+
+template <class T>
+__global__ void drift_kernel(const Params<T> params, const Particles<T> particles, const Workspace<T> workspace,
+                             const RecordRange padded) {
+  const std::int64_t i = cuda::thread_index();
+  if (i < padded.count)
+    workspace.points[i] = i < params.count ? drift(params, particles, workspace, i) : PointMass<T>{};
+}
+
+template <class T>
+__global__ void keep_kernel(const Params<T> params, const Workspace<T> workspace,
+                            const Vec3Array<T> attractions) {
+  const std::int64_t i = cuda::thread_index();
+  if (i < params.count) workspace.acceleration.set(i, attractions.get(i) * params.strength);
+}
+
+template <class T>
+__global__ void integrate_kernel(const Params<T> params, const Particles<T> particles,
+                                 const Workspace<T> workspace, const Vec3Array<T> attractions,
+                                 const RecordRange range) {
+  const std::int64_t k = cuda::thread_index();
+  if (k >= range.count) return;
+  const std::int64_t i = range.first + k;
+  integrate(params, particles, workspace, i, attractions.get(i));
+  if (range.records != nullptr) range.records[k] = record_of(params, particles, i);
+}
+
+template <class T>
+__global__ void pack_kernel(const Params<T> params, const Particles<T> particles, const RecordRange range) {
+  const std::int64_t k = cuda::thread_index();
+  if (k < range.count) range.records[k] = record_of(params, particles, range.first + k);
+}
+
+template <class T>
+class GpuStepper : public StepperBase<T> {
+ public:
+  void generate(const StepContext& context) final {
+    const Recipe recipe = make_recipe(context.setup);
+    cuda::generate_in_pieces(context, [&](const RecordRange& range) {
+      cuda::launch(context, generate_kernel<T>, range.count, recipe, context.state.particles<T>(), range);
+    });
+  }
+
+  void integrate(const StepContext& context, RecordRanges ranges) final {
+    cuda::launch_over(context, integrate_task(context.setup, ranges.front().records != nullptr), ranges,
+                      integrate_kernel<T>, make_params<T>(context.setup), context.state.particles<T>(),
+                      this->workspace(), this->attractions());
+  }
+
+  void pack(const StepContext& context, RecordRanges ranges) final {
+    cuda::launch_over(context, pack_task(context.setup), ranges, pack_kernel<T>, make_params<T>(context.setup),
+                      context.state.particles<T>());
+  }
+
+ protected:
+  void drift_all(const StepContext& context, const Params<T>& params) final {
+    const RecordRange padded{0, this->padded_count()};
+    cuda::launch_over(context, drift_task(context.setup), {&padded, 1}, drift_kernel<T>, params,
+                      context.state.particles<T>(), this->workspace());
+  }
+
+  void keep_as_acceleration(const StepContext& context, const Params<T>& params) final {
+    cuda::launch(context, keep_kernel<T>, params.count, params, this->workspace(), this->attractions());
+  }
+};
+
+}  // namespace motes::gravity

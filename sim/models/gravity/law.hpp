@@ -1,0 +1,88 @@
+#pragma once
+
+#include "sim/models/gravity/params.hpp"
+
+namespace motes::gravity {
+
+template <class T>
+struct alignas(4 * sizeof(T)) PointMass {
+  Vec3<T> position;
+  T mass;
+};
+
+// m d / (|d|^2 + e^2)^(3/2), where d points from `position` to the source. G is applied to the sum.
+// N is float, double or a SIMD vector of T.
+template <class N, class T>
+MOTES_HD Vec3<N> attraction(const Vec3<N>& position, const PointMass<T>& source, N softening_squared) {
+  const Vec3<N> towards = cast<N>(source.position) - position;
+  return towards * over_sqrt_cubed(N(source.mass), length_squared_plus(towards, softening_squared));
+}
+
+inline constexpr double flops_per_interaction = 18;  // and one inverse square root
+
+// A step has three parts, and only the last changes the state, so that the sum of forces can be abandoned.
+// This is a model's scratch between them.
+template <class T>
+struct Workspace {
+  PointMass<T>* points;       // where forces are wanted
+  Vec3Array<T> acceleration;  // leapfrog's, at the state's positions
+};
+
+// Where body i feels this step's force. Leapfrog kicks by half a step and drifts first.
+template <class T>
+MOTES_HD PointMass<T> drift(const Params<T>& params, const Particles<T>& particles,
+                            const Workspace<T>& workspace, std::int64_t i) {
+  Vec3<T> position = particles.position.get(i);
+  if (params.integrator == Integrator::leapfrog) {
+    position += (particles.velocity.get(i) + workspace.acceleration.get(i) * (params.dt / 2)) * params.dt;
+  }
+  return {position, particles.mass[i]};
+}
+
+// Completes body i's step, given the sum of attractions at the point that `drift` chose.
+template <class T>
+MOTES_HD void integrate(const Params<T>& params, const Particles<T>& particles, const Workspace<T>& workspace,
+                        std::int64_t i, const Vec3<T>& attractions) {
+  const Vec3<T> acceleration = attractions * params.strength;
+  Vec3<T> position = workspace.points[i].position;
+  Vec3<T> velocity = particles.velocity.get(i);
+  switch (params.integrator) {
+    case Integrator::leapfrog:
+      velocity += (workspace.acceleration.get(i) + acceleration) * (params.dt / 2);
+      workspace.acceleration.set(i, acceleration);
+      break;
+    case Integrator::symplectic_euler:
+      velocity += acceleration * params.dt;
+      position += velocity * params.dt;
+      break;
+    case Integrator::euler:
+      position += velocity * params.dt;
+      velocity += acceleration * params.dt;
+      break;
+  }
+  particles.position.set(i, position);
+  particles.velocity.set(i, velocity);
+}
+
+template <class T>
+MOTES_HD DrawRecord record_of(const Params<T>& params, const Particles<T>& particles, std::int64_t i) {
+  const Vec3<T> velocity = particles.velocity.get(i);
+  const T shade = params.colouring == Colouring::index
+                      ? 1 - T(i) / T(params.count > 1 ? params.count - 1 : 1)
+                      : shade_of(dot(velocity, velocity), params.typical * params.typical);
+  // The fourth root, with a floor, keeps planets visible beside their sun.
+  const T brightness = params.heaviest > 0
+                           ? T(0.08) + T(0.92) * std::sqrt(std::sqrt(particles.mass[i] / params.heaviest))
+                           : T(1);
+  return make_record(particles.position.get(i), make_tone(lesser(brightness, T(1)), shade));
+}
+
+// Always in float64, so that both precisions start from the same bodies.
+template <class T>
+MOTES_HD BasicBody<T> generate(const Recipe& recipe, std::int64_t i) {
+  Random random(recipe.seed, static_cast<std::uint64_t>(i), 0);
+  const Body body = emit(recipe.sources.pick(random), random);
+  return {cast<T>(body.position - recipe.offset), cast<T>(body.velocity - recipe.drift), T(recipe.mass)};
+}
+
+}  // namespace motes::gravity

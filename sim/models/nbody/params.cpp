@@ -1,0 +1,27 @@
+#include "sim/models/nbody/params.hpp"
+
+#include "sim/models/gravity/stepper.hpp"
+
+namespace motes::nbody {
+
+constexpr Model model{.name = "nbody",
+                      .family = gravity::family,
+                      .parameters = gravity::parameters,
+                      .has_mass = true,
+                      .scratch_numbers = gravity::StepperBase<float>::scratch_numbers,
+                      .cost_exponent = 2,
+                      .count_per_core = 2'500,
+                      .count_per_multiprocessor = 6'000,
+                      .make_cpu = make_cpu,
+                      .make_gpu = MOTES_IF_CUDA(make_gpu)};
+
+Task forces_task(const Setup& setup, std::int64_t sources) {
+  const double interactions = static_cast<double>(setup.count) * static_cast<double>(sources);
+  return {Stage::kernel,
+          "forces",
+          {.bytes = 7.0 * static_cast<double>(sources) * static_cast<double>(size_of(setup.precision)),
+           .flops = gravity::flops_per_interaction * interactions,
+           .interactions = interactions}};
+}
+
+}  // namespace motes::nbody

@@ -1,0 +1,27 @@
+#include "sim/models/registry.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "sim/core/text.hpp"
+#include "sim/models/field/params.hpp"
+#include "sim/models/nbody/params.hpp"
+
+namespace motes {
+namespace {
+
+constexpr std::array models{&field::model, &nbody::model};
+
+}  // namespace
+
+std::span<const Model* const> all_models() {
+  return models;
+}
+
+const Model& find_model(std::string_view name) {
+  std::array<std::string_view, models.size()> names;
+  std::ranges::transform(models, names.begin(), &Model::name);
+  return *models.at(find_name("model", name, names));
+}
+
+}  // namespace motes

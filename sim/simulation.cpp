@@ -1,0 +1,177 @@
+#include "sim/simulation.hpp"
+
+#include <algorithm>
+
+#include "sim/core/error.hpp"
+
+namespace motes {
+namespace {
+
+constexpr std::int64_t chunk_size = 1 << 18;
+
+Space space_for(const Path& path) {
+  return path.on_gpu() ? Space::device : Space::pageable;
+}
+
+bool keeps_state(const Setup& from, const Setup& to) {
+  return from.scene == to.scene && from.precision == to.precision && from.seed == to.seed &&
+         (from.count == to.count || to.model().grows_in_place) &&
+         !(from.path.on_gpu() && to.path.on_gpu() && from.path.device != to.path.device);
+}
+
+}  // namespace
+
+MemoryUse Simulation::bytes_per_particle(const Setup& setup) {
+  const Model& model = setup.model();
+  const auto state = static_cast<double>(State::bytes_per_particle(setup.precision, model.has_mass));
+  const double all = state + model.scratch_numbers * static_cast<double>(size_of(setup.precision));
+  if (!setup.path.on_gpu()) return {.host = all};
+  return {.host = setup.path.uses(Transfer::round_trip) ? state : 0, .device = all};
+}
+
+MemoryUse Simulation::memory() const {
+  const auto own = static_cast<double>(state_.bytes() + (stepper_ ? stepper_->scratch_bytes() : 0));
+  if (state_.space() != Space::device) return {.host = own};
+  return {.host = static_cast<double>(host_copy_.bytes()), .device = own};
+}
+
+bool Simulation::apply(const Setup& wanted, std::int64_t spare_up_to) {
+  if (ready() && wanted == setup_) return true;
+  if (wanted.count < 1) throw InputError("a simulation needs at least one particle");
+  if (wanted.scene->has_fixed_count() && wanted.count != std::ssize(wanted.scene->bodies)) {
+    throw InputError("a scene of fixed bodies cannot change its count");
+  }
+  const Setup before = std::exchange(setup_, wanted);
+  host_copy_ = {};
+  if (before.scene != wanted.scene || before.precision != wanted.precision || before.path != wanted.path) {
+    stepper_.reset();
+  }
+  if (!keeps_state(before, wanted)) {
+    rewind();
+    if (!stepper_) state_ = State(space_for(wanted.path), wanted.precision, wanted.model().has_mass);
+  }
+  state_.count = std::min(state_.count, wanted.count);
+  if (!stepper_) move_to(wanted.path);
+  stepper_->invalidate();
+  fill(spare_up_to);
+  if (ready() && wanted.path.uses(Transfer::round_trip)) host_copy_ = state_.copy_to(Space::pageable);
+  return ready();
+}
+
+void Simulation::rewind() {
+  state_.count = 0;
+  state_.time = 0;
+}
+
+void Simulation::move_to(const Path& path) {
+  if (path.on_gpu() && (!gpu_ || gpu_->info().index != path.device)) gpu_.emplace(path.device);
+  if (state_.space() != space_for(path)) state_ = state_.copy_to(space_for(path));
+  if (!path.on_gpu()) gpu_.reset();
+  stepper_ = (path.on_gpu() ? setup_.model().make_gpu : setup_.model().make_cpu)(setup_);
+}
+
+void Simulation::fill(std::int64_t spare_up_to) {
+  const std::int64_t count = setup_.count;
+  if (count > state_.capacity()) {
+    const std::int64_t roomy = state_.capacity() + state_.capacity() / 2;
+    state_.set_capacity(std::max(count, std::min(roomy, spare_up_to)));
+  } else if (count < state_.capacity() / 4 && state_.capacity() > array_padding) {
+    state_.set_capacity(count);
+  }
+  if (state_.count < count) {
+    setup_.scene->has_fixed_count() ? write_fixed_bodies() : stepper_->generate(context());
+  }
+  state_.clear_padding();
+}
+
+void Simulation::write_fixed_bodies() {
+  const Scene& scene = *setup_.scene;
+  std::vector<Body> chunk;
+  for (state_.count = 0; state_.count < setup_.count; state_.count += std::ssize(chunk)) {
+    chunk.resize(static_cast<std::size_t>(std::min(chunk_size, setup_.count - state_.count)));
+    std::transform(scene.bodies.begin() + state_.count, scene.bodies.begin() + state_.count + std::ssize(chunk),
+                   chunk.begin(), [&](const Body& body) { return scene.units.to_internal(body); });
+    state_.write(state_.count, chunk);
+  }
+}
+
+void Simulation::warm_up(double ms, RecordSink* sink) {
+  const Setup real = setup_;
+  // One whole step loads every kernel, and a small one is quick however slow the real one is.
+  if (!real.scene->has_fixed_count() && real.model().cost_exponent > 1) {
+    Setup small = real;
+    small.count = std::min<std::int64_t>(real.count, 1024);
+    Simulation(small).step();
+  }
+  control_.cancel_after(ms);
+  while (!control_.cancelled() && step(sink)) timeline_.take();
+  control_.reset();
+  rewind();
+  apply(real);
+  timeline_.take();
+}
+
+bool Simulation::prime() {
+  const bool primed = stepper_->prime(context());
+  finish();
+  return primed;
+}
+
+bool Simulation::step(RecordSink* sink) {
+  if (!ready()) throw std::logic_error("the simulation was stepped after a cancelled change");
+  const StepContext now = context();
+  const bool round_trip = setup_.path.uses(Transfer::round_trip);
+  if (round_trip) copy_state(Stage::upload);
+  if (!stepper_->prime(now) || !stepper_->prepare(now)) {
+    finish();
+    return false;
+  }
+  const RecordRange unrecorded{0, state_.count};
+  stepper_->integrate(now, sink != nullptr ? sink->open(now) : RecordRanges(&unrecorded, 1));
+  state_.time += setup_.parameters["dt"] / setup_.scene->units.time;
+  if (round_trip) copy_state(Stage::download);
+  if (sink != nullptr && ready()) sink->close(now);
+  finish();
+  return ready();
+}
+
+void Simulation::pack(RecordSink& sink) {
+  const StepContext now = context();
+  stepper_->pack(now, sink.open(now));
+  sink.close(now);
+  finish();
+}
+
+void Simulation::copy_state(Stage direction) {
+  const auto to = (direction == Stage::upload ? state_ : host_copy_).arrays();
+  const auto from = (direction == Stage::upload ? host_copy_ : state_).arrays();
+  const std::size_t bytes = state_.used_bytes_per_array();
+  GpuQueue& gpu = gpu_.value();
+  gpu.time({direction, "state", {.bytes = static_cast<double>(bytes * to.size())}}, [&] {
+    for (std::size_t i = 0; i < to.size(); ++i) gpu.copy(to[i].data(), from[i].data(), bytes);
+  });
+}
+
+void Simulation::finish() {
+  if (gpu_) gpu_->finish(timeline_);
+}
+
+void Simulation::for_bodies(const std::function<void(std::int64_t, std::span<const Body>)>& use) const {
+  std::vector<Body> chunk;
+  for (std::int64_t first = 0; first < state_.count; first += chunk_size) {
+    chunk.resize(static_cast<std::size_t>(std::min(chunk_size, state_.count - first)));
+    state_.read(first, chunk);
+    for (Body& body : chunk) body = setup_.scene->units.to_user(body);
+    use(first, chunk);
+  }
+}
+
+std::vector<Body> Simulation::bodies() const {
+  std::vector<Body> all;
+  for_bodies([&](std::int64_t /*first*/, std::span<const Body> chunk) {
+    all.insert(all.end(), chunk.begin(), chunk.end());
+  });
+  return all;
+}
+
+}  // namespace motes

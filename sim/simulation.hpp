@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "sim/core/record_sink.hpp"
+#include "sim/cuda/gpu.hpp"
+
+namespace motes {
+
+// A running scene. Every call returns with its work complete, and all of it on the timeline.
+class Simulation {
+ public:
+  Simulation() = default;
+  explicit Simulation(const Setup& setup) { apply(setup); }
+
+  // Moves to another set-up, keeping the running state unless the scene, the precision or the seed differ, or
+  // the count does in a model that cannot grow in place. Room is made for up to `spare_up_to` particles, so
+  // that a dragged slider seldom allocates. False if cancelled; then it must be called again before stepping.
+  bool apply(const Setup& wanted, std::int64_t spare_up_to = 0);
+
+  // The next `apply` starts the scene again.
+  void rewind();
+
+  // Loads kernels, wakes threads and raises clocks for about `ms`, then starts the scene again.
+  void warm_up(double ms, RecordSink* sink = nullptr);
+
+  // Does the work that the first step after a change would otherwise include. False if cancelled.
+  bool prime();
+
+  // False if cancelled, with the state whole: untouched, or stepped but short of particles until `apply`.
+  bool step(RecordSink* sink = nullptr);
+
+  void pack(RecordSink& sink);
+
+  // In the user's units, in order, a chunk at a time: the host never holds a copy of a large GPU state.
+  void for_bodies(const std::function<void(std::int64_t first, std::span<const Body>)>& use) const;
+  [[nodiscard]] std::vector<Body> bodies() const;
+
+  [[nodiscard]] const Setup& setup() const { return setup_; }
+  [[nodiscard]] bool ready() const { return stepper_ && state_.count == setup_.count; }
+  [[nodiscard]] double time() const { return state_.time * setup_.scene->units.time; }
+  [[nodiscard]] MemoryUse memory() const;
+  Timeline& timeline() { return timeline_; }
+  Control& control() { return control_; }
+
+  static MemoryUse bytes_per_particle(const Setup& setup);
+
+ private:
+  StepContext context() { return {setup_, state_, timeline_, control_, gpu_ ? &*gpu_ : nullptr}; }
+  void move_to(const Path& path);
+  void fill(std::int64_t spare_up_to);
+  void write_fixed_bodies();
+  void copy_state(Stage direction);
+  void finish();
+
+  Setup setup_;
+  std::optional<GpuQueue> gpu_;
+  State state_;
+  State host_copy_;  // for round trips
+  std::unique_ptr<Stepper> stepper_;
+  Timeline timeline_;
+  Control control_;
+};
+
+}  // namespace motes

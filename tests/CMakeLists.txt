@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+find_package(hwy REQUIRED)
+include(GoogleTest)
+
+add_executable(motes_tests
+  support/fixtures.cpp
+  sim/core_test.cpp sim/field_test.cpp sim/gravity_test.cpp sim/io_test.cpp sim/simd_test.cpp sim/simulation_test.cpp
+  render/picture_test.cpp
+  app/loop_test.cpp)
+target_link_libraries(motes_tests PRIVATE motes_app GTest::gtest_main hwy::hwy)
+target_compile_definitions(motes_tests PRIVATE "${MOTES_SIMD_TARGETS}")
+
+# These start the program itself.
+if(LINUX)
+  target_sources(motes_tests PRIVATE
+    support/process.cpp support/window_driver.cpp app/cli_test.cpp app/window_test.cpp)
+  add_dependencies(motes_tests motes)
+  add_test(NAME Launcher.SetsUpRecoversAndRuns COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/launcher_test.sh")
+endif()
+
+gtest_discover_tests(motes_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 180)

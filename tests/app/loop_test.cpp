@@ -1,0 +1,138 @@
+#include "app/cli/prime.hpp"
+#include "app/lab/live_curves.hpp"
+#include "app/loop/pacer.hpp"
+#include "app/loop/verdict.hpp"
+#include "app/loop/worker.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace motes::test {
+namespace {
+
+// Steps taken in ten seconds of a display that refreshes every `frame_ms`.
+int steps_in_ten_seconds(double frame_ms, int affordable) {
+  Pacer pacer;
+  pacer.restart(0);
+  int steps = 0;
+  for (double now = 0; now < 10'000;) {
+    now = std::max(now, pacer.due_ms(60));
+    steps += pacer.take(now, 60, affordable);
+    now = (std::floor(now / frame_ms + 1e-6) + 1) * frame_ms;
+  }
+  return steps;
+}
+
+TEST(Pacer, RunsASceneAlikeAtAnyRefreshRate) {
+  for (const double hertz : {24.0, 30.0, 59.94, 60.0, 144.0, 1000.0})
+    EXPECT_NEAR(steps_in_ten_seconds(1000 / hertz, 10), 600, 3) << hertz;
+}
+
+TEST(Pacer, SlowsDownRatherThanPilingUpDebt) {
+  EXPECT_NEAR(steps_in_ten_seconds(50, 1), 200, 1);
+}
+
+Outcome one_step(double begin, double end) {
+  return {.delivered = true,
+          .preparation = {},
+          .steps = {{begin, end, {{{Stage::kernel, "forces"}, Lane::worker, begin, end}}}}};
+}
+
+TEST(Meter, WaitsForLateQueriesAndGivesThemToTheirFrame) {
+  Meter meter(10);
+  meter.add_job(one_step(1, 5), true);
+  meter.end_frame(0, 16);
+  EXPECT_TRUE(meter.settle(6).empty());
+  meter.add_spans(std::vector<Span>{{{Stage::draw, "particles"}, Lane::opengl, 4, 9}});
+  const std::vector<Account> frames = meter.settle(20);
+  ASSERT_EQ(frames.size(), 1U);
+  EXPECT_EQ(frames[0].stages[Stage::kernel], 4);
+  EXPECT_EQ(frames[0].stages[Stage::draw], 4);
+  EXPECT_EQ(frames[0].ms(), 16);
+}
+
+TEST(Meter, CountsNewStatesAndGivesALongStepItsOwnAccount) {
+  Meter meter(400);
+  for (int frame = 0; frame < 100; ++frame) {
+    const double end = 20.0 * (frame + 1);
+    if (frame % 10 == 9) meter.add_job(one_step(end - 195, end - 5), false);
+    meter.end_frame(end - 20, end);
+    meter.settle(end);
+  }
+  const Metrics& metrics = meter.metrics();
+  EXPECT_DOUBLE_EQ(metrics.fps.value_or(0), 5);
+  EXPECT_DOUBLE_EQ(metrics.redraws_per_second, 50);
+  EXPECT_EQ(metrics.stepping().stages[Stage::kernel], 190);
+  EXPECT_EQ(metrics.frame.stages[Stage::kernel], 0);
+}
+
+TEST(Verdict, NamesWhatLimitsTheFrame) {
+  const auto verdict = [](Stage largest) {
+    Metrics metrics;
+    metrics.step_ms = metrics.frame.stages[Stage::kernel] = 2;
+    metrics.frame.stages[largest] += 18;
+    return explain_frame(metrics, {.path = path_of(Backend::gpu, Transfer::pinned)});
+  };
+  EXPECT_TRUE(contains(verdict(Stage::kernel), "limited by the GPU kernel: 100%"));
+  EXPECT_TRUE(
+      contains(verdict(Stage::download), "limited by copying data: 90% of its time, 9.00 times the kernel's"));
+  EXPECT_TRUE(contains(verdict(Stage::draw), "limited by drawing"));
+  EXPECT_TRUE(contains(verdict(Stage::waiting), "90% waiting"));
+}
+
+TEST(LiveCurves, KeepPathsAndCostSettingsApartAndIgnoreOutliers) {
+  LiveCurves curves;
+  motes::Setup setup = scene_setup("tidal", 1000, Backend::cpu);
+  for (const double ms : {1.0, 50.0, 1.0}) curves.add(setup, ms, 2 * ms);
+  setup.count = 10'000;
+  curves.add(setup, 10, 20);
+  setup.path.backend = Backend::cpu_scalar;
+  curves.add(setup, 70, 80);
+  const std::vector<Curve> found = curves.comparable_to(setup);
+  ASSERT_EQ(found.size(), 2U);
+  EXPECT_NEAR(found[0].at(3000, &CurvePoint::total_ms).value_or(0), 6, 1e-9);
+  EXPECT_FALSE(found[0].at(20'000, &CurvePoint::total_ms));
+  setup.precision = Precision::f64;
+  EXPECT_TRUE(curves.comparable_to(setup).empty());
+}
+
+TEST(Curves, CrossWhereTheChallengerStaysAhead) {
+  const Curve linear{{}, {{10, 0.01, 0.01}, {100, 0.1, 0.1}, {1000, 1, 1}, {10'000, 10, 10}}};
+  const Curve flat{{}, {{10, 0.001, 0.5}, {100, 0.001, 0.5}, {1000, 0.001, 0.5}, {10'000, 0.001, 0.5}}};
+  EXPECT_NEAR(crossover(linear, flat, &CurvePoint::total_ms).value_or(0), 500, 1e-6);
+  EXPECT_FALSE(crossover(linear, flat, &CurvePoint::kernel_ms));
+  EXPECT_FALSE(crossover(flat, linear, &CurvePoint::total_ms));
+}
+
+TEST(Worker, RunsCallsOnItsOwnerAndCarriesErrorsBack) {
+  Worker worker;
+  std::thread::id job;
+  std::thread::id call;
+  worker.start([&] {
+    job = std::this_thread::get_id();
+    worker.on_owner([&] { call = std::this_thread::get_id(); });
+    worker.on_owner([] { throw std::range_error("from the call"); });
+  });
+  EXPECT_THROW(worker.serve_until(HUGE_VAL), std::range_error);
+  EXPECT_EQ(call, std::this_thread::get_id());
+  EXPECT_NE(job, call);
+  EXPECT_FALSE(worker.busy());
+}
+
+TEST(PrimeOffload, IsTriedOnceAndWithdrawnIfItGivesNoWindow) {
+  using cli::decide_prime;
+  using cli::PrimeMove;
+  cli::PrimeFacts facts{.wants_interop = true, .window_opened = true, .attempt = std::nullopt};
+  EXPECT_EQ(decide_prime(facts), PrimeMove::try_offload);
+  facts.attempt = "trying";
+  EXPECT_EQ(decide_prime(facts), PrimeMove::stay);
+  facts.window_opened = false;
+  EXPECT_EQ(decide_prime(facts), PrimeMove::withdraw);
+  facts.attempt = "off";
+  EXPECT_EQ(decide_prime(facts), PrimeMove::stay);
+  EXPECT_EQ(decide_prime({.wants_interop = true, .attempt = std::nullopt, .user_chose_vendor = true}),
+            PrimeMove::stay);
+  EXPECT_EQ(decide_prime({.wants_interop = true, .draws_on_device = true, .attempt = std::nullopt}),
+            PrimeMove::stay);
+}
+
+}  // namespace
+}  // namespace motes::test

@@ -1,0 +1,122 @@
+#include "sim/io/file.hpp"
+#include "tests/support/window_driver.hpp"
+
+namespace motes::test {
+namespace {
+
+using Window = WindowTest;
+
+TEST_F(Window, MovesPausesStepsAndResets) {
+  open({"-n", "5k"});
+  until([](const Json& now) { return now["time"] > 0.5 && now["fps"] > 0; });
+  key("space");
+  until("paused", true);
+  const double time = after_frames(4)["time"];
+  EXPECT_EQ(after_frames(4)["time"], time);
+  click("step");
+  EXPECT_NEAR(until([&](const Json& now) { return now["time"] != time; })["time"], time + 0.014, 1e-9);
+  key("r");
+  EXPECT_TRUE(until("time", 0.0)["paused"]);
+}
+
+TEST_F(Window, KeysHideTheOverlayListTheKeysAndSaveScreenshots) {
+  open({"-n", "5k"});
+  key("h");
+  until("overlay", false);
+  key("question");
+  until("keys", true);
+  for (const char* name : {"motes-0001.png", "motes-0002.png"}) {
+    key("F12");
+    until([&](const Json& now) { return contains(now["notice"], name); });
+    EXPECT_TRUE(read_file(folder() / name).starts_with("\x89PNG"));
+  }
+}
+
+TEST_F(Window, MouseOrbitsPansAndZooms) {
+  const Json home = open({"-n", "5k"})["view"];
+  xdotool({"click", "4"});
+  const Json zoomed = until([&](const Json& now) { return now["view"] != home; })["view"];
+  EXPECT_LT(zoomed[2], home[2]);
+  drag("1", 60, 0);
+  const Json orbited = after_frames(2)["view"];
+  EXPECT_NE(orbited[0], zoomed[0]);
+  drag("3", 40, 0);
+  EXPECT_GT(after_frames(2)["view"][1].get<double>(), orbited[1].get<double>() + 0.1);
+  key("c");
+  until("view", home);
+}
+
+TEST_F(Window, SliderAppliesWhileDraggedWithoutRestartingAndFillsThePlot) {
+  Json before = open({"-n", "100"});
+  point_at("slider", 0.1);
+  xdotool({"mousedown", "1"});
+  for (const double along : {0.2, 0.3, 0.4, 0.47}) {
+    point_at("slider", along);
+    const Json now = until([&](const Json& frame) { return frame["shown"] > 2 * before["shown"].get<int>(); });
+    EXPECT_GT(now["time"], before["time"]);
+    before = after_frames(3);
+  }
+  xdotool({"mouseup", "1"});
+  EXPECT_GE(before["curves"].front(), 4);
+}
+
+TEST_F(Window, TypedCountsApplyAndOnesThatCannotFitAreRefused) {
+  open({"-n", "100"});
+  const auto type = [&](const std::string& count) {
+    click("count");
+    after_frames(3);
+    xdotool({"type", count});
+    key("Return");
+  };
+  type("2.5k");
+  until("shown", 2500);
+  type("900G");
+  const Json refused =
+      until([](const Json& now) { return contains(now["notice"], "largest count that fits"); });
+  EXPECT_EQ(refused["wanted"], 2500);
+  EXPECT_TRUE(after_frames(2)["landmarks"].contains("offer"));
+}
+
+TEST_F(Window, WithoutAGpuTheSwitchSaysWhyAndTheCpuCodesStillSwitch) {
+  open({"-n", "5k", "--disable", "cuda"});
+  click("GPU");
+  key("g");
+  const Json refused = until([](const Json& now) { return contains(now["notice"], "CUDA was turned off"); });
+  EXPECT_EQ(refused["backend"], "cpu");
+  click("cpu-scalar");
+  EXPECT_GT(until("backend", "cpu-scalar")["time"], refused["time"]);
+  until([](const Json& now) { return now["curves"].size() == 2; });
+}
+
+TEST_F(Window, StaysAliveDuringAMillionBodyScalarStepAndLeavesItForTheSlider) {
+  open({"--scene", "plummer", "-n", "1M", "--backend", "cpu-scalar"});
+  const Json waiting = after_frames(10);
+  EXPECT_TRUE(waiting["stepping"]);
+  EXPECT_EQ(waiting["time"], 0);
+  click("slider", 0.05);
+  EXPECT_LT(until([](const Json& now) { return now["time"] > 0; })["shown"], 1000);
+}
+
+TEST_F(Window, SwitchesProcessorAndTransferModeInMidRun) {
+  SKIP_WITHOUT_GPU();
+  Json before = open({"-n", "200k"});
+  EXPECT_EQ(before["backend"], "gpu");
+  const auto goes_on = [&](const char* name, const char* value) {
+    until(name, value);
+    const Json now = after_frames(5);
+    EXPECT_GT(now["time"], before["time"]) << value;
+    before = now;
+  };
+  key("g");
+  goes_on("backend", "cpu");
+  key("g");
+  goes_on("backend", "gpu");
+  for (const char* mode : {"pinned", "pageable", "round-trip"}) {
+    click(mode);
+    goes_on("transfer", mode);
+  }
+  EXPECT_GE(before["curves"].size(), 3U);
+}
+
+}  // namespace
+}  // namespace motes::test

@@ -1,0 +1,234 @@
+#include <algorithm>
+#include <numeric>
+
+#include "app/loop/frame_loop.hpp"
+#include "render/offscreen.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace motes::test {
+namespace {
+
+constexpr gl::Size picture_size{320, 240};
+
+struct Spot {
+  double x, y;
+};
+
+// The centre of the nearly white pixels.
+Spot brightest(const Image& image) {
+  Spot sum{0, 0};
+  double count = 0;
+  const int peak = *std::ranges::max_element(image.pixels);
+  for (int y = 0; y < image.size.height; ++y) {
+    for (int x = 0; x < image.size.width; ++x) {
+      if (image.pixels[3 * static_cast<std::size_t>(y * image.size.width + x) + 2] < 0.9 * peak) continue;
+      sum = {sum.x + x + 0.5, sum.y + y + 0.5};
+      ++count;
+    }
+  }
+  return {sum.x / count, sum.y / count};
+}
+
+double mean_level(const Image& image) {
+  return std::accumulate(image.pixels.begin(), image.pixels.end(), 0.0) /
+         static_cast<double>(image.pixels.size());
+}
+
+double mean_difference(const Image& a, const Image& b) {
+  double sum = 0;
+  for (std::size_t i = 0; i < a.pixels.size(); ++i) sum += std::abs(a.pixels[i] - b.pixels[i]);
+  return sum / static_cast<double>(a.pixels.size());
+}
+
+class Pictures : public testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      surface_ = std::make_unique<Offscreen>(picture_size, 0);
+    } catch (const gl::Error& error) {
+      GTEST_SKIP() << "no OpenGL: " << error.what();
+    }
+  }
+
+  Abilities abilities(const Disabled& disabled = {}) {
+    return Abilities::probe(survey_machine(disabled, true), surface_->info(), 0, disabled);
+  }
+
+  std::unique_ptr<FrameLoop> loop_for(const motes::Setup& setup, Timing timing = Timing::recorded,
+                                      const Disabled& disabled = {}) {
+    return std::make_unique<FrameLoop>(abilities(disabled), *surface_, setup, timing);
+  }
+
+  Image picture(const motes::Setup& setup, int frames, const Disabled& disabled = {}) {
+    const auto loop = loop_for(setup, Timing::recorded, disabled);
+    for (int k = 0; k < frames; ++k) loop->frame();
+    return picture();
+  }
+
+  Image picture() { return surface_->read(); }
+
+  // A cloud of `count` that stays one point, and moves right and up across a camera 4 away.
+  static motes::Setup moving_point(Backend backend, std::int64_t count) {
+    auto scene = std::make_shared<Scene>(*scene_setup("fountain", 1, backend).scene);
+    scene->parameters = Parameters(scene->model->parameters);
+    scene->sources = {{.shape = Shape::cube, .velocity = {5, 0, 2}, .radius = 0}};
+    scene->viewpoint = {.distance = 4, .pitch_degrees = 0};
+    scene->look = {.typical = 100, .exposure = 0.001};
+    return make_setup(scene, count, path_of(backend));
+  }
+
+  void expect_pixels_follow(Backend backend) {
+    for (const std::int64_t count : {1, 33, 1025, 200'001}) {
+      const auto loop = loop_for(moving_point(backend, count));
+      for (int frame = 1; frame <= 12; ++frame) {
+        loop->frame();
+        const double pixels = 0.01 * frame * Camera::focal_length * picture_size.height / 4;
+        EXPECT_NEAR(brightest(picture()).x, 160 + 5 * pixels, 0.8) << count << " particles, frame " << frame;
+        EXPECT_NEAR(brightest(picture()).y, 120 - 2 * pixels, 0.8) << count << " particles, frame " << frame;
+      }
+    }
+  }
+
+ private:
+  std::unique_ptr<Offscreen> surface_;
+};
+
+TEST_F(Pictures, PixelsFollowParticlesFromTheCpu) {
+  expect_pixels_follow(Backend::cpu);
+  expect_pixels_follow(Backend::cpu_scalar);
+}
+
+TEST_F(Pictures, PixelsFollowParticlesFromTheGpu) {
+  SKIP_WITHOUT_GPU();
+  expect_pixels_follow(Backend::gpu);
+}
+
+TEST_F(Pictures, AreEqualAcrossTransferModesAndLikeTheCpus) {
+  SKIP_WITHOUT_GPU();
+  if (const auto obstacle = abilities().no_interop) GTEST_SKIP() << "no interop: " << obstacle->cause;
+  for (const auto& [scene, count] : {std::pair{"tidal", 33}, {"tidal", 300'001}, {"plummer", 1025}}) {
+    motes::Setup setup = scene_setup(scene, count, Backend::gpu);
+    const Image through_interop = picture(setup, 5);
+    EXPECT_GT(mean_difference(through_interop, picture(setup, 30)), 0.2);
+    for (const Transfer mode : {Transfer::pinned, Transfer::pageable, Transfer::round_trip}) {
+      setup.path.transfer = mode;
+      EXPECT_EQ(mean_difference(picture(setup, 5), through_interop), 0)
+          << scene << " through " << name_of(mode);
+    }
+    setup.path.backend = Backend::cpu;
+    EXPECT_LT(mean_difference(picture(setup, 5), through_interop), 0.05) << scene;
+  }
+}
+
+TEST_F(Pictures, EachTransferModeIsChargedForItsOwnLegs) {
+  SKIP_WITHOUT_GPU();
+  if (const auto obstacle = abilities().no_interop) GTEST_SKIP() << "no interop: " << obstacle->cause;
+  motes::Setup setup = scene_setup("tidal", 1025, Backend::gpu);
+  const auto loop = loop_for(setup);
+  for (const auto& [mode, bytes] : {std::pair{Transfer::interop, 0},
+                                    {Transfer::pinned, 16},
+                                    {Transfer::round_trip, 40},
+                                    {Transfer::pageable, 16},
+                                    {Transfer::interop, 0}}) {
+    setup.path.transfer = mode;
+    loop->request(setup);
+    loop->frame();
+    const Account frame = loop->frame().settled.at(0);
+    EXPECT_EQ(frame.stages[Stage::interop] > 0, mode == Transfer::interop);
+    EXPECT_EQ(frame.work(Stage::upload).bytes, 1025 * bytes) << name_of(mode);
+    EXPECT_EQ(frame.work(Stage::download).bytes, 1025 * bytes) << name_of(mode);
+    EXPECT_EQ(loop->memory().host == 0, mode == Transfer::interop);
+  }
+  EXPECT_NEAR(loop->shown().time, 10 * setup.parameters["dt"], 1e-12);
+}
+
+TEST_F(Pictures, WithoutInteropTheGpuGoesOnWithCopies) {
+  SKIP_WITHOUT_GPU();
+  const auto loop = loop_for(scene_setup("tidal", 1025, Backend::gpu), Timing::recorded, {.interop = true});
+  EXPECT_GT(loop->frame().settled.at(0).stages[Stage::download], 0);
+  EXPECT_TRUE(loop->running().path.uses(Transfer::pinned));
+}
+
+TEST_F(Pictures, BrightnessHoldsAcrossCounts) {
+  const Backend backend = abilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
+  const double reference = mean_level(picture(scene_setup("tidal", 100'000, backend), 1));
+  for (const std::int64_t count :
+       {1'000, 10'000, 1'000'000, backend == Backend::gpu ? 20'000'000 : 9'000'000}) {
+    EXPECT_NEAR(mean_level(picture(scene_setup("tidal", count, backend), 1)) / reference, 1, 0.1) << count;
+  }
+}
+
+TEST_F(Pictures, SpritesAndSplatsAgree) {
+  const motes::Setup setup = scene_setup("tidal", 150'000, Backend::cpu);
+  const Image sprites = picture(setup, 1, {.compute_shaders = true});
+  EXPECT_GT(mean_level(sprites), 12);
+  EXPECT_LT(mean_difference(picture(setup, 1), sprites), 0.6);
+}
+
+TEST_F(Pictures, EveryParticleInOnePixelDoesNotOverflow) {
+  EXPECT_LT(mean_difference(picture(moving_point(Backend::cpu, 4'000'000), 1),
+                            picture(moving_point(Backend::cpu, 200'000), 1)),
+            0.05);
+}
+
+TEST_F(Pictures, GrowingAndShrinkingAcrossBuffersDrawsEveryParticle) {
+  const Backend backend = abilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
+  motes::Setup setup = scene_setup("tidal", 1025, backend);
+  const auto loop = loop_for(setup);
+  loop->set_paused(true);
+  for (const std::int64_t count : {1025, 70'001, 400'001, 1'100'001, 33, 250'001}) {
+    setup.count = count;
+    loop->request(setup);
+    loop->frame();
+    const Image grown = picture();
+    const auto fresh = loop_for(setup);
+    fresh->set_paused(true);
+    fresh->frame();
+    EXPECT_EQ(mean_difference(grown, picture()), 0) << count;
+  }
+}
+
+TEST_F(Pictures, AFramesStagesAddUpToItsWallTime) {
+  const auto loop = loop_for(scene_setup("plummer", 1025, Backend::cpu));
+  loop->warm_up(1);
+  const double begin = now_ms();
+  const Account frame = loop->frame().settled.at(0);
+  EXPECT_LE(frame.ms(), now_ms() - begin);
+  for (const Stage stage : {Stage::kernel, Stage::upload, Stage::draw})
+    EXPECT_GT(frame.stages[stage], 0) << name_of(stage);
+  EXPECT_EQ(frame.stages[Stage::download], 0);
+  EXPECT_EQ(frame.work(Stage::kernel).interactions, 1025.0 * 1025);
+}
+
+TEST_F(Pictures, ALiveLoopRefusesTooManyAndOffersWhatFits) {
+  motes::Setup setup = scene_setup("tidal", 1025, Backend::cpu);
+  const auto loop = loop_for(setup, Timing::live);
+  while (loop->shown().time == 0) loop->frame();
+  const double time = loop->shown().time;
+  setup.count = 900'000'000'000;
+  loop->request(setup);
+  while (!loop->notice()) loop->frame();
+  const Notice notice = loop->notice().value_or(Notice{});
+  EXPECT_TRUE(contains(notice.text, "the largest count that fits"));
+  EXPECT_GT(notice.offer.value_or(motes::Setup{}).count, 1025);
+  EXPECT_EQ(loop->wanted().count, 1025);
+  EXPECT_GE(loop->shown().time, time);
+}
+
+// The step would take most of an hour, so this ends only if frames do not wait for it and a change cancels it.
+TEST_F(Pictures, ALiveLoopGoesOnDuringASlowStepAndCanLeaveIt) {
+  motes::Setup setup = scene_setup("cube", 1'000'000, Backend::cpu_scalar);
+  const auto loop = loop_for(setup, Timing::live);
+  while (loop->shown().count == 0) loop->frame();
+  for (int k = 0; k < 5; ++k) loop->frame();
+  EXPECT_TRUE(loop->progress());
+  EXPECT_EQ(loop->shown().time, 0);
+  EXPECT_FALSE(loop->meter().metrics().fps);
+  setup.count = 100;
+  loop->request(setup);
+  while (loop->shown().time == 0) loop->frame();
+  EXPECT_EQ(loop->shown().count, 100);
+}
+
+}  // namespace
+}  // namespace motes::test

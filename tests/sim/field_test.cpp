@@ -1,0 +1,142 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/io/scene_toml.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace motes::test {
+namespace {
+
+using Field = OnEachBackend;
+ON_EACH_BACKEND(Field);
+
+Setup field_setup(Backend backend, const std::string& tables, std::int64_t count = 0) {
+  Setup setup =
+      make_setup(std::make_shared<Scene>(parse_scene("test", "format = 1\nmodel = 'field'\n" + tables)), count,
+                 path_of(backend));
+  setup.precision = Precision::f64;
+  return setup;
+}
+
+Body one_after(Backend backend, const std::string& tables, int steps) {
+  return bodies_after(field_setup(backend, tables), steps).front();
+}
+
+TEST_P(Field, GravityGivesAParabola) {
+  const Body body =
+      one_after(GetParam(), "parameters = {dt = 0.01, gravity = 2}\nbody = [{velocity = [1, 0, 3]}]", 200);
+  EXPECT_NEAR(body.position.x, 2, 1e-12);
+  EXPECT_NEAR(body.position.z, 3 * 2 - 4, 1e-12);
+  EXPECT_NEAR(body.velocity.z, -1, 1e-12);
+}
+
+TEST_P(Field, DragDecaysSpeedExponentially) {
+  const Body body =
+      one_after(GetParam(), "parameters = {dt = 0.01, drag = 0.5}\nbody = [{velocity = [2, 0, 0]}]", 200);
+  EXPECT_NEAR(body.velocity.x, 2 * std::exp(-1), 1e-12);
+  EXPECT_NEAR(body.position.x, 4 * (1 - std::exp(-1)), 1e-5);
+}
+
+TEST_P(Field, SwirlPushesAroundTheAxis) {
+  const Body body =
+      one_after(GetParam(), "parameters = {dt = 0.001, swirl = 13}\nbody = [{position = [1.2, 0, 0]}]", 1);
+  EXPECT_NEAR(body.velocity.y, 0.001 * 13 * 1.2 / 1.3, 1e-12);
+  EXPECT_EQ(body.velocity.x, 0);
+}
+
+// Dropped from 1 under a gravity of 2, it lands at time 1 with speed 2, and peaks half a unit of time later.
+TEST_P(Field, FloorReturnsTheSetShareOfTheSpeed) {
+  const Body body = one_after(
+      GetParam(),
+      "parameters = {dt = 0.001, gravity = 2, floor = 'on', bounce = 0.5}\nbody = [{position = [0, 0, 1]}]",
+      1500);
+  EXPECT_NEAR(body.position.z, 0.25, 2e-3);
+  EXPECT_NEAR(body.velocity.z, 0, 5e-3);
+}
+
+TEST_P(Field, CircularOrbitConvergesAtSecondOrder) {
+  const auto error = [&](int steps) {
+    const std::string tables = fmt::format(
+        "parameters = {{dt = {}}}\nattractor = [{{mass = 4, softening = 0}}]\n"
+        "body = [{{position = [1, 0, 0], velocity = [0, 2, 0]}}]",
+        std::numbers::pi / steps);
+    return length(one_after(GetParam(), tables, steps).position - Vec3d{1, 0, 0});
+  };
+  EXPECT_LT(error(800), 2e-4);
+  EXPECT_NEAR(std::log2(error(400) / error(800)), 2, 0.02);
+}
+
+TEST_P(Field, EveryParticleIsEmittedOnceALifetime) {
+  Simulation simulation(field_setup(GetParam(),
+                                    "parameters = {dt = 0.015625, lifetime = 1}\n"
+                                    "source = [{shape = 'jet', radius = 0, speed = 1}]",
+                                    1025));
+  std::vector<Body> before = simulation.bodies();
+  std::vector<int> births(before.size());
+  for (int step = 0; step < 64; ++step) {
+    advance(simulation, 1);
+    const std::vector<Body> now = simulation.bodies();
+    int born = 0;
+    for (std::size_t i = 0; i < now.size(); ++i) {
+      const int reborn = now[i].position.z < before[i].position.z ? 1 : 0;
+      births[i] += reborn;
+      born += reborn;
+    }
+    EXPECT_NEAR(born, 16, 3) << "step " << step;
+    before = now;
+  }
+  EXPECT_EQ(std::ranges::count(births, 1), 1025);
+}
+
+TEST_P(Field, GrowingKeepsTheLiveParticlesAndAddsNeighbours) {
+  motes::Setup setup = scene_setup("tidal", 1025, GetParam());
+  Simulation simulation(setup);
+  advance(simulation, 150);
+  const std::vector<Body> before = simulation.bodies();
+  const double time = simulation.time();
+  setup.count = 3001;
+  ASSERT_TRUE(simulation.apply(setup, 100'000));
+  const std::vector<Body> after = simulation.bodies();
+  EXPECT_EQ(simulation.time(), time);
+  ASSERT_EQ(after.size(), 3001U);
+  EXPECT_EQ(relative_error({after.begin(), after.begin() + 1025}, before), 0);
+  for (std::size_t i = 1025; i < after.size(); i += 7) {
+    double nearest = HUGE_VAL;
+    for (const Body& live : before) nearest = std::min(nearest, length(after[i].position - live.position));
+    EXPECT_GT(nearest, 0);
+    EXPECT_LT(nearest, 0.4);
+  }
+}
+
+TEST(Attractors, ObeyKeplersLaws) {
+  const Attractor attractor{.orbit = 2, .eccentricity = 0.9, .period = 5};
+  const double pull = 8 * std::pow(two_pi<double> / 5, 2);
+  EXPECT_NEAR(length(attractor.at(0).position), 0.2, 1e-9);
+  EXPECT_NEAR(length(attractor.at(-2.5).position), 3.8, 1e-9);
+  for (int k = 0; k < 40; ++k) {
+    const Body now = attractor.at(0.37 * k);
+    EXPECT_NEAR(dot(now.velocity, now.velocity) / 2 - pull / length(now.position), -pull / 4, 1e-9);
+  }
+}
+
+TEST(Tidal, ThrowsTailsAndIsStillWholeManyPassagesLater) {
+  Simulation simulation(scene_setup("tidal", 4000, Backend::cpu));
+  const auto share_beyond = [&](double distance) {
+    const auto& cores = simulation.setup().scene->attractors;
+    const auto far = [&](const Body& body) {
+      return std::ranges::all_of(cores, [&](const Attractor& core) {
+        return length(body.position - core.at(simulation.time()).position) > distance;
+      });
+    };
+    return static_cast<double>(std::ranges::count_if(simulation.bodies(), far)) / 4000;
+  };
+  EXPECT_EQ(share_beyond(1.3), 0);
+  advance(simulation, 400);
+  EXPECT_GT(share_beyond(1.3), 0.05);
+  advance(simulation, 10'000);
+  EXPECT_LT(share_beyond(1.3), 0.4);
+}
+
+}  // namespace
+}  // namespace motes::test

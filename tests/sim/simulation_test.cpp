@@ -1,0 +1,171 @@
+#include "tests/support/fixtures.hpp"
+
+namespace motes::test {
+namespace {
+
+using EveryScene = OnEachBackend;
+ON_EACH_BACKEND(EveryScene);
+
+constexpr std::array moving_scenes{"tidal", "fountain", "attractor", "plummer", "cube"};
+
+TEST_P(EveryScene, AgreesWithScalarFloat64) {
+  for (const char* scene : moving_scenes) {
+    for (const std::int64_t count : {1, 33, 1025}) {
+      const auto reference = bodies_after(scene_setup(scene, count, Backend::cpu_scalar, Precision::f64), 20);
+      for (const auto& [precision, tolerance] : {std::pair{Precision::f32, 2e-5}, {Precision::f64, 1e-11}}) {
+        EXPECT_LT(relative_error(bodies_after(scene_setup(scene, count, GetParam(), precision), 20), reference),
+                  tolerance)
+            << scene << ", " << count << " particles, " << name_of(precision);
+      }
+    }
+  }
+}
+
+TEST_P(EveryScene, RepeatsForASeedAndDiffersBetweenSeeds) {
+  for (const char* scene : moving_scenes) {
+    motes::Setup setup = scene_setup(scene, 1025, GetParam());
+    const auto first = bodies_after(setup, 5);
+    EXPECT_EQ(relative_error(bodies_after(setup, 5), first), 0) << scene;
+    setup.seed = 2;
+    EXPECT_GT(relative_error(bodies_after(setup, 5), first), 0.1) << scene;
+  }
+}
+
+TEST_P(EveryScene, IsNotAdvancedByWarmingUp) {
+  for (const char* scene : {"tidal", "plummer", "figure-eight"}) {
+    const motes::Setup setup = scene_setup(scene, 1025, GetParam());
+    Simulation simulation(setup);
+    simulation.warm_up(5);
+    EXPECT_EQ(simulation.time(), 0);
+    advance(simulation, 3);
+    EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(setup, 3)), 0) << scene;
+  }
+}
+
+TEST_P(EveryScene, KeepsRunningAcrossASwitchFromAndToThisBackend) {
+  for (const char* scene : moving_scenes) {
+    motes::Setup setup = scene_setup(scene, 1025, Backend::cpu, Precision::f64);
+    const auto unswitched = bodies_after(setup, 20);
+    Simulation simulation(setup);
+    for (const Path& path : {path_of(GetParam()), path_of(Backend::cpu_scalar),
+                             path_of(GetParam(), Transfer::round_trip), path_of(Backend::cpu)}) {
+      advance(simulation, 5);
+      const auto before = simulation.bodies();
+      setup.path = path;
+      ASSERT_TRUE(simulation.apply(setup));
+      EXPECT_EQ(relative_error(simulation.bodies(), before), 0) << scene;
+    }
+    EXPECT_LT(relative_error(simulation.bodies(), unswitched), 1e-11) << scene;
+  }
+}
+
+TEST_P(EveryScene, IsUntouchedByACancelledSumOfForces) {
+  const motes::Setup setup = scene_setup("plummer", 1025, GetParam());
+  Simulation simulation(setup);
+  advance(simulation, 2);
+  const auto before = simulation.bodies();
+  simulation.control().cancel();
+  EXPECT_FALSE(simulation.step());
+  EXPECT_EQ(relative_error(simulation.bodies(), before), 0);
+  simulation.control().reset();
+  advance(simulation, 2);
+  EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(setup, 4)), 0);
+}
+
+TEST_P(EveryScene, UsesANewParameterFromTheNextStep) {
+  motes::Setup setup = scene_setup("plummer", 33, GetParam(), Precision::f64);
+  Simulation simulation(setup);
+  advance(simulation, 2);
+  std::vector<Body> coasting = simulation.bodies();
+  for (Body& body : coasting) body.position += body.velocity * 0.01;
+  setup.parameters.set("G", 0.0);
+  ASSERT_TRUE(simulation.apply(setup));
+  advance(simulation, 1);
+  EXPECT_LT(relative_error(simulation.bodies(), coasting), 1e-15);
+}
+
+TEST_P(EveryScene, PutsItsWorkOnTheTimeline) {
+  Simulation simulation(scene_setup("plummer", 1025, GetParam()));
+  ASSERT_TRUE(simulation.prime());
+  simulation.timeline().take();
+  const double begin = now_ms();
+  ASSERT_TRUE(simulation.step());
+  const double end = now_ms();
+  std::vector<std::string> names;
+  double interactions = 0;
+  for (const Span& span : simulation.timeline().take()) {
+    names.emplace_back(span.task.name);
+    interactions += span.task.work.interactions;
+    EXPECT_GE(span.begin_ms, begin);
+    EXPECT_GT(span.end_ms, span.begin_ms);
+    EXPECT_LE(span.end_ms, end);
+  }
+  EXPECT_EQ(names, (std::vector<std::string>{"drift", "forces", "integrate"}));
+  EXPECT_EQ(interactions, 1025.0 * 1025);
+}
+
+TEST(Threads, DoNotChangeABit) {
+  for (const auto& [scene, count] : {std::pair{"tidal", 50'001}, {"fountain", 50'001}, {"plummer", 1025}}) {
+    motes::Setup setup = scene_setup(scene, count, Backend::cpu);
+    setup.path.threads = 1;
+    const auto alone = bodies_after(setup, 10);
+    for (const int threads : {2, 3}) {
+      setup.path.threads = threads;
+      EXPECT_EQ(relative_error(bodies_after(setup, 10), alone), 0) << scene << " on " << threads;
+    }
+  }
+}
+
+TEST(CancelledFieldStep, FinishesTheParticlesThatAreKeptAndDropsTheRest) {
+  motes::Setup setup = scene_setup("tidal", 2'500'000, Backend::cpu_scalar);
+  Simulation simulation(setup);
+  simulation.control().cancel(1025);
+  EXPECT_FALSE(simulation.step());
+  EXPECT_FALSE(simulation.ready());
+  simulation.control().reset();
+  setup.count = 1025;
+  ASSERT_TRUE(simulation.apply(setup));
+  EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(setup, 1)), 0);
+}
+
+TEST(CancelledStart, IsMadeAgainByTheNextApply) {
+  const motes::Setup setup = scene_setup("plummer", 1025, Backend::cpu);
+  Simulation simulation;
+  simulation.control().cancel();
+  EXPECT_FALSE(simulation.apply(setup));
+  EXPECT_THROW(simulation.step(), std::logic_error);
+  simulation.control().reset();
+  ASSERT_TRUE(simulation.apply(setup));
+  EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(setup, 0)), 0);
+}
+
+TEST(RoundTrip, MovesTheWholeStateBothWaysEveryStep) {
+  SKIP_WITHOUT_GPU();
+  motes::Setup setup = scene_setup("tidal", 1025, Backend::gpu);
+  const auto resident = bodies_after(setup, 4);
+  setup.path.transfer = Transfer::round_trip;
+  Simulation simulation(setup);
+  advance(simulation, 3);
+  ASSERT_TRUE(simulation.step());
+  const std::vector<Span> spans = simulation.timeline().take();
+  ASSERT_EQ(spans.size(), 3U);
+  EXPECT_EQ(spans.front().task.stage, Stage::upload);
+  EXPECT_EQ(spans.back().task.stage, Stage::download);
+  EXPECT_EQ(spans.back().task.work.bytes, 1025 * 24);
+  EXPECT_EQ(relative_error(simulation.bodies(), resident), 0);
+}
+
+TEST(BlockSizes, AllGiveTheSameAnswer) {
+  SKIP_WITHOUT_GPU();
+  for (const char* scene : {"tidal", "plummer"}) {
+    motes::Setup setup = scene_setup(scene, 5003, Backend::gpu);
+    const auto usual = bodies_after(setup, 3);
+    for (const int block_size : {1, 30, 512, 1024}) {
+      setup.path.block_size = block_size;
+      EXPECT_LT(relative_error(bodies_after(setup, 3), usual), 1e-6) << scene << " in blocks of " << block_size;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace motes::test

@@ -1,0 +1,92 @@
+#include "tests/support/fixtures.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "sim/diagnostics.hpp"
+#include "sim/scenes/from_bodies.hpp"
+
+namespace motes::test {
+
+Path path_of(Backend backend, Transfer transfer) {
+  return {.backend = backend, .transfer = transfer, .threads = 2};
+}
+
+Setup scene_setup(std::string_view scene, std::int64_t count, Backend backend, Precision precision,
+                  const std::vector<std::string>& settings) {
+  Setup setup = make_setup(find_scene(builtin_scenes(), scene), count, path_of(backend));
+  setup.precision = precision;
+  for (const std::string& setting : settings) setup.parameters.assign(setting);
+  return setup;
+}
+
+Setup bodies_setup(std::vector<Body> bodies, Backend backend, Precision precision,
+                   const std::vector<std::string>& settings) {
+  Setup setup = make_setup(scene_from_bodies("test", {std::move(bodies), {}, {}}, nullptr, settings), 0,
+                           path_of(backend));
+  setup.precision = precision;
+  return setup;
+}
+
+void advance(Simulation& simulation, int steps) {
+  for (int k = 0; k < steps; ++k) {
+    ASSERT_TRUE(simulation.step());
+    simulation.timeline().take();
+  }
+}
+
+std::vector<Body> bodies_after(const Setup& setup, int steps) {
+  Simulation simulation(setup);
+  advance(simulation, steps);
+  return simulation.bodies();
+}
+
+double energy(const Simulation& simulation) {
+  const Diagnostics now = diagnose(simulation);
+  return now.totals.kinetic_energy() + now.potential_energy.value_or(NAN);
+}
+
+double relative_error(const std::vector<Body>& bodies, const std::vector<Body>& reference) {
+  if (bodies.size() != reference.size() || bodies.empty()) return HUGE_VAL;
+  double worst = 0;
+  for (const auto vector : {&Body::position, &Body::velocity}) {
+    double differences = 0;
+    double sizes = 0;
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      const Vec3d difference = bodies[i].*vector - reference[i].*vector;
+      differences += dot(difference, difference);
+      sizes += dot(reference[i].*vector, reference[i].*vector);
+    }
+    if (!std::isfinite(differences)) return HUGE_VAL;
+    worst = std::max(worst, std::sqrt(sizes > 0 ? differences / sizes : differences));
+  }
+  return worst;
+}
+
+testing::AssertionResult contains(const std::string& text, std::string_view part) {
+  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "'" << part << "' is not in: " << text;
+}
+
+std::string backend_label(const testing::TestParamInfo<Backend>& info) {
+  std::string label(name_of(info.param));
+  std::ranges::replace(label, '-', '_');
+  return label;
+}
+
+Scratch::Scratch()
+    : folder_(std::filesystem::temp_directory_path() /
+              ("motes test " + std::to_string(std::random_device()()))) {
+  std::filesystem::create_directories(folder_);
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+std::size_t Scratch::file_count() const {
+  return static_cast<std::size_t>(std::ranges::distance(std::filesystem::directory_iterator(folder_)));
+}
+
+}  // namespace motes::test

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "sim/machine.hpp"
+#include "sim/scenes/catalogue.hpp"
+
+#define SKIP_WITHOUT_GPU()                                                          \
+  if (const ::motes::GpuSurvey gpus = ::motes::survey_gpus(); gpus.devices.empty()) \
+  GTEST_SKIP() << "no GPU: " << gpus.obstacle.cause
+
+namespace motes::test {
+
+Path path_of(Backend backend, Transfer transfer = Transfer::interop);
+
+// `settings` are KEY=VALUE.
+Setup scene_setup(std::string_view scene, std::int64_t count, Backend backend,
+                  Precision precision = Precision::f32, const std::vector<std::string>& settings = {});
+Setup bodies_setup(std::vector<Body> bodies, Backend backend, Precision precision,
+                   const std::vector<std::string>& settings);
+
+void advance(Simulation& simulation, int steps);
+std::vector<Body> bodies_after(const Setup& setup, int steps);
+double energy(const Simulation& simulation);
+
+// The root mean square of the differences, over that of the reference; the larger of positions' and
+// velocities'.
+double relative_error(const std::vector<Body>& bodies, const std::vector<Body>& reference);
+
+// What `action` throws, or "" if it does not.
+template <class Error, class Action>
+std::string error_of(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+testing::AssertionResult contains(const std::string& text, std::string_view part);
+
+// Runs on every backend; the GPU's reports itself skipped where there is none.
+class OnEachBackend : public testing::TestWithParam<Backend> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == Backend::gpu) {
+      SKIP_WITHOUT_GPU();
+    }
+  }
+};
+
+std::string backend_label(const testing::TestParamInfo<Backend>& info);
+
+#define ON_EACH_BACKEND(Suite)                                                                        \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(Backend::cpu_scalar, Backend::cpu, Backend::gpu), \
+                           ::motes::test::backend_label)
+
+// A folder that goes with the object. Its name has a space, as users' folders do.
+class Scratch {
+ public:
+  Scratch();
+  ~Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] std::string operator/(std::string_view name) const { return (folder_ / name).string(); }
+  [[nodiscard]] std::size_t file_count() const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace motes::test
