@@ -114,6 +114,12 @@ void Target::draw_to() const {
   glViewport(0, 0, size_.width, size_.height);
 }
 
+void Target::copy_to_current(Size size) const {
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer());
+  glBlitFramebuffer(0, 0, size_.width, size_.height, 0, 0, size.width, size.height, GL_COLOR_BUFFER_BIT,
+                    GL_NEAREST);
+}
+
 void Target::read_from(unsigned unit) const {
   glActiveTexture(GL_TEXTURE0 + unit);
   glBindTexture(GL_TEXTURE_2D, texture());

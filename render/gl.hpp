@@ -71,6 +71,7 @@ class Target {
 
   void draw_to() const;
   void read_from(unsigned unit) const;
+  void copy_to_current(Size size) const;
 
   [[nodiscard]] Size size() const { return size_; }
   [[nodiscard]] GLuint texture() const { return texture_.name(); }

@@ -12,7 +12,8 @@ constexpr std::int64_t smallest_part = 1 << 16;
 
 RecordBuffers::RecordBuffers(const gl::Info& info)
     : largest_part_(std::min<std::int64_t>(info.largest_storage_block, 1 << 30) / record_bytes / smallest_part *
-                    smallest_part) {}
+                    smallest_part),
+      uploader_(info) {}
 
 void RecordBuffers::fit(std::int64_t count, std::int64_t spare_up_to) {
   while (!parts_.empty() && capacity() > 4 * std::max(count, smallest_part)) {
@@ -51,8 +52,7 @@ std::vector<RecordRange> RecordBuffers::map(std::int64_t count) {
 
 void RecordBuffers::upload(const DrawRecord* records, std::int64_t count) {
   for_each(count, [&](GLuint buffer, std::int64_t first, std::int64_t size) {
-    glBindBuffer(GL_ARRAY_BUFFER, buffer);
-    glBufferSubData(GL_ARRAY_BUFFER, 0, size * record_bytes, records + first);
+    uploader_.upload(buffer, std::as_bytes(std::span(records + first, static_cast<std::size_t>(size))));
   });
   glFinish();
   gl::check("uploading the particles");

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "render/interop.hpp"
+#include "render/uploader.hpp"
 #include "sim/core/draw_record.hpp"
 #include "sim/core/scene.hpp"
 
@@ -60,6 +61,7 @@ class RecordBuffers {
   };
 
   std::int64_t largest_part_;
+  gl::Uploader uploader_;
   std::vector<Part> parts_;
   std::optional<Interop> interop_;  // after the buffers, so that it lets go of them first
   Shown shown_;

@@ -7,8 +7,7 @@ namespace motes {
 namespace {
 
 // Up to here sprites are quick, and large enough to look better than splats.
-constexpr std::int64_t most_sprites_in_hardware = 100'000;
-constexpr std::int64_t most_sprites_in_software = 20'000;
+constexpr std::int64_t most_sprites = 100'000;
 
 void clear(const gl::Target& target) {
   target.draw_to();
@@ -40,9 +39,10 @@ float sprite_radius(const Camera& camera, gl::Size size, std::int64_t count) {
 
 }  // namespace
 
-Renderer::Renderer(const Surface& surface, gl::Timer& timer, bool use_compute)
+Renderer::Renderer(const Surface& surface, gl::Timer& timer, Techniques techniques)
     : surface_(&surface), timer_(&timer) {
-  if (use_compute && surface.info().compute) splats_.emplace();
+  if (techniques.compute_shaders) splats_.emplace();
+  if (techniques.cpu_drawing) software_.emplace();
 }
 
 void Renderer::resize(gl::Size size) {
@@ -66,27 +66,38 @@ void Renderer::draw(const RecordBuffers& records, const Camera& camera, std::int
                    std::min(shown.count, limit), shown.time};
   const bool changed = now.serial != last_.serial || now.view_projection != last_.view_projection;
   if (changed && now.count > 0 && !records.mapped()) {
-    timer_->time({Stage::draw, "particles", {.bytes = static_cast<double>(now.count) * sizeof(DrawRecord)}},
-                 [&] { draw_particles(records, camera, now); });
-    timer_->time({Stage::draw, "glow"}, [&] { draw_glow(); });
+    const CloudView view = view_of(records, camera, size, now.view_projection, now.count);
+    const float radius = sprite_radius(camera, size, now.count);
+    const Task particles{
+        Stage::draw, "particles", {.bytes = static_cast<double>(now.count) * sizeof(DrawRecord)}};
+    in_software_ = software_ && shown.scene->look.trail_seconds == 0;
+    if (software_ && in_software_) {
+      technique_ = "CPU splats";
+      timer_->time(particles, [&] { software_->splat(view, size, radius); });
+      timer_->time({Stage::draw, "glow and tones"}, [&] { software_->develop(); });
+    } else {
+      timer_->time(particles, [&] { draw_particles(view, radius, now); });
+      timer_->time({Stage::draw, "glow"}, [&] { draw_glow(); });
+    }
     last_ = now;
   }
-  timer_->time({Stage::draw, "tone map"}, [&] { compose(); });
+  if (software_ && in_software_) {
+    timer_->time({Stage::draw, "copy"}, [&] { software_->copy_to(*surface_); });
+  } else {
+    timer_->time({Stage::draw, "tone map"}, [&] { compose(); });
+  }
 }
 
-void Renderer::draw_particles(const RecordBuffers& records, const Camera& camera, const Inputs& now) {
+void Renderer::draw_particles(const CloudView& view, float radius, const Inputs& now) {
   const gl::Size size = light_.size();
-  const CloudView view = view_of(records, camera, size, now.view_projection, now.count);
-  const gl::Info& info = surface_->info();
-  if (splats_ && now.count > (info.software ? most_sprites_in_software : most_sprites_in_hardware) &&
-      SplatPass::bytes_for(size) <= info.largest_storage_block) {
+  if (splats_ && now.count > most_sprites &&
+      SplatPass::bytes_for(size) <= surface_->info().largest_storage_block) {
     technique_ = "compute splats";
     splats_->draw(view, light_);
     return;
   }
   technique_ = "sprites";
-  const float radius = sprite_radius(camera, size, now.count);
-  const Scene& scene = *records.shown().scene;
+  const Scene& scene = *view.records->shown().scene;
   glEnable(GL_BLEND);
   if (scene.look.trail_seconds > 0) {
     const double seconds =
@@ -121,9 +132,7 @@ void Renderer::draw_trails(CloudView view, float radius, float kept) {
   glBlendEquation(GL_FUNC_ADD);
 
   light_.draw_to();
-  glBindFramebuffer(GL_READ_FRAMEBUFFER, trails_->framebuffer());
-  glBlitFramebuffer(0, 0, size.width, size.height, 0, 0, size.width, size.height, GL_COLOR_BUFFER_BIT,
-                    GL_NEAREST);
+  trails_->copy_to_current(size);
 }
 
 // Blurs down through the sizes and mixes them on the way back up.

@@ -4,16 +4,21 @@
 #include <vector>
 
 #include "render/camera.hpp"
-#include "render/cloud.hpp"
-#include "render/surface.hpp"
+#include "render/software_cloud.hpp"
 #include "render/timer.hpp"
 
 namespace motes {
 
+// What the renderer may use besides sprites.
+struct Techniques {
+  bool compute_shaders = false;
+  bool cpu_drawing = false;
+};
+
 // Records to picture: particles into an HDR image, its glow, then tone mapping onto the surface.
 class Renderer {
  public:
-  Renderer(const Surface& surface, gl::Timer& timer, bool use_compute);
+  Renderer(const Surface& surface, gl::Timer& timer, Techniques techniques);
 
   // Draws at most `limit` particles. The HDR image is reused if nothing has changed, or if CUDA has the
   // records.
@@ -31,7 +36,7 @@ class Renderer {
   };
 
   void resize(gl::Size size);
-  void draw_particles(const RecordBuffers& records, const Camera& camera, const Inputs& now);
+  void draw_particles(const CloudView& view, float radius, const Inputs& now);
   void draw_trails(CloudView view, float radius, float kept);
   void draw_glow() const;
   void compose() const;
@@ -41,6 +46,8 @@ class Renderer {
   gl::Object<gl::Kind::vertex_array> no_vertices_;
   SpritePass sprites_;
   std::optional<SplatPass> splats_;
+  std::optional<SoftwareCloud> software_;
+  bool in_software_ = false;  // where the last picture is
   gl::Program blur_{"screen.vert", "blur.frag"};
   gl::Program compose_{"screen.vert", "compose.frag"};
 

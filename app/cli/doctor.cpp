@@ -36,7 +36,9 @@ void examine_context(std::string_view part, const gl::Info& info, const Machine&
   const Abilities abilities = Abilities::probe(machine, info, options.device.value_or(0), options.disabled);
   works(part,
         fmt::format("OpenGL {} on {}{}", info.version, info.renderer, info.software ? ", in software" : ""));
-  if (abilities.compute_shaders) {
+  if (abilities.techniques.cpu_drawing) {
+    works("  splats", "clouds are drawn by loops on the CPU, which beat software shaders");
+  } else if (abilities.techniques.compute_shaders) {
     works("  splats", "large clouds are drawn by compute shaders");
   } else {
     fails("  splats", {"compute shaders need OpenGL 4.3, or were turned off",

@@ -43,8 +43,9 @@ std::optional<Backend> parse_backend(Text text) {
 }
 
 void disable(Disabled& disabled, Text text) {
-  constexpr std::array<std::string_view, 3> names{"cuda", "interop", "compute-shaders"};
-  constexpr std::array members{&Disabled::cuda, &Disabled::interop, &Disabled::compute_shaders};
+  constexpr std::array<std::string_view, 4> names{"cuda", "interop", "compute-shaders", "cpu-drawing"};
+  constexpr std::array members{&Disabled::cuda, &Disabled::interop, &Disabled::compute_shaders,
+                               &Disabled::cpu_drawing};
   for (const std::string& name : CLI::detail::split(text, ','))
     disabled.*members.at(find_name("feature", name, names)) = true;
 }
@@ -67,7 +68,7 @@ void add(CLI::App& command, Text name, Text value, Text help, const std::functio
 void add_machine_options(CLI::App& command, Options& options) {
   add(command, "--device", "D", "The GPU, by CUDA's number",
       [&](Text text) { options.device = parse_integer(text, 0, 1023); });
-  add(command, "--disable", "LIST", "Do without cuda, interop or compute-shaders",
+  add(command, "--disable", "LIST", "Do without cuda, interop, compute-shaders or cpu-drawing",
       [&](Text text) { disable(options.disabled, text); });
 }
 

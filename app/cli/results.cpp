@@ -30,13 +30,13 @@ std::optional<Transfer> transfer_used(const Results& results) {
 
 std::string timing_line(std::string_view name, const std::vector<double>& samples, const Work& work = {}) {
   const Summary ms = summarise(samples);
-  const std::string line = fmt::format("{:<14}{:>10}{:>11}{:>11}   {}", name, format_ms(ms.median),
+  const std::string line = fmt::format("{:<18}{:>10}{:>11}{:>11}   {}", name, format_ms(ms.median),
                                        format_ms(ms.p05), format_ms(ms.p95), format_rate(work, ms.median));
   return line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
 }
 
 std::string timing_table(const Results& results) {
-  std::string text = fmt::format("\n{:<14}{:>10}{:>11}{:>11}\n", "", "median", "5%", "95%") +
+  std::string text = fmt::format("\n{:<18}{:>10}{:>11}{:>11}\n", "", "median", "5%", "95%") +
                      timing_line("step", results.step_ms);
   if (results.drawing) text += timing_line("frame", results.samples.wall_ms());
   for (const auto& [stage, ms] : results.samples.stages()) {

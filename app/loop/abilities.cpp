@@ -15,7 +15,11 @@ Machine survey_machine(const Disabled& disabled, bool wants_gpu) {
 
 Abilities Abilities::probe(const Machine& machine, const gl::Info& opengl, int device,
                            const Disabled& disabled) {
-  Abilities found{machine, opengl, opengl.compute && !disabled.compute_shaders, false, std::nullopt};
+  Abilities found{machine,
+                  opengl,
+                  {opengl.compute && !disabled.compute_shaders, opengl.software && !disabled.cpu_drawing},
+                  false,
+                  std::nullopt};
   if (!machine.has_gpu()) {
     found.no_interop = machine.gpus.obstacle;
     return found;
@@ -39,9 +43,8 @@ std::int64_t comfortable_count(const Abilities& abilities, const Model& model, c
   if (path.on_gpu())
     count = scaled(model.count_per_multiprocessor, abilities.machine.gpu(path.device).multiprocessors);
   if (!path.uses(Transfer::interop)) count = std::min(count, 1e6);
-  if (!abilities.compute_shaders)
-    count = std::min(count, abilities.opengl.software ? 1e4 * abilities.machine.threads : 5e5);
-  if (abilities.opengl.software) count = std::min(count, 3e4 * abilities.machine.threads);
+  if (!abilities.techniques.compute_shaders) count = std::min(count, 5e5);
+  if (abilities.opengl.software) count = std::min(count, abilities.techniques.cpu_drawing ? 1e5 : 1e4);
   const double unit = std::pow(10.0, std::floor(std::log10(count)));
   return static_cast<std::int64_t>(std::round(count / unit) * unit);
 }

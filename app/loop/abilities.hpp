@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "render/gl.hpp"
+#include "render/renderer.hpp"
 #include "sim/machine.hpp"
 
 namespace motes {
@@ -12,13 +12,14 @@ struct Disabled {
   bool cuda = false;
   bool interop = false;
   bool compute_shaders = false;
+  bool cpu_drawing = false;
 };
 
 // What works here, and why the rest does not.
 struct Abilities {
   Machine machine;
   gl::Info opengl;
-  bool compute_shaders = false;
+  Techniques techniques;
   bool draws_on_device = false;  // OpenGL's memory is the CUDA device's
   std::optional<Obstacle> no_interop;
 

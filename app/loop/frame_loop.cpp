@@ -35,7 +35,7 @@ FrameLoop::FrameLoop(Abilities abilities, Surface& surface, const Setup& setup, 
       timing_(timing),
       timer_(surface.info().software),
       buffers_(surface.info()),
-      renderer_(surface, timer_, abilities_.compute_shaders),
+      renderer_(surface, timer_, abilities_.techniques),
       draw_limit_(timing == Timing::recorded ? std::numeric_limits<std::int64_t>::max()
                                              : (surface.info().software ? 500'000 : 50'000'000)),
       cold_jobs_(cold_jobs_after_switch),

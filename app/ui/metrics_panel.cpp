@@ -184,7 +184,7 @@ void devices(const FrameLoop& loop) {
             muted);
   const bool partial = loop.renderer().drawn() < loop.shown().count;
   paragraph(
-      fmt::format("Draws {}{} on {}",
+      fmt::format("Draws {}{} through {}",
                   partial ? "only " + format_short(static_cast<double>(loop.renderer().drawn())) + " " : "",
                   loop.renderer().technique(), abilities.opengl.renderer),
       partial ? caution : muted);
@@ -205,7 +205,7 @@ void build_metrics(const FrameLoop& loop) {
   bars(loop);
   history(loop.meter().history());
   stage_table(loop.meter().metrics());
-  build_scaling_plot(loop, std::clamp(ImGui::GetContentRegionAvail().y - em(12.6F), em(7), em(22)));
+  build_scaling_plot(loop, std::clamp(ImGui::GetContentRegionAvail().y - em(10.4F), em(7), em(26)));
   steady_paragraph(explain_frame(loop.meter().metrics(),
                                  {.path = path,
                                   .paused = loop.paused(),

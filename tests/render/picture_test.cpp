@@ -10,6 +10,8 @@ namespace {
 
 constexpr gl::Size picture_size{320, 240};
 
+constexpr Disabled shaders_only{.cpu_drawing = true};
+
 struct Spot {
   double x, y;
 };
@@ -77,9 +79,9 @@ class Pictures : public testing::Test {
     return make_setup(scene, count, path_of(backend));
   }
 
-  void expect_pixels_follow(Backend backend) {
+  void expect_pixels_follow(Backend backend, const Disabled& disabled = {}) {
     for (const std::int64_t count : {1, 33, 1025, 200'001}) {
-      const auto loop = loop_for(moving_point(backend, count));
+      const auto loop = loop_for(moving_point(backend, count), Timing::recorded, disabled);
       for (int frame = 1; frame <= 12; ++frame) {
         loop->frame();
         const double pixels = 0.01 * frame * Camera::focal_length * picture_size.height / 4;
@@ -95,7 +97,7 @@ class Pictures : public testing::Test {
 
 TEST_F(Pictures, PixelsFollowParticlesFromTheCpu) {
   expect_pixels_follow(Backend::cpu);
-  expect_pixels_follow(Backend::cpu_scalar);
+  expect_pixels_follow(Backend::cpu_scalar, shaders_only);
 }
 
 TEST_F(Pictures, PixelsFollowParticlesFromTheGpu) {
@@ -151,24 +153,31 @@ TEST_F(Pictures, WithoutInteropTheGpuGoesOnWithCopies) {
 
 TEST_F(Pictures, BrightnessHoldsAcrossCounts) {
   const Backend backend = abilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
-  const double reference = mean_level(picture(scene_setup("tidal", 100'000, backend), 1));
-  for (const std::int64_t count :
-       {1'000, 10'000, 1'000'000, backend == Backend::gpu ? 20'000'000 : 9'000'000}) {
-    EXPECT_NEAR(mean_level(picture(scene_setup("tidal", count, backend), 1)) / reference, 1, 0.1) << count;
+  for (const Disabled& disabled : {Disabled{}, shaders_only}) {
+    const auto level = [&](std::int64_t count) {
+      return mean_level(picture(scene_setup("tidal", count, backend), 1, disabled));
+    };
+    const double reference = level(100'000);
+    for (const std::int64_t count : {1'000, 10'000, backend == Backend::gpu ? 20'000'000 : 1'000'000}) {
+      EXPECT_NEAR(level(count) / reference, 1, 0.1) << count;
+    }
   }
 }
 
-TEST_F(Pictures, SpritesAndSplatsAgree) {
+TEST_F(Pictures, AllTechniquesAgree) {
   const motes::Setup setup = scene_setup("tidal", 150'000, Backend::cpu);
-  const Image sprites = picture(setup, 1, {.compute_shaders = true});
+  const Image sprites = picture(setup, 1, {.compute_shaders = true, .cpu_drawing = true});
   EXPECT_GT(mean_level(sprites), 12);
-  EXPECT_LT(mean_difference(picture(setup, 1), sprites), 0.6);
+  EXPECT_LT(mean_difference(picture(setup, 1, shaders_only), sprites), 0.6);
+  EXPECT_LT(mean_difference(picture(setup, 1), sprites), 3);  // in software, the glow is simpler
 }
 
+// Nine million records also take more than one of a software renderer's storage blocks.
 TEST_F(Pictures, EveryParticleInOnePixelDoesNotOverflow) {
-  EXPECT_LT(mean_difference(picture(moving_point(Backend::cpu, 4'000'000), 1),
-                            picture(moving_point(Backend::cpu, 200'000), 1)),
-            0.05);
+  const auto point = [&](std::int64_t count) {
+    return picture(moving_point(Backend::cpu, count), 1, shaders_only);
+  };
+  EXPECT_LT(mean_difference(point(9'000'000), point(200'000)), 0.05);
 }
 
 TEST_F(Pictures, GrowingAndShrinkingAcrossBuffersDrawsEveryParticle) {

@@ -44,9 +44,11 @@ Json WindowTest::open(const Words& arguments) {
   window_ = std::make_unique<Process>(motes_command(Words{"--size", "1024x768"} + arguments, variables),
                                       folder_.folder());
   until([](const Json& now) { return now["shown"] > 0 && now["frame"] > 3; });
-  window_id_ =
-      trim(run({"DISPLAY=" + display_, "xdotool", "search", "--onlyvisible", "--name", "^Motes$"}).out);
-  xdotool({"windowfocus", "--sync", window_id_, "mousemove", "--window", window_id_, "450", "300"});
+  // With no window manager it lies in the corner. Its title would not find it: that needs X's locale files.
+  const std::string under_pointer =
+      run({"DISPLAY=" + display_, "xdotool", "mousemove", "450", "300", "getmouselocation"}).out;
+  window_id_ = trim(under_pointer.substr(under_pointer.rfind(':') + 1));
+  xdotool({"windowfocus", "--sync", window_id_});
   return after_frames(2);
 }
 

@@ -1,0 +1,173 @@
+#include "render/software_cloud.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/common.hpp>
+#include <glm/exponential.hpp>
+
+namespace motes {
+namespace {
+
+constexpr int tile = 4;
+
+glm::vec3 colour_of(const CloudView& view, float tone) {
+  const auto brightness = static_cast<float>(static_cast<int>(tone));
+  const float place = (tone - brightness) * 3;
+  const auto below = static_cast<std::size_t>(place) % 3;
+  return glm::mix(view.palette[below], view.palette[below + 1], place - static_cast<float>(below)) *
+         (brightness / 255);
+}
+
+// From 0 to 255.
+glm::vec3 map_tones(glm::vec3 light) {
+  const float peak = std::max({light.r, light.g, light.b});
+  light = (light + 0.01F * peak) / std::sqrt(1 + 1.5F * peak);
+  return glm::sqrt(light / glm::sqrt(0.6F + light * light) * 0.997F + glm::vec3(0.0005F, 0.0007F, 0.002F)) *
+         255.0F;
+}
+
+std::uint32_t pack(const glm::vec3& levels) {
+  const auto byte = [](float level) { return static_cast<std::uint32_t>(static_cast<int>(level + 0.5F)); };
+  return byte(levels.r) | byte(levels.g) << 8U | byte(levels.b) << 16U | 0xFF000000U;
+}
+
+}  // namespace
+
+void SoftwareCloud::resize(gl::Size size) {
+  size_ = size;
+  gl::Size tiles{(size.width + tile - 1) / tile, (size.height + tile - 1) / tile};
+  pixels_ = Layer({tiles.width * tile, tiles.height * tile});
+  touched_.assign(static_cast<std::size_t>(tiles.pixels()), 0);
+  picture_.assign(pixels_.light.size(), 0);
+  target_.emplace(size, GL_RGBA8);
+  glow_.clear();
+  for (; glow_.empty() || tiles.height >= 8; tiles = {(tiles.width + 1) / 2, (tiles.height + 1) / 2})
+    glow_.emplace_back(tiles);
+}
+
+void SoftwareCloud::add(int x, int y, const glm::vec3& light) {
+  if (x < 0 || y < 0 || x >= size_.width || y >= size_.height) return;
+  pixels_.at(x, y) += light;
+  touched_[static_cast<std::size_t>(y / tile) * glow_.front().size.width + x / tile] = 1;
+}
+
+void SoftwareCloud::add_bump(glm::vec2 centre, float reach, const glm::vec3& light) {
+  const float inverse_square = 1 / (reach * reach);
+  const glm::ivec2 low(centre - reach + 0.5F);
+  const glm::ivec2 high(centre + reach - 0.5F);
+  for (int y = low.y; y <= high.y; ++y) {
+    for (int x = low.x; x <= high.x; ++x) {
+      const glm::vec2 offset = glm::vec2(x, y) + 0.5F - centre;
+      const float bump = 1 - (offset.x * offset.x + offset.y * offset.y) * inverse_square;
+      if (bump > 0) add(x, y, light * (bump * bump * bump * inverse_square * 1.2732F));
+    }
+  }
+}
+
+void SoftwareCloud::add_point(glm::vec2 centre, const glm::vec3& light) {
+  const glm::ivec2 above(centre + 0.5F);
+  const glm::vec2 far = centre + 0.5F - glm::vec2(above);
+  const glm::vec2 near = 1.0F - far;
+  add(above.x - 1, above.y - 1, light * (near.x * near.y));
+  add(above.x, above.y - 1, light * (far.x * near.y));
+  add(above.x - 1, above.y, light * (near.x * far.y));
+  add(above.x, above.y, light * (far.x * far.y));
+}
+
+void SoftwareCloud::splat(const CloudView& view, gl::Size size, float radius) {
+  if (size != size_) resize(size);
+  const glm::vec2 half = glm::vec2(size.width, size.height) * 0.5F;
+  view.records->for_each(view.count, [&](GLuint buffer, std::int64_t /*first*/, std::int64_t count) {
+    // A software renderer's buffers are in main memory already, so mapping copies nothing.
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    const auto* const records = static_cast<const DrawRecord*>(
+        glMapBufferRange(GL_ARRAY_BUFFER, 0, count * std::int64_t{sizeof(DrawRecord)}, GL_MAP_READ_BIT));
+    if (records == nullptr) throw gl::Error("cannot read the draw records");
+    for (const DrawRecord& record : std::span(records, static_cast<std::size_t>(count))) {
+      const glm::vec4 clip = view.view_projection * glm::vec4(record.x, record.y, record.z, 1);
+      if (!(clip.z > -clip.w && std::abs(clip.x) < clip.w && std::abs(clip.y) < clip.w && record.tone >= 1))
+        continue;
+      const float inverse_depth = 1 / clip.w;
+      const glm::vec2 centre = (glm::vec2(clip) * inverse_depth + 1.0F) * half;
+      const float nearness = std::min(view.focus_depth * inverse_depth, 2.0F);
+      const glm::vec3 light = colour_of(view, record.tone) * (view.light * nearness * nearness);
+      const float reach = 3 * radius * nearness;
+      reach > 1.5F ? add_bump(centre, reach, light) : add_point(centre, light);
+    }
+    glUnmapBuffer(GL_ARRAY_BUFFER);
+  });
+}
+
+// Averages down through the sizes, and mixes them on the way back up.
+void SoftwareCloud::spread_glow() {
+  const auto for_each = [](Layer& layer, const auto& compute) {
+    for (int y = 0; y < layer.size.height; ++y) {
+      for (int x = 0; x < layer.size.width; ++x) layer.at(x, y) = compute(x, y);
+    }
+  };
+  const auto clamped = [](Layer& layer, int x, int y) {
+    return layer.at(std::clamp(x, 0, layer.size.width - 1), std::clamp(y, 0, layer.size.height - 1));
+  };
+  for_each(glow_.front(), [&](int x, int y) {
+    glm::vec3 sum(0);
+    if (touched_[static_cast<std::size_t>(y) * glow_.front().size.width + x] == 0) return sum;
+    for (int k = 0; k < tile * tile; ++k) sum += pixels_.at(x * tile + k % tile, y * tile + k / tile);
+    return sum / float{tile * tile};
+  });
+  for (std::size_t level = 1; level < glow_.size(); ++level) {
+    for_each(glow_[level], [&, &fine = glow_[level - 1]](int x, int y) {
+      // Past the first, levels are cheap enough to overlap their neighbours, which keeps the glow round.
+      const int extra = level > 1 ? 1 : 0;
+      glm::vec3 sum(0);
+      for (int j = -extra; j < 2 + extra; ++j) {
+        for (int i = -extra; i < 2 + extra; ++i) sum += clamped(fine, 2 * x + i, 2 * y + j);
+      }
+      return sum / (level > 1 ? 16.0F : 4.0F);
+    });
+  }
+  for (std::size_t level = glow_.size() - 1; level > 0; --level) {
+    // A tile has one glow, so the finest level is left out: its edges would show.
+    const float coarse_share = level > 1 ? 0.6F : 1.0F;
+    for_each(glow_[level - 1], [&, &coarse = glow_[level], &fine = glow_[level - 1]](int x, int y) {
+      const int other_x = x / 2 + (x % 2 * 2 - 1);
+      const int other_y = y / 2 + (y % 2 * 2 - 1);
+      const glm::vec3 smooth = coarse.at(x / 2, y / 2) * 9.0F + clamped(coarse, other_x, other_y) +
+                               (clamped(coarse, other_x, y / 2) + clamped(coarse, x / 2, other_y)) * 3.0F;
+      return glm::mix(fine.at(x, y), smooth / 16.0F, coarse_share);
+    });
+  }
+}
+
+void SoftwareCloud::develop_tile(int column, int row) {
+  const glm::vec3 glow = glow_.front().at(column, row) * 0.35F;
+  const std::uint32_t unlit = pack(map_tones(glow));
+  const bool touched =
+      std::exchange(touched_[static_cast<std::size_t>(row) * glow_.front().size.width + column], 0) != 0;
+  for (int y = row * tile; y < (row + 1) * tile; ++y) {
+    std::uint32_t* const line = &picture_[static_cast<std::size_t>(y) * pixels_.size.width];
+    std::fill_n(line + std::ptrdiff_t{column} * tile, tile, unlit);
+    for (int x = column * tile; touched && x < (column + 1) * tile; ++x) {
+      const glm::vec3 light = std::exchange(pixels_.at(x, y), glm::vec3(0));
+      if (light != glm::vec3(0)) line[x] = pack(map_tones(light + glow));
+    }
+  }
+}
+
+void SoftwareCloud::develop() {
+  spread_glow();
+  for (int row = 0; row < glow_.front().size.height; ++row) {
+    for (int column = 0; column < glow_.front().size.width; ++column) develop_tile(column, row);
+  }
+  target_.value().read_from(0);
+  glPixelStorei(GL_UNPACK_ROW_LENGTH, pixels_.size.width);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size_.width, size_.height, GL_RGBA, GL_UNSIGNED_INT_8_8_8_8_REV,
+                  picture_.data());
+  glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+}
+
+void SoftwareCloud::copy_to(const Surface& surface) const {
+  surface.draw_to();
+  target_.value().copy_to_current(surface.size());
+}
+
+}  // namespace motes
