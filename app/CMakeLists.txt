@@ -5,16 +5,26 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(motes_app STATIC
-  cli/console.cpp cli/doctor.cpp cli/options.cpp cli/render.cpp cli/resolve.cpp cli/results.cpp cli/run.cpp
-  cli/scenes.cpp cli/window.cpp
-  lab/curve.cpp lab/live_curves.cpp
+  cli/ceilings.cpp cli/console.cpp cli/doctor.cpp cli/options.cpp cli/render.cpp cli/report.cpp cli/resolve.cpp
+  cli/results.cpp cli/run.cpp cli/scenes.cpp cli/sweep.cpp cli/sweep_output.cpp cli/window.cpp
+  lab/cautions.cpp lab/chart.cpp lab/charts.cpp lab/curve.cpp lab/findings.cpp lab/fits.cpp lab/laboratory.cpp
+  lab/live_curves.cpp lab/measurement.cpp lab/report.cpp lab/roofline.cpp lab/svg.cpp lab/sweep.cpp
+  lab/sweep_csv.cpp lab/sweep_plan.cpp lab/sweep_read.cpp lab/sweep_result.cpp lab/sweep_write.cpp lab/trace.cpp
   loop/abilities.cpp loop/frame_loop.cpp loop/meter.cpp loop/pipeline.cpp loop/verdict.cpp loop/worker.cpp
-  ui/controls_panel.cpp ui/log_plot.cpp ui/metrics_panel.cpp ui/overlay.cpp ui/scaling_plot.cpp ui/status_log.cpp
-  ui/theme.cpp ui/widgets.cpp)
+  ui/chart_view.cpp ui/controls_panel.cpp ui/live_plots.cpp ui/metrics_panel.cpp ui/overlay.cpp ui/status_log.cpp
+  ui/sweep_panel.cpp ui/theme.cpp ui/widgets.cpp)
 target_link_libraries(motes_app
   PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE CLI11::CLI11 implot::implot)
-target_compile_definitions(motes_app PRIVATE MOTES_VERSION="${PROJECT_VERSION}")
+
+set(build "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}, $<CONFIG>")
+if(MOTES_CUDA)
+  string(APPEND build ", CUDA ${CMAKE_CUDA_COMPILER_VERSION}")
+endif()
+target_compile_definitions(motes_app PRIVATE MOTES_VERSION="${PROJECT_VERSION}" MOTES_BUILD="${build}")
+
+motes_embed(motes_app report_style lab/report.css)
+motes_embed(motes_app recordings recordings/h100-tidal.json recordings/h100-plummer.json)
 
 # Fonts whose digits all have one width. Without any, the overlay uses Dear ImGui's small built-in one.
 set(font_folders fonts share/fonts/truetype/ubuntu share/fonts/truetype/dejavu share/fonts/TTF)

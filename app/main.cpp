@@ -30,6 +30,16 @@ void dispatch(const cli::Options& options) {
     case cli::Command::run:
       cli::run(options);
       break;
+    case cli::Command::sweep:
+      let_idle_workers_sleep(options.argv);
+      cli::sweep(options);
+      break;
+    case cli::Command::report:
+      cli::report(options);
+      break;
+    case cli::Command::ceilings:
+      cli::ceilings(options);
+      break;
     case cli::Command::scenes:
       cli::list_scenes(options);
       break;

@@ -13,7 +13,8 @@ fi
 clang-format --dry-run --Werror "${sources[@]}"
 
 # clang-tidy cannot read nvcc's command lines, and some files belong to other builds, so all get these flags.
-flags=(-std=c++20 -I. -Ibuild/generated -isystem "$prefix/include" -fopenmp -DMOTES_CUDA=1 -DMOTES_VERSION='""' -DHWY_COMPILE_ONLY_STATIC)
+flags=(-std=c++20 -I. -Ibuild/generated -isystem "$prefix/include" -fopenmp -DMOTES_CUDA=1 -DMOTES_VERSION='"v"' -DMOTES_BUILD='"b"'
+ -DHWY_COMPILE_ONLY_STATIC)
 if [[ $(uname -s) == Linux ]]; then
   flags+=(--gcc-install-dir="$(dirname "$("$prefix/bin/c++" -print-libgcc-file-name)")" --sysroot="$("$prefix/bin/c++" -print-sysroot)")
 fi

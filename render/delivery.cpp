@@ -34,7 +34,9 @@ void Delivery::trim(const Setup& setup) {
 
 void Delivery::reserve(const Setup& setup, std::int64_t spare_up_to) {
   const Path& path = setup.path;
+  capacity_ = round_up(setup.count, array_padding);
   on_gl_thread_([&] {
+    if (buffers_ == nullptr) return;
     if (!path.uses(Transfer::interop)) buffers_->share_with(std::nullopt);
     buffers_->fit(setup.count, spare_up_to);
     capacity_ = buffers_->capacity();
@@ -71,16 +73,20 @@ void Delivery::close(const StepContext& context) {
                       [&] { context.gpu->copy(on_host_.data(), on_gpu_.data(), bytes_for(count)); });
   }
   if (path.on_gpu()) context.gpu->finish(context.timeline);
+  if (buffers_ == nullptr) return;
   on_gl_thread_([&] {
     if (path.uses(Transfer::interop)) {
       context.timeline.time({Stage::interop, "unmap"}, Lane::window, [&] { buffers_->unmap(); });
     } else {
       glFinish();  // as for the map
+      // Beside a CPU step, its own team: OpenMP would end and start threads to change the size.
+      const int threads = path.backend == Backend::cpu ? path.threads : upload_threads_;
       context.timeline.time({Stage::upload, "records", moved}, Lane::window,
-                            [&] { buffers_->upload(on_host_.data<DrawRecord>(), count); });
+                            [&] { buffers_->upload(on_host_.data<DrawRecord>(), count, threads); });
     }
     buffers_->show(context.setup.scene, count, context.state.time);
   });
+  if (path.on_gpu() && on_device_) context.gpu->expect_context_switch();
 }
 
 MemoryUse Delivery::in_opengl(double bytes) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "render/record_buffers.hpp"
+#include "sim/core/platform.hpp"
 #include "sim/core/record_sink.hpp"
 
 namespace motes {
@@ -18,8 +19,9 @@ using OnGlThread = std::function<void(const std::function<void()>&)>;
 class Delivery final : public RecordSink {
  public:
   // `on_device` says that OpenGL's memory is the CUDA device's; otherwise it is taken to be the host's.
-  Delivery(RecordBuffers& buffers, bool on_device, OnGlThread on_gl_thread)
-      : buffers_(&buffers), on_device_(on_device), on_gl_thread_(std::move(on_gl_thread)) {}
+  // With no `buffers`, for a machine without OpenGL, records go only as far as host memory.
+  Delivery(RecordBuffers* buffers, bool on_device, OnGlThread on_gl_thread)
+      : buffers_(buffers), on_device_(on_device), on_gl_thread_(std::move(on_gl_thread)) {}
 
   // Gives back what `setup` will not need, so that the state can have it.
   void trim(const Setup& setup);
@@ -39,6 +41,7 @@ class Delivery final : public RecordSink {
   RecordBuffers* buffers_;
   bool on_device_;
   OnGlThread on_gl_thread_;
+  int upload_threads_ = std::min(platform::usable_cores(), 8);
   std::int64_t capacity_ = 0;
   Buffer on_host_;
   Buffer on_gpu_;

@@ -19,6 +19,8 @@ std::optional<Obstacle> try_interop(const gl::Info& /*info*/, int /*device*/) {
 
 struct Interop::Handles {};
 
+// NOLINTBEGIN(readability-convert-member-functions-to-static): they stand in for ones that are not
+
 Interop::Interop(int device) : device_(device) {
   refuse();
 }
@@ -38,5 +40,6 @@ std::vector<void*> Interop::map() {
 void Interop::unmap() {
   refuse();
 }
+// NOLINTEND(readability-convert-member-functions-to-static)
 
 }  // namespace motes

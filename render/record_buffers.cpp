@@ -50,9 +50,10 @@ std::vector<RecordRange> RecordBuffers::map(std::int64_t count) {
   return ranges;
 }
 
-void RecordBuffers::upload(const DrawRecord* records, std::int64_t count) {
+void RecordBuffers::upload(const DrawRecord* records, std::int64_t count, int threads) {
   for_each(count, [&](GLuint buffer, std::int64_t first, std::int64_t size) {
-    uploader_.upload(buffer, std::as_bytes(std::span(records + first, static_cast<std::size_t>(size))));
+    uploader_.upload(buffer, std::as_bytes(std::span(records + first, static_cast<std::size_t>(size))),
+                     threads);
   });
   glFinish();
   gl::check("uploading the particles");

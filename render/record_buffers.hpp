@@ -35,7 +35,7 @@ class RecordBuffers {
   [[nodiscard]] bool mapped() const { return interop_ && interop_->mapped(); }
 
   // Returns when the records have arrived.
-  void upload(const DrawRecord* records, std::int64_t count);
+  void upload(const DrawRecord* records, std::int64_t count, int threads);
 
   void show(const std::shared_ptr<const Scene>& scene, std::int64_t count, double time) {
     shown_ = {scene, count, time, shown_.serial + 1};

@@ -27,8 +27,8 @@ glm::vec3 map_tones(glm::vec3 light) {
 }
 
 std::uint32_t pack(const glm::vec3& levels) {
-  const auto byte = [](float level) { return static_cast<std::uint32_t>(static_cast<int>(level + 0.5F)); };
-  return byte(levels.r) | byte(levels.g) << 8U | byte(levels.b) << 16U | 0xFF000000U;
+  const glm::uvec3 bytes(glm::ivec3(levels + 0.5F));
+  return bytes.r | bytes.g << 8U | bytes.b << 16U | 0xFF000000U;
 }
 
 }  // namespace

@@ -12,14 +12,14 @@ namespace motes::gl {
 // draws on the CPU, partly inside the calls, so there the steady clock times the work to completion.
 class Timer {
  public:
-  explicit Timer(bool software) : software_(software) {}
+  Timer(bool software, bool enabled) : software_(software), enabled_(enabled) {}
 
   template <class Commands>
   void time(const Task& task, const Commands& commands) {
     const ProfilerRange range(task.name);
-    begin(task);
+    if (enabled_) begin(task);
     commands();
-    end();
+    if (enabled_) end();
   }
 
   // Hands over the spans that have finished.
@@ -39,6 +39,7 @@ class Timer {
   void end();
 
   bool software_;
+  bool enabled_;
   std::deque<Pending> pending_;
   std::vector<Pending> spare_;
   double clock_offset_ms_ = 0;

@@ -3,11 +3,22 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/core/platform.hpp"
-
 namespace motes::gl {
 
-Uploader::Uploader(const Info& info) : threads_(std::min(platform::usable_cores(), 8)) {
+namespace {
+
+void fill(std::byte* slot, std::span<const std::byte> bytes, int threads) {
+  constexpr std::ptrdiff_t piece = 1 << 17;
+  const std::ptrdiff_t size = std::ssize(bytes);
+#pragma omp parallel for schedule(static) num_threads(threads) if (size > 2 * piece)
+  for (std::ptrdiff_t at = 0; at < size; at += piece) {
+    std::memcpy(slot + at, bytes.data() + at, static_cast<std::size_t>(std::min(piece, size - at)));
+  }
+}
+
+}  // namespace
+
+Uploader::Uploader(const Info& info) {
   if (info.software || GLAD_GL_ARB_buffer_storage == 0) return;
   constexpr GLbitfield access =
       GL_MAP_WRITE_BIT | GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
@@ -22,16 +33,7 @@ Uploader::~Uploader() {
   for (GLsync fence : fetched_) glDeleteSync(fence);
 }
 
-void Uploader::fill(std::byte* slot, std::span<const std::byte> bytes) const {
-  constexpr std::ptrdiff_t piece = 1 << 17;
-  const std::ptrdiff_t size = std::ssize(bytes);
-#pragma omp parallel for schedule(static) num_threads(threads_) if (size > 8 * piece)
-  for (std::ptrdiff_t at = 0; at < size; at += piece) {
-    std::memcpy(slot + at, bytes.data() + at, static_cast<std::size_t>(std::min(piece, size - at)));
-  }
-}
-
-void Uploader::upload(GLuint buffer, std::span<const std::byte> bytes) {
+void Uploader::upload(GLuint buffer, std::span<const std::byte> bytes, int threads) {
   glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
   if (mapped_ == nullptr) {
     glBufferSubData(GL_COPY_WRITE_BUFFER, 0, std::ssize(bytes), bytes.data());
@@ -48,7 +50,7 @@ void Uploader::upload(GLuint buffer, std::span<const std::byte> bytes) {
       glDeleteSync(fence);
     }
     const auto part = bytes.subspan(sent, std::min(slot_bytes, bytes.size() - sent));
-    fill(mapped_ + slot * slot_bytes, part);
+    fill(mapped_ + slot * slot_bytes, part, threads);
     glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(slot * slot_bytes),
                         static_cast<GLintptr>(sent), std::ssize(part));
     fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);

@@ -19,18 +19,15 @@ class Uploader {
   Uploader& operator=(const Uploader&) = delete;
 
   // The bytes have been read when it returns, and may still be on their way.
-  void upload(GLuint buffer, std::span<const std::byte> bytes);
+  void upload(GLuint buffer, std::span<const std::byte> bytes, int threads);
 
  private:
   static constexpr std::size_t slot_bytes = std::size_t{8} << 20U;
-
-  void fill(std::byte* slot, std::span<const std::byte> bytes) const;
 
   Object<Kind::buffer> staging_;
   std::byte* mapped_ = nullptr;  // null where OpenGL cannot keep a buffer mapped, or is software
   std::array<GLsync, 3> fetched_{};
   std::size_t next_slot_ = 0;
-  int threads_;
 };
 
 }  // namespace motes::gl

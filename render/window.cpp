@@ -60,6 +60,11 @@ Window::Window(gl::Size size) {
   glfwMakeContextCurrent(handle());
   info_ = gl::Info::load([](const char* name) { return reinterpret_cast<void*>(glfwGetProcAddress(name)); });
   glfwSwapInterval(1);
+  glfwSetWindowUserPointer(handle(), this);
+  glfwSetDropCallback(handle(), [](GLFWwindow* window, int count, const char** paths) {
+    std::vector<std::string>& dropped = static_cast<Window*>(glfwGetWindowUserPointer(window))->dropped_;
+    dropped.insert(dropped.end(), paths, paths + count);
+  });
   poll_events();
 }
 
@@ -68,11 +73,11 @@ void Window::present() {
 }
 
 void Window::show() {
-  glfwShowWindow(handle());
+  glfwShowWindow(window_.get());
 }
 
 void Window::close() {
-  glfwSetWindowShouldClose(handle(), GLFW_TRUE);
+  glfwSetWindowShouldClose(window_.get(), GLFW_TRUE);
 }
 
 void Window::poll_events() {

@@ -22,6 +22,7 @@ class Window final : public Surface {
   void show();
   void close();
   void poll_events();
+  std::vector<std::string> take_dropped_files() { return std::exchange(dropped_, {}); }
   [[nodiscard]] bool closing() const;
   [[nodiscard]] bool minimised() const;
   [[nodiscard]] float monitor_scale() const;
@@ -42,6 +43,7 @@ class Window final : public Surface {
   std::unique_ptr<GLFWwindow, Destroy> window_;
   gl::Info info_;
   gl::Size size_;
+  std::vector<std::string> dropped_;
 };
 
 }  // namespace motes

@@ -6,18 +6,18 @@ find_package(tomlplusplus REQUIRED)
 # What the renderer may use too: the vocabulary, and the GPU's facade. It knows no model.
 add_library(motes_core STATIC
   core/buffer.cpp core/parameters.cpp core/platform.cpp core/scene.cpp core/state.cpp core/statistics.cpp
-  core/text.cpp core/timeline.cpp)
-target_link_libraries(motes_core PUBLIC motes_options fmt::fmt PRIVATE FastFloat::fast_float)
+  core/text.cpp core/timeline.cpp cuda/monitor.cpp)
+target_link_libraries(motes_core PUBLIC motes_options fmt::fmt PRIVATE FastFloat::fast_float ${CMAKE_DL_LIBS})
 if(MOTES_CUDA)
   target_sources(motes_core PRIVATE cuda/gpu.cpp cuda/probe.cu)
-  target_link_libraries(motes_core PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_link_libraries(motes_core PUBLIC CUDA::cudart_static)
 else()
   target_sources(motes_core PRIVATE cuda/gpu_absent.cpp)
 endif()
 
 add_library(motes_sim STATIC
-  diagnostics.cpp machine.cpp simulation.cpp
-  cpu/parallel.cpp
+  ceilings.cpp diagnostics.cpp machine.cpp simulation.cpp
+  cpu/ceilings.cpp cpu/parallel.cpp
   io/delimited.cpp io/file.cpp io/scene_toml.cpp io/table.cpp
   models/registry.cpp models/gravity/params.cpp models/gravity/reference.cpp
   scenes/catalogue.cpp scenes/from_bodies.cpp)
@@ -29,6 +29,11 @@ set(MOTES_SIMD_TARGETS
     "HWY_DISABLED_TARGETS=(HWY_ALL_SVE|HWY_RVV|HWY_AVX10_2|HWY_AVX3_SPR|HWY_AVX3_ZEN4|HWY_AVX3_DL|HWY_SSSE3)"
     CACHE INTERNAL "")
 target_compile_definitions(motes_sim PRIVATE "${MOTES_SIMD_TARGETS}")
+
+set_source_files_properties(cpu/ceilings.cpp PROPERTIES COMPILE_OPTIONS "${MOTES_LOOP_FLAGS}")
+if(MOTES_CUDA)
+  target_sources(motes_sim PRIVATE cuda/ceilings.cu)
+endif()
 
 foreach(model field nbody)
   target_sources(motes_sim PRIVATE models/${model}/params.cpp models/${model}/cpu.cpp)

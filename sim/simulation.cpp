@@ -43,6 +43,7 @@ bool Simulation::apply(const Setup& wanted, std::int64_t spare_up_to) {
   }
   const Setup before = std::exchange(setup_, wanted);
   host_copy_ = {};
+  steps_on_device_ = 0;
   if (before.scene != wanted.scene || before.precision != wanted.precision || before.path != wanted.path) {
     stepper_.reset();
   }
@@ -67,6 +68,7 @@ void Simulation::move_to(const Path& path) {
   if (path.on_gpu() && (!gpu_ || gpu_->info().index != path.device)) gpu_.emplace(path.device);
   if (state_.space() != space_for(path)) state_ = state_.copy_to(space_for(path));
   if (!path.on_gpu()) gpu_.reset();
+  if (gpu_) gpu_->set_timed(path.stage_timers);
   stepper_ = (path.on_gpu() ? setup_.model().make_gpu : setup_.model().make_cpu)(setup_);
 }
 
@@ -121,7 +123,7 @@ bool Simulation::step(RecordSink* sink) {
   if (!ready()) throw std::logic_error("the simulation was stepped after a cancelled change");
   const StepContext now = context();
   const bool round_trip = setup_.path.uses(Transfer::round_trip);
-  if (round_trip) copy_state(Stage::upload);
+  if (round_trip && steps_on_device_ == 0) copy_state(Stage::upload);
   if (!stepper_->prime(now) || !stepper_->prepare(now)) {
     finish();
     return false;
@@ -129,7 +131,8 @@ bool Simulation::step(RecordSink* sink) {
   const RecordRange unrecorded{0, state_.count};
   stepper_->integrate(now, sink != nullptr ? sink->open(now) : RecordRanges(&unrecorded, 1));
   state_.time += setup_.parameters["dt"] / setup_.scene->units.time;
-  if (round_trip) copy_state(Stage::download);
+  steps_on_device_ = (steps_on_device_ + 1) % setup_.path.steps_per_transfer;
+  if (round_trip && steps_on_device_ == 0) copy_state(Stage::download);
   if (sink != nullptr && ready()) sink->close(now);
   finish();
   return ready();

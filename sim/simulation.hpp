@@ -42,6 +42,7 @@ class Simulation {
   [[nodiscard]] bool ready() const { return stepper_ && state_.count == setup_.count; }
   [[nodiscard]] double time() const { return state_.time * setup_.scene->units.time; }
   [[nodiscard]] MemoryUse memory() const;
+  [[nodiscard]] std::optional<double> occupancy() const { return stepper_->occupancy(); }
   Timeline& timeline() { return timeline_; }
   Control& control() { return control_; }
 
@@ -58,7 +59,8 @@ class Simulation {
   Setup setup_;
   std::optional<GpuQueue> gpu_;
   State state_;
-  State host_copy_;  // for round trips
+  State host_copy_;          // for round trips
+  int steps_on_device_ = 0;  // since the last of them
   std::unique_ptr<Stepper> stepper_;
   Timeline timeline_;
   Control control_;

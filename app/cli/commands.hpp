@@ -8,6 +8,9 @@ namespace motes::cli {
 void open_window(const Options& options);
 void run(const Options& options);
 void render(const Options& options);
+void sweep(const Options& options);
+void report(const Options& options);
+void ceilings(const Options& options);
 void list_scenes(const Options& options);
 void doctor(const Options& options);
 

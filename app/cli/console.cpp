@@ -38,11 +38,15 @@ ProgressLine::~ProgressLine() {
   if (shown_) to_stderr("\r\x1b[K");
 }
 
-void ProgressLine::update(std::string_view unit, std::int64_t done, std::int64_t total) {
+void ProgressLine::show(std::string_view text) {
   if (now_ms() < next_ms_) return;
   next_ms_ = now_ms() + 200;
   shown_ = true;
-  to_stderr(fmt::format("\r{} {} of {}\x1b[K", unit, done, total));
+  to_stderr(fmt::format("\r{}\x1b[K", text));
+}
+
+void ProgressLine::update(std::string_view unit, std::int64_t done, std::int64_t total) {
+  if (now_ms() >= next_ms_) show(fmt::format("{} {} of {}", unit, done, total));
 }
 
 }  // namespace motes::cli

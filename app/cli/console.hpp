@@ -19,6 +19,7 @@ class ProgressLine {
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
 
+  void show(std::string_view text);
   void update(std::string_view unit, std::int64_t done, std::int64_t total);
 
  private:

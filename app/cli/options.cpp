@@ -43,9 +43,10 @@ std::optional<Backend> parse_backend(Text text) {
 }
 
 void disable(Disabled& disabled, Text text) {
-  constexpr std::array<std::string_view, 4> names{"cuda", "interop", "compute-shaders", "cpu-drawing"};
+  constexpr std::array<std::string_view, 5> names{"cuda", "interop", "compute-shaders", "cpu-drawing",
+                                                  "stage-timers"};
   constexpr std::array members{&Disabled::cuda, &Disabled::interop, &Disabled::compute_shaders,
-                               &Disabled::cpu_drawing};
+                               &Disabled::cpu_drawing, &Disabled::stage_timers};
   for (const std::string& name : CLI::detail::split(text, ','))
     disabled.*members.at(find_name("feature", name, names)) = true;
 }
@@ -68,7 +69,7 @@ void add(CLI::App& command, Text name, Text value, Text help, const std::functio
 void add_machine_options(CLI::App& command, Options& options) {
   add(command, "--device", "D", "The GPU, by CUDA's number",
       [&](Text text) { options.device = parse_integer(text, 0, 1023); });
-  add(command, "--disable", "LIST", "Do without cuda, interop, compute-shaders or cpu-drawing",
+  add(command, "--disable", "LIST", "Do without cuda, interop, compute-shaders, cpu-drawing or stage-timers",
       [&](Text text) { disable(options.disabled, text); });
 }
 
@@ -88,6 +89,8 @@ void add_scene_options(CLI::App& command, Options& options) {
       [&](Text text) { options.seed = parse_seed(text); });
   add(command, "--threads", "T", "For the cpu backend (default: every usable core)",
       [&](Text text) { options.threads = parse_integer(text, 1, 1024); });
+  add(command, "--trace", "OUT.json", "Write every stage's span, for Perfetto",
+      [&](Text text) { options.trace = text; });
   add_machine_options(command, options);
 }
 
@@ -113,12 +116,72 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, Text nam
   });
 }
 
+void add_recording(CLI::App& command, Options& options) {
+  command.add_flag("--recording", options.recording, "Lay the sweep that was recorded on an H100 beside yours");
+}
+
+void declare_sweep(CLI::App& command, Options& options) {
+  SweepRequest& request = options.sweep;
+  const auto list = [](Text text) { return CLI::detail::split(text, ','); };
+  add_scene_options(command, options);
+  add(command, "--from", "N", "The smallest count (default: 100)",
+      [&](Text text) { request.from = parse_count(text); });
+  add(command, "--to", "N", "The largest count (default: 100M, or 1M for nbody)",
+      [&](Text text) { request.to = parse_count(text); });
+  add(command, "-n,--particles", "N", "One count only",
+      [&](Text text) { request.from = request.to = parse_count(text); });
+  add(command, "--backend", "LIST", "Some of cpu-scalar, cpu and gpu (default: all that are here)",
+      [&, list](Text text) {
+        for (Text name : list(text)) {
+          if (const auto backend = parse_backend(name)) request.backends.push_back(*backend);
+        }
+      });
+  add(command, "--transfer", "LIST", "Some of interop, pinned, pageable and round-trip (default: all)",
+      [&, list](Text text) {
+        for (Text name : list(text))
+          request.transfers.push_back(static_cast<Transfer>(find_name("transfer mode", name, transfer_names)));
+      });
+  add(command, "--vary", "KEY=a,b,c",
+      "A second axis: threads, block-size, precision, steps-per-transfer or a parameter", [&](Text text) {
+        if (!std::exchange(request.vary, text).empty())
+          throw InputError("a sweep varies one key besides the count");
+      });
+  add(command, "--seconds", "S", "About how long to take; more reaches slower points (default: 30)",
+      [&](Text text) { request.seconds = parse_integer(text, 1, 86'400); });
+  add(command, "-o,--output", "OUT.json", "The results, saved after every point",
+      [&](Text text) { options.output = text; });
+  add(command, "--csv", "OUT.csv", "The points as a table", [&](Text text) { options.csv = text; });
+  add(command, "--report", "OUT.html", "A page with plots and findings",
+      [&](Text text) { options.report = text; });
+  add_recording(command, options);
+  command.add_flag("--resume", options.resume, "Go on with the sweep in the output file");
+  command.add_flag("--json", options.json, "Print the results as JSON too");
+  command.final_callback([&] {
+    constexpr std::array describing{"--scene",    "--model", "--precision", "--set", "--seed",
+                                    "--threads",  "--from",  "--to",        "-n",    "--backend",
+                                    "--transfer", "--vary",  "--seconds"};
+    options.describes_sweep =
+        std::ranges::any_of(describing, [&](const char* name) { return command.count(name) > 0; });
+  });
+}
+
+void declare_report(CLI::App& command, Options& options) {
+  command.add_option("FILES", options.sweep_files, "Sweeps' JSON files, from any machines")->type_name("");
+  add(command, "-o,--output", "OUT.html", "The page", [&](Text text) { options.output = text; });
+  add(command, "--csv", "OUT.csv", "All their points as one table", [&](Text text) { options.csv = text; });
+  add_recording(command, options);
+}
+
 void declare(CLI::App& app, Options& options) {
   app.set_version_flag(
       "--version", fmt::format("motes {}{}", MOTES_VERSION, MOTES_CUDA != 0 ? " with CUDA" : " without CUDA"));
   app.require_subcommand(0, 1);
   add_simulation_options(app, options);
   add_size(app, options, "Of the window (default: suits the monitor)");
+
+  add(app, "--compare", "SWEEP.json", "Lay a saved sweep over the plots; repeatable",
+      [&](Text text) { options.sweep_files.push_back(text); });
+  add_recording(app, options);
 
   CLI::App& run =
       add_command(app, options, Command::run, "run", "Step a scene and time it, with no window and no OpenGL");
@@ -138,6 +201,15 @@ void declare(CLI::App& app, Options& options) {
   add_size(render, options, "Of the picture (default: 1920x1080)");
   render.add_flag("--overlay", options.overlay, "Draw the window's panels too");
   render.add_flag("--json", options.json, "Print the results as JSON");
+
+  declare_sweep(
+      add_command(app, options, Command::sweep, "sweep", "Time against count on every path, and what it shows"),
+      options);
+  declare_report(add_command(app, options, Command::report, "report", "One page from saved sweeps"), options);
+  CLI::App& ceilings = add_command(app, options, Command::ceilings, "ceilings",
+                                   "Measure this machine's bandwidths, arithmetic rates and launch time");
+  add_machine_options(ceilings, options);
+  ceilings.add_flag("--json", options.json, "As JSON");
 
   add_command(app, options, Command::scenes, "scenes", "List the built-in scenes")
       .add_flag("--json", options.json, "As JSON");
@@ -180,6 +252,9 @@ std::optional<Options> parse_options(int argc, char** argv) {
     throw InputError(std::string(error.what()) + "; --help lists the options");
   }
   check_first_word(app, options);
+  if (options.disabled.stage_timers && options.command != Command::run && options.command != Command::render) {
+    throw InputError("--disable stage-timers is for run and render, to measure what the timers cost");
+  }
   return options;
 }
 

@@ -5,11 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "app/lab/sweep_plan.hpp"
 #include "app/loop/abilities.hpp"
 
 namespace motes::cli {
 
-enum class Command : std::uint8_t { window, run, render, scenes, doctor };
+enum class Command : std::uint8_t { window, run, render, sweep, report, ceilings, scenes, doctor };
 
 // The command line, with its values checked one by one.
 struct Options {
@@ -37,6 +38,15 @@ struct Options {
   bool json = false;
   std::optional<std::string> save;
   std::optional<std::string> output;
+  std::optional<std::string> trace;
+
+  SweepRequest sweep;
+  bool describes_sweep = false;  // some option says what to measure
+  bool resume = false;
+  bool recording = false;
+  std::vector<std::string> sweep_files;
+  std::optional<std::string> csv;
+  std::optional<std::string> report;
 };
 
 // Nothing if the help or the version was asked for, and printed. Throws InputError.

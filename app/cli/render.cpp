@@ -46,6 +46,7 @@ void render(const Options& options) {
   if (!options.output) throw InputError("render needs a name for the picture, such as -o shot.png");
   const FrameName name(*options.output);
   const AtomicFile writable(name.of(0));
+  TraceOutput trace(options);
 
   Results results;
   results.machine = survey_machine(options.disabled, options.overlay || may_use_gpu(options));
@@ -60,6 +61,7 @@ void render(const Options& options) {
   if (options.overlay) overlay.emplace(loop, builtin_scenes(), nullptr);
   Layer* const layer = overlay ? &*overlay : nullptr;
   loop.warm_up(100, layer);
+  loop.trace_to(trace.get());
   results.start = diagnose(loop.simulation());
   {
     ProgressLine progress;
@@ -74,6 +76,7 @@ void render(const Options& options) {
       progress.update("frame", frame + 1, options.frames);
     }
   }
+  trace.save();
   results.memory = loop.memory();
   results.drawing = {surface.info().renderer, loop.renderer().technique(), surface.size()};
   results.conclude(loop.simulation());

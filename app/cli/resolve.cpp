@@ -1,5 +1,7 @@
 #include "app/cli/resolve.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "app/cli/console.hpp"
@@ -48,7 +50,8 @@ Setup resolve_setup(const Options& options, const Machine& machine) {
   const Path path{.backend = options.backend.value_or(machine.has_gpu() ? Backend::gpu : Backend::cpu),
                   .transfer = options.transfer,
                   .threads = options.threads.value_or(machine.threads),
-                  .device = options.device.value_or(0)};
+                  .device = options.device.value_or(0),
+                  .stage_timers = !options.disabled.stage_timers};
   machine.require(path);
   if (machine.has_gpu()) machine.require({.backend = Backend::gpu, .device = path.device});
 
@@ -62,6 +65,31 @@ Setup resolve_setup(const Options& options, const Machine& machine) {
   setup.seed = options.seed;
   for (const std::string& setting : options.settings) setup.parameters.assign(setting);
   return setup;
+}
+
+void require_distinct(std::initializer_list<std::optional<std::string>> files) {
+  std::vector<std::filesystem::path> seen;
+  for (const auto& file : files) {
+    if (!file) continue;
+    std::error_code unreachable;
+    const auto path =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(*file, unreachable), unreachable);
+    if (!unreachable && std::ranges::find(seen, path) != seen.end())
+      throw InputError(quote(*file) + " is named for two different things");
+    seen.push_back(path);
+  }
+}
+
+TraceOutput::TraceOutput(const Options& options) {
+  if (!options.trace) return;
+  for (const auto& other : {options.file, options.save, options.output})
+    require_distinct({options.trace, other});
+  trace_.emplace(*options.trace);
+}
+
+void TraceOutput::save() {
+  if (trace_ && !trace_->save())
+    remark(fmt::format("the trace holds only the first {} spans", format_count(Trace::most_spans)));
 }
 
 void fit_to_display(Setup& setup, const Abilities& abilities) {

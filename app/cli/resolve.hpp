@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/options.hpp"
+#include "app/lab/trace.hpp"
 #include "sim/scenes/catalogue.hpp"
 
 // From options to a set-up that this machine can run.
@@ -12,6 +13,21 @@ Setup resolve_setup(const Options& options, const Machine& machine);
 
 // Fills in a missing count from what can be drawn too, and remarks on any fallback.
 void fit_to_display(Setup& setup, const Abilities& abilities);
+
+// Throws InputError if two of the files are one, so that writing the second would lose the first.
+void require_distinct(std::initializer_list<std::optional<std::string>> files);
+
+// The trace that --trace asks for, if it does.
+class TraceOutput {
+ public:
+  explicit TraceOutput(const Options& options);
+
+  Trace* get() { return trace_ ? &*trace_ : nullptr; }
+  void save();
+
+ private:
+  std::optional<Trace> trace_;
+};
 
 // Starting CUDA takes a while, so a command that cannot switch to the GPU looks for one only if it may use it.
 inline bool may_use_gpu(const Options& options) {

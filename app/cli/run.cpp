@@ -33,6 +33,8 @@ void run(const Options& options) {
   std::optional<AtomicFile> file;
   if (options.save) file.emplace(*options.save);
 
+  TraceOutput trace(options);
+
   Simulation simulation(setup);
   results.start = diagnose(simulation);
   if (options.steps > 0) {
@@ -45,9 +47,11 @@ void run(const Options& options) {
       const TimedStep step = timed_step(simulation, nullptr).value();
       results.step_ms.push_back(step.ms());
       results.samples.add(account_of(step));
+      if (trace.get() != nullptr) trace.get()->add(step.spans);
       progress.update("step", k, options.steps);
     }
   }
+  trace.save();
   results.memory = simulation.memory();
   results.conclude(simulation);
   if (file) save(simulation, *file);

@@ -45,6 +45,7 @@ void open_window(const Options& options) {
   }
   const Machine machine = survey_machine(options.disabled, true);
   Setup setup = resolve_setup(options, machine);
+  TraceOutput trace(options);
   std::optional<Window> window;
   try {
     window.emplace(options.size);
@@ -61,6 +62,9 @@ void open_window(const Options& options) {
   FrameLoop loop(abilities, *window, setup, Timing::live);
   ui::Overlay overlay(loop, builtin_scenes(), &*window);
   ui::StatusLog status;
+  loop.trace_to(trace.get());
+  overlay.laboratory().show_recording = options.recording;
+  for (const std::string& file : options.sweep_files) overlay.laboratory().add_file(file);
   loop.frame(&overlay);  // a count that does not fit is refused here, before anything shows
   window->show();
   while (!window->closing()) {
@@ -69,9 +73,11 @@ void open_window(const Options& options) {
       window->poll_events();
       continue;
     }
+    overlay.laboratory().work();
     loop.frame(&overlay);
     status.write(loop, overlay);
   }
+  trace.save();
 }
 
 }  // namespace motes::cli

@@ -17,10 +17,12 @@ inline std::string dump(const Json& json, int indent = 2) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-inline Json summary_json(const std::vector<double>& samples) {
-  if (samples.empty()) return nullptr;
-  const Summary summary = summarise(samples);
+inline Json summary_json(const Summary& summary) {
   return {{"mean", summary.mean}, {"median", summary.median}, {"p05", summary.p05}, {"p95", summary.p95}};
+}
+
+inline Json summary_json(const std::vector<double>& samples) {
+  return samples.empty() ? Json() : summary_json(summarise(samples));
 }
 
 inline Json parameters_json(const Parameters& parameters) {

@@ -29,7 +29,9 @@ Path essential(Path path) {
     path.threads = 1;
     return path;
   }
-  return {.backend = path.backend, .threads = path.stepping_threads()};
+  return {.backend = path.backend,
+          .threads = path.stepping_threads(),
+          .steps_per_transfer = path.steps_per_transfer};
 }
 
 void LiveCurves::add(const Setup& setup, double kernel_ms, double total_ms) {
@@ -51,6 +53,7 @@ void LiveCurves::add(const Setup& setup, double kernel_ms, double total_ms) {
   if (bin.samples.size() > samples_per_bin) bin.samples.pop_front();
   for (const Measure measure : {&CurvePoint::count, &CurvePoint::kernel_ms, &CurvePoint::total_ms}) {
     std::vector<double> values;
+    values.reserve(bin.samples.size());
     for (const CurvePoint& sample : bin.samples) values.push_back(sample.*measure);
     bin.median.*measure = median(std::move(values));
   }

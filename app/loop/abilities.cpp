@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "render/interop.hpp"
+#include "sim/core/text.hpp"
 
 namespace motes {
 
@@ -45,8 +46,7 @@ std::int64_t comfortable_count(const Abilities& abilities, const Model& model, c
   if (!path.uses(Transfer::interop)) count = std::min(count, 1e6);
   if (!abilities.techniques.compute_shaders) count = std::min(count, 5e5);
   if (abilities.opengl.software) count = std::min(count, abilities.techniques.cpu_drawing ? 1e5 : 1e4);
-  const double unit = std::pow(10.0, std::floor(std::log10(count)));
-  return static_cast<std::int64_t>(std::round(count / unit) * unit);
+  return std::llround(round_to_digits(count, 1));
 }
 
 }  // namespace motes

@@ -13,6 +13,7 @@ struct Disabled {
   bool interop = false;
   bool compute_shaders = false;
   bool cpu_drawing = false;
+  bool stage_timers = false;
 };
 
 // What works here, and why the rest does not.
@@ -25,6 +26,8 @@ struct Abilities {
 
   // Needs a current context.
   static Abilities probe(const Machine& machine, const gl::Info& opengl, int device, const Disabled& disabled);
+
+  [[nodiscard]] bool has_opengl() const { return !opengl.renderer.empty(); }
 
   // The nearest path that works: pinned copies in place of interop, if need be.
   [[nodiscard]] Path workable(Path path) const;

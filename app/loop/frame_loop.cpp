@@ -23,6 +23,11 @@ bool same_work(const Setup& a, const Setup& b) {
   return a.scene == b.scene && a.precision == b.precision && a.path == b.path;
 }
 
+std::int64_t first_draw_limit(Timing timing, const gl::Info& opengl) {
+  if (timing == Timing::recorded) return std::numeric_limits<std::int64_t>::max();
+  return opengl.software ? 500'000 : 50'000'000;
+}
+
 void sleep_until(double ms) {
   std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(ms - now_ms()));
 }
@@ -33,11 +38,10 @@ FrameLoop::FrameLoop(Abilities abilities, Surface& surface, const Setup& setup, 
     : abilities_(std::move(abilities)),
       surface_(&surface),
       timing_(timing),
-      timer_(surface.info().software),
+      timer_(surface.info().software, setup.path.stage_timers),
       buffers_(surface.info()),
       renderer_(surface, timer_, abilities_.techniques),
-      draw_limit_(timing == Timing::recorded ? std::numeric_limits<std::int64_t>::max()
-                                             : (surface.info().software ? 500'000 : 50'000'000)),
+      draw_limit_(first_draw_limit(timing, surface.info())),
       cold_jobs_(cold_jobs_after_switch),
       meter_(timing == Timing::live ? 400 : 0) {
   make_pipeline();
@@ -52,7 +56,7 @@ FrameLoop::~FrameLoop() {
 
 void FrameLoop::make_pipeline() {
   pipeline_.reset();
-  pipeline_ = std::make_unique<Pipeline>(buffers_, abilities_.draws_on_device,
+  pipeline_ = std::make_unique<Pipeline>(&buffers_, abilities_.draws_on_device,
                                          [this](const std::function<void()>& call) { worker_.on_owner(call); });
 }
 
@@ -67,6 +71,13 @@ void FrameLoop::restart() {
 
 void FrameLoop::set_paused(bool paused) {
   if (std::exchange(paused_, paused) == paused) return;
+  pacer_.restart(now_ms());
+  meter_.forget();
+}
+
+void FrameLoop::set_suspended(bool suspended) {
+  if (std::exchange(suspended_, suspended) == suspended) return;
+  if (worker_.busy()) pipeline_->control().cancel(order_.setup.count);
   pacer_.restart(now_ms());
   meter_.forget();
 }
@@ -119,9 +130,12 @@ FrameReport FrameLoop::frame(Layer* layer) {
   surface_->present();
 
   const double end_ms = now_ms();
+  if (trace_ != nullptr) trace_->add_frame(frame_begin_ms_, end_ms);
   meter_.end_frame(std::exchange(frame_begin_ms_, end_ms), end_ms);
   timer_.poll(timeline_);
-  meter_.add_spans(timeline_.take());
+  const std::vector<Span> spans = timeline_.take();
+  if (trace_ != nullptr) trace_->add(spans);
+  meter_.add_spans(spans);
   report.settled = meter_.settle(timer_.complete_until_ms());
   if (timing_ == Timing::live && !report.settled.empty()) limit_drawing(report.settled.back());
   return report;
@@ -144,6 +158,7 @@ void FrameLoop::advance(FrameReport& report) {
 }
 
 std::optional<Order> FrameLoop::next_order() {
+  if (suspended_) return std::nullopt;
   Order order{
       .setup = wanted_, .restart = std::exchange(restart_, false), .leave_room = timing_ == Timing::live};
   if (paused_) {
@@ -190,7 +205,10 @@ bool FrameLoop::finish_job(double deadline_ms, FrameReport& report) {
   memory_ = pipeline_->memory();
   largest_count_ = pipeline_->largest_count();
   meter_.add_job(outcome_, job_begin_ms_ >= frame_begin_ms_);
-  for (const TimedStep& step : outcome_.steps) report.step_ms.push_back(step.ms());
+  for (const TimedStep& step : outcome_.steps) {
+    report.step_ms.push_back(step.ms());
+    if (trace_ != nullptr) trace_->add(step.spans);
+  }
   learn_from(outcome_);
   return true;
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "app/lab/live_curves.hpp"
+#include "app/lab/trace.hpp"
 #include "app/loop/abilities.hpp"
 #include "app/loop/meter.hpp"
 #include "app/loop/pacer.hpp"
@@ -66,6 +67,12 @@ class FrameLoop {
   void set_paused(bool paused);
   void step_once();
 
+  // While suspended the loop only redraws, and once `idle` leaves both processors to other measurements.
+  void set_suspended(bool suspended);
+  [[nodiscard]] bool idle() const { return !worker_.busy(); }
+
+  void trace_to(Trace* trace) { trace_ = trace; }
+
   [[nodiscard]] const Setup& wanted() const { return wanted_; }
   [[nodiscard]] const Setup& running() const { return running_; }
   [[nodiscard]] bool paused() const { return paused_; }
@@ -121,6 +128,7 @@ class FrameLoop {
   Setup running_;
   bool restart_ = false;
   bool paused_ = false;
+  bool suspended_ = false;
   int single_steps_ = 0;
   Pacer pacer_;
 
@@ -136,6 +144,7 @@ class FrameLoop {
   MemoryUse memory_;
   std::int64_t largest_count_ = 0;
   Timeline timeline_;
+  Trace* trace_ = nullptr;
   Meter meter_;
   LiveCurves curves_;
   std::optional<Notice> notice_;

@@ -38,7 +38,7 @@ struct Outcome {
 // A simulation and the delivery of its records. `run` is a worker's job; the rest is for between jobs.
 class Pipeline {
  public:
-  Pipeline(RecordBuffers& buffers, bool draws_on_device, OnGlThread on_gl_thread)
+  Pipeline(RecordBuffers* buffers, bool draws_on_device, OnGlThread on_gl_thread)
       : delivery_(buffers, draws_on_device, std::move(on_gl_thread)) {}
 
   // Throws TooManyParticles before it changes anything. After any other error, an earlier order can be run

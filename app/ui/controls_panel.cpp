@@ -21,11 +21,6 @@ constexpr std::array<std::string_view, transfer_names.size()> transfer_help{
     "As pageable, and the whole state is also uploaded before every step and downloaded after it: "
     "the usual first CUDA program."};
 
-std::int64_t with_two_digits(double count) {
-  const double unit = std::pow(10.0, std::floor(std::log10(count)) - 1);
-  return std::llround(std::round(count / unit) * unit);
-}
-
 bool parameter_slider(const ParameterSpec& spec, const Scene& scene, double& value) {
   const double own = scene.parameters[spec.name];
   const bool logarithmic = spec.slider == Slider::relative && own > 0 && value > 0;
@@ -213,7 +208,7 @@ void ControlsPanel::count_slider() {
   ImGui::SetNextItemWidth(share_of_row(1));
   if (ImGui::SliderScalar("##slider", ImGuiDataType_Double, &exponent, &low, &high, "",
                           ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat)) {
-    setup.count = std::min(with_two_digits(std::pow(10.0, exponent)), most);
+    setup.count = std::min<std::int64_t>(std::llround(round_to_digits(std::pow(10.0, exponent), 2)), most);
     loop_->request(setup);
   }
   mark(*landmarks_, "slider");
@@ -249,6 +244,20 @@ void ControlsPanel::parameters() {
     loop_->request(setup);
   }
   tooltip("Changing it starts the scene again.");
+  if (setup.path.on_gpu()) {
+    constexpr std::array<std::string_view, 5> sizes{"32", "64", "128", "256", "512"};
+    auto size = static_cast<std::size_t>(std::ranges::find(sizes, std::to_string(setup.path.block_size)) -
+                                         sizes.begin()) %
+                sizes.size();
+    if (choose("block size", size, sizes)) {
+      setup.path.block_size = 32 << size;
+      loop_->request(setup);
+    }
+  } else if (setup.path.backend == Backend::cpu &&
+             ImGui::SliderInt("threads", &setup.path.threads, 1, loop_->abilities().machine.threads, "%d",
+                              ImGuiSliderFlags_AlwaysClamp)) {
+    loop_->request(setup);
+  }
   for (const ParameterSpec& spec : setup.parameters.specs()) parameter(spec);
   ImGui::PopItemWidth();
   if (ImGui::Button("Restore the scene's values", {share_of_row(1), 0})) {

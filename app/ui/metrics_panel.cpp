@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "app/lab/roofline.hpp"
 #include "app/loop/verdict.hpp"
-#include "app/ui/scaling_plot.hpp"
+#include "app/ui/live_plots.hpp"
 #include "app/ui/widgets.hpp"
 #include "sim/core/text.hpp"
 
@@ -198,14 +199,50 @@ void devices(const FrameLoop& loop) {
 
 }  // namespace
 
-void build_metrics(const FrameLoop& loop) {
+void MetricsPanel::plot_chooser() {
+  const Font font(0.9F, false);
+  const ImVec2 size{share_of_row(4), 0};
+  if (choice_button("Scaling", !roofline_, muted, size)) roofline_ = false;
+  tooltip(
+      "A step's time against the count: drag the slider and switch paths to fill it in. A thick line includes "
+      "transfers, a thin one is "
+      "the kernel alone; neither includes drawing. Hollow points are from live frames, in which a GPU may be "
+      "clocked down; filled ones are swept.");
+  ImGui::SameLine();
+  if (choice_button("Roofline", roofline_, muted, size)) {
+    roofline_ = true;
+    if (!laboratory_->ceilings()) laboratory_->measure_ceilings();
+  }
+  mark(*landmarks_, "roofline");
+  std::string help =
+      "The running kernel under this machine's measured limits. The dot is hollow while its data fits in the "
+      "cache.";
+  for (const auto& [name, figure] : list_ceilings(laboratory_->ceilings().value_or(Ceilings{})))
+    help += fmt::format("\n{}: {}", name, figure);
+  tooltip(help);
+  ImGui::SameLine();
+  if (ImGui::Button("Results", size)) sweeps_->open = true;
+  mark(*landmarks_, "results");
+  tooltip("The last sweep, its options, and other machines' results.");
+  ImGui::SameLine();
+  if (choice_button("Sweep", true, accent, size)) sweeps_->start();
+  mark(*landmarks_, "sweep");
+  tooltip(
+      "Measures every path at every count, and says from where the GPU is worth it. The particles wait "
+      "meanwhile.");
+}
+
+void MetricsPanel::build() {
+  const FrameLoop& loop = *loop_;
   const Abilities& abilities = loop.abilities();
   const Path& path = loop.wanted().path;
   headline(loop);
   bars(loop);
   history(loop.meter().history());
   stage_table(loop.meter().metrics());
-  build_scaling_plot(loop, std::clamp(ImGui::GetContentRegionAvail().y - em(10.4F), em(7), em(26)));
+  plot_chooser();
+  const float height = std::clamp(ImGui::GetContentRegionAvail().y - em(9), em(7), em(26));
+  roofline_ ? build_roofline(loop, *laboratory_, height) : build_scaling_plot(loop, *laboratory_, height);
   steady_paragraph(explain_frame(loop.meter().metrics(),
                                  {.path = path,
                                   .paused = loop.paused(),

@@ -1,10 +1,25 @@
 #pragma once
 
-#include "app/loop/frame_loop.hpp"
+#include "app/ui/sweep_panel.hpp"
 
 namespace motes::ui {
 
 // The right panel: where the time goes.
-void build_metrics(const FrameLoop& loop);
+class MetricsPanel {
+ public:
+  MetricsPanel(const FrameLoop& loop, Laboratory& laboratory, SweepPanel& sweeps, Landmarks& landmarks)
+      : loop_(&loop), laboratory_(&laboratory), sweeps_(&sweeps), landmarks_(&landmarks) {}
+
+  void build();
+
+ private:
+  void plot_chooser();
+
+  const FrameLoop* loop_;
+  Laboratory* laboratory_;
+  SweepPanel* sweeps_;
+  Landmarks* landmarks_;
+  bool roofline_ = false;
+};
 
 }  // namespace motes::ui

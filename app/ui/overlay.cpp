@@ -1,6 +1,7 @@
 #include "app/ui/overlay.hpp"
 
-#include <fmt/format.h>
+#include <imgui_internal.h>
+
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 #include <implot.h>
@@ -8,7 +9,6 @@
 #include <algorithm>
 #include <array>
 
-#include "app/ui/metrics_panel.hpp"
 #include "render/png.hpp"
 #include "sim/core/text.hpp"
 #include "sim/io/file.hpp"
@@ -21,11 +21,13 @@ constexpr float controls_width = 16.5F;
 constexpr float metrics_width = 25.5F;
 constexpr float margin = 0.75F;
 
-constexpr std::array<std::array<std::string_view, 2>, 12> key_list{
+constexpr std::array<std::array<std::string_view, 2>, 14> key_list{
     {{"G", "CPU or GPU"},
      {"Space", "Pause"},
      {".", "One step"},
      {"R", "Reset the scene"},
+     {"S", "Sweep"},
+     {"Esc", "Cancel a sweep, or go back"},
      {"Drag", "Orbit"},
      {"Right-drag, Shift-drag", "Pan"},
      {"Wheel", "Zoom"},
@@ -71,13 +73,20 @@ Overlay::Context::~Context() {
 }
 
 Overlay::Overlay(FrameLoop& loop, std::vector<ScenePointer> scenes, Window* window)
-    : context_(window), loop_(&loop), window_(window), controls_(loop, std::move(scenes), landmarks_) {}
+    : context_(window),
+      loop_(&loop),
+      window_(window),
+      laboratory_(loop),
+      controls_(loop, std::move(scenes), landmarks_),
+      sweeps_(loop, laboratory_, landmarks_),
+      metrics_(loop, laboratory_, sweeps_, landmarks_) {}
 
 void Overlay::begin_frame() {
   ImGuiIO& io = ImGui::GetIO();
   ImGui_ImplOpenGL3_NewFrame();
   if (window_ != nullptr) {
     window_->poll_events();
+    for (const std::string& path : window_->take_dropped_files()) sweeps_.add_file(path);
     ImGui_ImplGlfw_NewFrame();
   } else {
     const gl::Size size = loop_->surface().size();
@@ -92,13 +101,17 @@ void Overlay::build() {
   begin_frame();
   handle_keys();
   handle_mouse();
-  if (visible_) {
-    const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    const float height = screen.y - em(2 * margin);
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  const float height = screen.y - em(2 * margin);
+  if (visible_ && sweeps_.open) {
+    ImGui::SetNextWindowBgAlpha(0.985F);
+    panel("sweep", {em(margin), em(margin)}, {0, 0}, {screen.x - em(2 * margin), height}, {0, 0},
+          [&] { sweeps_.build(); });
+  } else if (visible_) {
     panel("controls", {em(margin), em(margin)}, {0, 0}, {em(controls_width), 0}, {0, height},
           [&] { controls_.build(); });
     panel("metrics", {screen.x - em(margin), em(margin)}, {1, 0}, {em(metrics_width), std::min(height, em(58))},
-          {0, 0}, [&] { build_metrics(*loop_); });
+          {0, 0}, [&] { metrics_.build(); });
   }
   build_notice();
   if (showing_keys_) build_key_list();
@@ -131,7 +144,11 @@ void Overlay::handle_keys() {
   if (pressed(ImGuiKey_C)) loop_->camera().go_home();
   if (pressed(ImGuiKey_H)) visible_ = !visible_;
   if (typed('?') || pressed(ImGuiKey_F1)) showing_keys_ = !showing_keys_;
-  if (pressed(ImGuiKey_Escape)) showing_keys_ = false;
+  if (pressed(ImGuiKey_S) && !laboratory_.busy()) sweeps_.start();
+  if (pressed(ImGuiKey_Escape) && !std::exchange(showing_keys_, false)) {
+    if (!laboratory_.busy()) sweeps_.open = false;
+    laboratory_.cancel();
+  }
 }
 
 void Overlay::handle_mouse() {
@@ -163,6 +180,7 @@ void Overlay::build_notice() {
   const float gap = screen.x - em(controls_width + metrics_width + 4 * margin);
   panel("notice", {em(controls_width + 2 * margin) + gap / 2, screen.y - em(margin)}, {0.5F, 1},
         {std::clamp(gap, em(12), em(30)), 0}, {0, screen.y}, [&] {
+          ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
           paragraph(notice->text, caution);
           if (!notice->offer) return;
           if (ImGui::Button(("Use " + format_count(notice->offer->count)).c_str())) {
@@ -179,6 +197,7 @@ void Overlay::build_key_list() {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const float gap = screen.x - em(controls_width + metrics_width);
   panel("keys", {em(controls_width) + gap / 2, screen.y / 2}, {0.5F, 0.5F}, {0, 0}, screen, [] {
+    ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
     if (!ImGui::BeginTable("keys", 2, ImGuiTableFlags_SizingFixedFit)) return;
     for (const auto& [key, action] : key_list) {
       ImGui::TableNextColumn();
@@ -192,9 +211,7 @@ void Overlay::build_key_list() {
 
 void Overlay::save_screenshot() {
   try {
-    std::filesystem::path path;
-    for (int number = 1; path.empty() || std::filesystem::exists(path); ++number)
-      path = fmt::format("motes-{:04}.png", number);
+    const std::filesystem::path path = unused_name("motes", {".png"});
     write_file(path, encode_png(loop_->surface().read()));
     loop_->post("Saved " + std::filesystem::absolute(path).string());
   } catch (const std::runtime_error& error) {

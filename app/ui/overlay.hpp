@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/ui/controls_panel.hpp"
+#include "app/ui/metrics_panel.hpp"
 #include "render/window.hpp"
 
 namespace motes::ui {
@@ -15,6 +16,8 @@ class Overlay final : public Layer {
   void draw() override;
   void before_present() override;
 
+  Laboratory& laboratory() { return laboratory_; }
+  [[nodiscard]] bool showing_sweep() const { return sweeps_.open; }
   [[nodiscard]] bool visible() const { return visible_; }
   [[nodiscard]] bool showing_keys() const { return showing_keys_; }
   [[nodiscard]] const Landmarks& landmarks() const { return landmarks_; }
@@ -36,14 +39,17 @@ class Overlay final : public Layer {
   void handle_keys();
   void handle_mouse();
   void build_notice();
-  void build_key_list();
+  static void build_key_list();
   void save_screenshot();
 
   Context context_;
   FrameLoop* loop_;
   Window* window_;
   Landmarks landmarks_;
+  Laboratory laboratory_;
   ControlsPanel controls_;
+  SweepPanel sweeps_;
+  MetricsPanel metrics_;
   float zoom_ = 1;
   float scale_ = 0;
   bool visible_ = true;

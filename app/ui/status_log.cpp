@@ -12,7 +12,7 @@ StatusLog::StatusLog() {
   }
 }
 
-void StatusLog::write(FrameLoop& loop, const Overlay& overlay) {
+void StatusLog::write(FrameLoop& loop, Overlay& overlay) {
   if (!file_.is_open()) return;
   const Setup& setup = loop.running();
   const Metrics& metrics = loop.meter().metrics();
@@ -34,6 +34,14 @@ void StatusLog::write(FrameLoop& loop, const Overlay& overlay) {
             {"fps", metrics.fps.value_or(0)},
             {"view", {view[0].x, view[3].x, view[3].w}},
             {"curves", Json::object()}};
+  Laboratory& laboratory = overlay.laboratory();
+  const std::optional<LabelledSweep>& own = laboratory.own();
+  json.update({{"sweep_panel", overlay.showing_sweep()},
+               {"measuring", laboratory.busy()},
+               {"ceilings", laboratory.ceilings().has_value()},
+               {"swept", own ? own->result.points.size() : 0},
+               {"sweep_complete", own && own->result.complete},
+               {"others", laboratory.others(setup.scene->name).size()}});
   for (const Stage stage : all_stages) json["frame_ms"][name_of(stage)] = metrics.frame.stages[stage];
   for (const Curve& curve : loop.curves().comparable_to(setup))
     json["curves"][label_of(curve.path)] = curve.points.size();

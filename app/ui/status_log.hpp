@@ -11,7 +11,7 @@ class StatusLog {
  public:
   StatusLog();
 
-  void write(FrameLoop& loop, const Overlay& overlay);
+  void write(FrameLoop& loop, Overlay& overlay);
 
  private:
   std::ofstream file_;

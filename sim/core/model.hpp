@@ -3,6 +3,7 @@
 #include <atomic>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -84,6 +85,9 @@ class Stepper {
   virtual void pack(const StepContext& context, RecordRanges ranges) = 0;
 
   [[nodiscard]] virtual std::size_t scratch_bytes() const { return 0; }
+
+  // On the GPU: the share of a multiprocessor's warps that the last step's main kernel could fill.
+  [[nodiscard]] virtual std::optional<double> occupancy() const { return std::nullopt; }
 };
 
 using MakeStepper = std::unique_ptr<Stepper> (*)(const Setup&);

@@ -35,6 +35,8 @@ struct Path {
   int threads = 1;                        // cpu only
   int device = 0;                         // gpu only
   int block_size = 256;                   // gpu only
+  int steps_per_transfer = 1;             // how many steps a round trip carries
+  bool stage_timers = true;               // off only to measure what CUDA events and OpenGL queries cost
 
   [[nodiscard]] bool on_gpu() const { return backend == Backend::gpu; }
   [[nodiscard]] bool uses(Transfer mode) const { return on_gpu() && transfer == mode; }

@@ -14,6 +14,7 @@
 #include <io.h>
 #include <windows.h>
 #else
+#include <dlfcn.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #endif
@@ -172,6 +173,16 @@ int process_id() {
 bool sync_to_disk(std::FILE* file) {
   return _commit(_fileno(file)) == 0;
 }
+
+SharedLibrary::SharedLibrary(const char* /*unix_name*/, const char* windows_name)
+    : handle_(LoadLibraryA(windows_name)) {}
+SharedLibrary::~SharedLibrary() {
+  if (handle_ != nullptr) FreeLibrary(static_cast<HMODULE>(handle_));
+}
+void* SharedLibrary::find(const char* function) const {
+  return handle_ != nullptr ? reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(handle_), function))
+                            : nullptr;
+}
 #else
 bool is_terminal(std::FILE* stream) {
   return isatty(fileno(stream)) != 0;
@@ -181,6 +192,15 @@ int process_id() {
 }
 bool sync_to_disk(std::FILE* file) {
   return fsync(fileno(file)) == 0 || errno == EINVAL;
+}
+
+SharedLibrary::SharedLibrary(const char* unix_name, const char* /*windows_name*/)
+    : handle_(dlopen(unix_name, RTLD_NOW)) {}
+SharedLibrary::~SharedLibrary() {
+  if (handle_ != nullptr) dlclose(handle_);
+}
+void* SharedLibrary::find(const char* function) const {
+  return handle_ != nullptr ? dlsym(handle_, function) : nullptr;
 }
 #endif
 

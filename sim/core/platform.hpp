@@ -37,6 +37,21 @@ bool sync_to_disk(std::FILE* file);
 using Variable = std::pair<const char*, const char*>;
 void restart_with(std::span<const Variable> variables, char** argv);
 
+// A library opened at run time, by its name on Unix or on Windows. It may be missing.
+class SharedLibrary {
+ public:
+  SharedLibrary(const char* unix_name, const char* windows_name);
+  ~SharedLibrary();
+  SharedLibrary(const SharedLibrary&) = delete;
+  SharedLibrary& operator=(const SharedLibrary&) = delete;
+
+  // Null if the library or the function is missing.
+  [[nodiscard]] void* find(const char* function) const;
+
+ private:
+  void* handle_;
+};
+
 // The limits in a control group's folder and in those above it, up to `root`.
 struct ContainerLimits {
   std::optional<double> cores;

@@ -83,9 +83,8 @@ std::string quote(std::string_view text) {
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
-  const char* const end = text.data() + text.size();
-  const auto result = fast_float::from_chars(text.data(), end, value);
-  if (result.ec == std::errc::invalid_argument || result.ptr != end) return std::nullopt;
+  const auto result = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  if (result.ec == std::errc::invalid_argument || result.ptr != text.data() + text.size()) return std::nullopt;
   return value;
 }
 
@@ -114,7 +113,7 @@ std::string format_count(std::int64_t count) {
 std::string format_figure(double value) {
   const double size = std::abs(value);
   int decimals = 0;
-  for (double limit = 99.95; size > 0 && size < limit && decimals < 6; limit /= 10) ++decimals;
+  while (size > 0 && size < 99.95 * std::pow(0.1, decimals) && decimals < 6) ++decimals;
   return fmt::format("{:.{}f}", value, decimals);
 }
 
@@ -122,6 +121,15 @@ std::string format_short(double value) {
   constexpr std::array suffixes{"", "k", "M", "G", "T"};
   const char* const suffix = suffixes.at(reduce_by_thousands(value, suffixes.size() - 1));
   return fmt::format("{:.3g}{}", value, suffix);
+}
+
+double round_to_digits(double positive, int digits) {
+  const double unit = std::pow(10.0, std::floor(std::log10(positive)) + 1 - digits);
+  return std::round(positive / unit) * unit;
+}
+
+std::string format_rough(double count) {
+  return format_short(round_to_digits(count, 2));
 }
 
 std::string format_bytes(double bytes) {
@@ -132,7 +140,7 @@ std::string format_bytes(double bytes) {
 
 std::string format_ms(double ms) {
   if (ms >= 999.5) return format_figure(ms / 1000) + " s";
-  if (ms > 0 && ms < 0.001) return format_figure(ms * 1000) + " \u00b5s";
+  if (ms > 0 && ms < 0.09995) return format_figure(ms * 1000) + " \u00b5s";
   return (ms < 1 ? fmt::format("{:.3f}", ms) : format_figure(ms)) + " ms";
 }
 

@@ -23,9 +23,12 @@ std::int64_t parse_count(std::string_view text);
 
 std::string format_count(std::int64_t count);  // 2,500,000
 std::string format_short(double value);        // 2.5M
+std::string format_rough(double count);        // 2.5M, to two digits
 std::string format_bytes(double bytes);        // 40.0 MB
 std::string format_ms(double ms);              // 12.3 ms, 1.20 s
 std::string format_figure(double value);       // three significant digits, without an exponent
+
+double round_to_digits(double positive, int digits);
 
 // The position of `name` among `valid`; otherwise an InputError that lists them.
 std::size_t find_name(std::string_view what, std::string_view name, std::span<const std::string_view> valid);

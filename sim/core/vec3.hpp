@@ -66,7 +66,7 @@ struct Vec3Array {
   T *x, *y, *z;
 
   template <class Index>
-  MOTES_HD Vec3<T> get(Index i) const {
+  [[nodiscard]] MOTES_HD Vec3<T> get(Index i) const {
     return {x[i], y[i], z[i]};
   }
 

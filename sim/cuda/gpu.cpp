@@ -58,6 +58,7 @@ ProfilerRange::~ProfilerRange() {
 
 GpuSurvey survey_gpus() {
   GpuSurvey survey;
+  const double begin_ms = now_ms();
   int version = 0;
   if (cudaDriverGetVersion(&version) != cudaSuccess || version == 0) {
     survey.obstacle = {"no NVIDIA driver is installed",
@@ -77,6 +78,7 @@ GpuSurvey survey_gpus() {
   try {
     for (int index = 0; index < count; ++index) survey.devices.push_back(describe(index));
     check(cuda::load_a_kernel(), "loading a kernel");
+    survey.start_ms = now_ms() - begin_ms;
   } catch (const GpuError& error) {
     survey.devices.clear();
     survey.obstacle = {error.what(),
@@ -150,6 +152,7 @@ CUstream_st* GpuQueue::stream() const {
 
 void GpuQueue::mark() {
   Handles& pool = *handles_;
+  if (std::exchange(switching_, false)) cuda::launch_nothing(pool.stream);
   if (pool.recorded == pool.events.size()) {
     cudaEvent_t event = nullptr;
     check(cudaEventCreate(&event), "creating an event");
@@ -159,8 +162,10 @@ void GpuQueue::mark() {
 }
 
 void GpuQueue::end(const Task& task) {
-  mark();
-  handles_->tasks.push_back(task);
+  if (timed_) {
+    mark();
+    handles_->tasks.push_back(task);
+  }
   check(cudaGetLastError(), task.name);
 }
 

@@ -35,7 +35,8 @@ struct Obstacle {
 struct GpuSurvey {
   std::vector<GpuInfo> devices;
   std::string driver;
-  Obstacle obstacle;  // if there are no devices
+  Obstacle obstacle;    // if there are no devices
+  double start_ms = 0;  // what starting CUDA and creating its context took
 };
 
 // Never throws: a machine without a GPU is an ordinary one.
@@ -67,10 +68,15 @@ class GpuQueue {
   template <class Enqueue>
   void time(const Task& task, const Enqueue& enqueue) {
     const ProfilerRange range(task.name);
-    mark();
+    if (timed_) mark();
     enqueue();
     end(task);
   }
+  void set_timed(bool timed) { timed_ = timed; }
+
+  // OpenGL has had the GPU. Switching back takes a while, and would be charged to the next kernel between
+  // events, so an empty one goes ahead of them.
+  void expect_context_switch() { switching_ = true; }
 
   // Between host and device, in either direction.
   void copy(void* to, const void* from, std::size_t bytes) const;
@@ -87,6 +93,8 @@ class GpuQueue {
   void end(const Task& task);
 
   GpuInfo info_;
+  bool timed_ = true;
+  bool switching_ = false;
   std::unique_ptr<Handles> handles_;
 };
 

@@ -13,7 +13,7 @@ constexpr const char* cause = "this build has no CUDA";
 }  // namespace
 
 ProfilerRange::ProfilerRange(const char* /*name*/) {}
-ProfilerRange::~ProfilerRange() = default;
+ProfilerRange::~ProfilerRange() {}  // NOLINT(modernize-use-equals-default): not trivial with CUDA
 
 GpuSurvey survey_gpus() {
   GpuSurvey survey;
@@ -42,6 +42,8 @@ std::uint64_t free_memory() {
 
 struct GpuQueue::Handles {};
 
+// NOLINTBEGIN(readability-convert-member-functions-to-static): they stand in for ones that are not
+
 GpuQueue::GpuQueue(int /*device*/) {
   refuse();
 }
@@ -64,5 +66,6 @@ void GpuQueue::wait() const {
 void GpuQueue::finish(Timeline& /*timeline*/) {
   refuse();
 }
+// NOLINTEND(readability-convert-member-functions-to-static)
 
 }  // namespace motes

@@ -36,6 +36,30 @@ void launch_over(const StepContext& context, const Task& task, RecordRanges rang
   });
 }
 
+// What Stepper::occupancy needs to know of a launch.
+class LaunchRecord {
+ public:
+  template <class... Parameters>
+  void note(const StepContext& context, void (*kernel)(Parameters...)) {
+    kernel_ = reinterpret_cast<const void*>(kernel);
+    block_size_ = context.setup.path.block_size;
+    most_threads_ = context.gpu->info().threads_per_multiprocessor;
+  }
+
+  [[nodiscard]] std::optional<double> occupancy() const {
+    if (kernel_ == nullptr) return std::nullopt;
+    int blocks = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel_, block_size_, 0),
+          "asking for occupancy");
+    return static_cast<double>(blocks * round_up(block_size_, 32)) / most_threads_;
+  }
+
+ private:
+  const void* kernel_ = nullptr;
+  int block_size_ = 0;
+  int most_threads_ = 1;
+};
+
 // Makes particles by `make(range)`, in pieces short enough for a display's watchdog and for cancelling.
 template <class Make>
 void generate_in_pieces(const StepContext& context, const Make& make) {

@@ -7,6 +7,10 @@ __global__ void nothing() {}
 
 }  // namespace
 
+void launch_nothing(cudaStream_t stream) {
+  nothing<<<1, 1, 0, stream>>>();
+}
+
 cudaError_t load_a_kernel() {
   cudaFuncAttributes attributes{};
   return cudaFuncGetAttributes(&attributes, nothing);

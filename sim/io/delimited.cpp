@@ -47,7 +47,7 @@ std::string to_utf8(std::string bytes) {
   if (little_endian || bytes.starts_with("\xFE\xFF")) bytes = from_utf16(bytes, little_endian);
   while (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   if (std::string_view(bytes).substr(0, 4096).find('\0') != none) {
-    throw InputError("it holds binary data; Motes reads bodies from text tables such as CSV");
+    throw InputError("it holds binary data, and text was expected");
   }
   if (bytes.ends_with('\x1A')) bytes.pop_back();  // the end-of-file mark of DOS
   return bytes;

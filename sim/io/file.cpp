@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -82,6 +83,17 @@ void AtomicFile::commit() {
   }
   fs::rename(temporary_, target_, error);
   if (error) throw std::runtime_error(failure("write", target_, error.value()));
+}
+
+fs::path unused_name(std::string_view stem, std::initializer_list<std::string_view> extensions) {
+  for (int number = 1;; ++number) {
+    const auto name = [&](std::string_view extension) {
+      return fmt::format("{}-{:04}{}", stem, number, extension);
+    };
+    if (std::ranges::none_of(extensions,
+                             [&](std::string_view extension) { return fs::exists(name(extension)); }))
+      return name(*extensions.begin());
+  }
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

@@ -39,4 +39,7 @@ class AtomicFile {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+// STEM-0001 or the next number that is free with all the extensions, and the first of those.
+std::filesystem::path unused_name(std::string_view stem, std::initializer_list<std::string_view> extensions);
+
 }  // namespace motes

@@ -116,7 +116,7 @@ void read_look(Keys& keys, Look& look) {
     const toml::array* colours = node->as_array();
     if (colours == nullptr || colours->size() != look.palette.size())
       fail(*node, "palette", "expected four colours");
-    std::transform(colours->begin(), colours->end(), look.palette.begin(), linear_colour);
+    for (std::size_t i = 0; i < look.palette.size(); ++i) look.palette.at(i) = linear_colour((*colours)[i]);
   }
 }
 

@@ -97,6 +97,39 @@ TEST_F(Window, StaysAliveDuringAMillionBodyScalarStepAndLeavesItForTheSlider) {
   EXPECT_LT(until([](const Json& now) { return now["time"] > 0; })["shown"], 1000);
 }
 
+TEST_F(Window, OneClickSweepsAndCanBeCancelledAndResumedWhileTheSceneWaits) {
+  open({"-n", "5k", "--disable", "cuda"});
+  click("results");
+  until("sweep_panel", true);
+  click("seconds", 0.01);
+  click("recording");
+  until("others", 1);
+  click("back");
+  until("sweep_panel", false);
+  click("sweep");
+  const Json started = until([](const Json& now) { return now["swept"] > 0; });
+  key("Escape");
+  const Json cancelled = until("measuring", false);
+  EXPECT_EQ(cancelled["time"], started["time"]);
+  EXPECT_FALSE(cancelled["sweep_complete"]);
+  EXPECT_EQ(Json::parse(read_file(folder() / "motes-sweep-0001.json"))["points"].size(), cancelled["swept"]);
+  until([&](const Json& now) { return now["time"] > cancelled["time"]; });
+
+  click("resume");
+  const Json finished = until("sweep_complete", true);
+  EXPECT_GT(finished["swept"], cancelled["swept"]);
+  EXPECT_EQ(until([&](const Json& now) { return now["time"] > finished["time"]; })["shown"], 5000);
+  EXPECT_TRUE(contains(read_file(folder() / "motes-sweep-0001.html"), "shipped with Motes"));
+  EXPECT_TRUE(read_file(folder() / "motes-sweep-0001.csv").starts_with("source,"));
+}
+
+TEST_F(Window, TheRooflineMeasuresItsCeilingsAndTheSceneGoesOn) {
+  open({"-n", "5k"});
+  click("roofline");
+  const Json measured = until("ceilings", true);
+  until([&](const Json& now) { return now["time"] > measured["time"].get<double>() + 0.2; });
+}
+
 TEST_F(Window, SwitchesProcessorAndTransferModeInMidRun) {
   SKIP_WITHOUT_GPU();
   Json before = open({"-n", "200k"});

@@ -38,7 +38,7 @@ TEST(Counts, SurviveFormatting) {
 
 TEST(Figures, HaveThreeDigitsAndAUnit) {
   EXPECT_EQ(format_ms(16.666), "16.7 ms");
-  EXPECT_EQ(format_ms(0.0123), "0.012 ms");
+  EXPECT_EQ(format_ms(0.0123), "12.3 \u00b5s");
   EXPECT_EQ(format_ms(999.9), "1.00 s");
   EXPECT_EQ(format_bytes(4e9), "4.00 GB");
   EXPECT_EQ(format_short(999'999), "1M");

@@ -16,7 +16,7 @@ std::string utf16(std::string_view ascii) {
 TEST(Tables, AreReadAsPeopleSaveThem) {
   const std::vector<std::string> forms{
       "x,y,z,vx,vy,vz,mass\n1.5,-2,3,4,5,6,7\n",
-      "\xEF\xBB\xBFMass,VZ,vy,vx,Z,Y,X\r\n7,6,5,4,3,-2,1.5",
+      "\uFEFFMass,VZ,vy,vx,Z,Y,X\r\n7,6,5,4,3,-2,1.5",
       "x;y;z;vx;vy;vz;m\r1,5;-2;3;4;5;6;7\r;;;;;;\r",
       "My bodies, version 2\n\npos_x [m]\tpos_y [m]\tpos_z [m]\tv_x\tv_y\tv_z\tm "
       "(kg)\n1.5\t-2\t3\t4\t5\t6\t7\n",

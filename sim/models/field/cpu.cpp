@@ -11,6 +11,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace motes::field::HWY_NAMESPACE {
+namespace {
 
 template <class T>
 HWY_FLATTEN void run_simd(const Params<T>& params, const Particles<T>& particles, const RecordRange& range,
@@ -19,6 +20,7 @@ HWY_FLATTEN void run_simd(const Params<T>& params, const Particles<T>& particles
   stepping ? integrate_range<Lanes>(params, particles, range) : pack_range<Lanes>(params, particles, range);
 }
 
+}  // namespace
 }  // namespace motes::field::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -55,6 +55,7 @@ class GpuStepper final : public Stepper {
 
   void integrate(const StepContext& context, RecordRanges ranges) override {
     const Task task = integrate_task(context.setup, context.state.count, ranges.front().records != nullptr);
+    last_launch_.note(context, integrate_kernel<T>);
     cuda::launch_over(context, task, ranges, integrate_kernel<T>, make_params<T>(context, true),
                       context.state.particles<T>());
   }
@@ -63,6 +64,11 @@ class GpuStepper final : public Stepper {
     cuda::launch_over(context, pack_task(context.setup, context.state.count), ranges, pack_kernel<T>,
                       make_params<T>(context, false), context.state.particles<T>());
   }
+
+  [[nodiscard]] std::optional<double> occupancy() const override { return last_launch_.occupancy(); }
+
+ private:
+  cuda::LaunchRecord last_launch_;
 };
 
 }  // namespace

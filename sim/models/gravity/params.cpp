@@ -8,9 +8,9 @@ namespace motes::gravity {
 namespace {
 
 Task task_of(const char* name, const Setup& setup, double numbers, double flops, bool packing) {
-  const Work each{
-      .bytes = numbers * static_cast<double>(size_of(setup.precision)) + (packing ? sizeof(DrawRecord) : 0),
-      .flops = flops};
+  const Work each{.bytes = numbers * static_cast<double>(size_of(setup.precision)) +
+                           (packing ? double{sizeof(DrawRecord)} : 0),
+                  .flops = flops};
   return {Stage::kernel, name, each * static_cast<double>(setup.count)};
 }
 

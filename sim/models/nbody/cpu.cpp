@@ -11,6 +11,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace motes::nbody::HWY_NAMESPACE {
+namespace {
 
 template <class T>
 HWY_FLATTEN void sum_tile_simd(const Tile<T>& tile) {
@@ -19,6 +20,7 @@ HWY_FLATTEN void sum_tile_simd(const Tile<T>& tile) {
   sum_tile<motes::HWY_NAMESPACE::SimdLanes<T>, rows>(tile);
 }
 
+}  // namespace
 }  // namespace motes::nbody::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -37,6 +39,7 @@ void sum_tile_on(Backend backend, const Tile<T>& tile) {
 
 template <class T>
 class CpuStepper final : public gravity::CpuStepper<T> {
+ protected:
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
     // About 10 ms of scalar work, which is how late a cancellation can be seen.
     constexpr std::int64_t sources_per_tile = 32'768;

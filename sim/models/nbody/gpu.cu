@@ -108,7 +108,9 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     return gravity::GpuStepper<T>::scratch_bytes() + rows_.bytes();
   }
 
- private:
+  [[nodiscard]] std::optional<double> occupancy() const override { return last_launch_.occupancy(); }
+
+ protected:
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
     GpuQueue& gpu = *context.gpu;
     const int block_size = context.setup.path.block_size;
@@ -119,6 +121,7 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     rows_.fit(Space::device, 3 * static_cast<std::size_t>(slots) * sizeof(T));
     const Vec3Array<T> sums = split ? gravity::vectors_in<T>(rows_, slots) : this->attractions();
     const auto kernel = shape.bodies_per_thread == 1 ? forces_kernel<T, 1> : forces_kernel<T, 4>;
+    last_launch_.note(context, kernel);
 
     for (std::int64_t first = 0; first < padded; first += shape.sources_per_launch) {
       if (first > 0) gpu.wait();
@@ -138,7 +141,9 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     return true;
   }
 
+ private:
   Buffer rows_;
+  cuda::LaunchRecord last_launch_;
 };
 
 }  // namespace

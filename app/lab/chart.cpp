@@ -1,0 +1,60 @@
+#include "app/lab/chart.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/core/text.hpp"
+
+namespace motes {
+
+void LogAxis::include(double value) {
+  if (!(value > 1e-30 && value < 1e30)) return;
+  // What falls in the margin needs no further decade.
+  if (value < low / 1.3) low = std::pow(10.0, std::floor(std::log10(value)));
+  if (value > high * 1.4) high = std::pow(10.0, std::ceil(std::log10(value)));
+}
+
+std::vector<double> LogAxis::decades() const {
+  std::vector<double> values;
+  for (long exponent = std::lround(std::log10(low)); exponent <= std::lround(std::log10(high)); ++exponent) {
+    values.push_back(std::pow(10.0, static_cast<double>(exponent)));
+  }
+  return values;
+}
+
+std::string count_label(double count) {
+  return format_short(count);
+}
+
+std::string ms_label(double ms) {
+  if (ms >= 999) return fmt::format("{:g} s", ms / 1000);
+  return ms < 0.999 ? fmt::format("{:g} \u00b5s", ms * 1000) : fmt::format("{:g} ms", ms);
+}
+
+std::string plain_label(double value) {
+  return value < 1 ? fmt::format("{:g}", value) : format_short(value);
+}
+
+void Chart::add(ChartLine line) {
+  for (const ChartPoint& point : line.points) {
+    x.include(point.x);
+    y.include(point.y);
+  }
+  lines.push_back(std::move(line));
+}
+
+void Chart::add_level(double level, const std::string& text) {
+  lines.insert(lines.begin(), {"", 0xF2F5FA, 0.45F, 1, Marker::none, 0, {{x.from(), level}, {x.to(), level}}});
+  notes.push_back({x.to(), level, true, false, text});
+}
+
+void Chart::add_upright(double place, double top, const std::string& text) {
+  lines.insert(
+      lines.begin(),
+      {"", 0xF2F5FA, text.empty() ? 0.2F : 0.8F, 1, Marker::none, 0, {{place, y.from()}, {place, top}}});
+  if (!text.empty()) notes.push_back({place, y.from(), false, true, text});
+}
+
+}  // namespace motes

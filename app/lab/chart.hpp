@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// A log-log plot as data. The window draws it with ImPlot, and the report as SVG.
+namespace motes {
+
+struct LogAxis {
+  double low;
+  double high;
+  std::string (*label)(double);
+  std::string title = {};
+
+  // Widens it to whole decades.
+  void include(double value);
+  [[nodiscard]] std::vector<double> decades() const;
+
+  // The ends as drawn, with a margin.
+  [[nodiscard]] double from() const { return low / 1.5; }
+  [[nodiscard]] double to() const { return high * 1.7; }
+};
+
+std::string count_label(double count);
+std::string ms_label(double ms);
+std::string plain_label(double value);
+
+enum class Marker : std::uint8_t { none, hollow, filled };
+
+struct ChartPoint {
+  double x, y;
+  double low = 0;  // the ends of a whisker, if above 0
+  double high = 0;
+  bool flagged = false;   // drawn with a cross
+  std::string note = {};  // for a tooltip
+};
+
+struct ChartLine {
+  std::string label;     // for the legend; may be empty
+  std::uint32_t colour;  // 0xRRGGBB
+  float opacity = 1;
+  float weight = 2;  // in pixels; 0 for markers alone
+  Marker marker = Marker::none;
+  int source = 0;  // each machine's lines have their own marker shape
+  std::vector<ChartPoint> points = {};
+};
+
+struct ChartNote {
+  double x, y;
+  bool leftwards, upwards;
+  std::string text;
+};
+
+struct Chart {
+  LogAxis x;
+  LogAxis y;
+  std::vector<ChartLine> lines = {};
+  std::vector<ChartNote> notes = {};
+
+  // Widens the axes to hold it.
+  void add(ChartLine line);
+
+  // These span the axes as they now are, so they come last.
+  void add_level(double level, const std::string& text);
+  void add_upright(double place, double top, const std::string& text);
+};
+
+}  // namespace motes

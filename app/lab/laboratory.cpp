@@ -1,0 +1,106 @@
+#include "app/lab/laboratory.hpp"
+
+#include "app/lab/report.hpp"
+#include "app/lab/sweep_file.hpp"
+
+namespace motes {
+
+void Laboratory::work() {
+  loop_->set_suspended(busy());
+  if (!busy() || !loop_->idle()) return;
+  try {
+    glFinish();  // the last picture must not be drawn during a measurement
+    if (sweep_) {
+      advance_sweep();
+    } else {
+      ceiling_parts_.front()();
+      ceiling_parts_.pop_front();
+      if (ceiling_parts_.empty()) ceilings_ = partial_ceilings_;
+    }
+  } catch (const std::runtime_error& error) {
+    cancel();
+    loop_->post(std::string("The measurement stopped: ") + error.what());
+  }
+}
+
+void Laboratory::advance_sweep() {
+  constexpr double slice_ms = 80;
+  if (!sweep_->advance(slice_ms)) return;
+  const SweepResult& result = own_.value().result = sweep_->result();
+  findings_ = find_all(result);
+  if (result.ceilings) ceilings_ = result.ceilings;
+  if (result.complete) sweep_.reset();
+  save();
+}
+
+void Laboratory::save() {
+  if (path_.empty()) return;
+  try {
+    const LabelledSweep& own = own_.value();
+    write_file(path_, sweep_to_json(own.result));
+    saved_as_ = std::filesystem::absolute(path_).string();
+    if (!own.result.complete) return;
+    std::vector<LabelledSweep> all{own};
+    write_file(std::filesystem::path(path_).replace_extension(".csv"), sweeps_to_csv(all));
+    for (const LabelledSweep* other : others(own.result.plan.scene)) all.push_back(*other);
+    write_file(std::filesystem::path(path_).replace_extension(".html"), sweeps_to_html(all));
+    saved_as_ += ", with .csv and .html";
+  } catch (const std::runtime_error& error) {
+    path_.clear();
+    loop_->post(std::string("The sweep goes on without being saved: ") + error.what());
+  }
+}
+
+void Laboratory::start_sweep(const SweepRequest& request) {
+  const Abilities& abilities = loop_->abilities();
+  try {
+    SweepResult result =
+        begin_sweep(plan_sweep(request, loop_->wanted(), abilities.machine, !abilities.no_interop), abilities);
+    result.ceilings = ceilings_;
+    cancel();
+    sweep_ = std::make_unique<Sweep>(abilities, result);
+    path_ = unused_name("motes-sweep", {".json", ".csv", ".html"});
+    own_ = {std::move(result), LabelledSweep::Origin::this_run, path_.string()};
+    own_key_ = cost_key(loop_->wanted());
+    findings_.clear();
+    saved_as_.clear();
+  } catch (const std::runtime_error& error) {
+    loop_->post(std::string("No sweep: ") + error.what() + ".");
+  }
+}
+
+void Laboratory::cancel() {
+  sweep_.reset();
+  ceiling_parts_.clear();
+}
+
+void Laboratory::resume() {
+  try {
+    if (own_ && !busy()) sweep_ = std::make_unique<Sweep>(loop_->abilities(), own_->result);
+  } catch (const InputError& error) {
+    loop_->post(std::string("No sweep: ") + error.what() + ".");
+  }
+}
+
+void Laboratory::measure_ceilings() {
+  if (busy()) return;
+  std::ranges::move(plan_ceilings(loop_->abilities().machine, loop_->wanted().path.device, partial_ceilings_),
+                    std::back_inserter(ceiling_parts_));
+}
+
+std::string Laboratory::add_file(const std::filesystem::path& path) {
+  return files_.emplace_back(load_sweep(path)).result.plan.scene;
+}
+
+std::vector<const LabelledSweep*> Laboratory::others(std::string_view scene) {
+  if (show_recording && recordings_.empty()) recordings_ = shipped_recordings();
+  std::vector<const LabelledSweep*> found;
+  for (const auto* list : {&files_, &recordings_}) {
+    for (const LabelledSweep& sweep : *list) {
+      if (sweep.result.plan.scene == scene && (list == &files_ || show_recording)) found.push_back(&sweep);
+    }
+  }
+  return found;
+}
+
+}  // namespace motes

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "app/lab/findings.hpp"
+#include "app/lab/sweep.hpp"
+#include "app/loop/frame_loop.hpp"
+
+namespace motes {
+
+// The window's experiments. While one runs, the user's simulation is suspended; it then goes on where it was.
+class Laboratory {
+ public:
+  explicit Laboratory(FrameLoop& loop) : loop_(&loop) {}
+
+  // Between frames. Errors become notices.
+  void work();
+
+  // Of the scene that is running, into a new file in the current folder.
+  void start_sweep(const SweepRequest& request);
+  void cancel();
+  void resume();
+  void measure_ceilings();
+
+  // Returns the scene that the file is a sweep of. Throws InputError.
+  std::string add_file(const std::filesystem::path& path);
+  void clear_files() { files_.clear(); }
+
+  [[nodiscard]] bool busy() const { return sweep_ || !ceiling_parts_.empty(); }
+  [[nodiscard]] const Sweep* sweep() const { return sweep_.get(); }
+  [[nodiscard]] const std::optional<LabelledSweep>& own() const { return own_; }
+  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+  [[nodiscard]] const std::optional<Ceilings>& ceilings() const { return ceilings_; }
+  [[nodiscard]] const std::string& saved_as() const { return saved_as_; }
+
+  // Whether the window's own sweep measured what is running now.
+  [[nodiscard]] bool own_matches(const Setup& setup) const { return own_ && own_key_ == cost_key(setup); }
+
+  bool show_recording = false;
+
+  // Other machines' sweeps of a scene: the user's files, and the shipped recording if it is asked for.
+  std::vector<const LabelledSweep*> others(std::string_view scene);
+  [[nodiscard]] std::size_t file_count() const { return files_.size(); }
+
+ private:
+  void advance_sweep();
+  void save();
+
+  FrameLoop* loop_;
+  std::unique_ptr<Sweep> sweep_;
+  std::optional<LabelledSweep> own_;
+  std::string own_key_;
+  std::vector<Finding> findings_;
+  std::filesystem::path path_;  // empty once saving has failed
+  std::string saved_as_;
+  std::vector<LabelledSweep> files_;
+  std::vector<LabelledSweep> recordings_;
+  std::optional<Ceilings> ceilings_;
+  Ceilings partial_ceilings_;
+  std::deque<std::function<void()>> ceiling_parts_;
+};
+
+}  // namespace motes

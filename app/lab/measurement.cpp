@@ -1,0 +1,87 @@
+#include "app/lab/measurement.hpp"
+
+#include <fmt/format.h>
+
+#include "app/lab/roofline.hpp"
+#include "app/loop/meter.hpp"
+#include "sim/core/text.hpp"
+
+namespace motes {
+namespace {
+
+// Five digits are finer than any of the clocks, and keep the files small.
+double rounded(double ms) {
+  return parse_number(fmt::format("{:.5g}", ms)).value_or(ms);
+}
+
+}  // namespace
+
+Measurement::Measurement(const Abilities& abilities, const Case& of, Setup setup, double budget_ms,
+                         Trace* trace)
+    : setup_(std::move(setup)),
+      trace_(trace),
+      buffers_(abilities.has_opengl() ? std::make_unique<RecordBuffers>(abilities.opengl) : nullptr),
+      pipeline_(buffers_.get(), abilities.draws_on_device, [](const std::function<void()>& call) { call(); }),
+      sampler_(budget_ms) {
+  point_.of = of;
+  point_.count = setup_.count;
+  point_.state_bytes = working_set_bytes(setup_);
+}
+
+bool Measurement::set_up(double slice_ms) {
+  if (pipeline_.settled_on(setup_)) return true;
+  const double begin_ms = now_ms();
+  pipeline_.control().cancel_after(slice_ms);
+  pipeline_.run({.setup = setup_});
+  pipeline_.control().reset();
+  point_.allocation_ms += now_ms() - begin_ms;
+  return pipeline_.settled_on(setup_);
+}
+
+bool Measurement::advance(double slice_ms) {
+  const double until_ms = now_ms() + slice_ms;
+  if (!set_up(slice_ms)) return false;
+  // Whatever ran since the last slice has taken over the caches. That matters only to short steps.
+  if (!sampler_.samples().empty() && sampler_.samples().back() < 5)
+    pipeline_.run({.setup = setup_, .steps = setup_.path.steps_per_transfer});
+  do {
+    sample();
+  } while (!sampler_.done() && now_ms() < until_ms);
+  return sampler_.done();
+}
+
+// The steps up to one transfer, as the time of one.
+void Measurement::sample() {
+  const int steps = setup_.path.steps_per_transfer;
+  const double begin_ms = now_ms();
+  const Outcome outcome = pipeline_.run({.setup = setup_, .steps = steps});
+  const double cost_ms = now_ms() - begin_ms;
+  if (point_.first_step_ms == 0) point_.first_step_ms = outcome.steps.front().ms();
+  double ms = 0;
+  for (const TimedStep& step : outcome.steps) ms += step.ms() / steps;
+  if (!sampler_.offer(rounded(ms), cost_ms)) return;
+
+  Account all;
+  for (const TimedStep& step : outcome.steps) {
+    all.stages += step.stages();
+    add_by_task(all.tasks, step.spans);
+    if (trace_ != nullptr) trace_->add(step.spans);
+  }
+  point_.work = all.work(Stage::kernel) * (1.0 / steps);
+  for (const Stage stage : all_stages) {
+    if (stage != Stage::waiting && all.stages[stage] > 0)
+      stage_ms_[stage].push_back(rounded(all.stages[stage] / steps));
+  }
+}
+
+SweepPoint Measurement::point() const {
+  SweepPoint point = point_;
+  point.step = Timings::of(sampler_.samples());
+  for (const auto& [stage, ms] : stage_ms_) point.stages[stage] = Timings::of(ms);
+  point.allocation_ms = rounded(point.allocation_ms);
+  point.first_step_ms = rounded(point.first_step_ms);
+  point.occupancy = pipeline_.simulation().occupancy();
+  return point;
+}
+
+}  // namespace motes

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/lab/sampler.hpp"
+#include "app/lab/sweep_result.hpp"
+#include "app/lab/trace.hpp"
+#include "app/loop/abilities.hpp"
+#include "app/loop/pipeline.hpp"
+
+namespace motes {
+
+// One point, measured through the window's own pipeline, on the calling thread, a slice of time at a time.
+// It starts from fresh memory, so that it does not depend on what was measured before.
+class Measurement {
+ public:
+  // Without OpenGL in `abilities`, records go as far as main memory. Otherwise its context must be current.
+  Measurement(const Abilities& abilities, const Case& of, Setup setup, double budget_ms, Trace* trace);
+
+  // True when finished. Throws what the pipeline throws.
+  bool advance(double slice_ms);
+
+  [[nodiscard]] SweepPoint point() const;
+
+ private:
+  bool set_up(double slice_ms);
+  void sample();
+
+  Setup setup_;
+  Trace* trace_;
+  std::unique_ptr<RecordBuffers> buffers_;
+  Pipeline pipeline_;
+  Sampler sampler_;
+  SweepPoint point_;
+  std::map<Stage, std::vector<double>> stage_ms_;
+};
+
+}  // namespace motes

@@ -1,0 +1,58 @@
+#include "app/lab/roofline.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/core/text.hpp"
+
+namespace motes {
+
+double working_set_bytes(const Setup& setup) {
+  const MemoryUse each = Simulation::bytes_per_particle(setup);
+  return static_cast<double>(setup.count) *
+         ((setup.path.on_gpu() ? each.device : each.host) + sizeof(DrawRecord));
+}
+
+std::string RooflinePoint::describe() const {
+  return fmt::format("{}% of the {}{}",
+                     share < 0.1 ? fmt::format("{:.2g}", 100 * share) : fmt::format("{:.0f}", 100 * share),
+                     memory_bound ? "memory bandwidth" : "arithmetic rate",
+                     fits_in_cache && memory_bound ? ", with data that fits in the cache" : "");
+}
+
+std::optional<RooflinePoint> place_under(const Roof& roof, Precision precision, const Work& work, double ms,
+                                         double working_set) {
+  if (!(work.bytes > 0 && work.flops > 0 && ms > 0)) return std::nullopt;
+  const double intensity = work.flops / work.bytes;
+  const double rate = 1000 * work.flops / ms;
+  const double memory_limit = intensity * roof.bytes_per_s;
+  const double arithmetic_limit = roof.flops_per_s(precision);
+  return RooflinePoint{intensity, rate, rate / std::min(memory_limit, arithmetic_limit),
+                       memory_limit < arithmetic_limit, working_set <= roof.cache_bytes};
+}
+
+std::vector<std::pair<std::string, std::string>> list_ceilings(const Ceilings& ceilings) {
+  std::vector<std::pair<std::string, std::string>> rows;
+  const auto giga = [](double value) { return format_figure(value / 1e9); };
+  for (const Backend backend : {Backend::cpu_scalar, Backend::cpu, Backend::gpu}) {
+    const Roof* const roof = ceilings.roof_of(backend);
+    if (roof == nullptr) continue;
+    rows.emplace_back(fmt::format("{} memory", name_of(backend)),
+                      giga(roof->bytes_per_s) + " GB/s, read plus written");
+    rows.emplace_back(
+        fmt::format("{} arithmetic", name_of(backend)),
+        fmt::format("{} GFLOP/s in f32, {} in f64", giga(roof->f32_flops_per_s), giga(roof->f64_flops_per_s)));
+  }
+  if (const auto& gpu = ceilings.gpu) {
+    const auto both_ways = [&](double up, double down) {
+      return fmt::format("{} GB/s up, {} down", giga(up), giga(down));
+    };
+    rows.emplace_back("bus, pinned", both_ways(gpu->bus.pinned_upload, gpu->bus.pinned_download));
+    rows.emplace_back("bus, pageable", both_ways(gpu->bus.pageable_upload, gpu->bus.pageable_download));
+    rows.emplace_back("empty kernel", fmt::format("{} \u00b5s between events, {} launched and waited for",
+                                                  format_figure(1000 * gpu->empty_kernel_ms),
+                                                  format_figure(1000 * gpu->launch_and_wait_ms)));
+  }
+  return rows;
+}
+
+}  // namespace motes

@@ -1,0 +1,218 @@
+#include "app/lab/sweep.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/core/text.hpp"
+
+namespace motes {
+namespace {
+
+int device_of(const SweepPlan& plan) {
+  const auto on_gpu = std::ranges::find_if(plan.cases, [](const Case& of) { return of.path.on_gpu(); });
+  return on_gpu == plan.cases.end() ? 0 : on_gpu->path.device;
+}
+
+// A case's first point has no others to go by. Smaller counts are tried until a step is long enough to scale.
+double trial_cost_ms(Setup setup, std::int64_t count, double limit_ms) {
+  MemoryBudget::measure(Simulation::bytes_per_particle(setup), {}, setup.path.device).require(count);
+  for (setup.count = 1000; setup.count < count; setup.count *= 4) {
+    Simulation simulation(setup);
+    simulation.step();
+    const double ms = timed_step(simulation, nullptr).value().ms();
+    if (ms < limit_ms / 100) continue;
+    return (Sampler::least_samples + 1.0) * setup.path.steps_per_transfer * ms *
+           std::pow(static_cast<double>(count) / static_cast<double>(setup.count), setup.model().cost_exponent);
+  }
+  return 0;
+}
+
+}  // namespace
+
+SweepResult begin_sweep(SweepPlan plan, const Abilities& abilities) {
+  SweepResult result;
+  result.machine = MachineRecord::of(abilities.machine, device_of(plan));
+  result.version = MOTES_VERSION;
+  result.compiler = MOTES_BUILD;
+  result.date =
+      fmt::format("{:%Y-%m-%d}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
+  result.opengl = abilities.opengl.renderer;
+  result.context_ms = abilities.machine.gpus.start_ms;
+  result.plan = std::move(plan);
+  return result;
+}
+
+double predict_cost_ms(const SweepResult& result, const Case& of, std::int64_t count, double cost_exponent) {
+  std::vector<const SweepPoint*> smaller = result.points_of(of);
+  std::erase_if(smaller, [&](const SweepPoint* point) { return point->count > count; });
+  if (smaller.empty()) return 0;
+  // Only the part of a time that has grown so far is scaled: the rest is the floor.
+  const auto scaled = [&](const auto& time_of, double exponent) {
+    const auto size = [&](std::int64_t n) { return std::pow(static_cast<double>(n), exponent); };
+    const double grown = size(smaller.back()->count) - size(smaller.front()->count);
+    const double last = time_of(*smaller.back());
+    if (grown <= 0) return last;
+    return last + std::max(last - time_of(*smaller.front()), 0.0) *
+                      (size(count) - size(smaller.back()->count)) / grown;
+  };
+  const double steps = (Sampler::least_samples + 1.0) * of.path.steps_per_transfer;
+  return scaled([](const SweepPoint& point) { return point.allocation_ms; }, 1) +
+         steps * scaled([](const SweepPoint& point) { return point.step.summary.median; }, cost_exponent);
+}
+
+Sweep::Sweep(Abilities abilities, SweepResult result, Trace* trace)
+    : abilities_(std::move(abilities)), result_(std::move(result)), trace_(trace) {
+  const SweepPlan& plan = result_.plan;
+  const Machine& machine = abilities_.machine;
+  const int device = device_of(plan);
+  for (const Case& of : plan.cases) {
+    machine.require(of.path);
+    setups_.push_back(plan.setup(of));
+  }
+  if (const MachineRecord here = MachineRecord::of(machine, device);
+      here != result_.machine || abilities_.opengl.renderer != result_.opengl) {
+    throw InputError(fmt::format(
+        "the sweep was begun on {}, and this is {}, or its drivers differ; one file holds one machine",
+        quote(result_.machine.name()), quote(here.name())));
+  }
+  if (machine.has_gpu()) monitor_ = std::make_unique<GpuMonitor>(machine.gpu(device));
+  if (!result_.ceilings)
+    std::ranges::move(plan_ceilings(machine, device, ceilings_), std::back_inserter(ceiling_parts_));
+
+  // Every case at one count, then the next count: what is compared is measured close together in time.
+  for (const std::int64_t count : plan.counts) {
+    for (std::size_t of = 0; of < plan.cases.size(); ++of) {
+      const auto same = [&](const SkippedPoint& skipped) {
+        return skipped.count == count && skipped.of == plan.cases[of];
+      };
+      if (result_.find(plan.cases[of], count) == nullptr && std::ranges::none_of(result_.skipped, same))
+        todo_.push_back({of, count});
+    }
+  }
+  left_ms_ = 1000 * plan.seconds * (1 - progress());
+}
+
+double Sweep::progress() const {
+  if (result_.complete) return 1;
+  const auto all = static_cast<double>(result_.plan.counts.size() * result_.plan.cases.size());
+  return static_cast<double>(result_.points.size() + result_.skipped.size()) / (all + 1);
+}
+
+std::string Sweep::activity() const {
+  if (!ceiling_parts_.empty()) return "measuring this machine's ceilings";
+  if (todo_.empty()) return result_.complete ? "finished" : "finishing";
+  const Todo& next = todo_.front();
+  return fmt::format("{}{} at {}", next.repeat ? "checking for drift: " : "",
+                     result_.plan.label(result_.plan.cases[next.of]), format_count(next.count));
+}
+
+double Sweep::predicted_ms(const Todo& todo) const {
+  return predict_cost_ms(result_, result_.plan.cases[todo.of], todo.count,
+                         setups_[todo.of].model().cost_exponent);
+}
+
+// Times grow geometrically, so a case's slow points together take under twice its last.
+double Sweep::longest_point_ms() const {
+  return 1000 * result_.plan.seconds /
+         std::clamp(3.3 * static_cast<double>(result_.plan.cases.size()), 8.0, 20.0);
+}
+
+// An even share of what the slow points will leave. More than a thirtieth of the whole would add little.
+double Sweep::budget_ms() const {
+  double spare_ms = left_ms_;
+  double sharing = 2;
+  for (const Todo& todo : todo_) {
+    const double ms = predicted_ms(todo);
+    if (ms > longest_point_ms()) continue;
+    spare_ms -= ms;
+    ++sharing;
+  }
+  const double whole_ms = 1000 * result_.plan.seconds;
+  return std::clamp(spare_ms / sharing, whole_ms / 300, whole_ms / 30);
+}
+
+std::optional<std::string> Sweep::reason_to_skip(const Todo& todo) const {
+  if (setups_[todo.of].path.uses(Transfer::interop) && abilities_.no_interop)
+    return "no interop: " + abilities_.no_interop->cause;
+  if (todo.repeat) return std::nullopt;
+  const bool first = result_.points_of(result_.plan.cases[todo.of]).empty();
+  const double ms =
+      first ? trial_cost_ms(setups_[todo.of], todo.count, longest_point_ms()) : predicted_ms(todo);
+  if (ms <= longest_point_ms()) return std::nullopt;
+  return fmt::format("too slow: it would take about {}, and a sweep of {:g} s allows a point {}", format_ms(ms),
+                     result_.plan.seconds, format_ms(longest_point_ms()));
+}
+
+bool Sweep::advance(double slice_ms) {
+  if (result_.complete) return false;
+  const double begin_ms = now_ms();
+  bool gained = true;
+  if (!ceiling_parts_.empty()) {
+    ceiling_parts_.front()();
+    ceiling_parts_.pop_front();
+    gained = ceiling_parts_.empty();
+    if (gained) result_.ceilings = ceilings_;
+  } else if (!todo_.empty()) {
+    gained = measure(slice_ms);
+  } else if (!std::exchange(repeats_queued_, true)) {
+    queue_repeats();
+  } else {
+    result_.complete = true;
+  }
+  left_ms_ -= now_ms() - begin_ms;
+  return gained;
+}
+
+bool Sweep::measure(double slice_ms) {
+  const Todo todo = todo_.front();
+  try {
+    if (!measurement_) {
+      if (auto reason = reason_to_skip(todo)) {
+        skip(std::move(*reason));
+        return true;
+      }
+      Setup setup = setups_[todo.of];
+      setup.count = todo.count;
+      measurement_ = std::make_unique<Measurement>(abilities_, result_.plan.cases[todo.of], std::move(setup),
+                                                   budget_ms(), trace_);
+    }
+    if (!measurement_->advance(slice_ms)) return false;
+  } catch (const TooManyParticles& error) {
+    skip(std::string("too large: ") + error.what());
+    return true;
+  } catch (const OutOfMemory& error) {
+    skip(std::string("too large: ") + error.what());
+    return true;
+  } catch (const GpuError& error) {
+    skip(std::string("failed: ") + error.what());  // such as a block with more registers than the GPU has
+    return true;
+  }
+  const auto clocks = monitor_ && setups_[todo.of].path.on_gpu() ? monitor_->read() : std::nullopt;
+  (todo.repeat ? result_.repeats : result_.points).emplace_back(measurement_->point()).clocks = clocks;
+  measurement_.reset();
+  todo_.pop_front();
+  return true;
+}
+
+void Sweep::skip(std::string reason) {
+  const Todo todo = todo_.front();
+  if (!todo.repeat) result_.skipped.push_back({result_.plan.cases[todo.of], todo.count, std::move(reason)});
+  measurement_.reset();
+  todo_.pop_front();
+}
+
+void Sweep::queue_repeats() {
+  result_.repeats.clear();
+  const std::vector<Case>& cases = result_.plan.cases;
+  for (const bool on_gpu : {true, false}) {
+    const auto first = std::ranges::find_if(
+        result_.points, [&](const SweepPoint& point) { return point.of.path.on_gpu() == on_gpu; });
+    if (first == result_.points.end()) continue;
+    const auto of = static_cast<std::size_t>(std::ranges::find(cases, first->of) - cases.begin());
+    if (of < cases.size()) todo_.push_back({of, first->count, true});
+  }
+}
+
+}  // namespace motes

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "app/lab/sweep_result.hpp"
+
+// Sweeps on disk. docs/sweeps.md describes both formats.
+namespace motes {
+
+inline constexpr int sweep_format = 1;
+
+std::string sweep_to_json(const SweepResult& result);
+
+// Both throw InputError for a damaged or newer file.
+SweepResult parse_sweep(std::string text);
+LabelledSweep load_sweep(const std::filesystem::path& path);
+
+// The sweeps that ship inside the program.
+std::vector<LabelledSweep> shipped_recordings();
+
+// One row a point.
+std::string sweeps_to_csv(std::span<const LabelledSweep> sweeps);
+
+std::string ceilings_to_json(const MachineRecord& machine, const Ceilings& ceilings);
+
+}  // namespace motes

@@ -1,0 +1,159 @@
+#include "app/lab/sweep_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/lab/live_curves.hpp"
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+#include "sim/io/delimited.hpp"
+#include "sim/models/registry.hpp"
+#include "sim/scenes/catalogue.hpp"
+
+namespace motes {
+namespace {
+
+struct Variation {
+  std::string key;
+  std::vector<std::string> values{""};
+};
+
+Variation parse_variation(std::string_view text, const Parameters& parameters) {
+  if (text.empty()) return {};
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos)
+    throw InputError("--vary takes KEY=a,b,c, such as threads=1,2,4, not " + quote(text));
+  Variation variation{std::string(trim(text.substr(0, equals))), {}};
+  if (!parameters.has(variation.key)) std::ranges::replace(variation.key, '_', '-');
+  std::vector<std::string_view> keys(axis_names.begin(), axis_names.end());
+  for (const ParameterSpec& spec : parameters.specs()) keys.push_back(spec.name);
+  find_name("key to vary", variation.key, keys);
+  std::vector<std::string_view> values;
+  split_cells(text.substr(equals + 1), ',', values);
+  variation.values.assign(values.begin(), values.end());
+  return variation;
+}
+
+Case vary(Case base, const std::string& key, const std::string& value, Parameters parameters) {
+  const auto whole = [&](int most) {
+    const double number = parse_number(value).value_or(0);
+    if (!(number >= 1 && number <= most) || number != std::floor(number)) {
+      throw InputError(fmt::format("{} must be a whole number from 1 to {}, not {}", key, most, quote(value)));
+    }
+    return static_cast<int>(number);
+  };
+  base.varied = value;
+  if (key == "threads") {
+    base.path.threads = whole(1024);
+  } else if (key == "block-size") {
+    base.path.block_size = whole(1024);
+  } else if (key == "steps-per-transfer") {
+    base.path.steps_per_transfer = whole(1000);
+  } else if (key == "precision") {
+    base.precision = static_cast<Precision>(find_name("precision", value, precision_names));
+  } else if (!key.empty()) {
+    parameters.set(key, value);
+  }
+  return base;
+}
+
+bool applies(std::string_view key, Backend backend) {
+  if (key == "threads") return backend == Backend::cpu;
+  return key != "block-size" || backend == Backend::gpu;
+}
+
+// Everything, unless another axis multiplies the curves: then only what shows that axis best.
+std::vector<Path> choose_paths(const SweepRequest& request, std::string_view key, const Path& base,
+                               const Machine& machine, bool has_interop) {
+  std::vector<Backend> backends = request.backends;
+  if (backends.empty()) {
+    if (key.empty()) backends.push_back(Backend::cpu_scalar);
+    backends.push_back(Backend::cpu);
+    if (machine.has_gpu() || key == "block-size" || !request.transfers.empty())
+      backends.push_back(Backend::gpu);
+  }
+  std::vector<Transfer> transfers = request.transfers;
+  if (transfers.empty()) {
+    if (has_interop) transfers.push_back(Transfer::interop);
+    if (key.empty() || !has_interop) transfers.push_back(Transfer::pinned);
+    if (key.empty()) transfers.push_back(Transfer::pageable);
+    if (key.empty() || key == "steps-per-transfer") transfers.push_back(Transfer::round_trip);
+  }
+  std::vector<Path> paths;
+  for (const Backend backend : backends) {
+    if (!applies(key, backend)) continue;
+    for (const Transfer transfer : transfers) {
+      paths.push_back(essential({.backend = backend,
+                                 .transfer = transfer,
+                                 .threads = base.threads,
+                                 .device = base.device,
+                                 .block_size = base.block_size}));
+      machine.require(paths.back());
+    }
+  }
+  if (paths.empty()) throw InputError(fmt::format("{} does not apply to the backends chosen", key));
+  return paths;
+}
+
+}  // namespace
+
+std::vector<std::int64_t> spaced_counts(std::int64_t from, std::int64_t to) {
+  std::vector<std::int64_t> counts{from};
+  for (std::int64_t decade = 1; decade <= to / 2; decade *= 10) {
+    for (const std::int64_t count : {2 * decade, 5 * decade, 10 * decade}) {
+      // One too close to an end would tell nothing new.
+      if (count > from + from / 4 && count + count / 4 < to) counts.push_back(count);
+    }
+  }
+  if (to > from) counts.push_back(to);
+  return counts;
+}
+
+SweepPlan plan_sweep(const SweepRequest& request, const Setup& base, const Machine& machine, bool has_interop) {
+  if (base.scene->has_fixed_count()) {
+    throw InputError(quote(base.scene->name) +
+                     " has fixed bodies, and a sweep varies the count; try plummer or tidal");
+  }
+  const std::int64_t usual_end = base.model().cost_exponent > 1.5 ? 1'000'000 : 100'000'000;
+  const std::int64_t to = request.to.value_or(std::max(usual_end, request.from.value_or(0)));
+  const std::int64_t from = request.from.value_or(std::min<std::int64_t>(100, to));
+  if (from > to)
+    throw InputError(fmt::format("--from {} is above --to {}", format_count(from), format_count(to)));
+  if (to > 1'000'000'000'000) throw InputError("a sweep goes up to 1e12 particles at most");
+
+  const Variation variation = parse_variation(request.vary, base.parameters);
+  SweepPlan plan{base.scene->name,
+                 std::string(base.model().name),
+                 {},
+                 base.seed,
+                 variation.key,
+                 {},
+                 spaced_counts(from, to),
+                 request.seconds};
+  for (const ParameterSpec& spec : base.parameters.specs())
+    plan.settings.push_back(fmt::format("{}={}", spec.name, base.parameters.text_of(spec.name)));
+  for (const Path& path : choose_paths(request, variation.key, base.path, machine, has_interop)) {
+    for (const std::string& value : variation.values) {
+      const Case next = vary({path, base.precision, ""}, variation.key, value, base.parameters);
+      if (std::ranges::find(plan.cases, next) == plan.cases.end()) plan.cases.push_back(next);
+    }
+  }
+  return plan;
+}
+
+std::string SweepPlan::label(const Case& of) const {
+  return of.varied.empty() ? label_of(of.path)
+                           : fmt::format("{}, {}={}", label_of(of.path), varied_key, of.varied);
+}
+
+Setup SweepPlan::setup(const Case& of) const {
+  Setup result = make_setup(with_model(find_scene(builtin_scenes(), scene), find_model(model)), 0, of.path);
+  result.precision = of.precision;
+  result.seed = seed;
+  for (const std::string& setting : settings) result.parameters.assign(setting);
+  if (result.parameters.has(varied_key)) result.parameters.set(varied_key, of.varied);
+  return result;
+}
+
+}  // namespace motes

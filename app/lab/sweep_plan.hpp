@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/machine.hpp"
+
+namespace motes {
+
+// One curve of a sweep.
+struct Case {
+  Path path;
+  Precision precision = Precision::f32;
+  std::string varied;  // the value of the plan's varied key, if it has one
+
+  bool operator==(const Case&) const = default;
+};
+
+// Keys that --vary takes besides the model's parameters.
+inline constexpr std::array<std::string_view, 4> axis_names{"threads", "block-size", "precision",
+                                                            "steps-per-transfer"};
+
+// What a user asks for. What is left empty is chosen for them.
+struct SweepRequest {
+  std::vector<Backend> backends;
+  std::vector<Transfer> transfers;
+  std::optional<std::int64_t> from;
+  std::optional<std::int64_t> to;
+  std::string vary;  // KEY=a,b,c
+  double seconds = 30;
+};
+
+// All that is needed to measure a sweep again, or to go on with it.
+struct SweepPlan {
+  std::string scene;
+  std::string model;
+  std::vector<std::string> settings;  // every parameter, as KEY=VALUE
+  std::uint64_t seed = 1;
+  std::string varied_key;
+  std::vector<Case> cases;
+  std::vector<std::int64_t> counts;
+  double seconds = 30;
+
+  bool operator==(const SweepPlan&) const = default;
+
+  // "gpu interop", or "cpu, threads=4".
+  [[nodiscard]] std::string label(const Case& of) const;
+
+  // For a case's measurements, with a count of 0. Throws InputError if this version lacks what the plan names.
+  [[nodiscard]] Setup setup(const Case& of) const;
+};
+
+// `base` gives the scene, its parameters, the precision, the threads and the device. Throws InputError.
+SweepPlan plan_sweep(const SweepRequest& request, const Setup& base, const Machine& machine, bool has_interop);
+
+// 1, 2 and 5 times the powers of ten, and both ends.
+std::vector<std::int64_t> spaced_counts(std::int64_t from, std::int64_t to);
+
+}  // namespace motes

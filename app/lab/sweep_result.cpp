@@ -1,0 +1,71 @@
+#include "app/lab/sweep_result.hpp"
+
+#include <algorithm>
+
+namespace motes {
+
+Timings Timings::of(std::vector<double> samples) {
+  Timings timings{summarise(samples), {}, median_uncertainty(samples)};
+  timings.samples = std::move(samples);
+  return timings;
+}
+
+const Timings& SweepPoint::kernel() const {
+  const auto found = stages.find(Stage::kernel);
+  return found != stages.end() && found->second.summary.median > 0 ? found->second : step;
+}
+
+MachineRecord MachineRecord::of(const Machine& machine, int device) {
+  if (!machine.has_gpu()) return {machine.cpu, machine.threads, machine.simd, "", ""};
+  return {machine.cpu, machine.threads, machine.simd, machine.gpu(device).name, machine.gpus.driver};
+}
+
+std::string MachineRecord::name() const {
+  std::string text = cpu.empty() ? "an unnamed CPU" : cpu;
+  if (threads > 0) text += " (" + std::to_string(threads) + (threads == 1 ? " thread)" : " threads)");
+  return gpu.empty() ? text : gpu + " with " + text;
+}
+
+std::vector<Case> SweepResult::measured_cases() const {
+  std::vector<Case> cases;
+  for (const SweepPoint& point : points) {
+    if (std::ranges::find(cases, point.of) == cases.end()) cases.push_back(point.of);
+  }
+  return cases;
+}
+
+std::vector<const SweepPoint*> SweepResult::points_of(const Case& of) const {
+  std::vector<const SweepPoint*> found;
+  for (const SweepPoint& point : points) {
+    if (point.of == of) found.push_back(&point);
+  }
+  std::ranges::stable_sort(found, {}, &SweepPoint::count);
+  return found;
+}
+
+const SweepPoint* SweepResult::find(const Case& of, std::int64_t count) const {
+  const auto found = std::ranges::find_if(
+      points, [&](const SweepPoint& point) { return point.count == count && point.of == of; });
+  return found == points.end() ? nullptr : &*found;
+}
+
+Curve SweepResult::curve(const Case& of, double lean) const {
+  // Three percent stands for what straight lines between the points miss.
+  const auto leaning = [&](const Timings& timings) {
+    return timings.summary.median * std::pow(1.03 + timings.uncertainty, lean);
+  };
+  Curve result{of.path, {}};
+  for (const SweepPoint* point : points_of(of)) {
+    result.points.push_back(
+        {static_cast<double>(point->count), leaning(point->kernel()), leaning(point->step)});
+  }
+  return result;
+}
+
+std::string LabelledSweep::title() const {
+  if (origin == Origin::this_run) return result.machine.name();
+  return "Recorded on " + result.machine.name() +
+         (origin == Origin::file ? ", from " + file : ", shipped with Motes");
+}
+
+}  // namespace motes

@@ -1,0 +1,87 @@
+#include "app/ui/chart_view.hpp"
+
+#include <implot.h>
+
+#include <algorithm>
+#include <array>
+
+#include "app/ui/widgets.hpp"
+
+namespace motes::ui {
+namespace {
+
+void set_up(ImAxis id, const LogAxis& axis, bool titled, float labels_that_fit) {
+  const std::vector<double> ticks = axis.decades();
+  const auto stride =
+      1 + static_cast<std::size_t>(static_cast<float>(ticks.size() - 1) / std::max(labels_that_fit, 1.0F));
+  std::vector<std::string> labels(ticks.size());
+  std::vector<const char*> pointers(ticks.size());
+  for (std::size_t i = 0; i < ticks.size(); ++i) {
+    if (i % stride == 0) labels[i] = axis.label(ticks[i]);
+    pointers[i] = labels[i].c_str();
+  }
+  ImPlot::SetupAxis(id, titled ? axis.title.c_str() : nullptr, ImPlotAxisFlags_NoHighlight);
+  ImPlot::SetupAxisScale(id, ImPlotScale_Log10);
+  ImPlot::SetupAxisLimits(id, axis.from(), axis.to(), ImPlotCond_Always);
+  ImPlot::SetupAxisTicks(id, ticks.data(), static_cast<int>(ticks.size()), pointers.data());
+}
+
+void decorate(const ChartPoint& point, ImU32 colour) {
+  ImDrawList& canvas = *ImPlot::GetPlotDrawList();
+  const ImVec2 at = ImPlot::PlotToPixels(point.x, point.y);
+  const float reach = em(0.35F);
+  if (point.low > 0)
+    canvas.AddLine(ImPlot::PlotToPixels(point.x, point.low), ImPlot::PlotToPixels(point.x, point.high), colour);
+  if (point.flagged) {
+    canvas.AddLine({at.x - reach, at.y - reach}, {at.x + reach, at.y + reach}, bright);
+    canvas.AddLine({at.x - reach, at.y + reach}, {at.x + reach, at.y - reach}, bright);
+  }
+  if (!point.note.empty() && ImPlot::IsPlotHovered() &&
+      ImGui::IsMouseHoveringRect({at.x - reach, at.y - reach}, {at.x + reach, at.y + reach})) {
+    ImGui::SetTooltip("%s", point.note.c_str());
+  }
+}
+
+void plot(const ChartLine& line, std::size_t index) {
+  if (line.points.empty()) return;
+  constexpr std::array shapes{ImPlotMarker_Circle, ImPlotMarker_Square, ImPlotMarker_Diamond, ImPlotMarker_Up,
+                              ImPlotMarker_Down};
+  const ImU32 colour = rgb(line.colour, static_cast<std::uint32_t>(255 * line.opacity));
+  const ImVec4 shade = ImGui::ColorConvertU32ToFloat4(colour);
+  ImPlot::SetNextLineStyle(shade, em(line.weight / 16));
+  if (line.marker != Marker::none) {
+    ImPlot::SetNextMarkerStyle(
+        shapes.at(static_cast<std::size_t>(line.source) % shapes.size()), em(line.weight == 0 ? 0.36F : 0.17F),
+        line.marker == Marker::filled ? shade : ImGui::ColorConvertU32ToFloat4(ink), em(0.08F), shade);
+  }
+  // Lines with one label share a legend entry; what follows "##" is not shown.
+  const std::string label = line.label.empty() ? "##" + std::to_string(index) : line.label;
+  ImPlot::PlotLine(label.c_str(), &line.points.front().x, &line.points.front().y,
+                   static_cast<int>(line.points.size()), 0, 0, sizeof(ChartPoint));
+  ImPlot::PushPlotClipRect();
+  for (const ChartPoint& point : line.points) decorate(point, colour);
+  ImPlot::PopPlotClipRect();
+}
+
+}  // namespace
+
+void show_chart(const char* id, const Chart& chart, float height, bool roomy) {
+  const Font font(roomy ? 0.95F : 0.82F, false);
+  const float width = ImGui::GetContentRegionAvail().x;
+  if (!ImPlot::BeginPlot(
+          id, {width, height},
+          ImPlotFlags_NoTitle | ImPlotFlags_NoMenus | ImPlotFlags_NoMouseText | ImPlotFlags_NoBoxSelect))
+    return;
+  set_up(ImAxis_X1, chart.x, roomy, width / em(2.8F));
+  set_up(ImAxis_Y1, chart.y, roomy, height / em(1.4F));
+  ImPlot::SetupLegend(ImPlotLocation_NorthWest, ImPlotLegendFlags_NoMenus | ImPlotLegendFlags_NoButtons);
+  for (std::size_t index = 0; index < chart.lines.size(); ++index) plot(chart.lines[index], index);
+  for (const ChartNote& note : chart.notes) {
+    ImPlot::Annotation(note.x, note.y, {0, 0, 0, 0},
+                       {note.leftwards ? -1.0F : 1.0F, note.upwards ? -1.0F : 1.0F}, true, "%s",
+                       note.text.c_str());
+  }
+  ImPlot::EndPlot();
+}
+
+}  // namespace motes::ui

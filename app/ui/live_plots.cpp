@@ -1,0 +1,122 @@
+#include "app/ui/live_plots.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/lab/charts.hpp"
+#include "app/lab/colours.hpp"
+#include "app/ui/chart_view.hpp"
+#include "app/ui/widgets.hpp"
+#include "sim/core/text.hpp"
+
+namespace motes::ui {
+namespace {
+
+// The two curves that the speed-up compares.
+struct Contest {
+  const Curve* baseline = nullptr;
+  const Curve* challenger = nullptr;
+};
+
+const Curve* curve_of(std::span<const Curve> curves, Path path, Backend backend) {
+  path.backend = backend;
+  const auto found = std::ranges::find(curves, essential(path), &Curve::path);
+  return found == curves.end() ? nullptr : &*found;
+}
+
+// The GPU against the CPU code in use; with no GPU, the two kinds of CPU code.
+Contest choose_contest(std::span<const Curve> curves, const Path& path, bool has_gpu) {
+  const Curve* const scalar = curve_of(curves, path, Backend::cpu_scalar);
+  const Curve* const cpu = curve_of(curves, path, Backend::cpu);
+  if (!has_gpu) return {scalar, cpu};
+  return {path.backend == Backend::cpu_scalar || cpu == nullptr ? scalar : cpu,
+          curve_of(curves, path, Backend::gpu)};
+}
+
+std::string times_as_fast(double ratio) {
+  return ratio >= 1 ? format_figure(ratio) + "\u00d7 faster" : format_figure(1 / ratio) + "\u00d7 slower";
+}
+
+std::string speed_up(const Contest& contest, double count, const Machine& machine) {
+  const auto ratio = [&](Measure measure) -> std::optional<double> {
+    if (contest.baseline == nullptr || contest.challenger == nullptr) return std::nullopt;
+    const auto slow = contest.baseline->at(count, measure);
+    const auto fast = contest.challenger->at(count, measure);
+    return slow && fast ? std::optional(*slow / *fast) : std::nullopt;
+  };
+  const auto kernel = ratio(&CurvePoint::kernel_ms);
+  const auto total = ratio(&CurvePoint::total_ms);
+  if (!kernel || !total) {
+    return machine.has_gpu() ? "Press G to measure this count on the other processor too, and get the speed-up."
+                             : "Try both cpu and cpu-scalar at this count to get the speed-up.";
+  }
+  return fmt::format("Against {}, {} is {} with transfers, and its kernel alone {}.",
+                     machine.describe(contest.baseline->path), label_of(contest.challenger->path),
+                     times_as_fast(*total), times_as_fast(*kernel));
+}
+
+}  // namespace
+
+void build_scaling_plot(const FrameLoop& loop, Laboratory& laboratory, float height) {
+  const Setup& setup = loop.wanted();
+  const Machine& machine = loop.abilities().machine;
+  const std::vector<Curve> curves = loop.curves().comparable_to(setup);
+  const Contest contest = choose_contest(curves, setup.path, machine.has_gpu());
+  const auto count = static_cast<double>(setup.count);
+
+  Chart chart = empty_scaling_chart();
+  chart.x.include(100);
+  chart.x.include(count);
+  for (const Curve& curve : curves) {
+    // Those of another thread count or block size would look the same as these.
+    Path present = setup.path;
+    present.backend = curve.path.backend;
+    present.transfer = curve.path.transfer;
+    if (curve.path == essential(present)) add_live_curve(chart, curve);
+  }
+  if (const auto& own = laboratory.own();
+      own && laboratory.own_matches(setup) && own->result.plan.varied_key.empty()) {
+    add_sweep(chart, own->result, 0, "", false);
+  }
+  // There is room here for the lines of other machines, but only for one entry each in the legend.
+  int source = 0;
+  for (const LabelledSweep* other : laboratory.others(setup.scene->name)) {
+    const std::size_t first = chart.lines.size();
+    const MachineRecord& theirs = other->result.machine;
+    const std::string origin = "recorded on " + (theirs.gpu.empty() ? theirs.cpu : theirs.gpu);
+    add_sweep(chart, other->result, ++source, ", " + origin, false);
+    for (std::size_t i = first; i < chart.lines.size(); ++i)
+      chart.lines[i].label = i == first ? "faint: " + origin : "";
+  }
+  if (contest.baseline != nullptr && contest.challenger != nullptr)
+    add_crossover(chart, *contest.baseline, *contest.challenger);
+  add_sixty_fps(chart);
+  chart.add_upright(count, chart.y.to(), "");
+  show_chart("##scaling", chart, height, false);
+  steady_paragraph(speed_up(contest, count, machine), 2, accent);
+}
+
+void build_roofline(const FrameLoop& loop, const Laboratory& laboratory, float height) {
+  const Setup& setup = loop.running();
+  const Ceilings ceilings = laboratory.ceilings().value_or(Ceilings{});
+  const Account& stepping = loop.meter().metrics().stepping();
+  Chart chart = roofline_chart(ceilings, setup.precision);
+  std::string sentence =
+      laboratory.ceilings() ? "Waiting for a step to finish." : "Measuring this machine's ceilings.";
+  if (const Roof* const roof = ceilings.roof_of(setup.path.backend)) {
+    if (const auto place = place_under(*roof, setup.precision, stepping.work(Stage::kernel),
+                                       stepping.stages[Stage::kernel], working_set_bytes(setup))) {
+      sentence = fmt::format("The kernel does {} GFLOP/s at {} flops a byte: {}.",
+                             format_figure(place->flops_per_s / 1e9), format_figure(place->intensity),
+                             place->describe());
+      add_kernel(chart, *place, hex_colour(Path{.backend = setup.path.backend}), sentence);
+    }
+  }
+  extend_roofs(chart);
+  chart.notes.push_back({chart.x.to(), chart.y.from(), true, true, "GFLOP/s against flops a byte"});
+  show_chart("##roofline", chart, height, false);
+  steady_paragraph(sentence, 2, accent);
+}
+
+}  // namespace motes::ui

@@ -1,0 +1,183 @@
+#include "app/ui/sweep_panel.hpp"
+
+#include <fmt/format.h>
+#include <imgui_stdlib.h>
+
+#include "app/lab/charts.hpp"
+#include "app/ui/chart_view.hpp"
+
+namespace motes::ui {
+namespace {
+
+constexpr std::array<std::string_view, 5> axis_choices{"nothing else", axis_names[0], axis_names[1],
+                                                       axis_names[2], axis_names[3]};
+
+std::string usual_values(std::string_view axis, int threads) {
+  if (axis == "block-size") return "32,128,256,1024";
+  if (axis == "precision") return "f32,f64";
+  if (axis == "steps-per-transfer") return "1,4,16";
+  std::string values;
+  for (int count = 1; count < threads; count *= 2) values += std::to_string(count) + ",";
+  return values + std::to_string(threads);
+}
+
+}  // namespace
+
+SweepRequest SweepPanel::request() const {
+  const Abilities& abilities = loop_->abilities();
+  SweepRequest request;
+  request.seconds = seconds_;
+  if (axis_ > 0) request.vary = fmt::format("{}={}", axis_choices.at(axis_), axis_values_);
+  for (std::size_t i = 0; i < cpu_chosen_.size(); ++i) {
+    if (cpu_chosen_.at(i)) request.backends.push_back(static_cast<Backend>(i));
+  }
+  for (std::size_t i = abilities.no_interop ? 1 : 0; abilities.machine.has_gpu() && i < transfer_chosen_.size();
+       ++i) {
+    if (transfer_chosen_.at(i)) request.transfers.push_back(static_cast<Transfer>(i));
+  }
+  if (!request.transfers.empty()) request.backends.push_back(Backend::gpu);
+  return request;
+}
+
+void SweepPanel::start() {
+  laboratory_->start_sweep(request());
+  open = open || laboratory_->busy();
+}
+
+void SweepPanel::add_file(const std::string& path) {
+  try {
+    const std::string of = laboratory_->add_file(path);
+    if (of != scene())
+      loop_->post(fmt::format("That is a sweep of {}. It is shown when that scene is running or swept.", of));
+    open = true;
+  } catch (const InputError& error) {
+    loop_->post(error.what());
+  }
+}
+
+std::string SweepPanel::scene() const {
+  const std::string& running = loop_->wanted().scene->name;
+  return laboratory_->sweep() != nullptr ? laboratory_->sweep()->result().plan.scene : running;
+}
+
+void SweepPanel::build() {
+  const float findings_width = std::min(em(25), ImGui::GetContentRegionAvail().x * 0.3F);
+  const auto column = [&](const char* id, float width, auto contents) {
+    if (ImGui::BeginChild(id, {width, 0})) contents();
+    ImGui::EndChild();
+  };
+  column("options", em(13.5F), [&] {
+    actions();
+    options();
+    comparisons();
+  });
+  ImGui::SameLine(0, em(1));
+  column("plot", -findings_width - em(1), [&] { plot(); });
+  ImGui::SameLine(0, em(1));
+  column("findings", 0, [&] { findings(); });
+}
+
+void SweepPanel::actions() {
+  {
+    const Font font(1.5F, true);
+    text("Sweep");
+  }
+  const std::optional<LabelledSweep>& own = laboratory_->own();
+  const bool running = laboratory_->sweep() != nullptr;
+  const ImVec2 size{share_of_row(2), em(2)};
+  if (choice_button(running ? "Cancel###go" : "Start###go", true, running ? caution : accent, size))
+    running ? laboratory_->cancel() : start();
+  mark(*landmarks_, "start or cancel");
+  ImGui::SameLine();
+  ImGui::BeginDisabled(running || !own || own->result.complete);
+  if (ImGui::Button("Resume", size)) laboratory_->resume();
+  ImGui::EndDisabled();
+  mark(*landmarks_, "resume");
+  if (ImGui::Button("Back to the particles", {share_of_row(1), 0})) open = false;
+  mark(*landmarks_, "back");
+}
+
+void SweepPanel::options() {
+  const Abilities& abilities = loop_->abilities();
+  ImGui::BeginDisabled(laboratory_->busy());
+  ImGui::PushItemWidth(share_of_row(1));
+  heading("PATHS");
+  for (std::size_t i = 0; i < cpu_chosen_.size(); ++i)
+    ImGui::Checkbox(std::string(backend_names.at(i)).c_str(), &cpu_chosen_.at(i));
+  for (std::size_t i = abilities.no_interop ? 1 : 0; abilities.machine.has_gpu() && i < transfer_chosen_.size();
+       ++i) {
+    ImGui::Checkbox(fmt::format("gpu {}", transfer_names.at(i)).c_str(), &transfer_chosen_.at(i));
+  }
+  heading("ALSO VARY");
+  if (choose("##axis", axis_, axis_choices)) {
+    axis_values_ = usual_values(axis_choices.at(axis_), abilities.machine.threads);
+    // Every value multiplies the curves.
+    cpu_chosen_ = {axis_ == 0, true};
+    const bool copies = axis_ == 0 || axis_choices.at(axis_) == "steps-per-transfer";
+    transfer_chosen_ = {true, axis_ == 0 || abilities.no_interop.has_value(), axis_ == 0, copies};
+  }
+  if (axis_ > 0) ImGui::InputText("##values", &axis_values_);
+  heading("TIME TO TAKE");
+  ImGui::SliderFloat("##seconds", &seconds_, 3, 600, "about %.0f s",
+                     ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
+  mark(*landmarks_, "seconds");
+  tooltip("More time gives quieter points, and reaches slower ones.");
+  ImGui::PopItemWidth();
+  ImGui::EndDisabled();
+}
+
+void SweepPanel::comparisons() {
+  heading("OTHER MACHINES");
+  ImGui::Checkbox("H100 recording", &laboratory_->show_recording);
+  mark(*landmarks_, "recording");
+  tooltip("Sweeps of tidal and plummer that were recorded on an NVIDIA H100 and ship with Motes.");
+  ImGui::SetNextItemWidth(share_of_row(1));
+  if (ImGui::InputTextWithHint("##path", "Type or drop a .json", &typed_path_,
+                               ImGuiInputTextFlags_EnterReturnsTrue))
+    add_file(std::exchange(typed_path_, ""));
+  if (laboratory_->file_count() > 0 && ImGui::Button("Remove the files", {share_of_row(1), 0}))
+    laboratory_->clear_files();
+}
+
+void SweepPanel::plot() {
+  std::vector<const LabelledSweep*> sweeps = laboratory_->others(scene());
+  if (const auto& own = laboratory_->own(); own && own->result.plan.scene == scene())
+    sweeps.insert(sweeps.begin(), &*own);
+  {
+    const Font font(1.15F, true);
+    text(scene() + ": time of a step against particles");
+  }
+  for (std::size_t i = 0; i < sweeps.size(); ++i) {
+    const Font font(0.9F, false);
+    paragraph((sweeps.size() > 1 ? letter_of(i) + ": " : "") + sweeps[i]->title(),
+              sweeps[i]->origin == LabelledSweep::Origin::this_run ? muted : caution);
+  }
+  show_chart("##sweep", scaling_chart(sweeps), std::max(ImGui::GetContentRegionAvail().y - em(4.6F), em(5)),
+             true);
+  if (const Sweep* const sweep = laboratory_->sweep()) {
+    ImGui::ProgressBar(static_cast<float>(sweep->progress()), {share_of_row(1), 0}, sweep->activity().c_str());
+  }
+  const Font font(0.82F, false);
+  paragraph("With transfers, without drawing. Thin lines are kernels alone, and crosses mark noisy points.",
+            muted);
+  if (!laboratory_->saved_as().empty()) paragraph("Saved as " + laboratory_->saved_as(), muted);
+}
+
+void SweepPanel::findings() {
+  const std::optional<LabelledSweep>& own = laboratory_->own();
+  if (!own || own->result.plan.scene != scene()) {
+    paragraph("Start a sweep, and what it shows about this machine is written here.", muted);
+    return;
+  }
+  std::string_view last;
+  for (const Finding& finding : laboratory_->findings()) {
+    if (heading_of(finding) != std::exchange(last, heading_of(finding))) {
+      const Font font(1.05F, true);
+      paragraph(last, accent);
+    }
+    const Font font(0.92F, false);
+    paragraph(finding.text);
+  }
+}
+
+}  // namespace motes::ui

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "app/lab/laboratory.hpp"
+#include "app/ui/widgets.hpp"
+
+namespace motes::ui {
+
+// Fills the window: a sweep's options, its plot as it grows, and what it shows.
+class SweepPanel {
+ public:
+  SweepPanel(FrameLoop& loop, Laboratory& laboratory, Landmarks& landmarks)
+      : loop_(&loop), laboratory_(&laboratory), landmarks_(&landmarks) {}
+
+  void build();
+  void start();
+
+  // Errors become notices.
+  void add_file(const std::string& path);
+
+  bool open = false;
+
+ private:
+  [[nodiscard]] SweepRequest request() const;
+  [[nodiscard]] std::string scene() const;
+  void actions();
+  void options();
+  void comparisons();
+  void plot();
+  void findings();
+
+  FrameLoop* loop_;
+  Laboratory* laboratory_;
+  Landmarks* landmarks_;
+  std::array<bool, 2> cpu_chosen_{true, true};
+  std::array<bool, transfer_names.size()> transfer_chosen_{true, true, true, true};
+  std::size_t axis_ = 0;  // 0 for none, then axis_names
+  std::string axis_values_;
+  float seconds_ = 30;
+  std::string typed_path_;
+};
+
+}  // namespace motes::ui
