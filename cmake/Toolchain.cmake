@@ -48,6 +48,8 @@ else()
   # For each model's cpu.cpp. SIMD there is explicit, and cpu-scalar must stay scalar. Laws are inlined into
   # their callers, so no vector crosses a call and GCC's note on the ABI does not apply.
   set(MOTES_LOOP_FLAGS -fno-tree-vectorize -fno-tree-slp-vectorize -ffp-contract=fast -Wno-psabi)
+  # For code with no hot loop, which then builds much sooner.
+  set(MOTES_QUICK_FLAGS $<$<CONFIG:Release>:-O1>)
 endif()
 # Flushing denormals saves every inverse square root a rescaling.
 set(cuda_flags --ftz=true -lineinfo -Wno-deprecated-gpu-targets)

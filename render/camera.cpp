@@ -33,7 +33,9 @@ glm::mat4 Camera::view_projection(double aspect) const {
   const Axes frame = axes();
   const glm::dmat4 view =
       glm::lookAt(to_glm(now_.target + frame.back * now_.distance), to_glm(now_.target), to_glm(frame.up));
-  return {glm::perspective(2 * std::atan(0.5 / focal_length), aspect, now_.distance / 50, now_.distance * 2e3) *
+  const glm::dmat4 shifted = glm::translate(glm::dmat4(1), {2 * shift_, 0, 0});
+  return {shifted *
+          glm::perspective(2 * std::atan(0.5 / focal_length), aspect, now_.distance / 50, now_.distance * 2e3) *
           view};
 }
 

@@ -12,12 +12,14 @@ class Camera {
   // Pixels to a unit of length at unit depth, for each pixel of the picture's height.
   static constexpr double focal_length = 1.4;
 
-  Camera() = default;
-  explicit Camera(const Viewpoint& home) : home_(home), now_(home) {}
+  // Goes there too.
+  void set_home(const Viewpoint& home) { now_ = home_ = home; }
 
   void orbit(double right, double down);
   void pan(double right, double down);
   void zoom(double notches);
+  // Moves the picture's centre, in window widths, to where no panel covers it.
+  void set_shift(double right) { shift_ = right; }
   void go_home() { now_ = home_; }
 
   [[nodiscard]] double distance() const { return now_.distance; }
@@ -34,6 +36,7 @@ class Camera {
 
   Viewpoint home_;
   Viewpoint now_;
+  double shift_ = 0;
 };
 
 }  // namespace motes

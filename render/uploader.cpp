@@ -10,7 +10,7 @@ namespace {
 void fill(std::byte* slot, std::span<const std::byte> bytes, int threads) {
   constexpr std::ptrdiff_t piece = 1 << 17;
   const std::ptrdiff_t size = std::ssize(bytes);
-#pragma omp parallel for schedule(static) num_threads(threads) if (size > 2 * piece)
+#pragma omp parallel for schedule(static) num_threads(threads) if (size > 8 * piece)
   for (std::ptrdiff_t at = 0; at < size; at += piece) {
     std::memcpy(slot + at, bytes.data() + at, static_cast<std::size_t>(std::min(piece, size - at)));
   }

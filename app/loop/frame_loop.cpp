@@ -124,12 +124,14 @@ FrameReport FrameLoop::frame(Layer* layer) {
   if (timing_ == Timing::recorded || frame_begin_ms_ == 0) frame_begin_ms_ = now_ms();
   FrameReport report;
   advance(report);
+  const double stepped_ms = now_ms();
   if (layer != nullptr) timeline_.time({Stage::ui, "layout"}, Lane::window, [&] { layer->build(); });
   cancel_if_overtaken();
   draw(layer);
   surface_->present();
 
   const double end_ms = now_ms();
+  showing_ms_ = end_ms - stepped_ms;
   if (trace_ != nullptr) trace_->add_frame(frame_begin_ms_, end_ms);
   meter_.end_frame(std::exchange(frame_begin_ms_, end_ms), end_ms);
   timer_.poll(timeline_);
@@ -143,7 +145,9 @@ FrameReport FrameLoop::frame(Layer* layer) {
 
 // Runs until there is a new state to draw, or the frame's patience is spent.
 void FrameLoop::advance(FrameReport& report) {
-  const double deadline_ms = timing_ == Timing::live ? frame_begin_ms_ + patience_ms : forever;
+  // While a step goes on from earlier frames, the wait and the redraw together keep to the patience.
+  const double wait_ms = worker_.busy() ? std::max(patience_ms - showing_ms_, 2.0) : patience_ms;
+  const double deadline_ms = timing_ == Timing::live ? frame_begin_ms_ + wait_ms : forever;
   do {
     if (!worker_.busy()) {
       std::optional<Order> order = next_order();
@@ -202,8 +206,7 @@ bool FrameLoop::finish_job(double deadline_ms, FrameReport& report) {
     return true;
   }
   running_ = order_.setup;
-  memory_ = pipeline_->memory();
-  largest_count_ = pipeline_->largest_count();
+  pipeline_->recount_memory();
   meter_.add_job(outcome_, job_begin_ms_ >= frame_begin_ms_);
   for (const TimedStep& step : outcome_.steps) {
     report.step_ms.push_back(step.ms());
@@ -272,7 +275,7 @@ void FrameLoop::cancel_if_overtaken() {
 void FrameLoop::draw(Layer* layer) {
   if (const Scene* scene = shown().scene.get(); scene != framed_scene_) {
     framed_scene_ = scene;
-    camera_ = Camera(scene->viewpoint);
+    camera_.set_home(scene->viewpoint);
   }
   renderer_.draw(buffers_, camera_, draw_limit_);
   if (layer == nullptr) return;

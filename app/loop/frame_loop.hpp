@@ -83,8 +83,8 @@ class FrameLoop {
   [[nodiscard]] const Shown& shown() const { return buffers_.shown(); }
   [[nodiscard]] const Renderer& renderer() const { return renderer_; }
   [[nodiscard]] const Surface& surface() const { return *surface_; }
-  [[nodiscard]] MemoryUse memory() const { return memory_; }
-  [[nodiscard]] std::int64_t largest_count() const { return largest_count_; }
+  [[nodiscard]] MemoryUse memory() const { return pipeline_->room().used; }
+  [[nodiscard]] std::int64_t largest_count() const { return pipeline_->room().largest_count; }
   [[nodiscard]] double steps_per_second() const { return 60.0 * wanted_.scene->steps_per_frame; }
   Camera& camera() { return camera_; }
 
@@ -139,10 +139,10 @@ class FrameLoop {
   std::unique_ptr<Pipeline> pipeline_;
 
   double frame_begin_ms_ = 0;
+  double showing_ms_ = 0;    // what the last frame took after its wait for the step
   double last_step_ms_ = 0;  // without its delivery; 0 while unknown
   int cold_jobs_ = 0;
-  MemoryUse memory_;
-  std::int64_t largest_count_ = 0;
+
   Timeline timeline_;
   Trace* trace_ = nullptr;
   Meter meter_;

@@ -12,10 +12,16 @@ std::optional<TimedStep> timed_step(Simulation& simulation, RecordSink* sink) {
 bool Pipeline::change_to(const Order& order) {
   const Setup& setup = order.setup;
   const MemoryUse each = Simulation::bytes_per_particle(setup) + delivery_.bytes_per_particle(setup.path);
-  const MemoryBudget budget = MemoryBudget::measure(each, memory(), setup.path.device);
-  budget.require(setup.count);
-  largest_count_ = std::max(budget.largest_count(), setup.count);
-  const std::int64_t spare_up_to = order.leave_room ? largest_count_ : 0;
+  const MemoryBudget budget =
+      MemoryBudget::measure(each, simulation_.memory() + delivery_.memory(), setup.path.device);
+  // What is running already fits, however much other programs have taken since.
+  const Setup& present = simulation_.setup();
+  const bool no_larger = settled_ && setup.count <= present.count && setup.path == present.path &&
+                         setup.precision == present.precision && &setup.model() == &present.model();
+  if (!no_larger) budget.require(setup.count);
+  const std::int64_t largest = std::max(budget.largest_count(), setup.count);
+  const std::int64_t spare_up_to = order.leave_room ? largest : 0;
+  on_gl_thread_([&] { room_.largest_count = largest; });
 
   settled_ = false;
   if (order.restart) simulation_.rewind();
@@ -23,6 +29,7 @@ bool Pipeline::change_to(const Order& order) {
   if (!simulation_.apply(setup, spare_up_to)) return false;
   delivery_.reserve(setup, spare_up_to);
   if (order.warm_up_ms > 0) simulation_.warm_up(order.warm_up_ms, &delivery_);
+  on_gl_thread_([&] { recount_memory(); });
   settled_ = true;
   return true;
 }

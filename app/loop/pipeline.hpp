@@ -39,7 +39,7 @@ struct Outcome {
 class Pipeline {
  public:
   Pipeline(RecordBuffers* buffers, bool draws_on_device, OnGlThread on_gl_thread)
-      : delivery_(buffers, draws_on_device, std::move(on_gl_thread)) {}
+      : on_gl_thread_(std::move(on_gl_thread)), delivery_(buffers, draws_on_device, on_gl_thread_) {}
 
   // Throws TooManyParticles before it changes anything. After any other error, an earlier order can be run
   // again.
@@ -47,17 +47,27 @@ class Pipeline {
 
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
   Control& control() { return simulation_.control(); }
-  [[nodiscard]] MemoryUse memory() const { return simulation_.memory() + delivery_.memory(); }
-  [[nodiscard]] std::int64_t largest_count() const { return largest_count_; }
   [[nodiscard]] bool settled_on(const Setup& setup) const { return settled_ && simulation_.setup() == setup; }
+
+  // Written only on OpenGL's thread, which may so read it during a job.
+  struct Room {
+    MemoryUse used;
+    std::int64_t largest_count = 0;
+  };
+  [[nodiscard]] const Room& room() const { return room_; }
+
+  // For between jobs: models allocate their scratch as they step.
+  void recount_memory() { room_.used = simulation_.memory() + delivery_.memory(); }
 
  private:
   bool change_to(const Order& order);
 
+  OnGlThread on_gl_thread_;
+
   Simulation simulation_;
   Delivery delivery_;
   bool settled_ = false;  // state and buffers are both whole
-  std::int64_t largest_count_ = 0;
+  Room room_;
 };
 
 }  // namespace motes

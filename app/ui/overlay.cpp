@@ -103,6 +103,7 @@ void Overlay::build() {
   handle_mouse();
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const float height = screen.y - em(2 * margin);
+  loop_->camera().set_shift(visible_ ? em(controls_width - metrics_width) / 2 / std::max(screen.x, 1.0F) : 0);
   if (visible_ && sweeps_.open) {
     ImGui::SetNextWindowBgAlpha(0.985F);
     panel("sweep", {em(margin), em(margin)}, {0, 0}, {screen.x - em(2 * margin), height}, {0, 0},
@@ -199,6 +200,7 @@ void Overlay::build_key_list() {
   panel("keys", {em(controls_width) + gap / 2, screen.y / 2}, {0.5F, 0.5F}, {0, 0}, screen, [] {
     ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
     if (!ImGui::BeginTable("keys", 2, ImGuiTableFlags_SizingFixedFit)) return;
+    ImGui::TableSetupColumn("key", ImGuiTableColumnFlags_WidthFixed, em(10.5F));
     for (const auto& [key, action] : key_list) {
       ImGui::TableNextColumn();
       text(key, accent);

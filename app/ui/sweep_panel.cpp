@@ -158,7 +158,8 @@ void SweepPanel::plot() {
     ImGui::ProgressBar(static_cast<float>(sweep->progress()), {share_of_row(1), 0}, sweep->activity().c_str());
   }
   const Font font(0.82F, false);
-  paragraph("With transfers, without drawing. Thin lines are kernels alone, and crosses mark noisy points.",
+  paragraph(std::string("With transfers, without drawing. Crosses mark noisy points.") +
+                (sweeps.size() == 1 ? " Thin lines are kernels alone." : ""),
             muted);
   if (!laboratory_->saved_as().empty()) paragraph("Saved as " + laboratory_->saved_as(), muted);
 }

@@ -66,6 +66,7 @@ void apply_theme(float scale) {
   plot.LabelPadding = {4 * scale, 3 * scale};
   plot.LegendPadding = {4 * scale, 4 * scale};
   plot.LegendInnerPadding = {4 * scale, 2 * scale};
+  plot.LegendSpacing = {5 * scale, scale};
   plot.PlotMinSize = {1, 1};
   plot.PlotBorderSize = 0;
   plot.MajorTickLen = plot.MinorTickLen = {0, 0};

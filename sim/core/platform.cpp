@@ -1,6 +1,7 @@
 #include "sim/core/platform.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>

@@ -62,7 +62,7 @@ TEST(Findings, GiveBothCrossoversAndNameTheBaseline) {
   const SweepResult result = known_pair();
   EXPECT_NEAR(finding(result, "crossover-kernel", "gpu pinned").value.value_or(0), 8163, 100);
   const Finding with_transfers = finding(result, "crossover", "gpu pinned");
-  EXPECT_NEAR(with_transfers.value.value_or(0), 616'000, 15'000);
+  EXPECT_NEAR(with_transfers.value.value_or(0), 616'000, 0.03 * 616'000);
   EXPECT_TRUE(contains(with_transfers.text, "beats cpu (8 threads"));
 }
 

@@ -139,15 +139,17 @@ Task integrate_task(const Setup& setup, std::int64_t particles, bool packing) {
   const Parameters& values = setup.parameters;
   const auto wells = static_cast<double>(setup.scene->attractors.size());
   Work each{.bytes = 12.0 * static_cast<double>(size_of(setup.precision)),
-            .flops = 23 + 18 * wells + (values["swirl"] != 0 ? 9 : 0) + (values["floor"] != 0 ? 2 : 0)};
+            .flops = 24 + 18 * wells + (values["swirl"] != 0 ? 9 : 0) + (values["floor"] != 0 ? 2 : 0)};
   if (packing) each += {.bytes = sizeof(DrawRecord), .flops = pack_task(setup, 1).work.flops};
   return {Stage::kernel, "integrate", each * static_cast<double>(particles)};
 }
 
 Task pack_task(const Setup& setup, std::int64_t particles) {
-  const bool by_depth = setup.scene->look.colouring == Colouring::depth;
-  const Work each{.bytes = 6.0 * static_cast<double>(size_of(setup.precision)) + sizeof(DrawRecord),
-                  .flops = 17 + (by_depth ? 11 * static_cast<double>(setup.scene->attractors.size()) : 6)};
+  const Scene& scene = *setup.scene;
+  Work each{.bytes = 6.0 * static_cast<double>(size_of(setup.precision)) + sizeof(DrawRecord), .flops = 7};
+  if (scene.look.colouring == Colouring::speed) each.flops += 17;
+  if (scene.look.colouring == Colouring::depth)
+    each.flops += 13 + 11 * static_cast<double>(scene.attractors.size());
   return {Stage::kernel, "pack", each * static_cast<double>(particles)};
 }
 

@@ -7,6 +7,8 @@
 namespace motes::gravity {
 namespace {
 
+constexpr double record_flops = 22;
+
 Task task_of(const char* name, const Setup& setup, double numbers, double flops, bool packing) {
   const Work each{.bytes = numbers * static_cast<double>(size_of(setup.precision)) +
                            (packing ? double{sizeof(DrawRecord)} : 0),
@@ -59,15 +61,15 @@ Recipe make_recipe(const Setup& setup) {
 }
 
 Task drift_task(const Setup& setup) {
-  return task_of("drift", setup, 14, 12, false);
+  return task_of("drift", setup, 14, 13, false);
 }
 
 Task integrate_task(const Setup& setup, bool packing) {
-  return task_of("integrate", setup, 25, 21, packing);
+  return task_of("integrate", setup, 22, packing ? 13 + record_flops : 13, packing);
 }
 
 Task pack_task(const Setup& setup) {
-  return task_of("pack", setup, 7, 16, true);
+  return task_of("pack", setup, 7, record_flops, true);
 }
 
 }  // namespace motes::gravity
