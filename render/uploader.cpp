@@ -9,6 +9,7 @@ namespace {
 
 void fill(std::byte* slot, std::span<const std::byte> bytes, int threads) {
   constexpr std::ptrdiff_t piece = 1 << 17;
+
   const std::ptrdiff_t size = std::ssize(bytes);
 #pragma omp parallel for schedule(static) num_threads(threads) if (size > 8 * piece)
   for (std::ptrdiff_t at = 0; at < size; at += piece) {
@@ -20,8 +21,8 @@ void fill(std::byte* slot, std::span<const std::byte> bytes, int threads) {
 
 Uploader::Uploader(const Info& info) {
   if (info.software || GLAD_GL_ARB_buffer_storage == 0) return;
-  constexpr GLbitfield access =
-      GL_MAP_WRITE_BIT | GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+  // Write-only, which gets memory that bypasses the CPU's caches: quicker to fill, and steadier.
+  constexpr GLbitfield access = GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
   const auto bytes = static_cast<GLsizeiptr>(slot_bytes * fetched_.size());
   glBindBuffer(GL_COPY_READ_BUFFER, staging_.name());
   glBufferStorage(GL_COPY_READ_BUFFER, bytes, nullptr, access | GL_CLIENT_STORAGE_BIT);

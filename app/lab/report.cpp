@@ -37,7 +37,7 @@ std::string folded_table(std::string_view title, const Row& header, const std::v
     return html + "</tr>";
   };
   if (rows.empty()) return "";
-  std::string html = fmt::format("<details>{}<div class=\"scroll\"><table class=\"{}\">{}",
+  std::string html = fmt::format(R"(<details>{}<div class="scroll"><table class="{}">{})",
                                  element("summary", title), style, row_of(header, "th"));
   for (const Row& row : rows) html += row_of(row, "td");
   return html + "</table></div></details>\n";

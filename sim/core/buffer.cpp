@@ -4,6 +4,7 @@
 #include <new>
 
 #include "sim/core/error.hpp"
+#include "sim/core/platform.hpp"
 #include "sim/core/text.hpp"
 #include "sim/cuda/gpu.hpp"
 
@@ -22,6 +23,7 @@ Buffer::Buffer(Space space, std::size_t bytes) : data_(nullptr, Release{space}),
     throw OutOfMemory("could not get " + format_bytes(static_cast<double>(bytes)) +
                       (space == Space::device ? " of GPU memory" : " of main memory"));
   }
+  if (space == Space::pageable) platform::prefer_large_pages(data_.get(), bytes);
 }
 
 void Buffer::Release::operator()(void* data) const noexcept {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 #include <sstream>
 #include <thread>
 
@@ -24,6 +25,7 @@
 #endif
 #ifdef __linux__
 #include <sched.h>
+#include <sys/mman.h>
 #endif
 
 namespace motes::platform {
@@ -136,6 +138,15 @@ std::uint64_t available_memory() {
     available = std::clamp(static_cast<double>(limit.rlim_cur) - mapped, 0.0, available);
   }
   return static_cast<std::uint64_t>(available);
+#endif
+}
+
+void prefer_large_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  constexpr std::size_t large_page = std::size_t{2} << 20U;
+  // Only advice: without large pages all works as before.
+  if (std::align(large_page, large_page, data, bytes) != nullptr)
+    static_cast<void>(madvise(data, bytes, MADV_HUGEPAGE));
 #endif
 }
 

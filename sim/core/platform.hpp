@@ -19,6 +19,9 @@ int usable_cores();
 // Main memory that can be had without swapping, within the container's and the process's limits.
 std::uint64_t available_memory();
 
+// Asks for large pages, where they must be asked for. Copies and streaming loops then miss the TLB far less.
+void prefer_large_pages(void* data, std::size_t bytes);
+
 // The largest cache of the CPU, or 0 if unknown.
 std::uint64_t cpu_cache_bytes();
 

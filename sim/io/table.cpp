@@ -47,8 +47,12 @@ std::optional<Quantity> quantity_named(std::string_view name) {
   return std::nullopt;
 }
 
+// A spreadsheet's error in the first column is damaged data, however like a comment it looks.
 bool is_comment(std::string_view row) {
-  return row.starts_with('#') || row.starts_with('%') || row.starts_with("//");
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
+  if (row.starts_with('#'))
+    return std::ranges::none_of(errors, [&](const char* error) { return row.starts_with(error); });
+  return row.starts_with('%') || row.starts_with("//");
 }
 
 std::string_view uncomment(std::string_view row) {
@@ -118,14 +122,21 @@ class TableParser {
 
   BodyTable parse() {
     check_header();
+    int commented_rows = 0;
     while (reader_.next()) {
       const std::string_view row = trim(reader_.row());
-      if (row.empty() || is_comment(row)) continue;
+      if (row.empty()) continue;
       split_cells(reader_.row(), header_.delimiter, cells_);
+      if (is_comment(row)) {
+        commented_rows += cells_.size() == header_.names.size() && parse_number(cells_.back()) ? 1 : 0;
+        continue;
+      }
       if (std::ranges::all_of(cells_, &std::string_view::empty) || cells_ == header_.names) continue;
       read_row();
     }
     if (table_.bodies.empty()) throw InputError("it has a header and no bodies");
+    if (commented_rows > 0)
+      table_.notes.push_back(fmt::format("rows passed over as comments: {}", commented_rows));
     if (table_.ids.size() != table_.bodies.size()) {
       if (header_.columns[id])
         table_.notes.emplace_back("its ids are not all whole numbers, so rows are numbered from 0");
@@ -135,6 +146,11 @@ class TableParser {
   }
 
  private:
+  struct Mark {
+    bool seen = false;
+    bool may_group = false;
+  };
+
   [[noreturn]] void fail(const std::string& problem) const {
     throw InputError(fmt::format("line {}: {}", reader_.line(), problem));
   }
@@ -160,7 +176,7 @@ class TableParser {
     const auto needed = static_cast<std::size_t>(header_.names.rend() - named);
     while (cells_.size() > header_.names.size() && cells_.back().empty()) cells_.pop_back();
     if (cells_.size() < needed || cells_.size() > header_.names.size()) {
-      fail(fmt::format("it has {} cells, and the header has {}", cells_.size(), needed));
+      fail(fmt::format("the header has {} cells, and this row {}", needed, cells_.size()));
     }
     const Body body{{number(x), number(y), number(z)}, {number(vx), number(vy), number(vz)}, number(mass, 1)};
     if (body.mass < 0) fail(fmt::format("the mass {} is negative", body.mass));
@@ -183,23 +199,33 @@ class TableParser {
       fail(fmt::format("{} in column {} {}", quote(cell), quote(header_.names[*column]), problem));
     };
     if (!value || !std::isfinite(*value)) refuse("is not a finite number");
-    saw_point_ = saw_point_ || cell.find('.') != std::string_view::npos;
-    if (saw_point_ && saw_comma_) refuse("mixes decimal commas with points; remove any thousands separators");
+    if (header_.delimiter != ',' && contradicts_earlier_marks(cell)) {
+      refuse("mixes decimal commas with points; remove any thousands separators");
+    }
     return value.value_or(0);
   }
 
+  // In 1,234 or 1.234 the mark may group thousands, which is likely if the file also uses the other one.
+  bool contradicts_earlier_marks(std::string_view cell) {
+    const std::size_t at = cell.find_first_of(".,");
+    if (at == std::string_view::npos) return false;
+    Mark& mark = cell[at] == '.' ? point_ : comma_;
+    const std::size_t first = cell.find_first_not_of("+-");
+    mark.seen = true;
+    mark.may_group =
+        mark.may_group || (cell.size() - at == 4 && at > first && at - first <= 3 && cell[first] != '0');
+    return (point_.may_group && comma_.seen) || (comma_.may_group && point_.seen);
+  }
+
   // Fortran's exponents, a typographic minus, no-break spaces, and decimal commas where commas part no cells.
-  std::string respell(std::string_view cell) {
+  [[nodiscard]] std::string respell(std::string_view cell) const {
     std::string plain(cell);
     if (plain.starts_with("\u2212")) plain.replace(0, 3, "-");
     while (plain.starts_with("\u00a0")) plain.erase(0, 2);
     while (plain.ends_with("\u00a0")) plain.resize(plain.size() - 2);
     for (char& c : plain) {
       if (c == 'D' || c == 'd') c = 'e';
-      if (c == ',' && header_.delimiter != ',') {
-        c = '.';
-        saw_comma_ = true;
-      }
+      if (c == ',' && header_.delimiter != ',') c = '.';
     }
     return plain;
   }
@@ -208,8 +234,8 @@ class TableParser {
   Header header_;
   std::vector<std::string_view> cells_;
   BodyTable table_;
-  bool saw_point_ = false;
-  bool saw_comma_ = false;
+  Mark point_;
+  Mark comma_;
 };
 
 }  // namespace

@@ -66,9 +66,9 @@ TEST(SweepCli, ResumesAfterAKillAndKeepsWhatItHad) {
   before["machine"]["cpu"] = "Another";
   write_file(path, before.dump());
   EXPECT_TRUE(contains(motes({"sweep", "--resume", "-o", path}).err, "one file holds one machine"));
-  write_file(path, "{\"format\": 1, \"poi");
+  write_file(path, R"({"format": 1, "poi)");
   EXPECT_EQ(motes({"sweep", "--resume", "-o", path}).status, 2);
-  EXPECT_EQ(read_file(path), "{\"format\": 1, \"poi");
+  EXPECT_EQ(read_file(path), R"({"format": 1, "poi)");
 }
 
 TEST(SweepCli, SkipsWhatIsTooSlowOrTooLargeAndSaysSo) {

@@ -18,12 +18,11 @@ TEST(Tables, AreReadAsPeopleSaveThem) {
       "x,y,z,vx,vy,vz,mass\n1.5,-2,3,4,5,6,7\n",
       "\uFEFFMass,VZ,vy,vx,Z,Y,X\r\n7,6,5,4,3,-2,1.5",
       "x;y;z;vx;vy;vz;m\r1,5;-2;3;4;5;6;7\r;;;;;;\r",
-      "My bodies, version 2\n\npos_x [m]\tpos_y [m]\tpos_z [m]\tv_x\tv_y\tv_z\tm "
-      "(kg)\n1.5\t-2\t3\t4\t5\t6\t7\n",
+      "My bodies, 2\n\npos_x [m]\tposY\tz\tv_x\tv_y\tv_z\tm (kg)\n1.5\t-2\t3\t4\t5\t6\t7\n",
+      "x;y;z;vx;vy;vz;m\n1,5;-2.0;3;4;5;6;7\n",
       "# a comment\n#  x  y z vx vy vz m\n  0.15D+01 -2 +3 4 5 6 7 \n# the end\n",
       "name,x,y,z,vx,vy,vz,mass,\n\"Sun, \"\"our\"\"\nstar\", \"1.5\",-2,3,4,5,6,7,\n",
-      "\"Points:0\",\"Points:1\",\"Points:2\",\"velocity:0\",\"velocity:1\",\"velocity:2\",mass\n1.5,-2,3,4,5,"
-      "6,7\n",
+      "Points:0,Points:1,Points:2,velocity:0,velocity:1,velocity:2,mass\n1.5,-2,3,4,5,6,7\n",
       utf16("x,y,z,vx,vy,vz,mass\r\n1.5,-2,3,4,5,6,7\r\n")};
   for (const std::string& form : forms) {
     EXPECT_EQ(format_rows(0, parse_table(form).bodies, {}), "0,1.5,-2,3,4,5,6,7\n") << form;
@@ -36,6 +35,7 @@ TEST(Tables, SayWhatTheyAssumed) {
   ASSERT_EQ(table.notes.size(), 3U);
   EXPECT_TRUE(contains(table.notes[0], "z, vx, vy, vz"));
   EXPECT_TRUE(contains(table.notes[2], "'weight'"));
+  EXPECT_TRUE(contains(parse_table("name,x,y\n#1,0,0\nb,1,1\n").notes.back(), "as comments: 1"));
 }
 
 TEST(Tables, AreRefusedWithTheLineAndTheCause) {
@@ -43,11 +43,12 @@ TEST(Tables, AreRefusedWithTheLineAndTheCause) {
   EXPECT_TRUE(contains(error(""), "no rows"));
   EXPECT_TRUE(contains(error("x,y,z\n"), "no bodies"));
   EXPECT_TRUE(contains(error("1,2,3,4\n5,6,7,8\n"), "first row is '1,2,3,4'"));
-  EXPECT_TRUE(contains(error("x,y,z\n1,2,3\n\n1,2\n"), "line 4: it has 2 cells"));
-  EXPECT_TRUE(contains(error("x,y,z\n1,5,2,5,3\n"), "line 2: it has 5 cells"));
+  EXPECT_TRUE(contains(error("x,y,z\n1,2,3\n\n1,2\n"), "line 4: the header has 3 cells, and this row 2"));
+  EXPECT_TRUE(contains(error("x,y,z\n1,5,2,5,3\n"), "this row 5"));
   EXPECT_TRUE(contains(error("x,y,z\n1,nan,3\n"), "line 2: 'nan' in column 'y'"));
   EXPECT_TRUE(contains(error("x,y,z\n1,,3\n"), "line 2: '' in column 'y'"));
   EXPECT_TRUE(contains(error("x,y,z\n1,2,1e999\n"), "not a finite number"));
+  EXPECT_TRUE(contains(error("x,y\n#N/A,2\n"), "'#N/A' in column 'x'"));
   EXPECT_TRUE(contains(error("x,y,m\n1,2,-3\n"), "negative"));
   EXPECT_TRUE(contains(error("x,y,m,mass\n1,2,3,4\n"), "two columns both mean mass"));
   EXPECT_TRUE(contains(error("x;y\n1,234;2.5\n"), "mixes decimal commas"));
