@@ -28,6 +28,11 @@ std::optional<Transfer> transfer_used(const Results& results) {
   return std::nullopt;
 }
 
+// Between steps there is no display to wait for: the rest is launch and synchronisation, and is in step_ms.
+bool is_reported(Stage stage, const Results& results) {
+  return stage != Stage::waiting || results.drawing;
+}
+
 std::string timing_line(std::string_view name, const std::vector<double>& samples, const Work& work = {}) {
   const Summary ms = summarise(samples);
   const std::string line = fmt::format("{:<18}{:>10}{:>11}{:>11}   {}", name, format_ms(ms.median),
@@ -40,6 +45,7 @@ std::string timing_table(const Results& results) {
                      timing_line("step", results.step_ms);
   if (results.drawing) text += timing_line("frame", results.samples.wall_ms());
   for (const auto& [stage, ms] : results.samples.stages()) {
+    if (!is_reported(stage, results)) continue;
     text += timing_line(fmt::format("  {}", name_of(stage)), ms);
     for (const Samples::OfTask& part : results.samples.tasks()) {
       if (part.task.stage == stage)
@@ -100,8 +106,7 @@ std::string to_json(const Results& results) {
              {{"host", std::llround(results.memory.host)}, {"gpu", std::llround(results.memory.device)}}}};
   if (setup.path.backend == Backend::cpu_scalar) json["machine"]["simd"] = "none";
   for (const auto& [stage, ms] : results.samples.stages()) {
-    // Between steps there is no display to wait for: the rest is launch and synchronisation, and is in step_ms.
-    if (stage != Stage::waiting || results.drawing) json["stages_ms"][name_of(stage)] = summary_json(ms);
+    if (is_reported(stage, results)) json["stages_ms"][name_of(stage)] = summary_json(ms);
   }
   for (const auto& [task, ms] : results.samples.tasks()) {
     json["tasks"].push_back({{"stage", name_of(task.stage)},
