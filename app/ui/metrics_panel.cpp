@@ -237,9 +237,13 @@ void MetricsPanel::build() {
   const Abilities& abilities = loop.abilities();
   const Path& path = loop.wanted().path;
   headline(loop);
+  const float top = ImGui::GetCursorPosY();
   bars(loop);
   history(loop.meter().history());
   stage_table(loop.meter().metrics());
+  // Bars and rows come and go. They keep their room, or the buttons would move from under the pointer.
+  figures_height_ = std::max(figures_height_, (ImGui::GetCursorPosY() - top) / em(1));
+  ImGui::SetCursorPosY(top + std::round(em(figures_height_)));
   plot_chooser();
   const float height = std::clamp(ImGui::GetContentRegionAvail().y - em(9), em(7), em(26));
   roofline_ ? build_roofline(loop, *laboratory_, height) : build_scaling_plot(loop, *laboratory_, height);

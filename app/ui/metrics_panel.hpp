@@ -20,6 +20,7 @@ class MetricsPanel {
   SweepPanel* sweeps_;
   Landmarks* landmarks_;
   bool roofline_ = false;
+  float figures_height_ = 0;  // in em: the most that the bars and the table have needed
 };
 
 }  // namespace motes::ui

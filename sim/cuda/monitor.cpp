@@ -2,7 +2,8 @@
 
 #include "sim/core/text.hpp"
 
-#if MOTES_CUDA
+// Not every toolkit has the header.
+#if MOTES_CUDA && __has_include(<nvml.h>)
 #include <nvml.h>
 #endif
 
@@ -17,7 +18,7 @@ GpuMonitor::~GpuMonitor() {
 }
 
 std::optional<GpuClocks> GpuMonitor::read() const {
-#if MOTES_CUDA
+#ifdef NVML_API_VERSION
   unsigned core = 0;
   unsigned memory = 0;
   unsigned celsius = 0;

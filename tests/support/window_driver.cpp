@@ -93,8 +93,11 @@ void WindowTest::point_at(const char* landmark, double along) {
 }
 
 void WindowTest::click(const char* landmark, double along) {
-  point_at(landmark, along);
-  after_frames(2);
+  // A panel that has just opened may still be finding its size.
+  for (Json aimed_at; aimed_at != last_["landmarks"][landmark] || aimed_at.is_null(); after_frames(2)) {
+    point_at(landmark, along);
+    aimed_at = last_["landmarks"][landmark];
+  }
   xdotool({"click", "1"});
 }
 
