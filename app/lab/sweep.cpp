@@ -15,6 +15,26 @@ int device_of(const SweepPlan& plan) {
   return on_gpu == plan.cases.end() ? 0 : on_gpu->path.device;
 }
 
+// Copies through main memory are steady within a measurement and not between two: they depend on where the
+// pages and the threads happen to lie, and on the machine's other work.
+bool copies(const Case& of) {
+  return of.path.on_gpu() && of.path.transfer != Transfer::interop;
+}
+
+double rounds_of(const SweepPoint& point) {
+  return std::max(static_cast<double>(point.round_ms.size()), 1.0);
+}
+
+// How much another round would narrow the variance of a point's median; 0 if it needs none.
+double gain_of_round(const SweepPoint& point) {
+  const double ms = point.step.summary.median;
+  const double rounds = rounds_of(point);
+  if (!copies(point.of) || ms < 0.8 || point.kernel().summary.median > 0.9 * ms || rounds >= 100) return 0;
+  // A few rounds can agree by chance, so until there are many a scatter is presumed.
+  const double uncertainty = std::max(point.step.uncertainty, 0.08 / rounds);
+  return uncertainty > Sampler::quiet_uncertainty ? uncertainty * uncertainty / (rounds + 1) : 0;
+}
+
 // A case's first point has no others to go by. Smaller counts are tried until a step is long enough to scale.
 double trial_cost_ms(Setup setup, std::int64_t count, double limit_ms) {
   MemoryBudget::measure(Simulation::bytes_per_particle(setup), {}, setup.path.device).require(count);
@@ -91,20 +111,27 @@ Sweep::Sweep(Abilities abilities, SweepResult result, Trace* trace)
         todo_.push_back({of, count});
     }
   }
-  left_ms_ = 1000 * plan.seconds * (1 - progress());
+  if (std::ranges::any_of(plan.cases, copies)) for_rounds_ms_ = 400 * plan.seconds;
+  const auto all = static_cast<double>(plan.counts.size() * plan.cases.size());
+  left_ms_ = for_rounds_ms_ +
+             (1000 * plan.seconds - for_rounds_ms_) * static_cast<double>(todo_.size()) / std::max(all, 1.0);
 }
 
 double Sweep::progress() const {
   if (result_.complete) return 1;
   const auto all = static_cast<double>(result_.plan.counts.size() * result_.plan.cases.size());
-  return static_cast<double>(result_.points.size() + result_.skipped.size()) / (all + 1);
+  const double visited = static_cast<double>(result_.points.size() + result_.skipped.size()) / (all + 1);
+  const double rounds_share = for_rounds_ms_ / (1000 * result_.plan.seconds);
+  const double rounds_done = for_rounds_ms_ > 0 ? std::clamp(1 - left_ms_ / for_rounds_ms_, 0.0, 1.0) : 0;
+  return visited * (1 - rounds_share * (1 - rounds_done));
 }
 
 std::string Sweep::activity() const {
   if (!ceiling_parts_.empty()) return "measuring this machine's ceilings";
   if (todo_.empty()) return result_.complete ? "finished" : "finishing";
   const Todo& next = todo_.front();
-  return fmt::format("{}{} at {}", next.repeat ? "checking for drift: " : "",
+  constexpr std::array purposes{"", "another round: ", "checking for drift: "};
+  return fmt::format("{}{} at {}", purposes.at(static_cast<std::size_t>(next.visit)),
                      result_.plan.label(result_.plan.cases[next.of]), format_count(next.count));
 }
 
@@ -121,7 +148,9 @@ double Sweep::longest_point_ms() const {
 
 // An even share of what the slow points will leave. More than a thirtieth of the whole would add little.
 double Sweep::budget_ms() const {
-  double spare_ms = left_ms_;
+  const double whole_ms = 1000 * result_.plan.seconds;
+  if (todo_.front().visit == Todo::Visit::round) return whole_ms / 2000;
+  double spare_ms = left_ms_ - for_rounds_ms_;
   double sharing = 2;
   for (const Todo& todo : todo_) {
     const double ms = predicted_ms(todo);
@@ -129,14 +158,13 @@ double Sweep::budget_ms() const {
     spare_ms -= ms;
     ++sharing;
   }
-  const double whole_ms = 1000 * result_.plan.seconds;
-  return std::clamp(spare_ms / sharing, whole_ms / 300, whole_ms / 30);
+  return std::clamp(spare_ms / sharing, whole_ms / 500, whole_ms / 30);
 }
 
 std::optional<std::string> Sweep::reason_to_skip(const Todo& todo) const {
   if (setups_[todo.of].path.uses(Transfer::interop) && abilities_.no_interop)
     return "no interop: " + abilities_.no_interop->cause;
-  if (todo.repeat) return std::nullopt;
+  if (todo.visit != Todo::Visit::first) return std::nullopt;
   const bool first = result_.points_of(result_.plan.cases[todo.of]).empty();
   const double ms =
       first ? trial_cost_ms(setups_[todo.of], todo.count, longest_point_ms()) : predicted_ms(todo);
@@ -156,6 +184,7 @@ bool Sweep::advance(double slice_ms) {
     if (gained) result_.ceilings = ceilings_;
   } else if (!todo_.empty()) {
     gained = measure(slice_ms);
+    if (todo_.empty() && !repeats_queued_) queue_round();
   } else if (!std::exchange(repeats_queued_, true)) {
     queue_repeats();
   } else {
@@ -190,7 +219,14 @@ bool Sweep::measure(double slice_ms) {
     return true;
   }
   const auto clocks = monitor_ && setups_[todo.of].path.on_gpu() ? monitor_->read() : std::nullopt;
-  (todo.repeat ? result_.repeats : result_.points).emplace_back(measurement_->point()).clocks = clocks;
+  if (todo.visit == Todo::Visit::round) {
+    std::ranges::find_if(result_.points, [&](const SweepPoint& point) {
+      return point.count == todo.count && point.of == result_.plan.cases[todo.of];
+    })->add_round(measurement_->point());
+  } else {
+    auto& points = todo.visit == Todo::Visit::repeat ? result_.repeats : result_.points;
+    points.emplace_back(measurement_->point()).clocks = clocks;
+  }
   measurement_.reset();
   todo_.pop_front();
   return true;
@@ -198,9 +234,27 @@ bool Sweep::measure(double slice_ms) {
 
 void Sweep::skip(std::string reason) {
   const Todo todo = todo_.front();
-  if (!todo.repeat) result_.skipped.push_back({result_.plan.cases[todo.of], todo.count, std::move(reason)});
+  if (todo.visit == Todo::Visit::round) left_ms_ = 0;  // or the same point would be tried again
+  if (todo.visit == Todo::Visit::first)
+    result_.skipped.push_back({result_.plan.cases[todo.of], todo.count, std::move(reason)});
   measurement_.reset();
   todo_.pop_front();
+}
+
+// The next round goes where it gains most for its cost.
+void Sweep::queue_round() {
+  double best = 0;
+  const std::vector<Case>& cases = result_.plan.cases;
+  for (const SweepPoint& point : result_.points) {
+    const auto of = static_cast<std::size_t>(std::ranges::find(cases, point.of) - cases.begin());
+    if (of == cases.size()) continue;
+    const Todo round{of, point.count, Todo::Visit::round};
+    const double ms = predicted_ms(round);
+    const double worth = gain_of_round(point) / std::sqrt(ms);
+    if (ms > left_ms_ || !(worth > best)) continue;
+    best = worth;
+    todo_ = {round};
+  }
 }
 
 void Sweep::queue_repeats() {
@@ -211,7 +265,7 @@ void Sweep::queue_repeats() {
         result_.points, [&](const SweepPoint& point) { return point.of.path.on_gpu() == on_gpu; });
     if (first == result_.points.end()) continue;
     const auto of = static_cast<std::size_t>(std::ranges::find(cases, first->of) - cases.begin());
-    if (of < cases.size()) todo_.push_back({of, first->count, true});
+    if (of < cases.size()) todo_.push_back({of, first->count, Todo::Visit::repeat});
   }
 }
 

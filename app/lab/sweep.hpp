@@ -31,7 +31,7 @@ class Sweep {
   struct Todo {
     std::size_t of;  // which of the plan's cases
     std::int64_t count;
-    bool repeat = false;
+    enum class Visit : std::uint8_t { first, round, repeat } visit = Visit::first;
   };
 
   [[nodiscard]] double predicted_ms(const Todo& todo) const;
@@ -40,6 +40,7 @@ class Sweep {
   [[nodiscard]] std::optional<std::string> reason_to_skip(const Todo& todo) const;
   bool measure(double slice_ms);
   void skip(std::string reason);
+  void queue_round();
   void queue_repeats();
 
   Abilities abilities_;
@@ -53,6 +54,7 @@ class Sweep {
   bool repeats_queued_ = false;
   std::unique_ptr<Measurement> measurement_;
   double left_ms_ = 0;
+  double for_rounds_ms_ = 0;  // the part of it that first visits leave alone
 };
 
 }  // namespace motes

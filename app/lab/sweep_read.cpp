@@ -129,6 +129,7 @@ SweepPoint read_point(const Node& node, int machine_threads) {
   point.allocation_ms = node["setup_ms"]["allocation"].number_or(0);
   point.first_step_ms = node["setup_ms"]["first_step"].number_or(0);
   if (const Node occupancy = node["occupancy"]) point.occupancy = occupancy.number(0, 1);
+  for (const Node& round : node["round_ms"].items()) point.round_ms.push_back(round.number());
   if (const Node clocks = node["gpu_clocks"]) {
     point.clocks = {clocks["core_mhz"].number(), clocks["memory_mhz"].number(), clocks["celsius"].number(),
                     clocks["throttled_by"].text()};

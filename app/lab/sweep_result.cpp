@@ -2,7 +2,20 @@
 
 #include <algorithm>
 
+#include "app/lab/sampler.hpp"
+
 namespace motes {
+namespace {
+
+// Evenly spaced in time.
+std::vector<double> thinned(const std::vector<double>& samples) {
+  const std::size_t count = std::min(samples.size(), Sampler::least_samples);
+  std::vector<double> kept(count);
+  for (std::size_t k = 0; k < count; ++k) kept[k] = samples[(2 * k + 1) * samples.size() / (2 * count)];
+  return kept;
+}
+
+}  // namespace
 
 Timings Timings::of(std::vector<double> samples) {
   Timings timings{summarise(samples), {}, median_uncertainty(samples)};
@@ -13,6 +26,22 @@ Timings Timings::of(std::vector<double> samples) {
 const Timings& SweepPoint::kernel() const {
   const auto found = stages.find(Stage::kernel);
   return found != stages.end() && found->second.summary.median > 0 ? found->second : step;
+}
+
+void SweepPoint::add_round(const SweepPoint& again) {
+  // Every round has as many samples in the pool, so that a long one does not outvote the others.
+  const auto pooled = [&](const Timings& so_far, const Timings& more) {
+    std::vector<double> samples = round_ms.empty() ? thinned(so_far.samples) : so_far.samples;
+    std::ranges::copy(thinned(more.samples), std::back_inserter(samples));
+    return Timings::of(std::move(samples));
+  };
+  for (auto& [stage, timings] : stages) {
+    if (again.stages.contains(stage)) timings = pooled(timings, again.stages.at(stage));
+  }
+  const double first_ms = std::exchange(step, pooled(step, again.step)).summary.median;
+  if (round_ms.empty()) round_ms.push_back(first_ms);
+  round_ms.push_back(again.step.summary.median);
+  step.uncertainty = std::max(step.uncertainty, median_uncertainty(round_ms));
 }
 
 MachineRecord MachineRecord::of(const Machine& machine, int device) {

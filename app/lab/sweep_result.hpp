@@ -33,11 +33,15 @@ struct SweepPoint {
   double first_step_ms = 0;
   std::optional<double> occupancy;
   std::optional<GpuClocks> clocks;
+  std::vector<double> round_ms;  // each round's median, if there were several
 
   [[nodiscard]] bool noisy() const { return step.uncertainty > noisy_uncertainty; }
 
   // The whole step, in a file that has no kernel time.
   [[nodiscard]] const Timings& kernel() const;
+
+  // Pools another measurement of the same point. The uncertainty then covers the scatter between them too.
+  void add_round(const SweepPoint& again);
 };
 
 struct SkippedPoint {

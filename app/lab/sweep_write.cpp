@@ -80,6 +80,7 @@ Json json_of(const SweepPoint& point, const std::string& model) {
        {"occupancy", or_null(point.occupancy)},
        {"gpu_clocks", nullptr}});
   for (const auto& [stage, timings] : point.stages) json["stages_ms"][name_of(stage)] = json_of(timings);
+  if (!point.round_ms.empty()) json["round_ms"] = point.round_ms;
   if (const auto& clocks = point.clocks) {
     json["gpu_clocks"] = {{"core_mhz", clocks->core_mhz},
                           {"memory_mhz", clocks->memory_mhz},

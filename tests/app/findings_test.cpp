@@ -191,6 +191,22 @@ TEST(Sampler, TakesFiveSlowStepsAfterOneToWarmUp) {
   EXPECT_EQ(feed(sampler, [](double) { return 500; }), 3000);
 }
 
+TEST(Rounds, WeighAlikeAndTheirScatterCountsAsUncertainty) {
+  const auto steady = [](double ms, std::size_t samples) {
+    SweepPoint point;
+    point.step = point.stages[Stage::download] = Timings::of(std::vector(samples, ms));
+    return point;
+  };
+  SweepPoint point = steady(14, 60);
+  EXPECT_FALSE(point.noisy());
+  point.add_round(steady(10, 5));
+  point.add_round(steady(11, 9));
+  EXPECT_EQ(point.round_ms, (std::vector<double>{14, 10, 11}));
+  EXPECT_EQ(point.step.summary.median, 11);
+  EXPECT_EQ(point.stages[Stage::download].summary.median, 11);
+  EXPECT_NEAR(point.step.uncertainty, 1.57 * 2 / std::sqrt(3) / 11, 1e-12);
+}
+
 TEST(SweepPlans, PredictSlowPointsWithoutScalingTheFloor) {
   SweepResult result;
   add_curve(result, gpu, [](double n) { return 0.3 + n * n * 1e-9; }, nothing);
