@@ -6,8 +6,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PNG REQUIRED)
 
 add_library(motes_render STATIC
-  camera.cpp cloud.cpp delivery.cpp gl.cpp offscreen.cpp png.cpp program.cpp record_buffers.cpp renderer.cpp
-  software_cloud.cpp surface.cpp timer.cpp uploader.cpp window.cpp
+  camera.cpp cloud.cpp delivery.cpp gl.cpp matter.cpp offscreen.cpp pixel_pass.cpp png.cpp program.cpp
+  record_buffers.cpp renderer.cpp scenery.cpp software_cloud.cpp surface.cpp timer.cpp uploader.cpp window.cpp
   $<IF:$<BOOL:${MOTES_CUDA}>,interop.cpp,interop_absent.cpp>)
 target_link_libraries(motes_render PUBLIC motes_core glad::glad glm::glm PRIVATE glfw OpenMP::OpenMP_CXX PNG::PNG)
 
@@ -18,6 +18,5 @@ else()
   target_sources(motes_render PRIVATE headless_glfw.cpp)
 endif()
 
-set(shaders blur.frag compose.frag resolve.comp screen.vert splat.comp sprite.frag sprite.vert)
-list(TRANSFORM shaders PREPEND "../shaders/")
+file(GLOB shaders CONFIGURE_DEPENDS ../shaders/*)
 motes_embed(motes_render shaders ${shaders})

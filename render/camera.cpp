@@ -28,15 +28,17 @@ Camera::Axes Camera::axes() const {
   return {right, cross(back, right), back};
 }
 
+glm::vec2 Camera::depth_mapping() const {
+  const double scale = farthest() / (farthest() - nearest());
+  return {scale, -scale * nearest()};
+}
+
 glm::mat4 Camera::view_projection(double aspect) const {
-  const auto to_glm = [](const Vec3d& v) { return glm::dvec3(v.x, v.y, v.z); };
+  const auto precise = [](const Vec3d& v) { return glm::dvec3(v.x, v.y, v.z); };
   const Axes frame = axes();
-  const glm::dmat4 view =
-      glm::lookAt(to_glm(now_.target + frame.back * now_.distance), to_glm(now_.target), to_glm(frame.up));
+  const glm::dmat4 view = glm::lookAt(precise(eye()), precise(now_.target), precise(frame.up));
   const glm::dmat4 shifted = glm::translate(glm::dmat4(1), {2 * shift_, 0, 0});
-  return {shifted *
-          glm::perspective(2 * std::atan(0.5 / focal_length), aspect, now_.distance / 50, now_.distance * 2e3) *
-          view};
+  return {shifted * glm::perspective(2 * std::atan(0.5 / focal_length), aspect, nearest(), farthest()) * view};
 }
 
 }  // namespace motes

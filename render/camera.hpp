@@ -6,6 +6,10 @@
 
 namespace motes {
 
+inline glm::vec3 to_glm(const Vec3d& v) {
+  return {v.x, v.y, v.z};
+}
+
 // Orbits a target, with z up. Movements are in window heights, rightwards and downwards.
 class Camera {
  public:
@@ -28,11 +32,18 @@ class Camera {
   // The w of a projected point is its depth.
   [[nodiscard]] glm::mat4 view_projection(double aspect) const;
 
- private:
   struct Axes {
     Vec3d right, up, back;
   };
   [[nodiscard]] Axes axes() const;
+  [[nodiscard]] Vec3d eye() const { return now_.target + axes().back * now_.distance; }
+
+  // A point at depth d has x + y / d in the depth buffer.
+  [[nodiscard]] glm::vec2 depth_mapping() const;
+
+ private:
+  [[nodiscard]] double nearest() const { return now_.distance / 50; }
+  [[nodiscard]] double farthest() const { return now_.distance * 2e3; }
 
   Viewpoint home_;
   Viewpoint now_;

@@ -20,13 +20,17 @@ void SpritePass::draw(const CloudView& view, gl::Size size, float radius) const 
   program_.set("light", view.light);
   program_.set("radius", radius);
   program_.set("palette", view.palette);
+  draw_points(view, layout_);
+}
+
+void draw_points(const CloudView& view, const gl::Object<gl::Kind::vertex_array>& layout, int stride) {
   glEnable(GL_PROGRAM_POINT_SIZE);
-  glBindVertexArray(layout_.name());
+  glBindVertexArray(layout.name());
   glEnableVertexAttribArray(0);
-  view.records->for_each(view.count, [](GLuint buffer, std::int64_t /*first*/, std::int64_t count) {
+  view.records->for_each(view.count, [&](GLuint buffer, std::int64_t /*first*/, std::int64_t count) {
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
-    glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, sizeof(DrawRecord), nullptr);
-    glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(count));
+    glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, stride * GLsizei{sizeof(DrawRecord)}, nullptr);
+    glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(count / stride));
   });
   // A vertex array would keep a deleted buffer's memory alive.
   glBindBuffer(GL_ARRAY_BUFFER, 0);
@@ -64,7 +68,7 @@ void SplatPass::draw(const CloudView& view, const gl::Target& target) {
   resolve_.use();
   resolve_.set("light", view.light * nearest_gain / most);
   resolve_.set("palette", view.palette);
-  glBindImageTexture(0, target.texture(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA32F);
+  target.write_from_compute();
   glDispatchCompute(groups_for(size_.width, 32), groups_for(size_.height, 8), 1);
   glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT |
                   GL_BUFFER_UPDATE_BARRIER_BIT);

@@ -10,6 +10,12 @@
 // The two ways to turn records into light. Both add up the same total, whatever the count.
 namespace motes {
 
+// What the renderer may use besides sprites.
+struct Techniques {
+  bool compute_shaders = false;
+  bool cpu_drawing = false;  // OpenGL is software, so effects that cost a pass over the pixels are left out too
+};
+
 struct CloudView {
   const RecordBuffers* records;
   std::int64_t count;  // how many of them to draw
@@ -18,6 +24,9 @@ struct CloudView {
   float light;  // of one particle at that depth, summed over the pixels
   std::array<glm::vec3, 4> palette;
 };
+
+// Draws every `stride`-th record as a point, with the program in use.
+void draw_points(const CloudView& view, const gl::Object<gl::Kind::vertex_array>& layout, int stride = 1);
 
 // Rasterised soft discs, for few or large particles and for OpenGL 3.3.
 class SpritePass {

@@ -93,16 +93,21 @@ void destroy(Kind kind, GLuint name) noexcept {
   }
 }
 
-Target::Target(Size size, GLenum format) : size_(size) {
-  glBindTexture(GL_TEXTURE_2D, texture());
-  glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(format), size.width, size.height, 0, GL_RGBA, GL_FLOAT,
-               nullptr);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+Target::Target(Size size, GLenum format, Depth depth) : size_(size), format_(format) {
+  const auto attach = [&](GLuint name, GLenum attachment, GLenum stored, GLenum channels, GLint filter) {
+    glBindTexture(GL_TEXTURE_2D, name);
+    glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(stored), size.width, size.height, 0, channels, GL_FLOAT,
+                 nullptr);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filter);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, attachment, GL_TEXTURE_2D, name, 0);
+  };
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer());
-  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture(), 0);
+  attach(texture(), GL_COLOR_ATTACHMENT0, format, GL_RGBA, GL_LINEAR);
+  if (depth == Depth::kept)
+    attach(depth_.emplace().name(), GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_NEAREST);
   check("making an image");
   if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
     throw Error(fmt::format("OpenGL cannot draw to an image of {}x{}", size.width, size.height));
@@ -118,6 +123,21 @@ void Target::copy_to_current(Size size) const {
   glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer());
   glBlitFramebuffer(0, 0, size_.width, size_.height, 0, 0, size.width, size.height, GL_COLOR_BUFFER_BIT,
                     GL_NEAREST);
+}
+
+void Target::clear(float red, float green, float blue) const {
+  draw_to();
+  glClearColor(red, green, blue, 0);
+  glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+}
+
+void Target::write_from_compute() const {
+  glBindImageTexture(0, texture(), 0, GL_FALSE, 0, GL_WRITE_ONLY, format_);
+}
+
+void Target::read_depth_from(unsigned unit) const {
+  glActiveTexture(GL_TEXTURE0 + unit);
+  glBindTexture(GL_TEXTURE_2D, depth_.value().name());
 }
 
 void Target::read_from(unsigned unit) const {

@@ -3,6 +3,7 @@
 #include <glad/glad.h>
 
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -64,14 +65,19 @@ class Object {
   GLuint name_;
 };
 
-// A texture that can be drawn to.
+// A texture that can be drawn to, perhaps with a second for depth.
 class Target {
  public:
-  Target(Size size, GLenum format);
+  enum class Depth : std::uint8_t { none, kept };
+
+  Target(Size size, GLenum format, Depth depth = Depth::none);
 
   void draw_to() const;
   void read_from(unsigned unit) const;
+  void read_depth_from(unsigned unit) const;
+  void write_from_compute() const;  // as image 0
   void copy_to_current(Size size) const;
+  void clear(float red = 0, float green = 0, float blue = 0) const;  // and makes it current
 
   [[nodiscard]] Size size() const { return size_; }
   [[nodiscard]] GLuint texture() const { return texture_.name(); }
@@ -79,7 +85,9 @@ class Target {
 
  private:
   Size size_;
+  GLenum format_;
   Object<Kind::texture> texture_;
+  std::optional<Object<Kind::texture>> depth_;
   Object<Kind::framebuffer> framebuffer_;
 };
 

@@ -13,7 +13,7 @@ namespace motes::gl {
 class Program {
  public:
   // From files in shaders/, whose extensions name their stages. Throws Error with the compiler's log.
-  Program(std::initializer_list<std::string_view> files);
+  Program(std::initializer_list<std::string_view> files, std::string_view body = "");
 
   void use() const { glUseProgram(program_.name()); }
 
@@ -24,6 +24,8 @@ class Program {
   void set(const char* name, Size size) const {
     glUniform2f(find(name), static_cast<float>(size.width), static_cast<float>(size.height));
   }
+  void set(const char* name, const glm::vec2& value) const { glUniform2fv(find(name), 1, &value.x); }
+  void set(const char* name, const glm::vec3& value) const { glUniform3fv(find(name), 1, &value.x); }
   void set(const char* name, const glm::mat4& value) const {
     glUniformMatrix4fv(find(name), 1, GL_FALSE, &value[0].x);
   }

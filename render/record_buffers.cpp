@@ -20,7 +20,10 @@ void RecordBuffers::fit(std::int64_t count, std::int64_t spare_up_to) {
     if (interop_) interop_->keep_first(parts_.size() - 1);
     parts_.pop_back();
   }
-  if (shown_.count > std::min(count, capacity())) show(shown_.scene, std::min(count, capacity()), shown_.time);
+  if (shown_.count > std::min(count, capacity())) {
+    shown_.count = std::min(count, capacity());
+    ++shown_.serial;
+  }
   if (count <= capacity()) return;
 
   // Registering a buffer with CUDA is slow, so a dragged slider should seldom need one.

@@ -8,6 +8,7 @@
 #include "render/uploader.hpp"
 #include "sim/core/draw_record.hpp"
 #include "sim/core/scene.hpp"
+#include "sim/core/state.hpp"
 
 namespace motes {
 
@@ -16,6 +17,8 @@ struct Shown {
   std::shared_ptr<const Scene> scene;
   std::int64_t count = 0;
   double time = 0;
+  double container_clock = 0;
+  double radius = 0;         // of the largest particle, if they have a size
   std::uint64_t serial = 0;  // changes with the contents
 };
 
@@ -37,8 +40,9 @@ class RecordBuffers {
   // Returns when the records have arrived.
   void upload(const DrawRecord* records, std::int64_t count, int threads);
 
-  void show(const std::shared_ptr<const Scene>& scene, std::int64_t count, double time) {
-    shown_ = {scene, count, time, shown_.serial + 1};
+  void show(const Setup& setup, const State& state) {
+    shown_ = {setup.scene,      state.count, state.time, state.container_clock, setup.resolution().radius,
+              shown_.serial + 1};
   }
   [[nodiscard]] const Shown& shown() const { return shown_; }
   [[nodiscard]] std::int64_t capacity() const {

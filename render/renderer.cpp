@@ -9,12 +9,6 @@ namespace {
 // Up to here sprites are quick, and large enough to look better than splats.
 constexpr std::int64_t most_sprites = 100'000;
 
-void clear(const gl::Target& target) {
-  target.draw_to();
-  glClearColor(0, 0, 0, 0);
-  glClear(GL_COLOR_BUFFER_BIT);
-}
-
 // The scene as a whole gives the same light at any count, and a surface is as bright near as far.
 CloudView view_of(const RecordBuffers& records, const Camera& camera, gl::Size size,
                   const glm::mat4& view_projection, std::int64_t count) {
@@ -40,20 +34,22 @@ float sprite_radius(const Camera& camera, gl::Size size, std::int64_t count) {
 }  // namespace
 
 Renderer::Renderer(const Surface& surface, gl::Timer& timer, Techniques techniques)
-    : surface_(&surface), timer_(&timer) {
+    : surface_(&surface), timer_(&timer), techniques_(techniques) {
   if (techniques.compute_shaders) splats_.emplace();
   if (techniques.cpu_drawing) software_.emplace();
 }
 
 void Renderer::resize(gl::Size size) {
   light_ = gl::Target(size, GL_RGBA32F);
-  clear(light_);
+  light_.clear();
   trails_.reset();
   glow_.clear();
   const int first_divisor = surface_->info().software ? 4 : 2;
   for (int divisor = first_divisor; glow_.empty() || size.height / divisor >= 8; divisor *= 2) {
-    clear(glow_.emplace_back(gl::Size{std::max(size.width / divisor, 1), std::max(size.height / divisor, 1)},
-                             GL_RGBA32F));
+    glow_
+        .emplace_back(gl::Size{std::max(size.width / divisor, 1), std::max(size.height / divisor, 1)},
+                      GL_RGBA32F)
+        .clear();
   }
   last_ = {};
 }
@@ -65,6 +61,15 @@ void Renderer::draw(const RecordBuffers& records, const Camera& camera, std::int
   const Inputs now{shown.serial, camera.view_projection(static_cast<double>(size.width) / size.height),
                    std::min(shown.count, limit), shown.time};
   const bool changed = now.serial != last_.serial || now.view_projection != last_.view_projection;
+  if (shown.scene && shown.scene->look.material != Material::light && shown.scene->container) {
+    if (!matter_) matter_.emplace(*timer_, techniques_);
+    if (changed && !records.mapped()) {
+      technique_ = matter_->draw(view_of(records, camera, size, now.view_projection, now.count), camera, size);
+      last_ = now;
+    }
+    timer_->time({Stage::draw, "copy"}, [&] { matter_->copy_to(*surface_); });
+    return;
+  }
   if (changed && now.count > 0 && !records.mapped()) {
     const CloudView view = view_of(records, camera, size, now.view_projection, now.count);
     const float radius = sprite_radius(camera, size, now.count);
@@ -106,7 +111,7 @@ void Renderer::draw_particles(const CloudView& view, float radius, const Inputs&
     draw_trails(view, radius,
                 continues ? static_cast<float>(std::exp(-3 * seconds / scene.look.trail_seconds)) : 0);
   } else {
-    clear(light_);
+    light_.clear();
   }
   glBlendFunc(GL_ONE, GL_ONE);
   sprites_.draw(view, size, radius);
@@ -116,7 +121,7 @@ void Renderer::draw_particles(const CloudView& view, float radius, const Inputs&
 // Leaves the trails in `light_`, and that as the current target.
 void Renderer::draw_trails(CloudView view, float radius, float kept) {
   const gl::Size size = light_.size();
-  if (!trails_) clear(trails_.emplace(size, GL_RGBA32F));
+  if (!trails_) trails_.emplace(size, GL_RGBA32F).clear();
   trails_->draw_to();
   glBlendColor(0, 0, 0, kept);
   glBlendFunc(GL_ZERO, GL_CONSTANT_ALPHA);

@@ -4,16 +4,11 @@
 #include <vector>
 
 #include "render/camera.hpp"
+#include "render/matter.hpp"
 #include "render/software_cloud.hpp"
 #include "render/timer.hpp"
 
 namespace motes {
-
-// What the renderer may use besides sprites.
-struct Techniques {
-  bool compute_shaders = false;
-  bool cpu_drawing = false;
-};
 
 // Records to picture: particles into an HDR image, its glow, then tone mapping onto the surface.
 class Renderer {
@@ -43,6 +38,8 @@ class Renderer {
 
   const Surface* surface_;
   gl::Timer* timer_;
+  Techniques techniques_;
+  std::optional<Matter> matter_;
   gl::Object<gl::Kind::vertex_array> no_vertices_;
   SpritePass sprites_;
   std::optional<SplatPass> splats_;

@@ -7,7 +7,8 @@ uniform vec2 size;
 uniform float focus_depth;
 uniform float light;
 uniform float radius;
-uniform vec3 palette[4];
+
+#include "palette.glsl"
 
 flat out vec3 peak;
 flat out vec3 spot;  // the centre in pixels, and the inverse square of the reach
@@ -21,9 +22,7 @@ void main() {
   gl_PointSize = 2.0 * reach;
   spot = vec3((gl_Position.xy / gl_Position.w * 0.5 + 0.5) * size, 1.0 / (reach * reach));
 
-  float place = fract(record.w) * 3.0;
-  vec3 colour = mix(mix(mix(palette[0], palette[1], min(place, 1.0)), palette[2], clamp(place - 1.0, 0.0, 1.0)),
-                    palette[3], max(place - 2.0, 0.0));
+  vec3 colour = palette_colour(fract(record.w));
   // The bump's integral is pi reach^2 / 4.
   peak = colour * (light * floor(record.w) / 255.0 * nearness * nearness * spot.z * 1.2732);
 }

@@ -16,10 +16,10 @@ else()
 endif()
 
 add_library(motes_sim STATIC
-  ceilings.cpp diagnostics.cpp machine.cpp simulation.cpp
-  cpu/ceilings.cpp cpu/parallel.cpp
+  accuracy.cpp ceilings.cpp diagnostics.cpp machine.cpp simulation.cpp
+  cpu/ceilings.cpp cpu/parallel.cpp cpu/sort.cpp
   io/delimited.cpp io/file.cpp io/scene_toml.cpp io/table.cpp
-  models/registry.cpp models/gravity/params.cpp models/gravity/reference.cpp
+  models/registry.cpp
   scenes/catalogue.cpp scenes/from_bodies.cpp)
 add_library(motes::sim ALIAS motes_sim)
 target_link_libraries(motes_sim PUBLIC motes_core PRIVATE hwy::hwy OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)
@@ -32,17 +32,7 @@ target_compile_definitions(motes_sim PRIVATE "${MOTES_SIMD_TARGETS}")
 
 set_source_files_properties(cpu/ceilings.cpp PROPERTIES COMPILE_OPTIONS "${MOTES_LOOP_FLAGS}")
 if(MOTES_CUDA)
-  target_sources(motes_sim PRIVATE cuda/ceilings.cu)
+  target_sources(motes_sim PRIVATE cuda/ceilings.cu cuda/sort.cu)
 endif()
 
-foreach(model field nbody)
-  target_sources(motes_sim PRIVATE models/${model}/params.cpp models/${model}/cpu.cpp)
-  set_source_files_properties(models/${model}/cpu.cpp PROPERTIES COMPILE_OPTIONS "${MOTES_LOOP_FLAGS}")
-  if(MOTES_CUDA)
-    target_sources(motes_sim PRIVATE models/${model}/gpu.cu)
-  endif()
-endforeach()
-
-set(scenes tidal fountain attractor plummer cube figure-eight solar-system)
-list(TRANSFORM scenes REPLACE "(.+)" "scenes/\\1.toml")
-motes_embed(motes_sim scenes ${scenes})
+include(models/Models.cmake)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
 
 namespace motes {
 namespace {
@@ -13,8 +14,15 @@ Space space_for(const Path& path) {
   return path.on_gpu() ? Space::device : Space::pageable;
 }
 
+bool changes_the_start(const Setup& from, const Setup& to) {
+  return std::ranges::any_of(to.parameters.specs(), [&](const ParameterSpec& spec) {
+    return spec.restarts && from.parameters[spec.name] != to.parameters[spec.name];
+  });
+}
+
 bool keeps_state(const Setup& from, const Setup& to) {
-  return from.scene == to.scene && from.precision == to.precision && from.seed == to.seed &&
+  return from.scene && from.scene->original() == to.scene->original() && !changes_the_start(from, to) &&
+         from.precision == to.precision && from.seed == to.seed &&
          (from.count == to.count || to.model().grows_in_place) &&
          !(from.path.on_gpu() && to.path.on_gpu() && from.path.device != to.path.device);
 }
@@ -23,7 +31,7 @@ bool keeps_state(const Setup& from, const Setup& to) {
 
 MemoryUse Simulation::bytes_per_particle(const Setup& setup) {
   const Model& model = setup.model();
-  const auto state = static_cast<double>(State::bytes_per_particle(setup.precision, model.has_mass));
+  const auto state = static_cast<double>(State::bytes_per_particle(setup.precision, model.columns));
   const double all = state + model.scratch_numbers * static_cast<double>(size_of(setup.precision));
   if (!setup.path.on_gpu()) return {.host = all};
   return {.host = setup.path.uses(Transfer::round_trip) ? state : 0, .device = all};
@@ -41,6 +49,10 @@ bool Simulation::apply(const Setup& wanted, std::int64_t spare_up_to) {
   if (wanted.scene->has_fixed_count() && wanted.count != std::ssize(wanted.scene->bodies)) {
     throw InputError("a scene of fixed bodies cannot change its count");
   }
+  if (const std::int64_t most = wanted.model().most_particles; wanted.count > most) {
+    throw TooManyParticles(
+        std::string(wanted.model().name) + " takes at most " + format_count(most) + " particles", most);
+  }
   const Setup before = std::exchange(setup_, wanted);
   host_copy_ = {};
   steps_on_device_ = 0;
@@ -49,7 +61,7 @@ bool Simulation::apply(const Setup& wanted, std::int64_t spare_up_to) {
   }
   if (!keeps_state(before, wanted)) {
     rewind();
-    if (!stepper_) state_ = State(space_for(wanted.path), wanted.precision, wanted.model().has_mass);
+    if (!stepper_) state_ = State(space_for(wanted.path), wanted.precision, wanted.model().columns);
   }
   state_.count = std::min(state_.count, wanted.count);
   if (!stepper_) move_to(wanted.path);
@@ -62,6 +74,7 @@ bool Simulation::apply(const Setup& wanted, std::int64_t spare_up_to) {
 void Simulation::rewind() {
   state_.count = 0;
   state_.time = 0;
+  state_.container_clock = 0;
 }
 
 void Simulation::move_to(const Path& path) {
@@ -130,7 +143,7 @@ bool Simulation::step(RecordSink* sink) {
   }
   const RecordRange unrecorded{0, state_.count};
   stepper_->integrate(now, sink != nullptr ? sink->open(now) : RecordRanges(&unrecorded, 1));
-  state_.time += setup_.parameters["dt"] / setup_.scene->units.time;
+  state_.time += setup_.step_length() / setup_.scene->units.time;
   steps_on_device_ = (steps_on_device_ + 1) % setup_.path.steps_per_transfer;
   if (round_trip && steps_on_device_ == 0) copy_state(Stage::download);
   if (sink != nullptr && ready()) sink->close(now);
@@ -148,25 +161,40 @@ void Simulation::pack(RecordSink& sink) {
 void Simulation::copy_state(Stage direction) {
   const auto to = (direction == Stage::upload ? state_ : host_copy_).arrays();
   const auto from = (direction == Stage::upload ? host_copy_ : state_).arrays();
-  const std::size_t bytes = state_.used_bytes_per_array();
+  const std::size_t bytes = State::bytes_per_particle(setup_.precision, setup_.model().columns);
   GpuQueue& gpu = gpu_.value();
-  gpu.time({direction, "state", {.bytes = static_cast<double>(bytes * to.size())}}, [&] {
-    for (std::size_t i = 0; i < to.size(); ++i) gpu.copy(to[i].data(), from[i].data(), bytes);
-  });
+  gpu.time({direction, "state", {.bytes = static_cast<double>(bytes) * static_cast<double>(state_.count)}},
+           [&] {
+             for (std::size_t i = 0; i < to.size(); ++i)
+               gpu.copy(to[i].data(), from[i].data(), state_.used_bytes(i));
+           });
 }
 
 void Simulation::finish() {
   if (gpu_) gpu_->finish(timeline_);
 }
 
-void Simulation::for_bodies(const std::function<void(std::int64_t, std::span<const Body>)>& use) const {
+void Simulation::for_bodies(const UseBodies& use) const {
+  setup_.model().columns.id ? read_chunks(state_.in_id_order(), use) : read_chunks(state_, use);
+}
+
+void Simulation::read_chunks(const State& state, const UseBodies& use) const {
   std::vector<Body> chunk;
-  for (std::int64_t first = 0; first < state_.count; first += chunk_size) {
-    chunk.resize(static_cast<std::size_t>(std::min(chunk_size, state_.count - first)));
-    state_.read(first, chunk);
+  for (std::int64_t first = 0; first < state.count; first += chunk_size) {
+    chunk.resize(static_cast<std::size_t>(std::min(chunk_size, state.count - first)));
+    state.read(first, chunk);
     for (Body& body : chunk) body = setup_.scene->units.to_user(body);
     use(first, chunk);
   }
+}
+
+std::vector<Vec3d> Simulation::accelerations() {
+  std::vector<Vec3d> all = prime() ? stepper_->accelerations(context()) : std::vector<Vec3d>{};
+  finish();
+  timeline_.take();
+  const Units& units = setup_.scene->units;
+  for (Vec3d& one : all) one = one * (units.length / units.time / units.time);
+  return all;
 }
 
 std::vector<Body> Simulation::bodies() const {

@@ -15,9 +15,10 @@ class Simulation {
   Simulation() = default;
   explicit Simulation(const Setup& setup) { apply(setup); }
 
-  // Moves to another set-up, keeping the running state unless the scene, the precision or the seed differ, or
-  // the count does in a model that cannot grow in place. Room is made for up to `spare_up_to` particles, so
-  // that a dragged slider seldom allocates. False if cancelled; then it must be called again before stepping.
+  // Moves to another set-up, keeping the running state unless the scene, the precision, the seed or a parameter
+  // that restarts differ, or the count does in a model that cannot grow in place. Room is made for up to
+  // `spare_up_to` particles, so that a dragged slider seldom allocates. False if cancelled; then it must be
+  // called again before stepping.
   bool apply(const Setup& wanted, std::int64_t spare_up_to = 0);
 
   // The next `apply` starts the scene again.
@@ -34,9 +35,15 @@ class Simulation {
 
   void pack(RecordSink& sink);
 
-  // In the user's units, in order, a chunk at a time: the host never holds a copy of a large GPU state.
-  void for_bodies(const std::function<void(std::int64_t first, std::span<const Body>)>& use) const;
+  // In the user's units, a chunk at a time: the host never holds a copy of a large GPU state, unless the model
+  // has reordered it and it is wanted in order.
+  using UseBodies = std::function<void(std::int64_t first, std::span<const Body>)>;
+  void for_bodies(const UseBodies& use) const;
+  void for_bodies_in_any_order(const UseBodies& use) const { read_chunks(state_, use); }
   [[nodiscard]] std::vector<Body> bodies() const;
+
+  // See Stepper::accelerations. In the user's units; the work belongs to no step.
+  [[nodiscard]] std::vector<Vec3d> accelerations();
 
   [[nodiscard]] const Setup& setup() const { return setup_; }
   [[nodiscard]] bool ready() const { return stepper_ && state_.count == setup_.count; }
@@ -55,6 +62,7 @@ class Simulation {
   void write_fixed_bodies();
   void copy_state(Stage direction);
   void finish();
+  void read_chunks(const State& state, const UseBodies& use) const;
 
   Setup setup_;
   std::optional<GpuQueue> gpu_;

@@ -5,6 +5,7 @@ include(GoogleTest)
 add_executable(motes_tests
   support/fixtures.cpp
   sim/core_test.cpp sim/field_test.cpp sim/gravity_test.cpp sim/io_test.cpp sim/simd_test.cpp sim/simulation_test.cpp
+  sim/fluid_test.cpp sim/grains_test.cpp sim/grid_test.cpp sim/tree_test.cpp
   render/picture_test.cpp
   app/findings_test.cpp app/loop_test.cpp app/sweep_file_test.cpp)
 target_link_libraries(motes_tests PRIVATE motes_app GTest::gtest_main hwy::hwy)

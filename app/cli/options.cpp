@@ -189,6 +189,8 @@ void declare(CLI::App& app, Options& options) {
   add(run, "--steps", "K", "How many steps (default: 100)",
       [&](Text text) { options.steps = text == "0" ? 0 : parse_count(text); });
   add(run, "--save", "OUT.csv", "Write the particles at the end", [&](Text text) { options.save = text; });
+  run.add_flag("--check-forces", options.check_forces,
+               "For gravity: the forces' error at the end, and the energy's drift");
   run.add_flag("--json", options.json, "Print the results as JSON");
 
   CLI::App& render =

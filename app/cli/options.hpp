@@ -35,6 +35,7 @@ struct Options {
   std::int64_t frames = 1;
   gl::Size size;  // empty for the command's default
   bool overlay = false;
+  bool check_forces = false;
   bool json = false;
   std::optional<std::string> save;
   std::optional<std::string> output;

@@ -96,6 +96,8 @@ std::string to_json(const Results& results) {
             {"n", setup.count},
             {"steps", results.step_ms.size()},
             {"time", results.time},
+            {"step_length", setup.step_length()},
+            {"sub_steps", setup.resolution().sub_steps},
             {"seed", setup.seed},
             {"parameters", parameters_json(setup.parameters)},
             {"machine", machine_json(results.machine, setup.path.stepping_threads(), setup.path.device)},
@@ -124,6 +126,13 @@ std::string to_json(const Results& results) {
                        {"width", drawing->size.width},
                        {"height", drawing->size.height}};
   }
+  if (const auto& accuracy = results.accuracy) {
+    const ForceError& error = accuracy->forces;
+    json["force_error"] = {
+        {"p50", error.p50}, {"p99", error.p99}, {"max", error.max}, {"sample", error.sample}};
+    json["energy_drift"] = accuracy->energy_drift;
+  }
+  if (setup.scene->container) json["radius"] = setup.resolution().radius;
   json["start"] = to_json(results.start);
   json["end"] = to_json(results.end);
   return dump(json);
@@ -142,12 +151,14 @@ std::string to_text(const Results& results) {
                         drawing->technique, drawing->renderer);
   }
   text += "\n";
+  if (setup.scene->container) text += describe_resolution(setup) + "\n";
   if (!results.step_ms.empty()) text += timing_table(results);
   if (results.start.potential_energy && results.end.potential_energy) {
     const double before = results.start.totals.kinetic_energy() + *results.start.potential_energy;
     const double after = results.end.totals.kinetic_energy() + *results.end.potential_energy;
     text += fmt::format("\nEnergy {:.9g} at the start, {:.9g} at the end\n", before, after);
   }
+  if (results.accuracy) text += "\n" + describe_accuracy(*results.accuracy) + "\n";
   return text;
 }
 

@@ -7,6 +7,7 @@
 
 #include "app/loop/abilities.hpp"
 #include "app/loop/meter.hpp"
+#include "sim/accuracy.hpp"
 #include "sim/diagnostics.hpp"
 
 namespace motes::cli {
@@ -41,6 +42,7 @@ struct Results {
   MemoryUse memory;
   Diagnostics start;
   Diagnostics end;
+  std::optional<Accuracy> accuracy;
 
   struct Drawing {
     std::string renderer;

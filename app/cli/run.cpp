@@ -2,6 +2,7 @@
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/results.hpp"
+#include "sim/core/error.hpp"
 #include "sim/io/file.hpp"
 #include "sim/io/table.hpp"
 
@@ -30,6 +31,8 @@ void run(const Options& options) {
   // The same on every machine, so that runs can be compared.
   if (setup.count == 0) setup.count = static_cast<std::int64_t>(setup.model().count_per_core);
   MemoryBudget::measure(Simulation::bytes_per_particle(setup), {}, setup.path.device).require(setup.count);
+  if (options.check_forces && !has_accuracy(setup.model()))
+    throw InputError("--check-forces is for nbody and tree, not " + std::string(setup.model().name));
   std::optional<AtomicFile> file;
   if (options.save) file.emplace(*options.save);
 
@@ -54,6 +57,7 @@ void run(const Options& options) {
   trace.save();
   results.memory = simulation.memory();
   results.conclude(simulation);
+  if (options.check_forces) results.accuracy = AccuracyCheck().measure(simulation);
   if (file) save(simulation, *file);
   print(options.json ? to_json(results) : to_text(results));
 }

@@ -185,8 +185,13 @@ class Finder {
   }
 
   void cache(const Case& of, const Curve& curve, const SweepPoint& largest) {
-    const auto cliff =
-        find_cliff(curve, largest.work.interactions > 0.5 * std::pow(curve.points.back().count, 2) ? 2 : 1);
+    // Where particles interact, the work is counted: a tree's grows faster than the count, and is no cliff.
+    Curve per_work = curve;
+    for (CurvePoint& point : per_work.points) {
+      const Work& work = result_->find(of, std::llround(point.count))->work;
+      if (largest.work.interactions > 0) point.kernel_ms *= point.count / std::max(work.flops, 1.0);
+    }
+    const auto cliff = find_cliff(per_work);
     if (!cliff) {
       findings_.push_back({"cache", label(of),
                            fmt::format("{} shows no fall out of the cache up to {} particles.",

@@ -30,12 +30,10 @@ std::optional<Growth> fit_growth(const Curve& curve) {
   return Growth{fit.slope, fit.slope_error, std::round(std::exp(xs.front()))};
 }
 
-std::optional<Cliff> find_cliff(const Curve& curve, double cost_exponent) {
+std::optional<Cliff> find_cliff(const Curve& curve) {
   const std::vector<CurvePoint>& points = curve.points;
   if (points.size() < 4) return std::nullopt;
-  const auto unit_cost = [&](const CurvePoint& point) {
-    return point.kernel_ms / std::pow(point.count, cost_exponent);
-  };
+  const auto unit_cost = [&](const CurvePoint& point) { return point.kernel_ms / point.count; };
   const auto best = std::ranges::min_element(points, {}, unit_cost);
   // The lesser of the last two, so that one slow point makes no cliff.
   const double plateau = std::min(unit_cost(points.back()), unit_cost(points[points.size() - 2]));

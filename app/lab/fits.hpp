@@ -32,8 +32,8 @@ struct Cliff {
   double slowdown;  // of the time for each unit of work, from the best count to the largest
 };
 
-// Where the kernel's time over count^exponent rises from its best by a third or more, and stays there.
-std::optional<Cliff> find_cliff(const Curve& curve, double cost_exponent);
+// Where the kernel's time over the count rises from its best by a third or more, and stays there.
+std::optional<Cliff> find_cliff(const Curve& curve);
 
 // The count at which a step last rises through `ms`.
 std::optional<double> count_at_time(const Curve& curve, double ms);

@@ -165,18 +165,21 @@ std::optional<Order> FrameLoop::next_order() {
   if (suspended_) return std::nullopt;
   Order order{
       .setup = wanted_, .restart = std::exchange(restart_, false), .leave_room = timing_ == Timing::live};
-  if (paused_) {
+  if (!order.restart && pipeline_->settled_on(wanted_) && std::exchange(check_accuracy_, false) &&
+      has_accuracy(wanted_.model())) {
+    order.check_accuracy = true;
+  } else if (paused_) {
     order.steps = std::min(single_steps_, 1);
     single_steps_ -= order.steps;
     if (order.steps == 0 && !order.restart && pipeline_->settled_on(wanted_)) return std::nullopt;
   } else if (timing_ == Timing::recorded) {
-    order.steps = wanted_.scene->steps_per_frame;
+    order.steps = wanted_.steps_per_frame();
   } else {
     sleep_until(pacer_.due_ms(steps_per_second()));
     // Catching up may take most of a frame at 60 Hz. What a step of a new set-up costs is not known yet.
     const bool known = last_step_ms_ > 0 && same_work(wanted_, running_) && wanted_.count <= 2 * running_.count;
     const int affordable =
-        known ? static_cast<int>(std::min(12 / last_step_ms_, 10.0 * wanted_.scene->steps_per_frame)) : 1;
+        known ? static_cast<int>(std::min(12 / last_step_ms_, 10.0 * wanted_.steps_per_frame())) : 1;
     order.steps = pacer_.take(now_ms(), steps_per_second(), affordable);
   }
   return order;
@@ -218,6 +221,11 @@ bool FrameLoop::finish_job(double deadline_ms, FrameReport& report) {
 
 void FrameLoop::learn_from(const Outcome& outcome) {
   if (outcome.changed) last_step_ms_ = 0;
+  if (outcome.changed || outcome.accuracy) accuracy_ = outcome.accuracy;
+  if (order_.check_accuracy) {
+    pacer_.restart(now_ms());
+    meter_.forget();
+  }
   if (!outcome.delivered || outcome.steps.empty()) return;
   const TimedStep& last = outcome.steps.back();
   const StageTimes stages = last.stages();
@@ -268,12 +276,13 @@ void FrameLoop::cancel_if_overtaken() {
   if (!worker_.busy()) return;
   const Setup& in_hand = order_.setup;
   const bool discarded = restart_ || wanted_.scene != in_hand.scene || wanted_.precision != in_hand.precision;
-  const bool overtaken = wanted_.count != in_hand.count || wanted_.path != in_hand.path;
+  const bool overtaken =
+      wanted_.count != in_hand.count || wanted_.path != in_hand.path || cost_key(wanted_) != cost_key(in_hand);
   if (discarded || overtaken) pipeline_->control().cancel(discarded ? 0 : wanted_.count);
 }
 
 void FrameLoop::draw(Layer* layer) {
-  if (const Scene* scene = shown().scene.get(); scene != framed_scene_) {
+  if (const Scene* scene = shown().scene ? shown().scene->original() : nullptr; scene != framed_scene_) {
     framed_scene_ = scene;
     camera_.set_home(scene->viewpoint);
   }

@@ -67,6 +67,15 @@ class FrameLoop {
   void set_paused(bool paused);
   void step_once();
 
+  // For gravity. The particles wait while it is measured, between two steps.
+  void check_accuracy() { check_accuracy_ = true; }
+  [[nodiscard]] bool checking_accuracy() const {
+    return check_accuracy_ || (worker_.busy() && order_.check_accuracy);
+  }
+
+  // The last check, until the set-up changes.
+  [[nodiscard]] const std::optional<Accuracy>& accuracy() const { return accuracy_; }
+
   // While suspended the loop only redraws, and once `idle` leaves both processors to other measurements.
   void set_suspended(bool suspended);
   [[nodiscard]] bool idle() const { return !worker_.busy(); }
@@ -85,7 +94,7 @@ class FrameLoop {
   [[nodiscard]] const Surface& surface() const { return *surface_; }
   [[nodiscard]] MemoryUse memory() const { return pipeline_->room().used; }
   [[nodiscard]] std::int64_t largest_count() const { return pipeline_->room().largest_count; }
-  [[nodiscard]] double steps_per_second() const { return 60.0 * wanted_.scene->steps_per_frame; }
+  [[nodiscard]] double steps_per_second() const { return 60.0 * wanted_.steps_per_frame(); }
   Camera& camera() { return camera_; }
 
   // Work that has outlasted a frame and is still running.
@@ -129,6 +138,8 @@ class FrameLoop {
   bool restart_ = false;
   bool paused_ = false;
   bool suspended_ = false;
+  bool check_accuracy_ = false;
+  std::optional<Accuracy> accuracy_;
   int single_steps_ = 0;
   Pacer pacer_;
 

@@ -39,6 +39,10 @@ Outcome Pipeline::run(const Order& order) {
   Outcome outcome;
   outcome.changed = order.restart || !settled_on(order.setup);
   if (outcome.changed && !change_to(order)) return outcome;
+  if (order.check_accuracy) {
+    outcome.accuracy = accuracy_.measure(simulation_);
+    return outcome;
+  }
   // A fresh start is shown at once: its first step may take minutes.
   if (order.steps == 0 || (outcome.changed && simulation_.time() == 0)) simulation_.pack(delivery_);
   const bool primed = (order.steps == 0 && order.warm_up_ms == 0) || simulation_.prime();

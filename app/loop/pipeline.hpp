@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "render/delivery.hpp"
+#include "sim/accuracy.hpp"
 #include "sim/machine.hpp"
 
 namespace motes {
@@ -13,6 +14,7 @@ struct Order {
   int steps = 0;
   bool leave_room = false;  // allocate ahead, for a count that is being dragged
   double warm_up_ms = 0;
+  bool check_accuracy = false;  // in place of steps
 };
 
 // One step, from its start until its records, if it packed any, had arrived.
@@ -33,6 +35,7 @@ struct Outcome {
   bool delivered = false;         // all its steps were taken, and the last state can be drawn
   std::vector<Span> preparation;  // the spans before the first step
   std::vector<TimedStep> steps;
+  std::optional<Accuracy> accuracy = {};
 };
 
 // A simulation and the delivery of its records. `run` is a worker's job; the rest is for between jobs.
@@ -66,6 +69,7 @@ class Pipeline {
 
   Simulation simulation_;
   Delivery delivery_;
+  AccuracyCheck accuracy_;
   bool settled_ = false;  // state and buffers are both whole
   Room room_;
 };

@@ -14,6 +14,20 @@ std::string format_rate(const Work& work, double ms) {
   return work.bytes > 0 ? format_figure(work.bytes / ms / 1e6) + " GB/s" : "";
 }
 
+std::string describe_resolution(const Setup& setup) {
+  const Resolution resolution = setup.resolution();
+  return fmt::format("Radius {:.3g}. A frame is {} sub-step{} of {:.3g}.", resolution.radius,
+                     resolution.sub_steps, resolution.sub_steps == 1 ? "" : "s", setup.step_length());
+}
+
+std::string describe_accuracy(const Accuracy& accuracy) {
+  const ForceError& error = accuracy.forces;
+  return fmt::format(
+      "Force error of {} bodies against a float64 direct sum: median {:.1e}, 99% under {:.1e}, worst {:.1e}. "
+      "Energy drift by time {:.4g}: {:+.1e}.",
+      format_count(error.sample), error.p50, error.p99, error.max, accuracy.time, accuracy.energy_drift);
+}
+
 std::string explain_frame(const Metrics& metrics, const FrameFacts& facts) {
   if (facts.paused) return "Paused: the last state is only being redrawn.";
   if (!metrics.step_ms || metrics.frame.ms() == 0) return "Waiting for a step to finish.";

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "app/loop/meter.hpp"
+#include "sim/accuracy.hpp"
 
 namespace motes {
 
@@ -18,5 +19,10 @@ std::string explain_frame(const Metrics& metrics, const FrameFacts& facts);
 
 // "41.2 G interactions/s" or "12.0 GB/s"; empty where nothing was counted.
 std::string format_rate(const Work& work, double ms);
+
+// For a model whose particles' size and step follow the count.
+std::string describe_resolution(const Setup& setup);
+
+std::string describe_accuracy(const Accuracy& accuracy);
 
 }  // namespace motes

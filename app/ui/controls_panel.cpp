@@ -7,7 +7,9 @@
 #include <array>
 #include <cmath>
 
+#include "app/loop/verdict.hpp"
 #include "sim/core/text.hpp"
+#include "sim/models/registry.hpp"
 
 namespace motes::ui {
 namespace {
@@ -67,6 +69,7 @@ void ControlsPanel::build() {
   ImGui::AlignTextToFramePadding();
   right_aligned("? lists the keys", muted);
   scene_chooser();
+  model_switch();
   processor_switch();
   count_slider();
   playback();
@@ -94,6 +97,28 @@ void ControlsPanel::scene_chooser() {
   mark(*landmarks_, "scene");
   const Font font(0.9F, false);
   paragraph(setup.scene->description + ".", muted);
+}
+
+void ControlsPanel::model_switch() {
+  const Setup setup = loop_->wanted();
+  std::vector<const Model*> able;
+  std::ranges::copy_if(all_models(), std::back_inserter(able),
+                       [&](const Model* model) { return model->family == setup.model().family; });
+  const Font font(0.9F, false);
+  if (setup.scene->container) paragraph(describe_resolution(setup), muted);
+  if (!has_accuracy(setup.model())) return;
+  const ImVec2 size{share_of_row(static_cast<int>(able.size()) + 1), 0};
+  for (const Model* model : able) {
+    if (choice_button(model->name, model == &setup.model(), accent, size))
+      loop_->request(with_model(setup, *model));
+    mark(*landmarks_, model->name);
+    tooltip("Sums the forces another way. The same bodies go on.");
+    ImGui::SameLine();
+  }
+  if (choice_button("Check", loop_->checking_accuracy(), caution, size)) loop_->check_accuracy();
+  mark(*landmarks_, "check");
+  tooltip("Measures the forces' error and the energy's drift. The bodies wait meanwhile.");
+  if (const auto& accuracy = loop_->accuracy()) paragraph(describe_accuracy(*accuracy), bright);
 }
 
 void ControlsPanel::set_backend(Backend backend) {
@@ -279,8 +304,9 @@ void ControlsPanel::parameter(const ParameterSpec& spec) {
     setup.parameters.set(name, spec.choices[index]);
     loop_->request(setup);
   }
-  tooltip(spec.unit.empty() ? fmt::format("{}.", spec.help)
-                            : fmt::format("{}, in the scene's {}.", spec.help, spec.unit));
+  tooltip(fmt::format("{}.{}{}", spec.help,
+                      spec.unit.empty() ? "" : fmt::format(" Unit: the scene's {}.", spec.unit),
+                      spec.restarts ? " Changing it starts the scene again." : ""));
 }
 
 }  // namespace motes::ui

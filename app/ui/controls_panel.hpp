@@ -19,6 +19,7 @@ class ControlsPanel {
 
  private:
   void scene_chooser();
+  void model_switch();
   void processor_switch();
   void cpu_options();
   void transfer_options();

@@ -21,6 +21,8 @@ void StatusLog::write(FrameLoop& loop, Overlay& overlay) {
   Json json{{"frame", ++frame_},
             {"clock_ms", now_ms()},
             {"scene", setup.scene->name},
+            {"model", setup.model().name},
+            {"force_error", loop.accuracy() ? loop.accuracy()->forces.p99 : -1},
             {"backend", name_of(setup.path.backend)},
             {"transfer", name_of(setup.path.transfer)},
             {"wanted", loop.wanted().count},

@@ -27,6 +27,20 @@ struct ScalarLanes {
   }
 
   static MOTES_HD bool any(bool condition) { return condition; }
+  static MOTES_HD int count(bool condition) { return condition ? 1 : 0; }
+  static MOTES_HD T total(T value) { return value; }
+
+  static MOTES_HD T gather(const T* from, const std::uint32_t* indices) { return from[*indices]; }
+
+  // Writes first + k for each lane k that meets the condition, and perhaps a lane's worth beyond. Returns how
+  // many do.
+  static MOTES_HD std::uint32_t list(bool condition, std::uint32_t first, std::uint32_t* to) {
+    *to = first;
+    return condition ? 1 : 0;
+  }
+
+  // The condition in the first `lanes`, at least one, and false in the rest.
+  static MOTES_HD bool in_first(std::uint32_t /*lanes*/, bool condition) { return condition; }
 };
 
 template <class Lanes, class T>

@@ -9,3 +9,11 @@
 #else
 #define MOTES_HD inline __attribute__((always_inline))
 #endif
+
+// Unrolls the host's loop that follows.
+#if defined(__GNUC__) && !defined(__CUDACC__)
+#define MOTES_PRAGMA(text) _Pragma(#text)
+#define MOTES_UNROLL(times) MOTES_PRAGMA(GCC unroll times)
+#else
+#define MOTES_UNROLL(times)
+#endif

@@ -84,11 +84,17 @@ class Stepper {
 
   virtual void pack(const StepContext& context, RecordRanges ranges) = 0;
 
+  // What the model computes at the present positions, by id. Empty if cancelled, or if it has none to give.
+  virtual std::vector<Vec3d> accelerations(const StepContext& /*context*/) { return {}; }
+
   [[nodiscard]] virtual std::size_t scratch_bytes() const { return 0; }
 
   // On the GPU: the share of a multiprocessor's warps that the last step's main kernel could fill.
   [[nodiscard]] virtual std::optional<double> occupancy() const { return std::nullopt; }
 };
+
+// For models that sort, whose indices have 32 bits: half the bytes to move.
+inline constexpr std::int64_t most_sortable = 2'000'000'000;
 
 using MakeStepper = std::unique_ptr<Stepper> (*)(const Setup&);
 
@@ -96,20 +102,24 @@ struct Model {
   std::string_view name;
   std::string_view family;  // the models of one family run each other's scenes
   std::span<const ParameterSpec> parameters;
-  bool has_mass = false;
+  std::span<const std::string_view> scenes;  // TOML files in its folder; the first is its default
+  Columns columns = {};
   bool grows_in_place = false;  // otherwise a new count restarts the scene
   int scratch_numbers = 0;      // a particle, in the state's precision
   double cost_exponent = 1;     // a step's time grows as this power of the count
   double count_per_core = 0;    // what one core, or one of a GPU's multiprocessors, steps in a few milliseconds
   double count_per_multiprocessor = 0;
+  std::int64_t most_particles = std::numeric_limits<std::int64_t>::max();
+  Resolution (*resolve)(const Setup&) = nullptr;
   MakeStepper make_cpu = nullptr;
   MakeStepper make_gpu = nullptr;
 };
 
-template <template <class> class Kind>
+// Makes a Kind<Before..., float> or a Kind<Before..., double>.
+template <template <class...> class Kind, class... Before>
 std::unique_ptr<Stepper> make_in_precision(const Setup& setup) {
-  if (setup.precision == Precision::f64) return std::make_unique<Kind<double>>();
-  return std::make_unique<Kind<float>>();
+  if (setup.precision == Precision::f64) return std::make_unique<Kind<Before..., double>>();
+  return std::make_unique<Kind<Before..., float>>();
 }
 
 // A model's GPU factory exists only in builds with CUDA.

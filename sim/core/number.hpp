@@ -34,6 +34,29 @@ MOTES_HD double inverse_sqrt(double x) {
 #endif
 }
 
+// On the GPU, in float, it may be off in the last bit, and takes one instruction for a division's ten.
+template <class N>
+MOTES_HD N reciprocal(N x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(N) == sizeof(float)) return __fdividef(1, x);
+#endif
+  return N(1) / x;
+}
+
+// Likewise.
+MOTES_HD float quick_sqrt(float x) {
+#ifdef __CUDA_ARCH__
+  float root = 0;
+  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
+  return root;
+#else
+  return std::sqrt(x);
+#endif
+}
+MOTES_HD double quick_sqrt(double x) {
+  return std::sqrt(x);
+}
+
 // factor / x^(3/2)
 template <class N>
 MOTES_HD N over_sqrt_cubed(N factor, N x) {
@@ -57,6 +80,16 @@ MOTES_HD N lesser(N a, N b) {
 template <class N>
 MOTES_HD N greater(N a, N b) {
   return select(b < a, a, b);
+}
+
+// 0 for what is not a number.
+template <class N>
+MOTES_HD N positive_part(N x) {
+#ifdef __CUDA_ARCH__
+  return fmax(x, N(0));
+#else
+  return select(N(0) < x, x, N(0));
+#endif
 }
 
 }  // namespace motes

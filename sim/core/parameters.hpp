@@ -26,6 +26,7 @@ struct ParameterSpec {
   double slider_high = 1;
   std::span<const std::string_view> choices = {};  // if any, the value is an index into them
   bool affects_cost = false;                       // timings taken at different values are kept apart
+  bool restarts = false;                           // a running scene cannot take a new value
 };
 
 // A model's parameters with their current values, in the scene's own units.

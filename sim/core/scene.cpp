@@ -1,5 +1,9 @@
 #include "sim/core/scene.hpp"
 
+#include <algorithm>
+
+#include "sim/core/model.hpp"
+
 namespace motes {
 namespace {
 
@@ -27,6 +31,55 @@ Body Attractor::at(double time) const {
   const Vec3d velocity{-std::sin(anomaly), flattening * std::cos(anomaly), 0};
   return {centre + shapes::from_frame(axis, position * orbit),
           shapes::from_frame(axis, velocity * (orbit * rate)), mass};
+}
+
+template <class T>
+Walls<T> Container::walls(double clock, double pace) const {
+  Walls<T> now{cast<T>(low), cast<T>(high), {}, 0};
+  for (const auto& [solid, swing, sway, period] : solids) {
+    const double angle = two_pi<double> * std::fmod(clock / period, 1.0);
+    const Vec3d centre = solid.centre + swing * std::sin(angle) + sway * (1 - std::cos(angle));
+    const Vec3d velocity =
+        (swing * std::cos(angle) + sway * std::sin(angle)) * (two_pi<double> * pace / period);
+    now.solids[now.solid_count++] = {solid.form,      cast<T>(centre), cast<T>(solid.normal),
+                                     T(solid.radius), T(solid.neck),   cast<T>(velocity)};
+  }
+  return now;
+}
+
+template Walls<float> Container::walls(double, double) const;
+template Walls<double> Container::walls(double, double) const;
+
+double Container::tilt(double clock) const {
+  if (turn_every == 0) return 0;
+  constexpr double turning_share = 0.2;
+  const double turns = std::fmod(clock / turn_every, 2.0);
+  const double part = std::max((turns - std::floor(turns) - 1) / turning_share + 1, 0.0);
+  return std::numbers::pi * (std::floor(turns) + part * part * (3 - 2 * part));
+}
+
+double Container::clearance(const Vec3d& point) const {
+  double least = HUGE_VAL;
+  for (const MovingSolid& solid : solids) least = std::min(least, gap_to(solid.at_rest, point).distance);
+  return least;
+}
+
+void Container::measure_fill() {
+  constexpr int samples = 20'000;
+  const Vec3d size = fill_high - fill_low;
+  int free = 0;
+  for (int k = 0; k < samples; ++k) {
+    // Roberts's sequence, which covers a cube more evenly than chance does.
+    const auto along = [&](double stride) { return 0.5 + k * stride - std::floor(0.5 + k * stride); };
+    const Vec3d offset{size.x * along(0.8191725134), size.y * along(0.6710436067),
+                       size.z * along(0.5497004779)};
+    if (clearance(fill_low + offset) >= 0) ++free;
+  }
+  fill_volume = size.x * size.y * size.z * free / samples;
+}
+
+Resolution Setup::resolution() const {
+  return model().resolve != nullptr ? model().resolve(*this) : Resolution{};
 }
 
 }  // namespace motes

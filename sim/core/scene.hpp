@@ -3,9 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/core/container.hpp"
 #include "sim/core/parameters.hpp"
 #include "sim/core/path.hpp"
 #include "sim/core/source.hpp"
@@ -30,6 +32,38 @@ struct Attractor {
   [[nodiscard]] Body at(double time) const;
 };
 
+// A solid that may move: by swing sin(a) + sway (1 - cos(a)), where a goes round once a period.
+struct MovingSolid {
+  Solid<double> at_rest;
+  Vec3d swing{0, 0, 0};
+  Vec3d sway{0, 0, 0};
+  double period = 1;
+};
+
+// What holds grains or water, and the part of it that they fill at the start.
+struct Container {
+  Vec3d low{0, 0, 0};
+  Vec3d high{1, 1, 1};
+  std::vector<MovingSolid> solids;
+  double turn_every = 0;  // how often it is turned upside down; 0 is never
+
+  Vec3d fill_low{0, 0, 0};
+  Vec3d fill_high{1, 1, 1};
+  double fill_volume = 1;  // without the solids; `measure_fill` sets it
+  double spacing = 0;      // of fixed bodies. Otherwise it follows the count
+
+  // `clock` is State::container_clock, and `pace` the rate at which that runs.
+  template <class T>
+  [[nodiscard]] Walls<T> walls(double clock, double pace = 0) const;
+
+  // In radians, about the y axis. Particles are kept in the container's own frame.
+  [[nodiscard]] double tilt(double clock) const;
+
+  // To the nearest solid at the start.
+  [[nodiscard]] double clearance(const Vec3d& point) const;
+  void measure_fill();
+};
+
 struct Viewpoint {
   Vec3d target{0, 0, 0};
   double distance = 4;
@@ -37,13 +71,19 @@ struct Viewpoint {
   double pitch_degrees = 20;
 };
 
-enum class Colouring : std::uint8_t { speed, age, depth, index };
+enum class Colouring : std::uint8_t { speed, age, depth, index, population };
 
-inline constexpr std::array<std::string_view, 4> colouring_names{"speed", "age", "depth", "index"};
+inline constexpr std::array<std::string_view, 5> colouring_names{"speed", "age", "depth", "index",
+                                                                 "population"};
+
+enum class Material : std::uint8_t { light, spheres, water };
+
+inline constexpr std::array<std::string_view, 3> material_names{"light", "spheres", "water"};
 
 struct Look {
   using Palette = std::array<Vec3d, 4>;  // linear RGB
 
+  Material material = Material::light;
   Colouring colouring = Colouring::speed;
   double typical = 1;  // the speed or depth in the middle of the palette
   Palette palette{{{0.05, 0.12, 1}, {0.25, 0.5, 1}, {1, 0.6, 0.3}, {1, 0.85, 0.6}}};
@@ -62,6 +102,7 @@ struct Scene {
 
   std::vector<Source<double>> sources;
   std::vector<Attractor> attractors;
+  std::optional<Container> container;
   std::vector<Body> bodies;       // in place of sources, in the user's units
   std::vector<std::int64_t> ids;  // the user's own, if the bodies came with any
   Units units;
@@ -69,7 +110,16 @@ struct Scene {
   Viewpoint viewpoint;
   Look look;
 
+  std::shared_ptr<const Scene> derived_from;  // if this is another scene under a different model
+
   [[nodiscard]] bool has_fixed_count() const { return !bodies.empty(); }
+  [[nodiscard]] const Scene* original() const { return derived_from ? derived_from.get() : this; }
+};
+
+// What follows from the count, in models whose particles have a size.
+struct Resolution {
+  double radius = 0;  // of the largest particle
+  int sub_steps = 1;  // into which dt is cut, to be stable
 };
 
 // Everything that determines a simulation.
@@ -82,6 +132,9 @@ struct Setup {
   Path path;
 
   [[nodiscard]] const Model& model() const { return *scene->model; }
+  [[nodiscard]] Resolution resolution() const;
+  [[nodiscard]] double step_length() const { return parameters["dt"] / resolution().sub_steps; }
+  [[nodiscard]] int steps_per_frame() const { return scene->steps_per_frame * resolution().sub_steps; }
   bool operator==(const Setup&) const = default;
 };
 

@@ -11,9 +11,10 @@
 // Generators: where particles come from, at the start or again at the end of their lives.
 namespace motes {
 
-enum class Shape : std::uint8_t { plummer, cube, disc, bulge, jet };
+enum class Shape : std::uint8_t { plummer, cube, disc, bulge, jet, galaxy };
 
-inline constexpr std::array<std::string_view, 5> shape_names{"plummer", "cube", "disc", "bulge", "jet"};
+inline constexpr std::array<std::string_view, 6> shape_names{"plummer", "cube", "disc",
+                                                             "bulge",   "jet",  "galaxy"};
 
 // docs/models.md says what each member means for each shape.
 template <class T>
@@ -154,6 +155,7 @@ MOTES_HD BasicBody<T> emit(const Source<T>& source, Random& random) {
       body = shapes::cube(source, random);
       break;
     case Shape::disc:
+    case Shape::galaxy:  // to test particles; gravity makes one that holds itself together
       body = shapes::disc(source, random);
       break;
     case Shape::bulge:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace motes {
 namespace {
@@ -38,8 +39,11 @@ void write_arrays(std::span<const Buffer> arrays, std::int64_t first, std::span<
 
 }  // namespace
 
-State::State(Space space, Precision precision, bool has_mass)
-    : space_(space), precision_(precision), arrays_(has_mass ? mass_array + 1 : mass_array) {}
+State::State(Space space, Precision precision, Columns columns)
+    : columns_(columns),
+      space_(space),
+      precision_(precision),
+      arrays_(numbers_in(columns) + (columns.id ? 1 : 0)) {}
 
 std::size_t State::bytes() const {
   std::size_t total = 0;
@@ -51,39 +55,66 @@ void State::set_capacity(std::int64_t capacity) {
   capacity = round_up(capacity, array_padding);
   count = std::min(count, capacity);
   capacity_ = std::min(capacity_, capacity);  // what every array has, should one fail to grow
-  for (Buffer& array : arrays_) {
-    Buffer moved(space_, bytes_for(capacity));
-    copy_bytes(moved.data(), space_, array.data(), space_, bytes_for(count));
-    array = std::move(moved);
+  for (std::size_t i = 0; i < arrays_.size(); ++i) {
+    Buffer moved(space_, bytes_for(i, capacity));
+    copy_bytes(moved.data(), space_, arrays_[i].data(), space_, used_bytes(i));
+    arrays_[i] = std::move(moved);
   }
   capacity_ = capacity;
 }
 
 void State::clear_padding() {
   if (space_ == Space::device || count == 0) return;
-  for (const Buffer& array : arrays_) {
-    std::memset(array.data() + bytes_for(count), 0, bytes_for(round_up(count, array_padding) - count));
+  for (std::size_t i = 0; i < arrays_.size(); ++i) {
+    std::memset(arrays_[i].data() + used_bytes(i), 0, bytes_for(i, round_up(count, array_padding) - count));
   }
 }
 
 State State::copy_to(Space space) const {
-  State copy(space, precision_, arrays_.size() > mass_array);
+  State copy(space, precision_, columns_);
   copy.set_capacity(count);
   copy.count = count;
   copy.time = time;
+  copy.container_clock = container_clock;
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    copy_bytes(copy.arrays_[i].data(), space, arrays_[i].data(), space_, bytes_for(count));
+    copy_bytes(copy.arrays_[i].data(), space, arrays_[i].data(), space_, used_bytes(i));
+  }
+  return copy;
+}
+
+State State::in_id_order() const {
+  State copy = copy_to(Space::pageable);
+  if (!columns_.id) return copy;
+  // The ids are the last array, so they move last.
+  for (std::size_t array = 0; array < arrays_.size(); ++array) {
+    const std::size_t width = bytes_for(array, 1);
+    Buffer ordered(Space::pageable, copy.arrays_[array].bytes());
+    for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i)
+      std::memcpy(ordered.data() + copy.ids()[i] * width, copy.arrays_[array].data() + i * width, width);
+    copy.arrays_[array] = std::move(ordered);
   }
   return copy;
 }
 
 void State::read(std::int64_t first, std::span<Body> bodies) const {
   for (Body& body : bodies) body.mass = 1;
-  (precision_ == Precision::f64 ? read_arrays<double> : read_arrays<float>)(arrays_, first, bodies);
+  (precision_ == Precision::f64 ? read_arrays<double>
+                                : read_arrays<float>)(arrays().first(numbers_in(columns_)), first, bodies);
+  if (columns_.size != Columns::Size::radius) return;
+  for (Body& body : bodies) body.mass *= unit_ball_volume * body.mass * body.mass;
 }
 
 void State::write(std::int64_t first, std::span<const Body> bodies) {
-  (precision_ == Precision::f64 ? write_arrays<double> : write_arrays<float>)(arrays_, first, bodies);
+  std::vector<Body> stored(bodies.begin(), bodies.end());
+  if (columns_.size == Columns::Size::radius) {
+    for (Body& body : stored) body.mass = std::cbrt(body.mass / unit_ball_volume);
+  }
+  (precision_ == Precision::f64 ? write_arrays<double>
+                                : write_arrays<float>)(arrays().first(numbers_in(columns_)), first, stored);
+  if (!columns_.id) return;
+  std::vector<std::uint32_t> places(bodies.size());
+  std::iota(places.begin(), places.end(), static_cast<std::uint32_t>(first));
+  copy_bytes(ids() + first, space_, places.data(), Space::pageable, places.size() * sizeof(std::uint32_t));
 }
 
 }  // namespace motes

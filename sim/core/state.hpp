@@ -17,12 +17,23 @@ constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+// What a particle has besides its position and velocity.
+struct Columns {
+  enum class Size : std::uint8_t { none, mass, radius };  // a radius stands for a ball of density 1
+
+  Size size = Size::none;
+  bool id = false;  // for models that reorder their particles
+};
+
+inline constexpr double unit_ball_volume = 4 * std::numbers::pi / 3;
+
 // The state's arrays as loops and kernels see them.
 template <class T>
 struct Particles {
   Vec3Array<T> position;
   Vec3Array<T> velocity;
-  T* mass;  // null where particles have none
+  T* mass;            // or radius; null where particles have neither
+  std::uint32_t* id;  // null where they stay in order
 
   MOTES_HD void set(std::int64_t i, const BasicBody<T>& body) const {
     position.set(i, body.position);
@@ -35,25 +46,26 @@ struct Particles {
 class State {
  public:
   State() = default;
-  State(Space space, Precision precision, bool has_mass);
+  State(Space space, Precision precision, Columns columns);
 
-  static std::size_t bytes_per_particle(Precision precision, bool has_mass) {
-    return size_of(precision) * (has_mass ? 7 : 6);
+  static std::size_t bytes_per_particle(Precision precision, Columns columns) {
+    return size_of(precision) * numbers_in(columns) + (columns.id ? sizeof(std::uint32_t) : 0);
   }
 
   std::int64_t count = 0;
   double time = 0;
+  double container_clock = 0;  // the time by which solids move. A parameter sets its pace
 
   [[nodiscard]] Space space() const { return space_; }
   [[nodiscard]] std::int64_t capacity() const { return capacity_; }
   [[nodiscard]] std::size_t bytes() const;
   [[nodiscard]] std::span<const Buffer> arrays() const { return arrays_; }
-  [[nodiscard]] std::size_t used_bytes_per_array() const { return bytes_for(count); }
+  [[nodiscard]] std::size_t used_bytes(std::size_t array) const { return bytes_for(array, count); }
 
   template <class T>
   [[nodiscard]] Particles<T> particles() const {
-    const auto array = [&](std::size_t i) { return i < arrays_.size() ? arrays_[i].data<T>() : nullptr; };
-    return {{array(0), array(1), array(2)}, {array(3), array(4), array(5)}, array(6)};
+    const auto array = [&](std::size_t i) { return i < numbers_in(columns_) ? arrays_[i].data<T>() : nullptr; };
+    return {{array(0), array(1), array(2)}, {array(3), array(4), array(5)}, array(6), ids()};
   }
 
   // Keeps the particles that fit. One array moves at a time, so it needs little room to spare.
@@ -62,14 +74,24 @@ class State {
   void clear_padding();
   [[nodiscard]] State copy_to(Space space) const;
 
+  // A copy in main memory, with every particle at the place of its id.
+  [[nodiscard]] State in_id_order() const;
+
   void read(std::int64_t first, std::span<Body> bodies) const;
   void write(std::int64_t first, std::span<const Body> bodies);
 
  private:
-  [[nodiscard]] std::size_t bytes_for(std::int64_t particles) const {
-    return static_cast<std::size_t>(particles) * size_of(precision_);
+  static std::size_t numbers_in(Columns columns) { return columns.size == Columns::Size::none ? 6 : 7; }
+
+  [[nodiscard]] std::uint32_t* ids() const {
+    return columns_.id ? arrays_.back().data<std::uint32_t>() : nullptr;
+  }
+  [[nodiscard]] std::size_t bytes_for(std::size_t array, std::int64_t particles) const {
+    return static_cast<std::size_t>(particles) *
+           (array < numbers_in(columns_) ? size_of(precision_) : sizeof(std::uint32_t));
   }
 
+  Columns columns_;
   Space space_ = Space::pageable;
   Precision precision_ = Precision::f32;
   std::int64_t capacity_ = 0;

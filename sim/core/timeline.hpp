@@ -69,6 +69,7 @@ class ProfilerRange {
 class Timeline {
  public:
   void add(const Span& span) { spans_.push_back(span); }
+  void add_work(const Work& work) { spans_.back().task.work += work; }  // to the last span
   std::vector<Span> take() { return std::exchange(spans_, {}); }
 
   // Times work that is complete when `body` returns.

@@ -78,4 +78,14 @@ struct Vec3Array {
   }
 };
 
+template <class T>
+MOTES_HD Vec3<T> lesser_each(const Vec3<T>& a, const Vec3<T>& b) {
+  return {lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)};
+}
+
+template <class T>
+MOTES_HD Vec3<T> greater_each(const Vec3<T>& a, const Vec3<T>& b) {
+  return {greater(a.x, b.x), greater(a.y, b.y), greater(a.z, b.z)};
+}
+
 }  // namespace motes

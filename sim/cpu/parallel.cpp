@@ -41,10 +41,9 @@ bool for_pieces(int threads, std::int64_t pieces, const std::function<bool(std::
   return whole;
 }
 
-void for_records(int threads, const RecordRange& range, const std::function<void(const RecordRange&)>& body) {
-  // Between frames the other threads sleep, and waking them takes as long as this many particles.
-  constexpr std::int64_t worth_waking = 50'000;
-  for_shares(range.count < worth_waking ? 1 : threads, 0, range.count, 2048,
+void for_records(int threads, const RecordRange& range, const std::function<void(const RecordRange&)>& body,
+                 std::int64_t least) {
+  for_shares(range.count < least ? 1 : threads, 0, range.count, 2048,
              [&](std::int64_t begin, std::int64_t end) { body(range.part(begin, end - begin)); });
 }
 

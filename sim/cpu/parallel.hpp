@@ -18,8 +18,27 @@ void for_shares(int threads, std::int64_t begin, std::int64_t end, std::int64_t 
 // Hands out pieces of uneven or long work until all are done or `body` returns false. True if all were.
 bool for_pieces(int threads, std::int64_t pieces, const std::function<bool(std::int64_t piece)>& body);
 
-// Calls `body` on shares of `range`, with the records that belong to each share.
-void for_records(int threads, const RecordRange& range, const std::function<void(const RecordRange&)>& body);
+// Between frames the other threads sleep, and waking them takes as long as the lightest work on this many
+// particles.
+inline constexpr std::int64_t worth_waking = 50'000;
+
+// Calls `body` on shares of `range`, with the records that belong to each share. Under `least`, there is one
+// share.
+void for_records(int threads, const RecordRange& range, const std::function<void(const RecordRange&)>& body,
+                 std::int64_t least = worth_waking);
+
+// Times `body(i, record)` for every particle of `ranges`. The record is null if none is wanted.
+template <class Body>
+void for_each_particle(const StepContext& context, const Task& task, RecordRanges ranges, std::int64_t least,
+                       const Body& body) {
+  const auto for_share = [&](const RecordRange& share) {
+    for (std::int64_t k = 0; k < share.count; ++k) body(share.first + k, share.part(k, 1).records);
+  };
+  context.timeline.time(task, Lane::worker, [&] {
+    for (const RecordRange& range : ranges)
+      for_records(context.setup.path.stepping_threads(), range, for_share, least);
+  });
+}
 
 // Makes particles by `make(begin, end)` on all threads, looking for a cancellation every few milliseconds.
 void generate_in_pieces(const StepContext& context, const RangeBody& make);

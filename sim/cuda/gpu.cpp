@@ -137,6 +137,7 @@ struct GpuQueue::Handles {
   std::vector<cudaEvent_t> events;  // two for each task
   std::size_t recorded = 0;
   std::vector<Task> tasks;
+  std::vector<std::pair<std::size_t, std::function<Work()>>> counted;  // by task
 };
 
 GpuQueue::GpuQueue(int device) : info_(describe(device)) {
@@ -173,16 +174,26 @@ void GpuQueue::copy(void* to, const void* from, std::size_t bytes) const {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying particles");
 }
 
+void GpuQueue::add_work(std::function<Work()> counted) {
+  if (timed_) handles_->counted.emplace_back(handles_->tasks.size() - 1, std::move(counted));
+}
+
+void GpuQueue::clear(void* data, std::size_t bytes) const {
+  check(cudaMemsetAsync(data, 0, bytes, stream()), "clearing memory");
+}
+
 void GpuQueue::wait() const {
   check(cudaStreamSynchronize(stream()), "running on the GPU");
 }
 
 void GpuQueue::finish(Timeline& timeline) {
-  const std::vector<Task> tasks = std::exchange(handles_->tasks, {});
+  std::vector<Task> tasks = std::exchange(handles_->tasks, {});
+  const auto counted = std::exchange(handles_->counted, {});
   handles_->recorded = 0;
   wait();
   // The last event has only just happened, which ties the GPU's clock to the host's.
   const double finished_ms = now_ms();
+  for (const auto& [task, work] : counted) tasks[task].work += work();
   const auto when = [&](std::size_t event) {
     float before_last = 0;
     check(cudaEventElapsedTime(&before_last, handles_->events[event], handles_->events[2 * tasks.size() - 1]),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -72,6 +73,9 @@ class GpuQueue {
     enqueue();
     end(task);
   }
+  // For work that only the kernel knows: `counted` is asked once it has run, and adds to the last task's.
+  void add_work(std::function<Work()> counted);
+
   void set_timed(bool timed) { timed_ = timed; }
 
   // OpenGL has had the GPU. Switching back takes a while, and would be charged to the next kernel between
@@ -81,6 +85,7 @@ class GpuQueue {
   // Between host and device, in either direction.
   void copy(void* to, const void* from, std::size_t bytes) const;
 
+  void clear(void* data, std::size_t bytes) const;
   void wait() const;
 
   // Waits for the queued work, then reads its events: they have all happened, so reading them costs no stall.

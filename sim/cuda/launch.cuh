@@ -40,9 +40,9 @@ void launch_over(const StepContext& context, const Task& task, RecordRanges rang
 class LaunchRecord {
  public:
   template <class... Parameters>
-  void note(const StepContext& context, void (*kernel)(Parameters...)) {
+  void note(const StepContext& context, void (*kernel)(Parameters...), int own_block_size = 0) {
     kernel_ = reinterpret_cast<const void*>(kernel);
-    block_size_ = context.setup.path.block_size;
+    block_size_ = own_block_size > 0 ? own_block_size : context.setup.path.block_size;
     most_threads_ = context.gpu->info().threads_per_multiprocessor;
   }
 

@@ -107,6 +107,7 @@ Vec3d linear_colour(const toml::node& node) {
 }
 
 void read_look(Keys& keys, Look& look) {
+  keys.read("material", look.material, material_names);
   keys.read("colour_by", look.colouring, colouring_names);
   keys.read("typical", look.typical);
   keys.read("heaviest", look.heaviest);
@@ -147,6 +148,43 @@ void read_attractor(Keys& keys, Attractor& attractor) {
   keys.read("phase", attractor.phase);
 }
 
+void read_solid(Keys& keys, MovingSolid& solid) {
+  keys.read("form", solid.at_rest.form, form_names);
+  keys.read("centre", solid.at_rest.centre);
+  keys.read_direction("normal", solid.at_rest.normal);
+  keys.read("radius", solid.at_rest.radius);
+  keys.read("neck", solid.at_rest.neck);
+  keys.read("swing", solid.swing);
+  keys.read("sway", solid.sway);
+  keys.read("period", solid.period);
+  if (solid.at_rest.form == Form::hourglass && !(solid.at_rest.neck > 0))
+    throw InputError("an hourglass needs a neck");
+  if (!(solid.period > 0 && solid.at_rest.radius > 0))
+    throw InputError("a solid's period and radius must be above 0");
+}
+
+void read_container(Keys& keys, Container& container) {
+  keys.read("low", container.low);
+  keys.read("high", container.high);
+  container.fill_low = container.low;
+  container.fill_high = container.high;
+  keys.read("fill_low", container.fill_low);
+  keys.read("fill_high", container.fill_high);
+  keys.read("turn_every", container.turn_every);
+  keys.read("spacing", container.spacing);
+  keys.read_tables("solid", Walls<double>::most_solids,
+                   [&](Keys& table) { read_solid(table, container.solids.emplace_back()); });
+  for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
+    if (!(container.low.*axis <= container.fill_low.*axis &&
+          container.fill_low.*axis < container.fill_high.*axis &&
+          container.fill_high.*axis <= container.high.*axis)) {
+      throw InputError("a container needs low <= fill_low < fill_high <= high along every axis");
+    }
+  }
+  container.measure_fill();
+  if (!(container.fill_volume > 0)) throw InputError("the container's solids leave no room to fill");
+}
+
 void read_parameters(Keys& keys, Parameters& parameters) {
   for (const ParameterSpec& spec : parameters.specs()) {
     const toml::node* node = keys.find(spec.name);
@@ -177,6 +215,7 @@ void read_scene(Keys& keys, Scene& scene) {
     table.read("yaw", scene.viewpoint.yaw_degrees);
     table.read("pitch", scene.viewpoint.pitch_degrees);
   });
+  keys.read_table("container", [&](Keys& table) { read_container(table, scene.container.emplace()); });
   keys.read_tables("attractor", Attractor::most,
                    [&](Keys& table) { read_attractor(table, scene.attractors.emplace_back()); });
   keys.read_tables("source", Sources<double>::most,
@@ -190,6 +229,15 @@ void read_scene(Keys& keys, Scene& scene) {
 }
 
 void check_sources(Scene& scene) {
+  if (scene.container.has_value() != (scene.model->resolve != nullptr)) {
+    throw InputError(
+        fmt::format("a scene of {} {} container", scene.model->name, scene.container ? "takes no" : "needs a"));
+  }
+  if (scene.container) {
+    if (!scene.sources.empty() || scene.has_fixed_count() != (scene.container->spacing > 0))
+      throw InputError("a container is either filled, or has bodies and their spacing; it takes no sources");
+    return;
+  }
   if (scene.sources.empty() == scene.bodies.empty()) throw InputError("a scene needs either sources or bodies");
   double shares = 0;
   for (const Source<double>& source : scene.sources) {

@@ -4,15 +4,10 @@
 #include <array>
 
 #include "sim/core/text.hpp"
-#include "sim/models/field/params.hpp"
-#include "sim/models/nbody/params.hpp"
+
+#include "models.hpp"  // made by Models.cmake
 
 namespace motes {
-namespace {
-
-constexpr std::array models{&field::model, &nbody::model};
-
-}  // namespace
 
 std::span<const Model* const> all_models() {
   return models;

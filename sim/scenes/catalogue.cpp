@@ -1,5 +1,6 @@
 #include "sim/scenes/catalogue.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
@@ -11,12 +12,26 @@
 #include "sim/models/registry.hpp"
 
 namespace motes {
+namespace {
+
+Parameters carried_over(const Parameters& from, Parameters to) {
+  for (const ParameterSpec& spec : to.specs()) {
+    if (from.has(spec.name)) to.set(spec.name, from.text_of(spec.name));
+  }
+  return to;
+}
+
+}  // namespace
 
 std::vector<ScenePointer> builtin_scenes() {
   std::vector<ScenePointer> scenes;
-  for (const EmbeddedFile& file : embedded::scenes()) {
-    scenes.push_back(
-        std::make_shared<Scene>(parse_scene(file.name.substr(0, file.name.find('.')), file.bytes)));
+  for (const Model* model : all_models()) {
+    for (const std::string_view name : model->scenes) {
+      const auto files = embedded::scenes();
+      const auto file = std::ranges::find(files, std::string(name) + ".toml", &EmbeddedFile::name);
+      if (file == files.end()) throw std::logic_error(fmt::format("the scene {} has no file", name));
+      scenes.push_back(std::make_shared<Scene>(parse_scene(name, file->bytes)));
+    }
   }
   return scenes;
 }
@@ -36,18 +51,24 @@ void change_model(Scene& scene, const Model& model) {
     throw InputError(fmt::format("the model {} cannot run {}; the ones that can are: {}", model.name,
                                  quote(scene.name), join(able)));
   }
-  const Parameters before = std::exchange(scene.parameters, Parameters(model.parameters));
+  scene.parameters = carried_over(scene.parameters, Parameters(model.parameters));
   scene.model = &model;
-  for (const ParameterSpec& spec : model.parameters) {
-    if (before.has(spec.name)) scene.parameters.set(spec.name, before.text_of(spec.name));
-  }
 }
 
 ScenePointer with_model(const ScenePointer& scene, const Model& model) {
   if (scene->model == &model) return scene;
-  auto changed = std::make_shared<Scene>(*scene);
+  const ScenePointer& original = scene->derived_from ? scene->derived_from : scene;
+  if (original->model == &model) return original;
+  auto changed = std::make_shared<Scene>(*original);
   change_model(*changed, model);
+  changed->derived_from = original;
   return changed;
+}
+
+Setup with_model(Setup setup, const Model& model) {
+  setup.scene = with_model(setup.scene, model);
+  setup.parameters = carried_over(setup.parameters, setup.scene->parameters);
+  return setup;
 }
 
 Setup make_setup(const ScenePointer& scene, std::int64_t count, const Path& path) {

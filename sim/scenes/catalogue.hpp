@@ -21,6 +21,9 @@ ScenePointer find_scene(std::span<const ScenePointer> scenes, std::string_view n
 void change_model(Scene& scene, const Model& model);
 ScenePointer with_model(const ScenePointer& scene, const Model& model);
 
+// A running simulation takes it without starting again.
+Setup with_model(Setup setup, const Model& model);
+
 // With the scene's own parameters. Fixed bodies keep their count.
 Setup make_setup(const ScenePointer& scene, std::int64_t count, const Path& path);
 

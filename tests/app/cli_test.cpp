@@ -54,6 +54,26 @@ TEST(Cli, NeverRunsOnTheCpuWhenAskedForAGpuThatIsHidden) {
   EXPECT_EQ(motes({"run", "-n", "33", "--json"}, {"CUDA_VISIBLE_DEVICES=-1"}).json()["backend"], "cpu");
 }
 
+TEST(Cli, ChecksTheForcesAndTheEnergy) {
+  const Words tree{"run", "--scene", "plummer", "--model", "tree",
+                   "-n",  "3k",      "--steps", "3",       "--check-forces"};
+  const Json coarse = motes(tree + Words{"--set", "theta=0.9", "--json"}).json();
+  const Json fine = motes(tree + Words{"--set", "theta=0.3", "--json"}).json();
+  EXPECT_EQ(fine["force_error"]["sample"], 3000);
+  EXPECT_LT(fine["force_error"]["p99"], coarse["force_error"]["p50"]);
+  EXPECT_LE(coarse["force_error"]["p99"], coarse["force_error"]["max"]);
+  EXPECT_NEAR(fine["energy_drift"], 0, 1e-5);
+  EXPECT_TRUE(contains(motes(tree).out, "float64 direct sum"));
+  expect_refusal({"run", "--scene", "ball-pit", "--check-forces"}, "nbody and tree");
+}
+
+TEST(Cli, ReportsSubStepsAndTheTimeTheyReach) {
+  const Json run = motes({"run", "--scene", "dam-break", "-n", "1025", "--steps", "7", "--json"}).json();
+  EXPECT_GT(run["sub_steps"], 1);
+  EXPECT_NEAR(run["time"], 7 * run["parameters"]["dt"].get<double>() / run["sub_steps"].get<int>(), 1e-12);
+  EXPECT_NEAR(run["end"]["mass"], 3000, 0.01);
+}
+
 TEST(Cli, EveryListedSceneRuns) {
   const Json scenes = motes({"scenes", "--json"}).json();
   EXPECT_EQ(scenes[0]["name"], "tidal");

@@ -46,6 +46,20 @@ TEST_F(Window, MouseOrbitsPansAndZooms) {
   until("view", home);
 }
 
+TEST_F(Window, SwitchesToTheTreeInMidRunAndChecksItsAccuracy) {
+  open({"--scene", "plummer", "-n", "2k"});
+  xdotool({"click", "4"});
+  click("check");
+  const Json direct = until([](const Json& now) { return now["force_error"] >= 0; });
+  EXPECT_LT(direct["force_error"], 1e-5);
+  click("tree");
+  const Json switched = until("model", "tree");
+  EXPECT_GT(switched["time"], direct["time"]);
+  EXPECT_EQ(after_frames(2)["view"], direct["view"]);
+  click("check");
+  EXPECT_GT(until([](const Json& now) { return now["force_error"] >= 0; })["force_error"], 1e-5);
+}
+
 TEST_F(Window, SliderAppliesWhileDraggedWithoutRestartingAndFillsThePlot) {
   Json before = open({"-n", "100"});
   point_at("slider", 0.1);

@@ -3,7 +3,7 @@
 
 #include "app/loop/frame_loop.hpp"
 #include "render/offscreen.hpp"
-#include "tests/support/fixtures.hpp"
+#include "tests/support/containers.hpp"
 
 namespace motes::test {
 namespace {
@@ -94,6 +94,38 @@ class Pictures : public testing::Test {
  private:
   std::unique_ptr<Offscreen> surface_;
 };
+
+TEST_F(Pictures, ASphereHasItsSizeIsLitFromAboveAndHidesWhatIsBehind) {
+  const auto setup = edited(scene_setup("lattice", 0, Backend::cpu, Precision::f32, {"gravity=0"}),
+                            [](Scene& scene, Container& container) {
+                              // The near one is red and the far one green. They are drawn near one first.
+                              scene.bodies = {{{0, -0.5, 1}, {0, 0, 0}, unit_ball_volume * 0.027},
+                                              {{0, 0.5, 1}, {0, 0, 0}, unit_ball_volume * 0.027}};
+                              container.spacing = 0.6;
+                              scene.viewpoint = {.target = {0, 0, 1}, .distance = 4, .pitch_degrees = 0};
+                              scene.look.palette = {{{1, 0, 0}, {0, 1, 0}, {0, 1, 0}, {0, 1, 0}}};
+                            });
+  for (const Disabled& disabled :
+       {Disabled{}, shaders_only, Disabled{.compute_shaders = true, .cpu_drawing = true}}) {
+    const Image image = picture(setup, 1, disabled);
+    const auto level = [&](int x, int y, int channel) { return image.pixels[3 * (y * 320 + x) + channel]; };
+    int red = 0;
+    for (int k = 0; k < 320 * 240; ++k) {
+      red += level(k, 0, 0) > level(k, 0, 1) + 30 ? 1 : 0;
+      ASSERT_LT(level(k, 0, 1), level(k, 0, 0) + 60);
+    }
+    const double radius = 0.3 * Camera::focal_length * 240 / 3.5;
+    EXPECT_NEAR(red / (std::numbers::pi * radius * radius), 1, 0.08);
+    EXPECT_GT(level(160, 100, 0), level(160, 140, 0) + 40);
+  }
+}
+
+TEST_F(Pictures, WaterLooksTheSameWithAndWithoutComputeShaders) {
+  const motes::Setup setup = scene_setup("dam-break", 2000, Backend::cpu);
+  const Image with = picture(setup, 5, shaders_only);
+  EXPECT_LT(mean_difference(with, picture(setup, 5, {.compute_shaders = true, .cpu_drawing = true})), 0.1);
+  EXPECT_GT(mean_difference(with, picture(setup, 40, shaders_only)), 0.5);
+}
 
 TEST_F(Pictures, PixelsFollowParticlesFromTheCpu) {
   expect_pixels_follow(Backend::cpu);

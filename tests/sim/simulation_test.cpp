@@ -6,13 +6,23 @@ namespace {
 using EveryScene = OnEachBackend;
 ON_EACH_BACKEND(EveryScene);
 
-constexpr std::array moving_scenes{"tidal", "fountain", "attractor", "plummer", "cube"};
+// Every scene that takes a count, so that a new one is tested without being named.
+std::vector<std::string> moving_scenes() {
+  std::vector<std::string> names;
+  for (const ScenePointer& scene : builtin_scenes()) {
+    if (!scene->has_fixed_count()) names.push_back(scene->name);
+  }
+  return names;
+}
 
 TEST_P(EveryScene, AgreesWithScalarFloat64) {
-  for (const char* scene : moving_scenes) {
+  for (const std::string& scene : moving_scenes()) {
     for (const std::int64_t count : {1, 33, 1025}) {
       const auto reference = bodies_after(scene_setup(scene, count, Backend::cpu_scalar, Precision::f64), 20);
-      for (const auto& [precision, tolerance] : {std::pair{Precision::f32, 2e-5}, {Precision::f64, 1e-11}}) {
+      // Rounding grows sooner under stiff contacts, and in the close encounters of a galaxy's long steps.
+      const bool gentle = !find_scene(builtin_scenes(), scene)->container && scene != "galaxies";
+      for (const auto& [precision, tolerance] :
+           {std::pair{Precision::f32, gentle ? 2e-5 : 1e-3}, {Precision::f64, 1e-11}}) {
         EXPECT_LT(relative_error(bodies_after(scene_setup(scene, count, GetParam(), precision), 20), reference),
                   tolerance)
             << scene << ", " << count << " particles, " << name_of(precision);
@@ -22,17 +32,18 @@ TEST_P(EveryScene, AgreesWithScalarFloat64) {
 }
 
 TEST_P(EveryScene, RepeatsForASeedAndDiffersBetweenSeeds) {
-  for (const char* scene : moving_scenes) {
+  for (const std::string& scene : moving_scenes()) {
     motes::Setup setup = scene_setup(scene, 1025, GetParam());
     const auto first = bodies_after(setup, 5);
     EXPECT_EQ(relative_error(bodies_after(setup, 5), first), 0) << scene;
     setup.seed = 2;
-    EXPECT_GT(relative_error(bodies_after(setup, 5), first), 0.1) << scene;
+    // A container's lattice is only jittered by the seed.
+    EXPECT_GT(relative_error(bodies_after(setup, 5), first), setup.scene->container ? 1e-6 : 0.1) << scene;
   }
 }
 
 TEST_P(EveryScene, IsNotAdvancedByWarmingUp) {
-  for (const char* scene : {"tidal", "plummer", "figure-eight"}) {
+  for (const char* scene : {"tidal", "plummer", "figure-eight", "galaxies", "ball-pit", "wave-tank"}) {
     const motes::Setup setup = scene_setup(scene, 1025, GetParam());
     Simulation simulation(setup);
     simulation.warm_up(5);
@@ -43,7 +54,7 @@ TEST_P(EveryScene, IsNotAdvancedByWarmingUp) {
 }
 
 TEST_P(EveryScene, KeepsRunningAcrossASwitchFromAndToThisBackend) {
-  for (const char* scene : moving_scenes) {
+  for (const std::string& scene : moving_scenes()) {
     motes::Setup setup = scene_setup(scene, 1025, Backend::cpu, Precision::f64);
     const auto unswitched = bodies_after(setup, 20);
     Simulation simulation(setup);
@@ -60,16 +71,18 @@ TEST_P(EveryScene, KeepsRunningAcrossASwitchFromAndToThisBackend) {
 }
 
 TEST_P(EveryScene, IsUntouchedByACancelledSumOfForces) {
-  const motes::Setup setup = scene_setup("plummer", 1025, GetParam());
-  Simulation simulation(setup);
-  advance(simulation, 2);
-  const auto before = simulation.bodies();
-  simulation.control().cancel();
-  EXPECT_FALSE(simulation.step());
-  EXPECT_EQ(relative_error(simulation.bodies(), before), 0);
-  simulation.control().reset();
-  advance(simulation, 2);
-  EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(setup, 4)), 0);
+  for (const char* scene : {"plummer", "galaxies", "ball-pit", "dam-break"}) {
+    const motes::Setup setup = scene_setup(scene, 1025, GetParam());
+    Simulation simulation(setup);
+    advance(simulation, 2);
+    const auto before = simulation.bodies();
+    simulation.control().cancel();
+    EXPECT_FALSE(simulation.step());
+    EXPECT_EQ(relative_error(simulation.bodies(), before), 0) << scene;
+    simulation.control().reset();
+    advance(simulation, 2);
+    EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(setup, 4)), 0) << scene;
+  }
 }
 
 TEST_P(EveryScene, UsesANewParameterFromTheNextStep) {
@@ -105,7 +118,12 @@ TEST_P(EveryScene, PutsItsWorkOnTheTimeline) {
 }
 
 TEST(Threads, DoNotChangeABit) {
-  for (const auto& [scene, count] : {std::pair{"tidal", 50'001}, {"fountain", 50'001}, {"plummer", 1025}}) {
+  for (const auto& [scene, count] : {std::pair{"tidal", 50'001},
+                                     {"fountain", 50'001},
+                                     {"plummer", 1025},
+                                     {"galaxies", 17'001},
+                                     {"lattice", 17'001},
+                                     {"dam-break", 17'001}}) {
     motes::Setup setup = scene_setup(scene, count, Backend::cpu);
     setup.path.threads = 1;
     const auto alone = bodies_after(setup, 10);
@@ -157,7 +175,7 @@ TEST(RoundTrip, MovesTheWholeStateBothWaysEveryStep) {
 
 TEST(BlockSizes, AllGiveTheSameAnswer) {
   SKIP_WITHOUT_GPU();
-  for (const char* scene : {"tidal", "plummer"}) {
+  for (const char* scene : {"tidal", "plummer", "galaxies", "lattice", "dam-break"}) {
     motes::Setup setup = scene_setup(scene, 5003, Backend::gpu);
     const auto usual = bodies_after(setup, 3);
     for (const int block_size : {1, 30, 512, 1024}) {

@@ -60,6 +60,10 @@ std::string backend_label(const testing::TestParamInfo<Backend>& info);
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(Backend::cpu_scalar, Backend::cpu, Backend::gpu), \
                            ::motes::test::backend_label)
 
+// For long runs, which leave out cpu-scalar: shorter tests hold it to the same results.
+#define ON_FAST_BACKENDS(Suite) \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(Backend::cpu, Backend::gpu), ::motes::test::backend_label)
+
 // A folder that goes with the object. Its name has a space, as users' folders do.
 class Scratch {
  public:

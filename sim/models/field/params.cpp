@@ -8,6 +8,7 @@
 namespace motes::field {
 namespace {
 
+constexpr std::array<std::string_view, 3> scenes{"tidal", "fountain", "attractor"};
 constexpr std::array<std::string_view, 2> off_on{"off", "on"};
 
 constexpr std::array parameters{
@@ -78,6 +79,7 @@ Source<T> place_source(Source<double> source, const Scene& scene, double strengt
 constexpr Model model{.name = "field",
                       .family = "field",
                       .parameters = parameters,
+                      .scenes = scenes,
                       .grows_in_place = true,
                       .count_per_core = 100'000,
                       .count_per_multiprocessor = 60'000,

@@ -24,7 +24,7 @@ class CpuStepper : public StepperBase<T> {
     const Workspace<T> workspace = this->workspace();
     const Vec3Array<T> attractions = this->attractions();
     const Task task = integrate_task(context.setup, ranges.front().records != nullptr);
-    for_each(context, task, ranges, [&](std::int64_t i, DrawRecord* record) {
+    cpu::for_each_particle(context, task, ranges, cpu::worth_waking, [&](std::int64_t i, DrawRecord* record) {
       gravity::integrate(params, particles, workspace, i, attractions.get(i));
       if (record != nullptr) *record = record_of(params, particles, i);
     });
@@ -33,8 +33,9 @@ class CpuStepper : public StepperBase<T> {
   void pack(const StepContext& context, RecordRanges ranges) final {
     const Params<T> params = make_params<T>(context.setup);
     const Particles<T> particles = context.state.particles<T>();
-    for_each(context, pack_task(context.setup), ranges,
-             [&](std::int64_t i, DrawRecord* record) { *record = record_of(params, particles, i); });
+    cpu::for_each_particle(
+        context, pack_task(context.setup), ranges, cpu::worth_waking,
+        [&](std::int64_t i, DrawRecord* record) { *record = record_of(params, particles, i); });
   }
 
  protected:
@@ -42,9 +43,10 @@ class CpuStepper : public StepperBase<T> {
     const Particles<T> particles = context.state.particles<T>();
     const Workspace<T> workspace = this->workspace();
     const RecordRange all{0, params.count};
-    for_each(context, drift_task(context.setup), {&all, 1}, [&](std::int64_t i, DrawRecord* /*record*/) {
-      workspace.points[i] = drift(params, particles, workspace, i);
-    });
+    cpu::for_each_particle(context, drift_task(context.setup), {&all, 1}, cpu::worth_waking,
+                           [&](std::int64_t i, DrawRecord* /*record*/) {
+                             workspace.points[i] = drift(params, particles, workspace, i);
+                           });
     std::fill(workspace.points + params.count, workspace.points + this->padded_count(), PointMass<T>{});
   }
 
@@ -52,18 +54,6 @@ class CpuStepper : public StepperBase<T> {
     const Vec3Array<T> acceleration = this->workspace().acceleration;
     const Vec3Array<T> attractions = this->attractions();
     for (std::int64_t i = 0; i < params.count; ++i) acceleration.set(i, attractions.get(i) * params.strength);
-  }
-
- private:
-  template <class Body>
-  static void for_each(const StepContext& context, const Task& task, RecordRanges ranges, const Body& body) {
-    context.timeline.time(task, Lane::worker, [&] {
-      for (const RecordRange& range : ranges) {
-        cpu::for_records(context.setup.path.stepping_threads(), range, [&](const RecordRange& share) {
-          for (std::int64_t k = 0; k < share.count; ++k) body(share.first + k, share.part(k, 1).records);
-        });
-      }
-    });
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/models/gravity/galaxy.hpp"
 #include "sim/models/gravity/params.hpp"
 
 namespace motes::gravity {
@@ -66,6 +67,8 @@ MOTES_HD void integrate(const Params<T>& params, const Particles<T>& particles, 
 
 template <class T>
 MOTES_HD DrawRecord record_of(const Params<T>& params, const Particles<T>& particles, std::int64_t i) {
+  if (params.colouring == Colouring::population)
+    return make_record(particles.position.get(i), T(galaxy::tone_of(i)));
   const Vec3<T> velocity = particles.velocity.get(i);
   const T shade = params.colouring == Colouring::index
                       ? 1 - T(i) / T(params.count > 1 ? params.count - 1 : 1)
@@ -81,8 +84,10 @@ MOTES_HD DrawRecord record_of(const Params<T>& params, const Particles<T>& parti
 template <class T>
 MOTES_HD BasicBody<T> generate(const Recipe& recipe, std::int64_t i) {
   Random random(recipe.seed, static_cast<std::uint64_t>(i), 0);
-  const Body body = emit(recipe.sources.pick(random), random);
-  return {cast<T>(body.position - recipe.offset), cast<T>(body.velocity - recipe.drift), T(recipe.mass)};
+  const Source<double>& source = recipe.sources.pick(random);
+  const Body body = source.shape == Shape::galaxy ? galaxy::emit(source, i, random) : emit(source, random);
+  return {cast<T>(body.position - recipe.offset), cast<T>(body.velocity - recipe.drift),
+          T(recipe.mass * body.mass)};
 }
 
 }  // namespace motes::gravity

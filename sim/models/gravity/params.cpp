@@ -45,6 +45,7 @@ Recipe make_recipe(const Setup& setup) {
   Recipe recipe{.sources = {}, .seed = setup.seed, .mass = 1 / static_cast<double>(setup.count)};
   for (Source<double> source : setup.scene->sources) {
     source.pull = setup.parameters["G"] * source.share;
+    source.softening = source.shape == Shape::galaxy ? setup.parameters["softening"] : 0;
     recipe.sources.items[recipe.sources.count++] = source;
   }
   // Beyond this many bodies, chance leaves too little drift to see.
@@ -57,6 +58,11 @@ Recipe make_recipe(const Setup& setup) {
   }
   recipe.offset = totals.centre_of_mass();
   recipe.drift = totals.momentum();
+  // A galaxy's bodies differ in mass, and add up to 1 only roughly.
+  if (std::abs(totals.mass() - 1) > 1e-9) {
+    recipe.mass /= totals.mass();
+    recipe.drift = recipe.drift * (1 / totals.mass());
+  }
   return recipe;
 }
 

@@ -64,7 +64,7 @@ Params<T> make_params(const Setup& setup);
 struct Recipe {
   Sources<double> sources;
   std::uint64_t seed = 0;
-  double mass = 0;  // of each
+  double mass = 0;  // of each, on average
   Vec3d offset{0, 0, 0};
   Vec3d drift{0, 0, 0};
 };

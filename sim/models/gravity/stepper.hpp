@@ -1,14 +1,9 @@
 #pragma once
 
+#include "sim/core/vectors.hpp"
 #include "sim/models/gravity/law.hpp"
 
 namespace motes::gravity {
-
-// Three arrays of `stride` numbers in one buffer.
-template <class T>
-Vec3Array<T> vectors_in(const Buffer& buffer, std::int64_t stride) {
-  return {buffer.data<T>(), buffer.data<T>() + stride, buffer.data<T>() + 2 * stride};
-}
 
 // The order of a step, on either processor. A model adds only `sum_attractions`.
 template <class T>
@@ -41,6 +36,16 @@ class StepperBase : public Stepper {
     const Params<T> params = make_params<T>(context.setup);
     drift_all(context, params);
     return sum_attractions(context, params);
+  }
+
+  std::vector<Vec3d> accelerations(const StepContext& context) final {
+    Params<T> params = make_params<T>(context.setup);
+    params.integrator = Integrator::euler;
+    drift_all(context, params);
+    if (!sum_attractions(context, params)) return {};
+    std::vector<Vec3d> all = read_vectors<T>(attractions_, stride_, params.count);
+    for (Vec3d& one : all) one = one * double{params.strength};
+    return all;
   }
 
   [[nodiscard]] std::size_t scratch_bytes() const override {

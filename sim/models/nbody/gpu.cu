@@ -119,7 +119,7 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     const bool split = shape.grid.y > 1;
     const std::int64_t slots = split ? padded * shape.grid.y : 0;
     rows_.fit(Space::device, 3 * static_cast<std::size_t>(slots) * sizeof(T));
-    const Vec3Array<T> sums = split ? gravity::vectors_in<T>(rows_, slots) : this->attractions();
+    const Vec3Array<T> sums = split ? vectors_in<T>(rows_, slots) : this->attractions();
     const auto kernel = shape.bodies_per_thread == 1 ? forces_kernel<T, 1> : forces_kernel<T, 4>;
     last_launch_.note(context, kernel);
 

@@ -4,10 +4,13 @@
 
 namespace motes::nbody {
 
+constexpr std::array<std::string_view, 4> scenes{"plummer", "cube", "figure-eight", "solar-system"};
+
 constexpr Model model{.name = "nbody",
                       .family = gravity::family,
                       .parameters = gravity::parameters,
-                      .has_mass = true,
+                      .scenes = scenes,
+                      .columns = {Columns::Size::mass},
                       .scratch_numbers = gravity::StepperBase<float>::scratch_numbers,
                       .cost_exponent = 2,
                       .count_per_core = 2'500,

@@ -1,0 +1,171 @@
+#include "render/scenery.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <glm/ext/matrix_transform.hpp>
+
+#include "render/camera.hpp"
+
+namespace motes {
+namespace {
+
+using Vertices = std::vector<Scenery::Vertex>;
+
+constexpr glm::vec3 stone{0.42F, 0.44F, 0.5F};
+constexpr glm::vec3 sand{0.55F, 0.43F, 0.27F};
+constexpr glm::vec3 wood{0.2F, 0.09F, 0.04F};
+constexpr glm::vec3 frame{0.16F, 0.2F, 0.3F};
+constexpr glm::vec3 up{0, 0, 1};
+
+// Turns a profile about the vertical through `centre`. It gives (radius, height) for 0 to 1, rising on the
+// outside.
+void add_turned(Vertices& to, const Vec3d& centre, int rings, const glm::vec3& colour,
+                const std::function<glm::dvec2(double)>& profile) {
+  constexpr int sectors = 40;
+  std::vector<Scenery::Vertex> net;
+  for (int ring = 0; ring <= rings; ++ring) {
+    const double along = static_cast<double>(ring) / rings;
+    const glm::dvec2 point = profile(along);
+    const glm::dvec2 tangent = glm::normalize(profile(along + 1e-4) - point);
+    for (int sector = 0; sector <= sectors; ++sector) {
+      const Vec3d out{std::cos(two_pi<double> * sector / sectors), std::sin(two_pi<double> * sector / sectors),
+                      0};
+      net.push_back({to_glm(centre + out * point.x + Vec3d{0, 0, point.y}),
+                     to_glm(out * tangent.y - Vec3d{0, 0, tangent.x}), colour});
+    }
+  }
+  for (int ring = 0; ring < rings; ++ring) {
+    for (int sector = 0; sector < sectors; ++sector) {
+      for (const int corner : {0, 1, sectors + 2, 0, sectors + 2, sectors + 1})
+        to.push_back(net[ring * (sectors + 1) + sector + corner]);
+    }
+  }
+}
+
+void add_cylinder(Vertices& to, const Vec3d& centre, double radius, double bottom, double top,
+                  const glm::vec3& colour) {
+  const Vec3d foot{centre.x, centre.y, 0};
+  add_turned(to, foot, 1, colour, [&](double t) { return glm::dvec2(radius * t, bottom); });
+  add_turned(to, foot, 1, colour, [&](double t) { return glm::dvec2(radius, std::lerp(bottom, top, t)); });
+  add_turned(to, foot, 1, colour, [&](double t) { return glm::dvec2(radius * (1 - t), top); });
+}
+
+// Calls `use(from, to)` for the box's twelve.
+void for_edges(const Walls<double>& walls, const std::function<void(const Vec3d&, const Vec3d&)>& use) {
+  const auto corner = [&](unsigned bits) {
+    return Vec3d{((bits & 1U) != 0 ? walls.high : walls.low).x, ((bits & 2U) != 0 ? walls.high : walls.low).y,
+                 ((bits & 4U) != 0 ? walls.high : walls.low).z};
+  };
+  for (unsigned bits = 0; bits < 8; ++bits) {
+    for (const unsigned axis : {1U, 2U, 4U}) {
+      if ((bits & axis) == 0) use(corner(bits), corner(bits | axis));
+    }
+  }
+}
+
+// The polygon in which a plane cuts the box.
+void add_plane(Vertices& to, const Walls<double>& walls, const Solid<double>& plane) {
+  std::vector<Vec3d> corners;
+  Vec3d sum{0, 0, 0};
+  for_edges(walls, [&](const Vec3d& a, const Vec3d& b) {
+    const double from = gap_to(plane, a).distance;
+    const double until = gap_to(plane, b).distance;
+    if ((from < 0) != (until < 0)) sum += corners.emplace_back(a + (b - a) * (from / (from - until)));
+  });
+  if (corners.size() < 3) return;
+  const Vec3d middle = sum * (1.0 / static_cast<double>(corners.size()));
+  const Vec3d first = corners.front() - middle;
+  std::ranges::sort(corners, {}, [&](const Vec3d& corner) {
+    return std::atan2(dot(cross(plane.normal, first), corner - middle), dot(first, corner - middle));
+  });
+  for (std::size_t k = 2; k < corners.size(); ++k) {
+    for (const Vec3d& corner : {corners[0], corners[k - 1], corners[k]})
+      to.push_back({to_glm(corner), to_glm(plane.normal), plane.normal.z > 0.5 ? sand : stone});
+  }
+}
+
+void add_solid(Vertices& solids, Vertices& glass, const Walls<double>& walls, const Solid<double>& solid) {
+  const double bottom = walls.low.z;
+  const double top = walls.high.z;
+  switch (solid.form) {
+    case Form::sphere:
+      add_turned(solids, solid.centre, 20, stone, [&](double t) {
+        return solid.radius * glm::dvec2(std::sin(std::numbers::pi * t), -std::cos(std::numbers::pi * t));
+      });
+      break;
+    case Form::pillar:
+      add_cylinder(solids, solid.centre, solid.radius, bottom, top, stone);
+      break;
+    case Form::plane:
+      add_plane(solids, walls, solid);
+      break;
+    case Form::hourglass:
+      add_turned(glass, solid.centre, 32, frame, [&](double t) {
+        const double height = std::lerp(bottom, top, t) - solid.centre.z;
+        return glm::dvec2(solid.bore(height), height);
+      });
+      add_cylinder(solids, solid.centre, solid.radius, bottom - 0.1 * solid.radius, bottom, wood);
+      add_cylinder(solids, solid.centre, solid.radius, top, top + 0.1 * solid.radius, wood);
+      break;
+  }
+}
+
+}  // namespace
+
+glm::mat4 placement_of(const Container& container, double clock) {
+  const glm::vec3 middle = to_glm((container.low + container.high) * 0.5);
+  const glm::mat4 turned =
+      glm::rotate(glm::translate(glm::mat4(1), middle), static_cast<float>(container.tilt(clock)), {0, 1, 0});
+  return glm::translate(turned, -middle);
+}
+
+double floor_under(const Container& container) {
+  const Vec3d half = (container.high - container.low) * 0.5;
+  return container.turn_every > 0 ? container.low.z + half.z - 1.08 * std::hypot(half.x, half.z)
+                                  : container.low.z;
+}
+
+void Scenery::shape(const Container& container, double clock) {
+  const Walls<double> walls = container.walls<double>(clock);
+  Vertices all;
+  const Vec3d middle = (walls.low + walls.high) * 0.5;
+  const double reach = 1.3 * length(walls.high - walls.low);
+  for (const int corner : {0, 1, 3, 0, 3, 2}) {
+    all.push_back({{middle.x + (corner % 2 == 0 ? -reach : reach), middle.y + (corner < 2 ? -reach : reach),
+                    floor_under(container) - 1e-4 * reach},
+                   up,
+                   frame});
+  }
+  starts_[1] = static_cast<GLint>(all.size());
+  Vertices glass;
+  for (int k = 0; k < walls.solid_count; ++k) add_solid(all, glass, walls, walls.solids[k]);
+  starts_[2] = static_cast<GLint>(all.size());
+  if (glass.empty()) {
+    for_edges(walls, [&](const Vec3d& a, const Vec3d& b) {
+      all.insert(all.end(), {{to_glm(a), up, frame}, {to_glm(b), up, frame}});
+    });
+  }
+  starts_[3] = static_cast<GLint>(all.size());
+  all.insert(all.end(), glass.begin(), glass.end());
+  starts_[4] = static_cast<GLint>(all.size());
+
+  glBindVertexArray(layout_.name());
+  glBindBuffer(GL_ARRAY_BUFFER, vertices_.name());
+  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(all.size() * sizeof(Vertex)), all.data(),
+               GL_STREAM_DRAW);
+  for (GLuint attribute = 0; attribute < 3; ++attribute) {
+    glEnableVertexAttribArray(attribute);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer
+    glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(Vertex),
+                          reinterpret_cast<void*>(attribute * sizeof(glm::vec3)));
+  }
+}
+
+void Scenery::draw(Part part) const {
+  const auto index = static_cast<std::size_t>(part);
+  glBindVertexArray(layout_.name());
+  glDrawArrays(part == Part::edges ? GL_LINES : GL_TRIANGLES, starts_.at(index),
+               starts_.at(index + 1) - starts_.at(index));
+}
+
+}  // namespace motes

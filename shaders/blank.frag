@@ -1,0 +1,4 @@
+#version 330 core
+
+// For drawing depth alone.
+void main() {}

@@ -1,0 +1,50 @@
+// Lays the water over the picture: what is behind it, bent and tinted; the sky, mirrored; and foam where it is fast.
+
+#include "palette.glsl"
+#include "studio.glsl"
+
+uniform sampler2D picture;
+uniform sampler2D depths;
+uniform sampler2D surface;
+
+// To the neighbour on whichever side is the same piece of water.
+vec3 tangent(ivec2 pixel, ivec2 side, vec3 position, float depth) {
+  float ahead = texelFetch(surface, min(pixel + side, ivec2(size) - 1), 0).r;
+  float behind = texelFetch(surface, max(pixel - side, ivec2(0)), 0).r;
+  float way = abs(ahead - depth) < abs(behind - depth) ? 1.0 : -1.0;
+  float there = way > 0.0 ? ahead : behind;
+  return way * (eye + (there > 0.0 ? there : depth) * ray_through((vec2(pixel) + way * vec2(side) + 0.5) / size) - position);
+}
+
+vec3 sky(vec3 direction) {
+  vec3 colour = mix(vec3(0.04, 0.06, 0.11), vec3(0.55, 0.72, 1.0), smoothstep(-0.1, 0.7, direction.z));
+  vec3 lamp = normalize(vec3(0.25, 0.75, 0.6));
+  return colour + 9.0 * smoothstep(0.965, 0.995, dot(direction, sun)) + 3.5 * smoothstep(0.93, 0.985, dot(direction, lamp));
+}
+
+vec4 shade(ivec2 pixel, vec2 uv) {
+  vec2 water = texelFetch(surface, pixel, 0).rg;
+  float solid = from_buffer(texelFetch(depths, pixel, 0).r);
+  if (water.x == 0.0 || solid < water.x) return texelFetch(picture, pixel, 0);
+
+  vec3 ray = ray_through(uv);
+  vec3 position = eye + water.x * ray;
+  vec3 normal = normalize(cross(tangent(pixel, ivec2(2, 0), position, water.x), tangent(pixel, ivec2(0, 2), position, water.x)));
+  vec3 to_eye = -normalize(ray);
+
+  // The water is taken to go on to the tank's far side, or to whatever stands in it.
+  vec3 exits = max((box[0] - eye) / ray, (box[1] - eye) / ray);
+  float thickness = clamp((min(min(exits.x, exits.y), min(exits.z, solid)) - water.x) / extent, 0.0, 0.5);
+  vec2 bent = uv - 0.12 * thickness * vec2(dot(normal, eye_axes[0]) * size.y / size.x, dot(normal, eye_axes[1]));
+  vec3 behind = textureLod(picture, from_buffer(textureLod(depths, bent, 0.0).r) > water.x ? bent : uv, 0.0).rgb;
+
+  float sunward = 0.5 + 0.5 * dot(normal, sun);
+  vec3 clear = exp(-(thickness + 0.02) * vec3(17.0, 7.0, 5.0));
+  vec3 tint = palette_colour(0.33 * exp(-4.0 * thickness) + 0.35 * water.y);
+  vec3 colour = behind * behind * clear + tint * (1.0 - clear) * (0.15 + 0.7 * sunward * sunward);
+  colour = mix(colour, palette[3] * (0.35 + 0.6 * sunward), 0.75 * smoothstep(0.5, 0.9, water.y));
+
+  float grazing = 1.0 - clamp(dot(normal, to_eye), 0.0, 1.0);
+  colour = mix(colour, sky(reflect(-to_eye, normal)), 0.045 + 0.7 * grazing * grazing * grazing * grazing);
+  return vec4(sqrt(colour * inversesqrt(1.0 + 0.25 * colour * colour)), 1.0);
+}

@@ -1,0 +1,84 @@
+#include "sim/accuracy.hpp"
+
+#include <algorithm>
+
+#include "sim/core/statistics.hpp"
+#include "sim/cpu/parallel.hpp"
+#include "sim/models/gravity/reference.hpp"
+#include "sim/models/tree/params.hpp"
+
+namespace motes {
+namespace {
+
+bool same_energy_at_start(const Setup& a, const Setup& b) {
+  return a.scene->original() == b.scene->original() && a.count == b.count && a.seed == b.seed &&
+         a.precision == b.precision && a.parameters["G"] == b.parameters["G"] &&
+         a.parameters["softening"] == b.parameters["softening"];
+}
+
+}  // namespace
+
+bool has_accuracy(const Model& model) {
+  return model.family == gravity::family;
+}
+
+std::optional<ForceError> force_error(Simulation& simulation) {
+  const Setup& setup = simulation.setup();
+  const std::vector<Vec3d> computed = simulation.accelerations();
+  if (computed.empty()) return std::nullopt;
+  const std::vector<Body> bodies = simulation.bodies();
+  // The 99th percentile wants more than the least, where the threads can afford it.
+  const std::int64_t affordable = std::int64_t{300'000'000} * setup.path.threads / setup.count;
+  const std::int64_t sample = std::min(std::clamp<std::int64_t>(affordable, 1024, 8192), setup.count);
+  std::vector<double> errors(static_cast<std::size_t>(sample));
+  const bool whole = cpu::for_pieces(setup.path.threads, sample, [&](std::int64_t k) {
+    // One by chance from each equal share: a fixed stride could meet only one part of a galaxy.
+    const std::int64_t first = setup.count * k / sample;
+    const auto share = static_cast<double>(setup.count * (k + 1) / sample - first);
+    const auto i =
+        static_cast<std::size_t>(first + static_cast<std::int64_t>(share * Random(0, k, 0).uniform<double>()));
+    const Vec3d exact =
+        gravity::reference_acceleration(bodies, i, setup.parameters["G"], setup.parameters["softening"]);
+    const double off = length(computed[i] - exact);
+    errors[static_cast<std::size_t>(k)] = length(exact) > 0 ? off / length(exact) : off;
+    simulation.control().report(k, sample);
+    return !simulation.control().cancelled();
+  });
+  if (!whole) return std::nullopt;
+  std::ranges::replace_if(errors, [](double error) { return std::isnan(error); }, HUGE_VAL);
+  std::ranges::sort(errors);
+  return ForceError{quantile(errors, 0.5), quantile(errors, 0.99), errors.back(), sample};
+}
+
+std::optional<double> total_energy(const Simulation& simulation, Control& control) {
+  constexpr std::int64_t most_summed = 10'000;
+  const Setup& setup = simulation.setup();
+  const std::vector<Body> bodies = simulation.bodies();
+  const double strength = setup.parameters["G"];
+  const double softening = setup.parameters["softening"];
+  const std::optional<double> potential =
+      setup.count <= most_summed
+          ? gravity::potential_energy(bodies, strength, softening, setup.path.threads)
+          : tree::potential_energy(bodies, strength, softening, setup.path.threads, control);
+  if (!potential) return std::nullopt;
+  Totals totals;
+  totals.add(bodies);
+  return totals.kinetic_energy() + *potential;
+}
+
+std::optional<Accuracy> AccuracyCheck::measure(Simulation& simulation) {
+  Setup setup = simulation.setup();
+  if (!start_energy_ || !same_energy_at_start(start_, setup)) {
+    setup.path.backend = Backend::cpu;
+    start_energy_.reset();
+    start_ = setup;
+    start_energy_ = total_energy(Simulation(setup), simulation.control());
+  }
+  const auto forces = start_energy_ ? force_error(simulation) : std::nullopt;
+  const auto energy = forces ? total_energy(simulation, simulation.control()) : std::nullopt;
+  if (!energy) return std::nullopt;
+  const double scale = *start_energy_ != 0 ? std::abs(*start_energy_) : 1;
+  return Accuracy{*forces, (*energy - *start_energy_) / scale, simulation.time()};
+}
+
+}  // namespace motes

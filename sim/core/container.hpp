@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "sim/core/vec3.hpp"
+
+// The walls and obstacles of a scene: a box, and solids in it.
+namespace motes {
+
+enum class Form : std::uint8_t { sphere, pillar, plane, hourglass };
+
+inline constexpr std::array<std::string_view, 4> form_names{"sphere", "pillar", "plane", "hourglass"};
+
+// docs/models.md says what each member means for each form.
+template <class T>
+struct Solid {
+  Form form = Form::sphere;
+  Vec3<T> centre{0, 0, 0};
+  Vec3<T> normal{0, 0, 1};
+  T radius = 1;
+  T neck = 0;
+  Vec3<T> velocity{0, 0, 0};
+
+  // Of an hourglass, at a height above its centre.
+  [[nodiscard]] MOTES_HD T bore(T height) const {
+    return neck + (radius - neck) * height * height / (height * height + T(0.5) * radius * radius);
+  }
+};
+
+// From a wall to a point.
+template <class T>
+struct Gap {
+  T distance;  // negative inside the wall
+  Vec3<T> normal;
+  Vec3<T> wall_velocity;
+};
+
+template <class T>
+MOTES_HD Gap<T> gap_to(const Solid<T>& solid, const Vec3<T>& point) {
+  Vec3<T> away = point - solid.centre;
+  if (solid.form == Form::plane) return {dot(away, solid.normal), solid.normal, solid.velocity};
+  const T height = away.z;
+  if (solid.form != Form::sphere) away.z = 0;
+  const T distance = length(away);
+  const Vec3<T> outwards = distance > 0 ? away * (1 / distance) : Vec3<T>{1, 0, 0};
+  if (solid.form != Form::hourglass) return {distance - solid.radius, outwards, solid.velocity};
+  // To the tangent at the point's own height, which is exact at the glass.
+  const T spread = height * height + T(0.5) * solid.radius * solid.radius;
+  const T slope = (solid.radius - solid.neck) * height * solid.radius * solid.radius / (spread * spread);
+  const T lean = inverse_sqrt(1 + slope * slope);
+  return {(solid.bore(height) - distance) * lean, (Vec3<T>{0, 0, slope} - outwards) * lean, solid.velocity};
+}
+
+// The container at one instant, by value, as a kernel takes it.
+template <class T>
+struct Walls {
+  static constexpr int most_solids = 4;
+
+  Vec3<T> low, high;
+  Solid<T> solids[most_solids];
+  int solid_count = 0;
+
+  // The nearer of the box's two faces across an axis.
+  [[nodiscard]] MOTES_HD Gap<T> face(const Vec3<T>& axis, const Vec3<T>& point) const {
+    const T above = dot(point - low, axis);
+    const T below = dot(high - point, axis);
+    return {lesser(above, below), axis * (above < below ? T(1) : T(-1)), {0, 0, 0}};
+  }
+
+  // Calls `visitor.meet(gap)` for the solids, and then the box.
+  template <class Visitor>
+  MOTES_HD void visit(const Vec3<T>& point, Visitor& visitor) const {
+    for (int k = 0; k < solid_count; ++k) visitor.meet(gap_to(solids[k], point));
+    visitor.meet(face({1, 0, 0}, point));
+    visitor.meet(face({0, 1, 0}, point));
+    visitor.meet(face({0, 0, 1}, point));
+  }
+};
+
+}  // namespace motes

@@ -1,0 +1,117 @@
+#pragma once
+
+#include "sim/models/grid/law.hpp"
+
+// Weakly compressible SPH with Wendland's kernel, w = (1 - q)^4 (1 + 4 q), where q = distance / reach.
+// Densities are relative to water's at rest, and pressures are divided by that.
+namespace motes::fluid {
+
+using grid::Particle;
+
+// A wall adds to the density what the water behind it would: wall_share (1 - distance / wall_reach)^2. It
+// pushes by that share's slope, so that pressure at a wall conserves energy as it does between particles.
+template <class T>
+struct Constants {
+  T per_reach;
+  T per_sum;          // density for a unit of summed kernel
+  T stiffness;        // pressure for a unit of excess density
+  T per_slope;        // 20 per_sum / reach^2
+  T viscosity;        // ten times the kinematic one
+  T closest_squared;  // keeps the viscosity finite
+
+  T wall_share;
+  T per_wall_reach;
+  T wall_damping;  // rates, for a unit of the wall's share: of motion towards it,
+  T wall_grip;     // of motion along it,
+  T wall_drag;     // and of that again, for a unit of speed
+  T most_rate;
+
+  [[nodiscard]] MOTES_HD T nearness(const Gap<T>& gap) const {
+    return 1 - positive_part(gap.distance) * per_wall_reach;
+  }
+};
+
+// density = sum of w, and p = stiffness (density - 1), but never below 0. It gives p / density^2.
+template <class T>
+struct Density {
+  static constexpr grid::Result gives = grid::Result::pressure;
+  static constexpr grid::PassCost cost{"density", 5, 10};
+
+  Constants<T> k;
+
+  template <class N>
+  [[nodiscard]] MOTES_HD Vec3<N> pair(const Particle<N>& /*self*/, const Particle<N>& /*other*/,
+                                      const Vec3<N>& /*apart*/, N distance_squared) const {
+    const N rest = N(1) - quick_sqrt(distance_squared) * N(k.per_reach);
+    return {(rest * rest) * (rest * rest) * (N(5) - N(4) * rest), N(0), N(0)};
+  }
+
+  // In a corner, walls stand for some of the same water.
+  struct OpenShare {
+    const Constants<T>& k;
+    T open;
+
+    MOTES_HD void meet(const Gap<T>& gap) {
+      const T near = k.nearness(gap);
+      if (near > 0) open *= positive_part(1 - k.wall_share * near * near);
+    }
+  };
+
+  [[nodiscard]] MOTES_HD Vec3<T> conclude(const grid::Params<T>& params, const Particle<T>& self,
+                                          const Vec3<T>& sum) const {
+    OpenShare walls{k, 1};
+    params.walls.visit(self.position, walls);
+    const T excess = positive_part(sum.x * k.per_sum - walls.open);
+    return {k.stiffness * excess * reciprocal((1 + excess) * (1 + excess)), 0, 0};
+  }
+};
+
+// a = sum of (p_i / density_i^2 + p_j / density_j^2 - 10 nu v.r / (r^2 + closest^2)) per_slope (1 - q)^3 r,
+// for the relative position r and velocity v: Monaghan's pressure and viscosity, which conserve momentum.
+template <class T>
+struct Forces {
+  static constexpr grid::Result gives = grid::Result::acceleration;
+  static constexpr grid::PassCost cost{"forces", 11, 26};
+
+  Constants<T> k;
+
+  template <class N>
+  [[nodiscard]] MOTES_HD Vec3<N> pair(const Particle<N>& self, const Particle<N>& other, const Vec3<N>& apart,
+                                      N distance_squared) const {
+    const N rest = N(1) - quick_sqrt(distance_squared) * N(k.per_reach);
+    const N parting =
+        dot(self.velocity - other.velocity, apart) * reciprocal(distance_squared + N(k.closest_squared));
+    return apart * ((self.pressure + other.pressure - N(k.viscosity) * parting) * rest * (rest * rest));
+  }
+
+  // `push` is the slope of the open share, which is a product.
+  struct WallForces {
+    const Constants<T>& k;
+    const Particle<T>& self;
+    T open;
+    Vec3<T> push;
+    Vec3<T> friction;
+
+    MOTES_HD void meet(const Gap<T>& gap) {
+      const T near = k.nearness(gap);
+      if (!(near > 0)) return;
+      const T share = lesser(k.wall_share * near * near, T(1));
+      push = push * (1 - share) + gap.normal * (open * 2 * k.wall_share * near * k.per_wall_reach);
+      open *= 1 - share;
+      const Vec3<T> velocity = self.velocity - gap.wall_velocity;
+      const Vec3<T> across = gap.normal * dot(velocity, gap.normal);
+      const Vec3<T> along = velocity - across;
+      friction += across * lesser(share * k.wall_damping, k.most_rate) +
+                  along * lesser(share * (k.wall_grip + k.wall_drag * length(along)), k.most_rate);
+    }
+  };
+
+  [[nodiscard]] MOTES_HD Vec3<T> conclude(const grid::Params<T>& params, const Particle<T>& self,
+                                          const Vec3<T>& sum) const {
+    WallForces walls{k, self, 1, {0, 0, 0}, {0, 0, 0}};
+    params.walls.visit(self.position, walls);
+    return sum * k.per_slope + walls.push * self.pressure - walls.friction;
+  }
+};
+
+}  // namespace motes::fluid

@@ -1,0 +1,137 @@
+#include "sim/models/fluid/params.hpp"
+
+#include <algorithm>
+
+namespace motes::fluid {
+namespace {
+
+constexpr std::array<std::string_view, 2> scenes{"dam-break", "wave-tank"};
+
+constexpr std::array parameters{
+    grid::dt_parameter,
+    grid::gravity_parameter,
+    ParameterSpec{.name = "stiffness",
+                  .help = "The speed of sound, over sqrt(gravity depth); at 10 the bottom is squeezed by 1%",
+                  .initial = 10,
+                  .low = 5,
+                  .high = 200,
+                  .slider_low = 5,
+                  .slider_high = 30,
+                  .restarts = true},
+    ParameterSpec{.name = "viscosity",
+                  .unit = "length\u00b2/time",
+                  .help = "The kinematic viscosity, on top of what the resolution needs",
+                  .high = 1,
+                  .slider_high = 0.3},
+    ParameterSpec{.name = "drag",
+                  .help = "The walls' stress, over density times speed squared",
+                  .initial = 0.01,
+                  .high = 0.1,
+                  .slider_high = 0.1},
+    grid::pace_parameter,
+};
+
+// The kernel's sums over a cubic lattice at rest: over all of it, and over the half behind a wall. With so few
+// neighbours they are a few percent off the integrals, and the pressure would be as far off without them.
+struct LatticeSums {
+  double whole = 0;
+  double squeeze = 0;  // how it grows with the true density
+  double behind = 0;
+  double behind_slope = 0;  // as that half comes a spacing nearer
+};
+
+constexpr LatticeSums lattice_sums = [] {
+  constexpr std::array distances{0.0, 1.0, std::numbers::sqrt2, std::numbers::sqrt3, 2.0};
+  static_assert(reach_in_spacings > 2 && reach_in_spacings * reach_in_spacings < 5);
+  LatticeSums sums;
+  for (int site = 0; site < 125; ++site) {
+    const Vec3<int> at{site % 5 - 2, site / 5 % 5 - 2, site / 25 - 2};
+    const int squared = at.x * at.x + at.y * at.y + at.z * at.z;
+    if (squared > 4) continue;
+    const double q = distances.at(static_cast<std::size_t>(squared)) / reach_in_spacings;
+    const double cube = (1 - q) * (1 - q) * (1 - q);
+    const double weight = cube * (1 - q) * (1 + 4 * q);
+    sums.whole += weight;
+    sums.squeeze += 20 * q * q * cube / 3;
+    sums.behind += at.z > 0 ? weight : 0;
+    sums.behind_slope += at.z > 0 ? 20 * cube * at.z / (reach_in_spacings * reach_in_spacings) : 0;
+  }
+  return sums;
+}();
+
+double sound_speed(const Setup& setup) {
+  return setup.parameters["stiffness"] * grid::falling_speed(setup);
+}
+
+// Without the second term, which vanishes as the count grows, the particles would jostle for ever.
+double viscosity(const Setup& setup, double spacing) {
+  return setup.parameters["viscosity"] + 0.04 * grid::falling_speed(setup) * spacing;
+}
+
+Resolution resolve(const Setup& setup) {
+  return grid::resolve(setup, Physics::scales(setup));
+}
+
+}  // namespace
+
+constexpr Model model{.name = "fluid",
+                      .family = "fluid",
+                      .parameters = parameters,
+                      .scenes = scenes,
+                      .columns = {Columns::Size::mass, true},
+                      .scratch_numbers = grid::scratch_numbers,
+                      .count_per_core = 2'000,
+                      .count_per_multiprocessor = 3'000,
+                      .most_particles = most_sortable,
+                      .resolve = resolve,
+                      .make_cpu = make_cpu,
+                      .make_gpu = MOTES_IF_CUDA(make_gpu)};
+
+grid::Scales Physics::scales(const Setup& setup) {
+  const double spacing = grid::spacing_for(setup.scene->container.value(), setup.count, grid::Packing::even);
+  const double sound = sound_speed(setup);
+  return {.spacing = spacing,
+          .reach = reach_in_spacings * spacing,
+          .slices = 4,
+          .longest_step = 1 / (sound / (0.7 * spacing) + 8 * viscosity(setup, spacing) / (spacing * spacing)),
+          .speed_limit = 0.5 * sound};
+}
+
+grid::Fill Physics::fill(const Setup& setup) {
+  const double spacing = scales(setup).spacing;
+  const double sound = sound_speed(setup);
+  grid::Fill fill = grid::plan_fill(setup, spacing, grid::Packing::even);
+  fill.lattice.size = rest_density * spacing * spacing * spacing;
+  fill.lattice.jitter = 1e-3 * spacing;
+  fill.lattice.squeeze = setup.parameters["gravity"] / (sound * sound);  // it starts under its own weight
+  return fill;
+}
+
+template <class T>
+Constants<T> Physics::constants(const Setup& setup, double spacing, double dt) {
+  const LatticeSums& sums = lattice_sums;
+  const double reach = reach_in_spacings * spacing;
+  const double sound = sound_speed(setup);
+  const double response = sums.squeeze / sums.whole;
+  // Half a spacing from a wall, its share and that share's slope are those of a mirrored lattice.
+  const double share = sums.behind / sums.whole;
+  const double beyond = sums.behind / sums.behind_slope;
+  const double near = beyond / (0.5 + beyond);
+  return {.per_reach = T(1 / reach),
+          .per_sum = T(1 / sums.whole),
+          .stiffness = T(sound * sound / (response * response)),
+          .per_slope = T(20 / (sums.whole * reach * reach)),
+          .viscosity = T(10 * viscosity(setup, spacing) / response),
+          .closest_squared = T(0.0025 * reach * reach),
+          .wall_share = T(share / (near * near)),
+          .per_wall_reach = T(1 / ((0.5 + beyond) * spacing)),
+          .wall_damping = T(0.5 * sound / spacing),
+          .wall_grip = T(2 * setup.parameters["viscosity"] / (spacing * spacing * share)),
+          .wall_drag = T(setup.parameters["drag"] / (spacing * share)),
+          .most_rate = T(0.25 / dt)};
+}
+
+template Constants<float> Physics::constants(const Setup&, double, double);
+template Constants<double> Physics::constants(const Setup&, double, double);
+
+}  // namespace motes::fluid

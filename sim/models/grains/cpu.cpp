@@ -1,0 +1,17 @@
+#include "sim/models/grains/params.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/models/grains/cpu.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/models/grid/simd.hpp"
+
+#if HWY_ONCE
+namespace motes::grains {
+
+std::unique_ptr<Stepper> make_cpu(const Setup& setup) {
+  return make_in_precision<grid::CpuStepper, Physics, grid::WithSimd>(setup);
+}
+
+}  // namespace motes::grains
+#endif

@@ -1,0 +1,10 @@
+#include "sim/models/grains/params.hpp"
+#include "sim/models/grid/gpu.cuh"
+
+namespace motes::grains {
+
+std::unique_ptr<Stepper> make_gpu(const Setup& setup) {
+  return make_in_precision<grid::GpuStepper, Physics>(setup);
+}
+
+}  // namespace motes::grains

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "sim/models/grid/law.hpp"
+
+namespace motes::grains {
+
+using grid::Particle;
+
+// A linear spring and dashpot along the normal, and viscous friction up to Coulomb's limit. With the overlap x:
+//     normal = spring x + dashpot (x - x a step ago),   friction = min(shear |sliding|, coulomb normal)
+// Overlaps below zero count as zero, so a contact is damped for exactly as long as it lasts, wherever in a step
+// it begins. Both are accelerations of the pair's separation: the constants are in proportion to its reduced
+// mass.
+template <class T>
+struct Contacts {
+  static constexpr grid::Result gives = grid::Result::acceleration;
+  static constexpr grid::PassCost cost{"forces", 11, 54};
+
+  T spring;
+  T dashpot;
+  T shear;
+  T coulomb;
+  T dt;
+
+  // `velocity` is relative to the other, and `normal` points away from it.
+  template <class N>
+  [[nodiscard]] MOTES_HD Vec3<N> push(N overlap, const Vec3<N>& normal, const Vec3<N>& velocity) const {
+    const N parting = dot(velocity, normal);
+    const N now = positive_part(overlap);
+    const N along = N(spring) * now + N(dashpot) * (now - positive_part(overlap + parting * N(dt)));
+    const Vec3<N> sliding = velocity - normal * parting;
+    const N limit = N(coulomb) * positive_part(along) * inverse_sqrt(length_squared_plus(sliding, N(1e-30)));
+    return normal * along - sliding * lesser(N(shear), limit);
+  }
+
+  template <class N>
+  [[nodiscard]] MOTES_HD Vec3<N> pair(const Particle<N>& self, const Particle<N>& other, const Vec3<N>& apart,
+                                      N distance_squared) const {
+    const N inverse = inverse_sqrt(distance_squared + N(1e-30));
+    const N own_mass = self.radius * self.radius * self.radius;
+    const N other_mass = other.radius * other.radius * other.radius;
+    return push(self.radius + other.radius - distance_squared * inverse, apart * inverse,
+                self.velocity - other.velocity) *
+           (other_mass * reciprocal(own_mass + other_mass));
+  }
+
+  struct WallContacts {
+    const Contacts& law;
+    const Particle<T>& self;
+    Vec3<T> sum;
+
+    MOTES_HD void meet(const Gap<T>& gap) {
+      if (gap.distance < 2 * self.radius)
+        sum += law.push(self.radius - gap.distance, gap.normal, self.velocity - gap.wall_velocity);
+    }
+  };
+
+  [[nodiscard]] MOTES_HD Vec3<T> conclude(const grid::Params<T>& params, const Particle<T>& self,
+                                          const Vec3<T>& sum) const {
+    WallContacts walls{*this, self, sum};
+    params.walls.visit(self.position, walls);
+    return walls.sum;
+  }
+};
+
+}  // namespace motes::grains

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "sim/cpu/parallel.hpp"
+#include "sim/cpu/sort.hpp"
+#include "sim/models/grid/loops.hpp"
+#include "sim/models/grid/stepper.hpp"
+
+namespace motes::grid {
+
+// `WithSimd::sum` is sum_piece on the best SIMD target, which each model's cpu.cpp compiles for itself.
+template <class Physics, class WithSimd, class T>
+class CpuStepper final : public StepperBase<Physics, T> {
+ public:
+  void generate(const StepContext& context) override {
+    const Fill fill = Physics::fill(context.setup);
+    const Particles<T> particles = context.state.particles<T>();
+    cpu::generate_in_pieces(context, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t i = begin; i < end; ++i)
+        grid::generate(fill.lattice, fill.runs.data(), std::ssize(fill.runs), particles, i);
+    });
+  }
+
+  bool prepare(const StepContext& context) override {
+    const Params<T> params = this->params_for(context);
+    context.timeline.time(sort_task(context.setup), Lane::worker, [&] { sort(context, params.cells); });
+    context.timeline.time(build_task(context.setup, params.cells.count()), Lane::worker,
+                          [&] { find_starts(context); });
+    return Physics::sum(context.setup, params,
+                        [&](const auto& pass) { return this->run(context, params, pass); });
+  }
+
+  void integrate(const StepContext& context, RecordRanges ranges) override {
+    const Params<T> params = this->params_for(context);
+    const Particles<T> particles = context.state.particles<T>();
+    const SortedArrays<T> from = sorted();
+    const Vec3Array<T> acceleration = this->acceleration();
+    const std::uint32_t* const ids = this->ids();
+    cpu::for_each_particle(context, integrate_task(context.setup, ranges.front().records != nullptr), ranges,
+                           least_shared, [&](std::int64_t i, DrawRecord* record) {
+                             grid::integrate(params, from.template at<ScalarLanes<T>>(i), ids[i],
+                                             acceleration.get(i), particles, i, record);
+                           });
+    this->advance_clock(context);
+  }
+
+  void pack(const StepContext& context, RecordRanges ranges) override {
+    const Params<T> params = this->params_for(context);
+    const Particles<T> particles = context.state.particles<T>();
+    cpu::for_each_particle(
+        context, pack_task(context.setup), ranges, least_shared,
+        [&](std::int64_t i, DrawRecord* record) { *record = record_of(params, particles, i); });
+  }
+
+  [[nodiscard]] std::size_t scratch_bytes() const override {
+    return StepperBase<Physics, T>::scratch_bytes() + sorted_.bytes() + sorter_.bytes() +
+           starts_.capacity() * sizeof(std::uint32_t);
+  }
+
+ protected:
+  void allocate(const StepContext& context, const Cells<T>& cells) override {
+    sorted_.fit(Space::pageable, this->template bytes_of<T>(8));
+    std::memset(sorted_.data(), 0, this->template bytes_of<T>(8));
+    sorter_.items.resize(static_cast<std::size_t>(context.state.count));
+    starts_ = std::vector<std::uint32_t>(cells.count() + 1);
+  }
+
+ private:
+  using Item = cpu::Sorter<std::uint32_t>::Item;
+
+  static constexpr std::int64_t least_shared = 2048;
+
+  [[nodiscard]] SortedArrays<T> sorted() const {
+    const auto array = [&](int k) { return sorted_.data<T>() + k * this->stride(); };
+    return {{array(0), array(1), array(2)}, array(3), {array(4), array(5), array(6)}, array(7)};
+  }
+
+  void sort(const StepContext& context, const Cells<T>& cells) {
+    const int threads = context.setup.path.stepping_threads();
+    const Particles<T> particles = context.state.particles<T>();
+    cpu::for_shares(threads, 0, context.state.count, least_shared, [&](std::int64_t begin, std::int64_t end) {
+      for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i)
+        sorter_.items[i] = {cells.cell_of(particles.position.get(i)), i};
+    });
+    sorter_.sort(threads, static_cast<int>(std::bit_width(cells.count())));
+    const SortedArrays<T> to = sorted();
+    std::uint32_t* const ids = this->ids();
+    cpu::for_shares(threads, 0, context.state.count, least_shared, [&](std::int64_t begin, std::int64_t end) {
+      for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i) {
+        const std::uint32_t from = sorter_.items[i].index;
+        to.position.set(i, particles.position.get(from));
+        to.velocity.set(i, particles.velocity.get(from));
+        to.radius[i] = particles.mass[from];
+        ids[i] = particles.id[from];
+      }
+    });
+  }
+
+  // Marks where each cell's particles end, and carries that on through the empty cells.
+  void find_starts(const StepContext& context) {
+    const std::vector<Item>& items = sorter_.items;
+    cpu::for_shares(
+        context.setup.path.stepping_threads(), 0, std::ssize(starts_), 8 * least_shared,
+        [&](std::int64_t begin, std::int64_t end) {
+          std::fill(starts_.begin() + begin, starts_.begin() + end, 0);
+          auto start = static_cast<std::uint32_t>(std::ranges::lower_bound(items, begin, {}, &Item::key) -
+                                                  items.begin());
+          for (std::uint32_t i = start; i < items.size() && items[i].key + 1 < end; ++i)
+            starts_[items[i].key + 1] = i + 1;
+          for (auto cell = static_cast<std::size_t>(begin); cell < static_cast<std::size_t>(end); ++cell)
+            starts_[cell] = start = std::max(start, starts_[cell]);
+        });
+  }
+
+  template <class Pass>
+  bool run(const StepContext& context, const Params<T>& params, const Pass& pass) {
+    const Path& path = context.setup.path;
+    const int threads = path.stepping_threads();
+    const std::int64_t size = std::clamp<std::int64_t>(params.count / (8 * threads), 128, 2048);
+    const std::int64_t pieces = (params.count + size - 1) / size;
+    std::atomic<std::uint64_t> tested = 0;
+    std::atomic<std::uint64_t> within_reach = 0;
+    bool whole = false;
+    context.timeline.time({Stage::kernel, Pass::cost.name}, Lane::worker, [&] {
+      whole = cpu::for_pieces(threads, pieces, [&](std::int64_t k) {
+        if (context.control.cancelled()) return false;
+        const Run particles{static_cast<std::uint32_t>(k * size),
+                            static_cast<std::uint32_t>(std::min((k + 1) * size, params.count))};
+        const Piece<Pass, T> piece{pass, &params, sorted(), starts_.data(), this->acceleration(), particles};
+        const PairCounts counts =
+            path.backend == Backend::cpu ? WithSimd::sum(piece) : sum_piece<ScalarLanes<T>>(piece);
+        tested += counts.tested;
+        within_reach += counts.within_reach;
+        context.control.report(k, pieces);
+        return true;
+      });
+    });
+    if (whole)
+      context.timeline.add_work(
+          pass_work(context.setup, Pass::cost, static_cast<double>(tested), static_cast<double>(within_reach)));
+    return whole;
+  }
+
+  Buffer sorted_;
+  cpu::Sorter<std::uint32_t> sorter_;
+  std::vector<std::uint32_t> starts_;
+};
+
+}  // namespace motes::grid

@@ -1,0 +1,82 @@
+#include "sim/models/grid/fill.hpp"
+
+#include <algorithm>
+
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+
+namespace motes::grid {
+namespace {
+
+// Across the fill, and up to the container's lid.
+Vec3d room_of(const Container& container) {
+  return Vec3d{container.fill_high.x, container.fill_high.y, container.high.z} - container.fill_low;
+}
+
+double sites_along(double side, double spacing, Packing packing) {
+  return std::max(std::floor(side / spacing + (packing == Packing::even ? 0.5 : 1e-9)), 1.0);
+}
+
+}  // namespace
+
+double spacing_for(const Container& container, std::int64_t count, Packing packing) {
+  if (container.spacing > 0) return container.spacing;
+  const Vec3d sides = container.high - container.low;
+  const Vec3d room = room_of(container);
+  // A few particles do not grow to fill the space: they would not fit between the walls.
+  double largest = std::min({sides.x, sides.y, sides.z}) / 5;
+  for (const MovingSolid& solid : container.solids) {
+    if (solid.at_rest.form == Form::hourglass) largest = std::min(largest, 0.75 * solid.at_rest.neck);
+  }
+  double spacing = std::min(std::cbrt(container.fill_volume / static_cast<double>(count)), largest);
+  while (packing == Packing::apart) {
+    const Vec3d sites{sites_along(room.x, spacing, packing), sites_along(room.y, spacing, packing),
+                      sites_along(room.z, spacing, packing)};
+    if (sites.x * sites.y * sites.z >= static_cast<double>(count)) break;
+    spacing = std::max({room.x / (sites.x + 1), room.y / (sites.y + 1), room.z / (sites.z + 1)});
+  }
+  return spacing;
+}
+
+Fill plan_fill(const Setup& setup, double spacing, Packing packing) {
+  const Container& container = setup.scene->container.value();
+  const Vec3d room = room_of(container);
+  const double columns = sites_along(room.x, spacing, packing);
+  const double rows = sites_along(room.y, spacing, packing);
+  Fill fill{{.origin = container.fill_low,
+             .pitch = {room.x / columns, room.y / rows, spacing},
+             .count = setup.count,
+             .seed = setup.seed},
+            {}};
+  Lattice& lattice = fill.lattice;
+  if (packing == Packing::even) lattice.pitch.z *= spacing * spacing / (lattice.pitch.x * lattice.pitch.y);
+  const Vec3d pitch = lattice.pitch;
+  const double clearance = spacing * (packing == Packing::even ? 0.4 : 0.5);
+
+  std::int64_t sites = 0;
+  for (int z = 0; sites < setup.count; ++z) {
+    lattice.surface = (z + 1) * pitch.z;
+    if (lattice.surface > room.z * (1 + 1e-8))
+      throw InputError(format_count(setup.count) + " particles do not fit around the container's solids");
+    lattice.full_layers_end = sites;
+    for (int y = 0; y < rows; ++y) {
+      bool in_run = false;
+      for (int x = 0; x < columns;) {
+        const double spare =
+            container.clearance(lattice.origin +
+                                Vec3d{(x + 0.5) * pitch.x, (y + 0.5) * pitch.y, (z + 0.5) * pitch.z}) -
+            clearance;
+        // Nothing changes within that distance. Half of it is taken, as an hourglass's is only approximate.
+        const int alike = static_cast<int>(std::clamp(0.5 * std::abs(spare) / pitch.x, 1.0, columns - x));
+        if (spare >= 0 && !in_run) fill.runs.push_back({sites, {x, y, z}});
+        in_run = spare >= 0;
+        sites += in_run ? alike : 0;
+        x += alike;
+      }
+    }
+  }
+  lattice.top_sites = sites - lattice.full_layers_end;
+  return fill;
+}
+
+}  // namespace motes::grid

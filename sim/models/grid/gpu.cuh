@@ -1,0 +1,120 @@
+#pragma once
+
+#include "sim/cuda/sort.hpp"
+#include "sim/models/grid/kernels.cuh"
+#include "sim/models/grid/stepper.hpp"
+
+namespace motes::grid {
+
+template <class Physics, class T>
+class GpuStepper final : public StepperBase<Physics, T> {
+ public:
+  void generate(const StepContext& context) override {
+    const Fill fill = Physics::fill(context.setup);
+    const Buffer runs(Space::device, fill.runs.size() * sizeof(SiteRun));
+    cuda::copy(runs.data(), fill.runs.data(), runs.bytes());
+    cuda::generate_in_pieces(context, [&](const RecordRange& range) {
+      cuda::launch(context, generate_kernel<T>, range.count, fill.lattice, runs.data<SiteRun>(),
+                   std::ssize(fill.runs), context.state.particles<T>(), range);
+    });
+  }
+
+  bool prepare(const StepContext& context) override {
+    GpuQueue& gpu = *context.gpu;
+    const Params<T> params = this->params_for(context);
+    const Particles<T> particles = context.state.particles<T>();
+    const std::uint32_t cells = params.cells.count();
+    gpu.time(build_task(context.setup, cells), [&] {
+      gpu.clear(cells_.data(), cell_bytes(cells));
+      cuda::launch(context, count_kernel<T>, params.count, params.cells, particles, params.count, bins());
+      cuda::sum_before(gpu, scan_scratch_, bins().starts, cells + 1);
+    });
+    gpu.time(sort_task(context.setup), [&] {
+      cuda::launch(context, enlist_kernel<T>, params.count, params.count, bins());
+      cuda::launch(context, move_kernel<T>, params.count, particles, params.count, bins(),
+                   neighbourhood().sorted);
+    });
+    return Physics::sum(context.setup, params,
+                        [&](const auto& pass) { return this->run(context, params, pass); });
+  }
+
+  void integrate(const StepContext& context, RecordRanges ranges) override {
+    cuda::launch_over(context, integrate_task(context.setup, ranges.front().records != nullptr), ranges,
+                      integrate_kernel<T>, this->params_for(context), neighbourhood(),
+                      context.state.particles<T>());
+    this->advance_clock(context);
+  }
+
+  void pack(const StepContext& context, RecordRanges ranges) override {
+    cuda::launch_over(context, pack_task(context.setup), ranges, pack_kernel<T>, this->params_for(context),
+                      context.state.particles<T>());
+  }
+
+  [[nodiscard]] std::size_t scratch_bytes() const override {
+    return StepperBase<Physics, T>::scratch_bytes() + sorted_.bytes() + words_.bytes() + cells_.bytes() +
+           scan_scratch_.bytes();
+  }
+
+  [[nodiscard]] std::optional<double> occupancy() const override { return last_launch_.occupancy(); }
+
+ protected:
+  void allocate(const StepContext& /*context*/, const Cells<T>& cells) override {
+    sorted_.fit(Space::device, this->template bytes_of<Packed<T>>(2));
+    words_.fit(Space::device, this->template bytes_of<std::uint32_t>(3));
+    cells_.fit(Space::device, cell_bytes(cells.count()));
+  }
+
+ private:
+  // The counts of pairs lie ahead of the cells, and are cleared with them.
+  static std::size_t cell_bytes(std::uint32_t cells) {
+    return sizeof(cuda::Counts) + (cells + 1) * sizeof(std::uint32_t);
+  }
+
+  [[nodiscard]] Bins bins() const {
+    auto* const words = words_.data<std::uint32_t>();
+    return {cells_.data<std::uint32_t>() + sizeof(cuda::Counts) / sizeof(std::uint32_t), words,
+            words + this->stride(), words + 2 * this->stride()};
+  }
+
+  [[nodiscard]] Neighbourhood<T> neighbourhood() const {
+    auto* const packs = sorted_.data<Packed<T>>();
+    return {{packs, packs + this->stride(), this->ids()},
+            bins().starts,
+            this->acceleration(),
+            cells_.data<cuda::Counts>()};
+  }
+
+  template <class Pass>
+  bool run(const StepContext& context, const Params<T>& params, const Pass& pass) {
+    GpuQueue& gpu = *context.gpu;
+    // Up to about 20 ms.
+    const auto at_once = static_cast<std::int64_t>(gpu.info().multiprocessors * 2e5 /
+                                                   (sizeof(T) == sizeof(float) ? 1 : gpu.info().fp64_slowdown));
+    last_launch_.note(context, pass_kernel<Pass, T>);
+    for (std::int64_t first = 0; first < params.count; first += at_once) {
+      if (first > 0) gpu.wait();
+      if (context.control.cancelled()) return false;
+      context.control.report(first, params.count);
+      const Run particles{static_cast<std::uint32_t>(first),
+                          static_cast<std::uint32_t>(std::min(first + at_once, params.count))};
+      gpu.time({Stage::kernel, Pass::cost.name}, [&] {
+        cuda::launch(context, pass_kernel<Pass, T>, particles.end - particles.begin, pass, params,
+                     neighbourhood(), particles);
+      });
+    }
+    if (Pass::gives == Result::acceleration) tally_.fetch(gpu, neighbourhood().counts);
+    gpu.add_work([this, &setup = context.setup] {
+      return pass_work(setup, Pass::cost, tally_.first(), tally_.second());
+    });
+    return true;
+  }
+
+  Buffer sorted_;
+  Buffer words_;
+  Buffer cells_;
+  Buffer scan_scratch_;
+  cuda::Tally tally_;
+  cuda::LaunchRecord last_launch_;
+};
+
+}  // namespace motes::grid

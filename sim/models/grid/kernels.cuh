@@ -1,0 +1,151 @@
+#pragma once
+
+#include "sim/cuda/launch.cuh"
+#include "sim/cuda/tally.cuh"
+#include "sim/models/grid/fill.hpp"
+#include "sim/models/grid/law.hpp"
+
+namespace motes::grid {
+
+// One load's worth.
+template <class T>
+struct alignas(4 * sizeof(T)) Packed {
+  Vec3<T> vector;
+  T number;
+};
+
+// The particles in the order of their cells. A neighbour that is too far costs only the first half.
+template <class T>
+struct SortedPacks {
+  Packed<T>* places;   // position and radius
+  Packed<T>* motions;  // velocity and pressure
+  std::uint32_t* ids;
+
+  [[nodiscard]] __device__ Particle<T> with(const Packed<T>& place, std::uint32_t i) const {
+    const Packed<T> motion = motions[i];
+    return {place.vector, place.number, motion.vector, motion.number};
+  }
+};
+
+// A counting sort.
+struct Bins {
+  std::uint32_t* starts;    // each cell's count, and then its first place
+  std::uint32_t* cells;     // each particle's
+  std::uint32_t* arrivals;  // its turn in that cell, as the atomics fell
+  std::uint32_t* members;   // the particles, cell by cell, in that order
+};
+
+template <class T>
+__global__ void generate_kernel(const Lattice lattice, const SiteRun* runs, std::int64_t run_count,
+                                const Particles<T> particles, const RecordRange range) {
+  const std::int64_t k = cuda::thread_index();
+  if (k < range.count) generate(lattice, runs, run_count, particles, range.first + k);
+}
+
+template <class T>
+__global__ void count_kernel(const Cells<T> cells, const Particles<T> particles, std::int64_t count,
+                             const Bins bins) {
+  const std::int64_t i = cuda::thread_index();
+  if (i >= count) return;
+  const std::uint32_t cell = cells.cell_of(particles.position.get(i));
+  bins.cells[i] = cell;
+  bins.arrivals[i] = atomicAdd(&bins.starts[cell], 1);
+}
+
+template <class T>
+__global__ void enlist_kernel(std::int64_t count, const Bins bins) {
+  const std::int64_t i = cuda::thread_index();
+  if (i < count) bins.members[bins.starts[bins.cells[i]] + bins.arrivals[i]] = static_cast<std::uint32_t>(i);
+}
+
+// Within a cell, particles keep the order that they had, not the atomics': so a run repeats bit for bit.
+template <class T>
+__global__ void move_kernel(const Particles<T> particles, std::int64_t count, const Bins bins,
+                            const SortedPacks<T> sorted) {
+  const std::int64_t i = cuda::thread_index();
+  if (i >= count) return;
+  const Packed<T> place{particles.position.get(i), particles.mass[i]};
+  const Packed<T> motion{particles.velocity.get(i), 0};
+  const std::uint32_t id = particles.id[i];
+  const std::uint32_t cell = bins.cells[i];
+  const Run mates{bins.starts[cell], bins.starts[cell + 1]};
+  std::uint32_t to = mates.begin;
+  for (std::uint32_t k = mates.begin; k < mates.end; ++k) to += bins.members[k] < i ? 1 : 0;
+  sorted.places[to] = place;
+  sorted.motions[to] = motion;
+  sorted.ids[to] = id;
+}
+
+template <class T>
+struct Neighbourhood {
+  SortedPacks<T> sorted;
+  const std::uint32_t* starts;
+  Vec3Array<T> acceleration;
+  cuda::Counts* counts;  // pairs tested, and within reach
+};
+
+template <class Pass, class T>
+__device__ uint2 sum_neighbours(const Pass& pass, const Params<T>& params, const Neighbourhood<T>& all,
+                                std::uint32_t i) {
+  const Particle<T> self = all.sorted.with(all.sorted.places[i], i);
+  const Vec3<T> place = params.cells.place_of(self.position);
+  Vec3<T> sum{0, 0, 0};
+  uint2 counts{0, 0};
+#pragma unroll 1
+  for (int up = -1; up <= 1; ++up) {
+    Run rows[3];
+#pragma unroll
+    for (int k = 0; k < 3; ++k) {
+      const Run row = params.cells.row(place, up, k - 1);
+      rows[k] = {all.starts[row.begin], all.starts[row.end]};
+    }
+#pragma unroll
+    for (const Run row : rows) {
+      counts.x += row.end - row.begin;
+#pragma unroll 2
+      for (std::uint32_t j = row.begin; j < row.end; ++j) {
+        const Packed<T> other = all.sorted.places[j];
+        const Vec3<T> apart = self.position - other.vector;
+        const T distance_squared = dot(apart, apart);
+        if (!(distance_squared < params.cells.reach_squared)) continue;
+        sum += pass.pair(self, all.sorted.with(other, j), apart, distance_squared);
+        ++counts.y;
+      }
+    }
+  }
+  const Vec3<T> answer = pass.conclude(params, self, sum);
+  if constexpr (Pass::gives == Result::pressure) {
+    all.sorted.motions[i].number = answer.x;
+  } else {
+    all.acceleration.set(i, answer);
+  }
+  return counts;
+}
+
+// A thread a particle. Every pass meets the same pairs, so only the last counts them.
+template <class Pass, class T>
+__global__ void pass_kernel(const Pass pass, const Params<T> params, const Neighbourhood<T> all,
+                            const Run particles) {
+  const std::int64_t i = particles.begin + cuda::thread_index();
+  const uint2 own =
+      i < particles.end ? sum_neighbours(pass, params, all, static_cast<std::uint32_t>(i)) : uint2{0, 0};
+  if constexpr (Pass::gives == Result::acceleration) cuda::add_block_to(all.counts, own);
+}
+
+template <class T>
+__global__ void integrate_kernel(const Params<T> params, const Neighbourhood<T> all,
+                                 const Particles<T> particles, const RecordRange range) {
+  const std::int64_t k = cuda::thread_index();
+  if (k >= range.count) return;
+  const auto i = static_cast<std::uint32_t>(range.first + k);
+  integrate(params, all.sorted.with(all.sorted.places[i], i), all.sorted.ids[i], all.acceleration.get(i),
+            particles, i, range.records != nullptr ? range.records + k : nullptr);
+}
+
+template <class T>
+__global__ void pack_kernel(const Params<T> params, const Particles<T> particles, const RecordRange range) {
+  const std::int64_t k = cuda::thread_index();
+  if (k < range.count) range.records[k] = record_of(params, particles, range.first + k);
+}
+
+}  // namespace motes::grid

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "sim/core/random.hpp"
+#include "sim/models/grid/params.hpp"
+
+// A model brings one or two passes over the neighbours. A pass has:
+//   cost       a PassCost
+//   gives      a Result: where its answer goes
+//   pair       what a neighbour within reach adds to a particle's sum. A particle meets itself too
+//   conclude   the answer, from that sum and the walls. A pressure is its x
+namespace motes::grid {
+
+enum class Result : std::uint8_t { pressure, acceleration };
+
+// N is float, double or a SIMD vector.
+template <class N>
+struct Particle {
+  Vec3<N> position;
+  N radius;
+  Vec3<N> velocity;
+  N pressure;  // from an earlier pass
+};
+
+// Keeps a centre out of the walls, whatever their forces could not stop.
+template <class T>
+struct Barrier {
+  Vec3<T> position;
+  Vec3<T> velocity;
+  T margin;
+
+  MOTES_HD void meet(const Gap<T>& gap) {
+    if (gap.distance >= margin) return;
+    position += gap.normal * (margin - gap.distance);
+    velocity += gap.normal * positive_part(dot(gap.wall_velocity - velocity, gap.normal));
+  }
+};
+
+template <class T>
+MOTES_HD DrawRecord record_of(const Params<T>& params, const Particle<T>& particle, std::uint32_t id) {
+  // Layers go up and down the palette, `typical` times in all.
+  const T layer = T(id) * reciprocal(T(params.count)) * params.typical / 2;
+  const T shade = params.colouring == Colouring::index
+                      ? 1 - std::abs(1 - 2 * (layer - truncate(layer)))
+                      : shade_of(dot(particle.velocity, particle.velocity), params.typical * params.typical);
+  const T size = params.radius > 0 ? lesser(particle.radius * reciprocal(params.radius), T(1)) : T(1);
+  return make_record(particle.position, make_tone(size, shade));
+}
+
+template <class T>
+MOTES_HD DrawRecord record_of(const Params<T>& params, const Particles<T>& particles, std::int64_t i) {
+  return record_of(params, {particles.position.get(i), particles.mass[i], particles.velocity.get(i), 0},
+                   particles.id[i]);
+}
+
+// Kicks, then drifts, and puts the particle at place i of the state.
+template <class T>
+MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint32_t id,
+                        const Vec3<T>& acceleration, const Particles<T>& particles, std::int64_t i,
+                        DrawRecord* record) {
+  Vec3<T> velocity = particle.velocity + (acceleration + params.gravity) * params.dt;
+  const T speed_squared = dot(velocity, velocity);
+  if (speed_squared > params.speed_limit * params.speed_limit)
+    velocity = velocity * (params.speed_limit * inverse_sqrt(speed_squared));
+
+  // Each has a margin of its own, or two that are driven into a corner would become one.
+  const T margin = params.spacing * (T(0.05) + T(0.05 * 0x1p-24) * T(static_cast<int>(id * 0x9E3779B9U >> 8U)));
+  Barrier<T> barrier{particle.position + velocity * params.dt, velocity, margin};
+  params.walls.visit(barrier.position, barrier);
+  particle.position = barrier.position;
+  particle.velocity = barrier.velocity;
+
+  particles.set(i, {particle.position, particle.velocity, particle.radius});
+  particles.id[i] = id;
+  if (record != nullptr) *record = record_of(params, particle, id);
+}
+
+}  // namespace motes::grid

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "sim/core/vectors.hpp"
+#include "sim/models/grid/fill.hpp"
+#include "sim/models/grid/law.hpp"
+
+namespace motes::grid {
+
+// What the two processors' steppers share. A step sorts a copy of the particles, sums over neighbours there,
+// and only then writes the state, in the new order; until then it can be abandoned.
+//
+// `Physics` has scales(setup), fill(setup), and sum(setup, params, run), which calls `run` with each pass.
+template <class Physics, class T>
+class StepperBase : public Stepper {
+ public:
+  void invalidate() final { scales_.reset(); }
+
+  bool prime(const StepContext& context) final {
+    if (scales_) return true;
+    // There is room for a SIMD loop to start at the last particle.
+    stride_ = round_up(context.state.count, array_padding) + array_padding;
+    const Space space = context.state.space();
+    ids_.fit(space, bytes_of<std::uint32_t>(1));
+    accelerations_.fit(space, bytes_of<T>(3));
+    const Scales scales = Physics::scales(context.setup);
+    allocate(context, make_params<T>(context, scales).cells);
+    scales_ = scales;
+    return true;
+  }
+
+  std::vector<Vec3d> accelerations(const StepContext& context) final {
+    if (!prepare(context)) return {};
+    const std::vector<Vec3d> sorted = read_vectors<T>(accelerations_, stride_, context.state.count);
+    std::vector<std::uint32_t> owners(sorted.size());
+    copy_bytes(owners.data(), Space::pageable, ids(), ids_.space(), owners.size() * sizeof(std::uint32_t));
+    std::vector<Vec3d> by_id(sorted.size());
+    for (std::size_t i = 0; i < sorted.size(); ++i) by_id[owners[i]] = sorted[i];
+    return by_id;
+  }
+
+  [[nodiscard]] std::size_t scratch_bytes() const override { return ids_.bytes() + accelerations_.bytes(); }
+
+ protected:
+  virtual void allocate(const StepContext& context, const Cells<T>& cells) = 0;
+
+  [[nodiscard]] Params<T> params_for(const StepContext& context) const {
+    return make_params<T>(context, scales_ ? *scales_ : Physics::scales(context.setup));
+  }
+
+  static void advance_clock(const StepContext& context) {
+    context.state.container_clock += context.setup.parameters["pace"] * context.setup.step_length();
+  }
+
+  template <class Element>
+  [[nodiscard]] std::size_t bytes_of(std::size_t arrays) const {
+    return arrays * static_cast<std::size_t>(stride_) * sizeof(Element);
+  }
+  [[nodiscard]] std::int64_t stride() const { return stride_; }
+  [[nodiscard]] std::uint32_t* ids() const { return ids_.data<std::uint32_t>(); }
+  [[nodiscard]] Vec3Array<T> acceleration() const { return vectors_in<T>(accelerations_, stride_); }
+
+ private:
+  std::optional<Scales> scales_;
+  std::int64_t stride_ = 0;
+  Buffer ids_;
+  Buffer accelerations_;
+};
+
+}  // namespace motes::grid

@@ -1,0 +1,107 @@
+#pragma once
+
+#include "sim/cuda/launch.cuh"
+#include "sim/cuda/sort.hpp"
+#include "sim/models/tree/walk.cuh"
+
+// The kernels that sort the bodies and grow the tree, a level at a time.
+namespace motes::tree {
+
+// What the host needs to know of a tree that only the GPU has seen.
+struct Census {
+  std::uint32_t nodes_in_level[most_levels + 1];
+  std::uint32_t groups;
+  cuda::Counts interactions;
+  KeyFrame frame;
+};
+
+// One block, a thread for each of the sample. Each finds its place by counting those below it.
+template <class T>
+__global__ void frame_kernel(const PointMass<T>* points, std::int64_t count, Census* census) {
+  __shared__ float sample[3][sample_size];
+  __shared__ float sorted[3][sample_size];
+  const unsigned own = threadIdx.x;
+  Vec3Array<float>{sample[0], sample[1], sample[2]}.set(
+      own, cast<float>(points[sampled(static_cast<int>(own), count)].position));
+  for (auto& axis : sample) axis[own] = isnan(axis[own]) ? 0 : axis[own];
+  __syncthreads();
+  for (int axis = 0; axis < 3; ++axis) {
+    const float value = sample[axis][own];
+    int place = 0;
+    for (unsigned k = 0; k < sample_size; ++k)
+      place += sample[axis][k] < value || (sample[axis][k] == value && k < own) ? 1 : 0;
+    sorted[axis][place] = value;
+  }
+  __syncthreads();
+  if (own == 0) census->frame = frame_of({sorted[0], sorted[1], sorted[2]});
+}
+
+template <class T>
+__global__ void keys_kernel(const PointMass<T>* points, std::int64_t count, const Census* census,
+                            cuda::Pairs pairs) {
+  const std::int64_t i = cuda::thread_index();
+  if (i >= count) return;
+  pairs.keys[i] = key_of(census->frame, points[i].position);
+  pairs.values[i] = static_cast<std::uint32_t>(i);
+}
+
+template <class T>
+__global__ void gather_kernel(const PointMass<T>* points, std::int64_t count, const std::uint32_t* order,
+                              PointMass<T>* sorted) {
+  const std::int64_t i = cuda::thread_index();
+  if (i < count) sorted[i] = points[order[i]];
+}
+
+template <class T>
+struct Growth {
+  const std::uint64_t* keys;
+  Node<T>* nodes;
+  std::uint32_t* groups;
+  std::uint32_t capacity;  // of both. Nodes beyond it are counted and not made
+  Census* census;
+};
+
+template <class T>
+__global__ void root_kernel(const Growth<T> tree, std::uint32_t count) {
+  *tree.census = {{1}, count <= group_size ? 1U : 0U, {}, {}};
+  tree.nodes[0].links = {{0, count}, {0}, 0};
+  tree.groups[0] = 0;
+}
+
+// Eight threads to a node, one for each place. Atomics number the nodes differently from run to run, but a walk
+// follows the tree's shape alone, so its sums repeat.
+template <class T>
+__global__ void split_kernel(const Growth<T> tree, int level) {
+  std::uint32_t begin = 0;
+  for (int above = 0; above < level; ++above) begin += tree.census->nodes_in_level[above];
+  const std::uint32_t next_level = begin + tree.census->nodes_in_level[level];
+  const std::uint32_t end = min(next_level, tree.capacity);
+  const unsigned place = threadIdx.x % 8;
+  const unsigned first_lane = threadIdx.x % 32 - place;
+  const unsigned team = 0xFFU << first_lane;
+
+  for (auto index = begin + static_cast<std::uint32_t>(cuda::thread_index() / 8); index < end;
+       index += gridDim.x * blockDim.x / 8) {
+    const Range parent = tree.nodes[index].links.bodies;
+    if (parent.count <= leaf_size) continue;
+    const Range child = child_range(tree.keys, parent, place);
+    const unsigned taken = (__ballot_sync(team, child.count > 0) & team) >> first_lane;
+    std::uint32_t first = 0;
+    if (place == 0) {
+      first = next_level + atomicAdd(&tree.census->nodes_in_level[level + 1], __popc(taken));
+      tree.nodes[index].links.children = Siblings::of(first, __popc(taken));
+    }
+    const std::uint32_t own = __shfl_sync(team, first, 0, 8) + __popc(taken & ((1U << place) - 1));
+    if (child.count == 0 || own >= tree.capacity) continue;
+    tree.nodes[own].links = {child, {0}, 0};
+    if (starts_group(parent, child)) tree.groups[atomicAdd(&tree.census->groups, 1)] = own;
+  }
+}
+
+template <class T>
+__global__ void measure_kernel(Node<T>* nodes, Range level, const PointMass<T>* points, T theta) {
+  const std::int64_t k = cuda::thread_index();
+  if (k < level.count) measure(nodes, level.first + static_cast<std::uint32_t>(k), points, theta);
+}
+
+}  // namespace motes::tree

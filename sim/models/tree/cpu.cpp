@@ -1,0 +1,122 @@
+#include "sim/models/gravity/cpu.hpp"
+
+#include "sim/models/tree/cpu_tree.hpp"
+#include "sim/models/tree/params.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/models/tree/cpu.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/cpu/simd.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace motes::tree::HWY_NAMESPACE {
+namespace {
+
+template <class T>
+HWY_FLATTEN Interactions attract_simd(const GroupWalk<T>& walk) {
+  return walk_group<motes::HWY_NAMESPACE::SimdLanes<T>, Attraction>(walk);
+}
+
+HWY_FLATTEN Interactions potential_simd(const GroupWalk<double>& walk) {
+  return walk_group<motes::HWY_NAMESPACE::SimdLanes<double>, Potential>(walk);
+}
+
+}  // namespace
+}  // namespace motes::tree::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace motes::tree {
+namespace {
+
+HWY_EXPORT(potential_simd);
+
+template <class T>
+Interactions walk_with_simd(const GroupWalk<T>& walk) {
+  HWY_EXPORT_T(Table, attract_simd<T>);
+  return HWY_DYNAMIC_DISPATCH_T(Table)(walk);
+}
+
+template <class T>
+Interactions walk_scalar(const GroupWalk<T>& walk) {
+  return walk_group<ScalarLanes<T>, Attraction>(walk);
+}
+
+// Nothing if cancelled.
+template <class T>
+std::optional<Interactions> walk_all(const CpuTree<T>& tree, Interactions (*walk)(const GroupWalk<T>&),
+                                     T softening_squared, const Vec3Array<T>& sums, int threads,
+                                     Control& control) {
+  std::atomic<std::uint64_t> with_bodies = 0;
+  std::atomic<std::uint64_t> with_cells = 0;
+  const bool whole = cpu::for_pieces(threads, tree.group_count(), [&](std::int64_t group) {
+    if (control.cancelled()) return false;
+    const Interactions done = walk(tree.walk(group, softening_squared, sums));
+    with_bodies += done.with_bodies;
+    with_cells += done.with_cells;
+    control.report(group, tree.group_count());
+    return true;
+  });
+  return whole ? std::optional(Interactions{with_bodies, with_cells}) : std::nullopt;
+}
+
+template <class T>
+class CpuStepper final : public gravity::CpuStepper<T> {
+ public:
+  [[nodiscard]] std::size_t scratch_bytes() const override {
+    return gravity::CpuStepper<T>::scratch_bytes() + tree_.bytes();
+  }
+
+ protected:
+  bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
+    const Setup& setup = context.setup;
+    const int threads = setup.path.stepping_threads();
+    Timeline& timeline = context.timeline;
+    timeline.time(sort_task(setup, CpuTree<T>::sort_passes), Lane::worker, [&] {
+      tree_.sort({this->workspace().points, static_cast<std::size_t>(params.count)}, threads);
+    });
+    if (context.control.cancelled()) return false;
+    timeline.time(build_task(setup), Lane::worker, [&] { tree_.build(T(setup.parameters["theta"]), threads); });
+    std::optional<Interactions> done;
+    timeline.time({Stage::kernel, "forces"}, Lane::worker, [&] {
+      done = walk_all<T>(tree_, setup.path.backend == Backend::cpu ? walk_with_simd<T> : walk_scalar<T>,
+                         params.softening_squared, this->attractions(), threads, context.control);
+    });
+    if (!done) return false;
+    timeline.add_work(
+        walk_work(setup, static_cast<double>(done->with_bodies), static_cast<double>(done->with_cells)));
+    return true;
+  }
+
+ private:
+  CpuTree<T> tree_;
+};
+
+}  // namespace
+
+std::optional<double> potential_energy(std::span<const Body> bodies, double strength, double softening,
+                                       int threads, Control& control) {
+  std::vector<PointMass<double>> points(bodies.size());
+  std::ranges::transform(bodies, points.begin(),
+                         [](const Body& body) { return PointMass<double>{body.position, body.mass}; });
+  CpuTree<double> tree;
+  tree.sort(points, threads);
+  tree.build(0.5, threads);
+  std::vector<double> depths(bodies.size());
+  std::vector<double> unused(bodies.size());
+  if (!walk_all<double>(tree, HWY_DYNAMIC_POINTER(potential_simd), softening * softening,
+                        {depths.data(), unused.data(), unused.data()}, threads, control)) {
+    return std::nullopt;
+  }
+  double energy = 0;
+  for (std::size_t i = 0; i < bodies.size(); ++i) energy -= 0.5 * strength * bodies[i].mass * depths[i];
+  return energy;
+}
+
+std::unique_ptr<Stepper> make_cpu(const Setup& setup) {
+  return make_in_precision<CpuStepper>(setup);
+}
+
+}  // namespace motes::tree
+#endif

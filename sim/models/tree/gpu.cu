@@ -1,0 +1,150 @@
+#include "sim/models/gravity/gpu.cuh"
+
+#include <numeric>
+
+#include "sim/models/tree/build.cuh"
+#include "sim/models/tree/params.hpp"
+
+namespace motes::tree {
+namespace {
+
+// About 20 ms of walking.
+template <class T>
+std::uint32_t groups_per_launch(const GpuInfo& gpu, std::int64_t count, double theta) {
+  const double rate =
+      8 * gpu.multiprocessors * gpu.clock_hz / (sizeof(T) == sizeof(float) ? 1 : 2 * gpu.fp64_slowdown);
+  const double each = std::min(1500 / (theta * theta * theta + 1e-9), static_cast<double>(count));
+  return static_cast<std::uint32_t>(
+      std::clamp(0.02 * rate / (each * group_size), 4.0 * gpu.multiprocessors, 1e9));
+}
+
+template <class T>
+class GpuStepper final : public gravity::GpuStepper<T> {
+ public:
+  [[nodiscard]] std::size_t scratch_bytes() const override {
+    return gravity::GpuStepper<T>::scratch_bytes() + keys_.bytes() + order_.bytes() + sort_scratch_.bytes() +
+           points_.bytes() + nodes_.bytes() + groups_.bytes();
+  }
+
+  [[nodiscard]] std::optional<double> occupancy() const override { return last_launch_.occupancy(); }
+
+ protected:
+  bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
+    constexpr int sort_passes = 8;
+    context.gpu->time(sort_task(context.setup, sort_passes), [&] { sort(context); });
+    context.gpu->time(build_task(context.setup), [&] {
+      grow(context);
+      measure_levels(context);
+    });
+    return walk(context, params);
+  }
+
+ private:
+  void sort(const StepContext& context) {
+    const std::int64_t count = context.state.count;
+    const auto size = static_cast<std::size_t>(this->padded_count());
+    keys_.fit(Space::device, 2 * size * sizeof(std::uint64_t));
+    order_.fit(Space::device, 2 * size * sizeof(std::uint32_t));
+    points_.fit(Space::device, size * sizeof(PointMass<T>));
+    const cuda::Pairs pairs{keys_.data<std::uint64_t>(), order_.data<std::uint32_t>()};
+    const PointMass<T>* const points = this->workspace().points;
+
+    frame_kernel<<<1, sample_size, 0, context.gpu->stream()>>>(points, count, census_.data<Census>());
+    cuda::launch(context, keys_kernel<T>, count, points, count, census_.data<Census>(), pairs);
+    sorted_ = cuda::sort_pairs(*context.gpu, sort_scratch_, pairs, {pairs.keys + size, pairs.values + size},
+                               static_cast<std::uint32_t>(count), key_bits);
+    cuda::launch(context, gather_kernel<T>, count, points, count, sorted_.values, points_.data<PointMass<T>>());
+  }
+
+  void grow(const StepContext& context) {
+    // An eighth of the bodies is usual.
+    std::uint64_t wanted = static_cast<std::uint64_t>(context.state.count) / 6 + 64;
+    for (wanted = std::max(wanted, node_count_ + node_count_ / 8); !try_to_grow(context, wanted);) wanted *= 2;
+  }
+
+  // The last step's depth says how many levels to queue before asking how far they got.
+  bool try_to_grow(const StepContext& context, std::uint64_t wanted) {
+    GpuQueue& gpu = *context.gpu;
+    if (wanted > Siblings::most_nodes) throw OutOfMemory("the tree has too many cells");
+    nodes_.fit(Space::device, wanted * sizeof(Node<T>));
+    groups_.fit(Space::device, wanted * sizeof(std::uint32_t));
+    const Growth<T> tree{sorted_.keys, nodes_.data<Node<T>>(), groups_.data<std::uint32_t>(),
+                         static_cast<std::uint32_t>(wanted), census_.data<Census>()};
+    root_kernel<<<1, 1, 0, gpu.stream()>>>(tree, static_cast<std::uint32_t>(context.state.count));
+    const unsigned blocks =
+        std::min(cuda::blocks_for(context.state.count, 256), 16U * gpu.info().multiprocessors);
+    const std::span<const std::uint32_t> levels = census().nodes_in_level;
+    int level = 0;
+    do {
+      for (const int end = std::min(std::max(levels_, level + 2), most_levels); level < end; ++level)
+        split_kernel<<<blocks, 256, 0, gpu.stream()>>>(tree, level);
+      gpu.copy(census_on_host_.data(), census_.data(), sizeof(Census));
+      gpu.wait();
+    } while (level < most_levels && levels[level] > 0);
+    levels_ = static_cast<int>(std::ranges::find(levels, 0U) - levels.begin());
+    node_count_ = std::accumulate(levels.begin(), levels.end(), std::uint64_t{0});
+    return node_count_ <= wanted;
+  }
+
+  void measure_levels(const StepContext& context) {
+    const T theta = T(context.setup.parameters["theta"]);
+    auto first = static_cast<std::uint32_t>(node_count_);
+    for (int level = levels_ - 1; level >= 0; --level) {
+      const std::uint32_t count = census().nodes_in_level[level];
+      first -= count;
+      measure_kernel<<<cuda::blocks_for(count, 64), 64, 0, context.gpu->stream()>>>(
+          nodes_.data<Node<T>>(), Range{first, count}, points_.data<PointMass<T>>(), theta);
+    }
+  }
+
+  bool walk(const StepContext& context, const gravity::Params<T>& params) {
+    GpuQueue& gpu = *context.gpu;
+    const std::uint32_t groups = census().groups;
+    const std::uint32_t at_once =
+        groups_per_launch<T>(gpu.info(), params.count, context.setup.parameters["theta"]);
+    const std::uint32_t each = cuda::blocks_for(groups, cuda::blocks_for(groups, at_once));
+    cuda::Counts* const counts = &census_.data<Census>()->interactions;
+    last_launch_.note(context, walk_kernel<T>, 32);
+    for (std::uint32_t first = 0; first < groups; first += each) {
+      if (first > 0) gpu.wait();
+      if (context.control.cancelled()) return false;
+      context.control.report(first, groups);
+      const Walk<T> part{nodes_.data<Node<T>>(),
+                         points_.data<PointMass<T>>(),
+                         sorted_.values,
+                         groups_.data<std::uint32_t>() + first,
+                         params.softening_squared,
+                         this->attractions(),
+                         counts};
+      gpu.time({Stage::kernel, "forces"},
+               [&] { walk_kernel<<<std::min(each, groups - first), 32, 0, gpu.stream()>>>(part); });
+    }
+    tally_.fetch(gpu, counts);
+    gpu.add_work([this, &setup = context.setup] { return walk_work(setup, tally_.first(), tally_.second()); });
+    return true;
+  }
+
+  [[nodiscard]] const Census& census() const { return *census_on_host_.data<Census>(); }
+
+  Buffer keys_;
+  Buffer order_;
+  Buffer sort_scratch_;
+  cuda::Pairs sorted_{};
+  Buffer points_;
+  Buffer nodes_;
+  Buffer groups_;
+  Buffer census_{Space::device, sizeof(Census)};
+  Buffer census_on_host_{Space::pinned, sizeof(Census)};
+  int levels_ = 0;
+  std::uint64_t node_count_ = 0;
+  cuda::Tally tally_;
+  cuda::LaunchRecord last_launch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_gpu(const Setup& setup) {
+  return make_in_precision<GpuStepper>(setup);
+}
+
+}  // namespace motes::tree

@@ -1,0 +1,190 @@
+#include <algorithm>
+
+#include "sim/core/statistics.hpp"
+#include "sim/models/fluid/params.hpp"
+#include "tests/support/containers.hpp"
+
+namespace motes::test {
+namespace {
+
+using Fluid = OnEachBackend;
+ON_EACH_BACKEND(Fluid);
+
+using LongFluid = OnEachBackend;
+ON_FAST_BACKENDS(LongFluid);
+
+constexpr double gravity = 9.81;
+
+// The equations of docs/models.md away from walls, over all pairs, written apart from the law.
+class BruteForce {
+ public:
+  BruteForce(const Setup& setup, std::vector<Body> bodies)
+      : bodies_(std::move(bodies)),
+        reach_(2 * setup.resolution().radius * fluid::reach_in_spacings),
+        k_(fluid::Physics::constants<double>(setup, 2 * setup.resolution().radius, setup.step_length())) {
+    for (const Body& body : bodies_) {
+      double sum = 0;
+      int count = -1;
+      for (const Body& other : bodies_) {
+        const double q = length(body.position - other.position) / reach_;
+        sum += q < 1 ? std::pow(1 - q, 4) * (1 + 4 * q) : 0;
+        count += q < 1 ? 1 : 0;
+      }
+      densities_.push_back(std::max(sum * k_.per_sum, 1.0));
+      neighbours.push_back(count);
+    }
+  }
+
+  [[nodiscard]] Vec3d acceleration(std::size_t i) const {
+    Vec3d sum{0, 0, 0};
+    for (std::size_t j = 0; j < bodies_.size(); ++j) {
+      const Vec3d r = bodies_[i].position - bodies_[j].position;
+      const double viscous =
+          k_.viscosity * dot(bodies_[i].velocity - bodies_[j].velocity, r) / (dot(r, r) + k_.closest_squared);
+      if (length(r) < reach_)
+        sum += r * ((term(i) + term(j) - viscous) * k_.per_slope * std::pow(1 - length(r) / reach_, 3));
+    }
+    return sum;
+  }
+
+  [[nodiscard]] double squeeze(std::size_t i) const { return densities_[i] - 1; }
+  [[nodiscard]] double stiffness() const { return k_.stiffness; }
+
+  std::vector<double> neighbours;
+
+ private:
+  [[nodiscard]] double term(std::size_t i) const {
+    return k_.stiffness * squeeze(i) / (densities_[i] * densities_[i]);
+  }
+
+  std::vector<Body> bodies_;
+  double reach_;
+  fluid::Constants<double> k_;
+  std::vector<double> densities_;
+};
+
+TEST_P(Fluid, AcceleratesAsTheSumOverAllPairsDoes) {
+  for (const int count : {1, 33, 1025}) {
+    Random random(4, 0, 0);
+    std::vector<Body> drop;
+    const double spread = 0.004 * std::cbrt(count);
+    for (int i = 0; i < count; ++i)
+      drop.push_back({Vec3d{0.5, 0, 0.5} + random.bell3<double>() * spread, random.bell3<double>(), 1});
+    for (const auto& [precision, tolerance] : {std::pair{Precision::f32, 1e-4}, {Precision::f64, 1e-12}}) {
+      const motes::Setup setup = edited(scene_setup("dam-break", 0, GetParam(), precision, {"viscosity=0.01"}),
+                                        [&](Scene& scene, Container& container) {
+                                          scene.bodies = drop;
+                                          container.spacing = 0.016;
+                                        });
+      const BruteForce exact(setup, drop);
+      const std::vector<Vec3d> computed = Simulation(setup).accelerations();
+      double off = 0;
+      double size = 0;
+      Vec3d net{0, 0, 0};
+      for (std::size_t i = 0; i < drop.size(); ++i) {
+        off += length(computed[i] - exact.acceleration(i));
+        size += length(exact.acceleration(i));
+        net += computed[i];
+      }
+      EXPECT_LE(off, tolerance * size) << count;
+      EXPECT_LE(length(net), tolerance * size) << count;
+    }
+  }
+}
+
+TEST_P(LongFluid, StaysStillUnderHydrostaticPressure) {
+  constexpr double depth = 1;
+  const motes::Setup setup =
+      in_box(scene_setup("dam-break", 2880, GetParam()), {0.6, 0.6, 1.3}, {0.6, 0.6, depth});
+  const double falling = std::sqrt(gravity * depth);
+  Simulation simulation(setup);
+
+  for (const double time : {0.05, 0.2, 0.5, 1.0, 2.0, 4.0}) {
+    advance_to(simulation, time);
+    Totals totals;
+    totals.add(simulation.bodies());
+    EXPECT_LT(std::sqrt(2 * totals.kinetic_energy() / totals.mass()), (time < 2 ? 0.01 : 0.002) * falling)
+        << time;
+    EXPECT_NEAR(totals.centre_of_mass().z, depth / 2, 0.01) << time;
+  }
+  const std::vector<Body> bodies = simulation.bodies();
+  const BruteForce exact(setup, bodies);
+  const double sound = setup.parameters["stiffness"] * falling;
+  for (const double height : {0.2, 0.4, 0.6}) {
+    double pressure = 0;
+    double expected = 0;
+    std::vector<double> neighbours;
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      const Vec3d off = bodies[i].position - Vec3d{0.3, 0.3, height};
+      if (std::abs(off.z) > 0.1 || std::max(std::abs(off.x), std::abs(off.y)) > 0.19) continue;
+      pressure += sound * std::sqrt(exact.stiffness()) * exact.squeeze(i);
+      expected += gravity * (depth - bodies[i].position.z);
+      neighbours.push_back(exact.neighbours[i]);
+    }
+    EXPECT_NEAR(pressure / expected, 1, 0.05) << height;
+    EXPECT_GE(std::ranges::min(neighbours), 30);
+  }
+}
+
+// Z, at T = t sqrt(2 g / a). The foremost thousandth may be spray.
+double front_at(Simulation& simulation, double time, double width) {
+  advance_to(simulation, time / std::sqrt(2 * gravity / width));
+  std::vector<double> xs;
+  for (const Body& body : simulation.bodies()) xs.push_back(body.position.x);
+  std::ranges::sort(xs);
+  return (quantile(xs, 0.999) + simulation.setup().resolution().radius) / width;
+}
+
+// The band holds Martin and Moyce's (1952) and Koshizuka and Oka's (1996) experiments, and the latter's
+// simulation.
+TEST_P(LongFluid, BreaksADamAsInTheExperiments) {
+  for (const std::int64_t count : {4000, GetParam() == Backend::gpu ? 4'000'000 : 16'000}) {
+    Simulation simulation(scene_setup("dam-break", count, GetParam()));
+    EXPECT_NEAR(front_at(simulation, 0, 1), 1, 0.01);
+    EXPECT_NEAR(front_at(simulation, 2, 1), 2.475, 0.275) << count;
+    EXPECT_NEAR(front_at(simulation, 2.9, 1), 3.6, 0.4) << count;
+  }
+}
+
+TEST_P(LongFluid, BreaksAlikeInTanksOfAnyLength) {
+  constexpr double width = 0.2;
+  std::vector<double> fronts;
+  for (const double length : {0.84, 3.6, 4.0}) {
+    Simulation simulation(
+        in_box(scene_setup("dam-break", 2000, GetParam()), {length, width, 0.8}, {width, width, 2 * width}));
+    fronts.push_back(front_at(simulation, 2.7, width));
+    EXPECT_NEAR(fronts.back(), fronts.front(), 0.02) << length;
+    advance_to(simulation, 1.2);
+    Totals totals;
+    totals.add(simulation.bodies());
+    EXPECT_LT(totals.kinetic_energy() / totals.mass() + gravity * totals.centre_of_mass().z, gravity * width)
+        << length;
+  }
+}
+
+// A standing wave's period is 2 pi / sqrt(g k tanh(k depth)).
+TEST_P(LongFluid, SloshesAtTheFrequencyOfLinearTheory) {
+  const motes::Setup still =
+      in_box(scene_setup("dam-break", 2560, GetParam()), {1, 0.25, 0.7}, {1, 0.25, 0.3125});
+  const double wavenumber = std::numbers::pi;
+  Simulation simulation(edited(still, [&](Scene& scene, Container& container) {
+    scene.bodies = bodies_after(still, 0);
+    container.spacing = 2 * still.resolution().radius;
+    for (Body& body : scene.bodies) {
+      const Vec3d phase = body.position * wavenumber;
+      body.velocity =
+          Vec3d{std::sin(phase.x) * std::cosh(phase.z), 0, -std::cos(phase.x) * std::sinh(phase.z)} * 0.2;
+    }
+  }));
+  const double half_period =
+      std::numbers::pi / std::sqrt(gravity * wavenumber * std::tanh(wavenumber * 0.3125));
+  Totals totals;
+  do {
+    advance(simulation, 10);
+    (totals = {}).add(simulation.bodies());
+  } while (totals.centre_of_mass().x > 0.5 && simulation.time() < 2 * half_period);
+  EXPECT_NEAR(simulation.time() / half_period, 1, 0.06);
+}
+
+}  // namespace
+}  // namespace motes::test

@@ -1,0 +1,157 @@
+#include <algorithm>
+
+#include "sim/models/grid/fill.hpp"
+#include "sim/models/grid/params.hpp"
+#include "tests/support/containers.hpp"
+
+namespace motes::test {
+namespace {
+
+using Grid = OnEachBackend;
+ON_EACH_BACKEND(Grid);
+
+using LongGrid = OnEachBackend;
+ON_FAST_BACKENDS(LongGrid);
+
+constexpr std::array contained_scenes{"ball-pit", "hourglass", "lattice", "dam-break", "wave-tank"};
+
+// Ordered pairs, as the forces' span counts them.
+double pairs_found(Simulation& simulation) {
+  EXPECT_TRUE(simulation.step());
+  double pairs = 0;
+  for (const Span& span : simulation.timeline().take())
+    pairs += std::string_view(span.task.name) == "forces" ? span.task.work.interactions : 0;
+  return pairs;
+}
+
+double pairs_within(const std::vector<Body>& bodies, double reach) {
+  double pairs = 0;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j)
+      pairs += length(bodies[i].position - bodies[j].position) < reach ? 2 : 0;
+  }
+  return pairs;
+}
+
+TEST_P(Grid, FindsTheNeighboursThatBruteForceFinds) {
+  for (const auto& [scene, reach] : {std::pair{"lattice", 1.1}, {"dam-break", 2.06}}) {
+    for (const int count : {1, 33, 1025}) {
+      for (const double spacing : {0.02, 0.15, 0.7}) {
+        // Some lie outside the box, some at one point, and half in a clump.
+        Random random(7, static_cast<std::uint64_t>(count), 0);
+        std::vector<Body> bodies;
+        for (int i = 0; i < count; ++i) {
+          const Vec3d position = Vec3d{0.5, 0, 1} + random.bell3<double>() * (i % 2 == 0 ? 0.6 : spacing);
+          bodies.push_back({i % 50 == 49 ? bodies[0].position : position, {0, 0, 0}, 1e-6});
+        }
+        const motes::Setup setup = edited(scene_setup(scene, 0, GetParam(), Precision::f64),
+                                          [&](Scene& changed, Container& container) {
+                                            changed.bodies = bodies;
+                                            container.spacing = spacing;
+                                          });
+        Simulation simulation(setup);
+        EXPECT_EQ(pairs_found(simulation), pairs_within(bodies, reach * spacing))
+            << scene << count << " " << spacing;
+      }
+    }
+  }
+}
+
+TEST(Cells, HoldEveryNeighbourInFloatEvenWhenThereAreThousandsToASide) {
+  constexpr float reach = 1.3e-3F;
+  const auto cells = grid::make_cells<float>({-1, -1, 0}, {1, 0, 0.01}, reach, 4, 100'000'000);
+  Random random(3, 0, 0);
+  for (int k = 0; k < 200'000; ++k) {
+    const Vec3<float> a{random.between(-1.01F, 1.01F), random.between(-1.01F, 0.01F),
+                        random.between(0.0F, 0.01F)};
+    const Vec3<float> b = a + random.direction<float>() * (0.9999F * reach);
+    if (!(dot(a - b, a - b) < cells.reach_squared)) continue;
+    int found = 0;
+    for (int row = 0; row < 9; ++row) {
+      const grid::Run run = cells.row(cells.place_of(a), row / 3 - 1, row % 3 - 1);
+      found += cells.cell_of(b) >= run.begin && cells.cell_of(b) < run.end ? 1 : 0;
+    }
+    ASSERT_EQ(found, 1) << k;
+  }
+}
+
+TEST(Fills, HoldExactlyAnyCountInsideTheWalls) {
+  for (const char* scene : contained_scenes) {
+    motes::Setup setup = scene_setup(scene, 1, Backend::cpu);
+    const Container& container = setup.scene->container.value();
+    for (; setup.count < 60'000; setup.count += 1 + setup.count / 12) {
+      const std::vector<Body> bodies = Simulation(setup).bodies();
+      ASSERT_EQ(std::ssize(bodies), setup.count);
+      const double margin = 0.7 * setup.resolution().radius;
+      ASSERT_TRUE(std::ranges::all_of(
+          bodies,
+          [&](const Body& body) {
+            const Vec3d inside = lesser_each(body.position - container.low, container.high - body.position);
+            return std::min({inside.x, inside.y, inside.z, container.clearance(body.position)}) > margin;
+          }))
+          << scene << " with " << setup.count;
+    }
+  }
+}
+
+TEST(Resolution, FollowsTheCountAndLeavesTheSceneAlone) {
+  for (const char* scene : {"ball-pit", "dam-break"}) {
+    const motes::Setup coarse = scene_setup(scene, 10'000, Backend::cpu);
+    const motes::Setup fine = scene_setup(scene, 80'000, Backend::cpu);
+    EXPECT_NEAR(coarse.resolution().radius / fine.resolution().radius, 2, 1e-9);
+    EXPECT_NEAR(coarse.step_length() / fine.step_length(), 2, 0.15);
+    EXPECT_NEAR(fine.step_length() * fine.steps_per_frame(), fine.parameters["dt"], 1e-15);
+    std::array<Totals, 2> totals;
+    totals[0].add(bodies_after(coarse, 0));
+    totals[1].add(bodies_after(fine, 0));
+    EXPECT_NEAR(totals[0].mass() / totals[1].mass(), 1, 0.01);
+    EXPECT_LT(length(totals[0].centre_of_mass() - totals[1].centre_of_mass()), 0.05);
+  }
+}
+
+TEST_P(Grid, GivesParticlesBackInTheirFirstOrder) {
+  const motes::Setup setup = scene_setup("ball-pit", 1025, GetParam());
+  const auto before = bodies_after(setup, 0);
+  const auto after = bodies_after(setup, 30);
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    ASSERT_EQ(after[i].mass, before[i].mass);
+    ASSERT_LT(length(after[i].position - before[i].position), setup.resolution().radius);
+  }
+}
+
+// With every slider at one end or the other by chance, and then all thrown over at once.
+TEST_P(LongGrid, NeitherExplodesNorLeaksWhereverTheSlidersAre) {
+  Random random(11, 0, 0);
+  const auto throw_sliders = [&](motes::Setup& setup, bool all) {
+    for (const ParameterSpec& spec : setup.parameters.specs()) {
+      const double end = random.uniform<double>() < 0.5 ? spec.slider_low : spec.slider_high;
+      if (all || !spec.restarts)
+        setup.parameters.set(spec.name,
+                             spec.slider == Slider::relative ? end * setup.scene->parameters[spec.name] : end);
+    }
+  };
+  for (const char* scene : contained_scenes) {
+    for (const std::int64_t count : {1, 100, 100, 400, 400, 1025}) {
+      motes::Setup setup = scene_setup(scene, count, GetParam());
+      const Container& container = setup.scene->container.value();
+      Simulation simulation;
+      for (const bool first : {true, false}) {
+        throw_sliders(setup, first);
+        ASSERT_TRUE(simulation.apply(setup));
+        advance(simulation, 700);
+        double squares = 0;
+        for (const Body& body : simulation.bodies()) {
+          const Vec3d inside = lesser_each(body.position - container.low, container.high - body.position);
+          ASSERT_GT(std::min({inside.x, inside.y, inside.z}), 0) << scene << count;
+          ASSERT_TRUE(container.turn_every == 0 || container.clearance(body.position) > 0) << count;
+          squares += dot(body.velocity, body.velocity) / static_cast<double>(count);
+        }
+        // No faster than a fall through the whole container under the strongest gravity.
+        EXPECT_LT(squares, 2 * 30 * (container.high.z - container.low.z)) << scene << count;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace motes::test
