@@ -101,8 +101,8 @@ const char* Matter::draw(const CloudView& view, const Camera& camera, gl::Size s
   timer_->time({Stage::draw, "particles", {.bytes = static_cast<double>(view.count) * sizeof(DrawRecord)}},
                [&] {
                  if (surface) effects_->surfaces[0].clear();
-                 draw_spheres(shot, surface ? effects_->water_spheres : spheres_,
-                              surface ? water_swelling : (water ? 1.15F : 1));
+                 surface ? draw_spheres(shot, effects_->water_spheres, water_swelling)
+                         : draw_spheres(shot, spheres_, water ? 1.15F : 1);
                  scene_.draw_to();
                  draw_scenery(shot, Scenery::Part::glass);
                });

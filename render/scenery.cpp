@@ -156,8 +156,8 @@ void Scenery::shape(const Container& container, double clock) {
   for (GLuint attribute = 0; attribute < 3; ++attribute) {
     glEnableVertexAttribArray(attribute);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer
-    glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(Vertex),
-                          reinterpret_cast<void*>(attribute * sizeof(glm::vec3)));
+    const void* const offset = reinterpret_cast<void*>(attribute * sizeof(glm::vec3));
+    glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(Vertex), offset);
   }
 }
 

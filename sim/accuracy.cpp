@@ -34,7 +34,8 @@ std::optional<ForceError> force_error(Simulation& simulation) {
   const bool whole = cpu::for_pieces(setup.path.threads, sample, [&](std::int64_t k) {
     // One by chance from each equal share: a fixed stride could meet only one part of a galaxy.
     const std::int64_t first = setup.count * k / sample;
-    const auto share = static_cast<double>(setup.count * (k + 1) / sample - first);
+    const std::int64_t end = setup.count * (k + 1) / sample;
+    const auto share = static_cast<double>(end - first);
     const auto i =
         static_cast<std::size_t>(first + static_cast<std::int64_t>(share * Random(0, k, 0).uniform<double>()));
     const Vec3d exact =

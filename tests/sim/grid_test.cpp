@@ -34,7 +34,7 @@ double pairs_within(const std::vector<Body>& bodies, double reach) {
 }
 
 TEST_P(Grid, FindsTheNeighboursThatBruteForceFinds) {
-  for (const auto& [scene, reach] : {std::pair{"lattice", 1.1}, {"dam-break", 2.06}}) {
+  for (const auto& [scene, reach] : {std::pair{"lattice", 1.1}, {"dam-break", 2.15}}) {
     for (const int count : {1, 33, 1025}) {
       for (const double spacing : {0.02, 0.15, 0.7}) {
         // Some lie outside the box, some at one point, and half in a clump.

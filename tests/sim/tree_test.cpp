@@ -46,10 +46,9 @@ TEST_P(LongTree, ErrsLessThanGadgetAtEachTheta) {
       {0.7, {0.005, 0.0093, 0.015, 0.032}},      {0.8, {0.0074, 0.014, 0.023, 0.04}}};
   const motes::Setup setup = scene_setup("galaxies", 40'000, GetParam());
   const std::vector<Body> bodies = bodies_after(setup, 0);
-  std::vector<Vec3d> exact;
-  for (std::size_t i = 0; i < 3000; ++i)
-    exact.push_back(
-        gravity::reference_acceleration(bodies, i, setup.parameters["G"], setup.parameters["softening"]));
+  std::vector<Vec3d> exact(3000);
+  for (std::size_t i = 0; i < exact.size(); ++i)
+    exact[i] = gravity::reference_acceleration(bodies, i, setup.parameters["G"], setup.parameters["softening"]);
   double finer = 0;
   for (const auto& [theta, limits] : published) {
     const std::vector<Vec3d> computed = Simulation(with_tree(setup, theta)).accelerations();
@@ -86,8 +85,8 @@ TEST_P(Tree, CopesWithBodiesAtOnePointAndWithARunaway) {
   with_heap.insert(with_heap.end(), 200, heaped);
   std::vector<Body> with_runaway = cluster;
   with_runaway.push_back({{1e6, -1e6, 1e6}, {0, 0, 0}, 1e-3});
-  std::vector<Body> nested;  // each half as far out as the last, for the deepest tree there can be
-  for (int k = 0; k < 600; ++k) nested.push_back({cluster[k].position * std::exp2(-k / 30.0), {0, 0, 0}, 1e-3});
+  std::vector<Body> nested(600);  // ever nearer to one point, for a deep tree
+  for (int k = 0; k < 600; ++k) nested[k] = {cluster[k].position * std::exp2(-k / 30.0), {0, 0, 0}, 1e-3};
   for (const auto& bodies : {with_heap, with_runaway, nested, std::vector<Body>(200, heaped)}) {
     for (const char* softening : {"softening=0", "softening=0.01"}) {
       const ForceError error =

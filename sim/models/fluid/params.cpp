@@ -65,7 +65,7 @@ double sound_speed(const Setup& setup) {
 
 // Without the second term, which vanishes as the count grows, the particles would jostle for ever.
 double viscosity(const Setup& setup, double spacing) {
-  return setup.parameters["viscosity"] + 0.04 * grid::falling_speed(setup) * spacing;
+  return setup.parameters["viscosity"] + 0.05 * grid::falling_speed(setup) * spacing;
 }
 
 Resolution resolve(const Setup& setup) {

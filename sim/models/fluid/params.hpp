@@ -10,9 +10,8 @@ extern const Model model;
 
 inline constexpr double rest_density = 1000;
 
-// Up to about 2.1, the cubic lattice that water starts on is stable under this kernel. Beyond, it would
-// collapse into another packing and stir still water.
-inline constexpr double reach_in_spacings = 2.06;
+// Any less, and a lattice of water would be stiff enough against shear to speed up its waves.
+inline constexpr double reach_in_spacings = 2.15;
 
 struct Physics {
   static grid::Scales scales(const Setup& setup);

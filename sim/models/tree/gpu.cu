@@ -64,7 +64,7 @@ class GpuStepper final : public gravity::GpuStepper<T> {
 
   // The last step's depth says how many levels to queue before asking how far they got.
   bool try_to_grow(const StepContext& context, std::uint64_t wanted) {
-    GpuQueue& gpu = *context.gpu;
+    const GpuQueue& gpu = *context.gpu;
     if (wanted > Siblings::most_nodes) throw OutOfMemory("the tree has too many cells");
     nodes_.fit(Space::device, wanted * sizeof(Node<T>));
     groups_.fit(Space::device, wanted * sizeof(std::uint32_t));
