@@ -10,9 +10,11 @@ add_library(motes_app STATIC
   lab/cautions.cpp lab/chart.cpp lab/charts.cpp lab/curve.cpp lab/findings.cpp lab/fits.cpp lab/laboratory.cpp
   lab/live_curves.cpp lab/measurement.cpp lab/report.cpp lab/roofline.cpp lab/svg.cpp lab/sweep.cpp
   lab/sweep_csv.cpp lab/sweep_plan.cpp lab/sweep_read.cpp lab/sweep_result.cpp lab/sweep_write.cpp lab/trace.cpp
-  loop/abilities.cpp loop/frame_loop.cpp loop/meter.cpp loop/pipeline.cpp loop/verdict.cpp loop/worker.cpp
-  ui/chart_view.cpp ui/controls_panel.cpp ui/live_plots.cpp ui/metrics_panel.cpp ui/overlay.cpp ui/status_log.cpp
-  ui/sweep_panel.cpp ui/theme.cpp ui/widgets.cpp)
+  loop/abilities.cpp loop/frame_loop.cpp loop/inquiry.cpp loop/meter.cpp loop/pipeline.cpp loop/verdict.cpp
+  loop/viewer.cpp loop/worker.cpp
+  show/count_search.cpp show/frame_writer.cpp show/rate_holder.cpp show/recording.cpp show/settings.cpp show/tour.cpp
+  ui/captions.cpp ui/chart_view.cpp ui/controls_panel.cpp ui/gallery.cpp ui/live_plots.cpp ui/metrics_panel.cpp
+  ui/overlay.cpp ui/pointer.cpp ui/status_log.cpp ui/sweep_panel.cpp ui/theme.cpp ui/view_panel.cpp ui/widgets.cpp)
 target_link_libraries(motes_app
   PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE CLI11::CLI11 implot::implot)
@@ -25,6 +27,8 @@ endif()
 target_compile_definitions(motes_app PRIVATE MOTES_VERSION="${PROJECT_VERSION}" MOTES_BUILD="${build}")
 
 motes_embed(motes_app report_style lab/report.css)
+file(GLOB thumbnails CONFIGURE_DEPENDS thumbnails/*.png)
+motes_embed(motes_app thumbnails ${thumbnails})
 motes_embed(motes_app recordings recordings/h100-tidal.json recordings/h100-plummer.json)
 
 # Fonts whose digits all have one width. Without any, the overlay uses Dear ImGui's small built-in one.

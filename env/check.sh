@@ -8,7 +8,7 @@ shift
 sources=("$@")
 if ((${#sources[@]} == 0)); then
   while read -r file; do sources+=("$file"); done < <(find sim render app tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
-  shellcheck --external-sources motes .ci/run env/*.sh tests/*.sh
+  shellcheck --external-sources motes .ci/run env/*.sh tests/*.sh app/thumbnails/*.sh
 fi
 clang-format --dry-run --Werror "${sources[@]}"
 

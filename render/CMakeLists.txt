@@ -6,8 +6,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PNG REQUIRED)
 
 add_library(motes_render STATIC
-  camera.cpp cloud.cpp delivery.cpp gl.cpp matter.cpp offscreen.cpp pixel_pass.cpp png.cpp program.cpp
-  record_buffers.cpp renderer.cpp scenery.cpp software_cloud.cpp surface.cpp timer.cpp uploader.cpp window.cpp
+  camera.cpp cloud.cpp delivery.cpp gl.cpp lines.cpp matter.cpp offscreen.cpp pixel_pass.cpp png.cpp program.cpp
+  record_buffers.cpp renderer.cpp scenery.cpp software_cloud.cpp starlight.cpp surface.cpp timer.cpp uploader.cpp window.cpp
   $<IF:$<BOOL:${MOTES_CUDA}>,interop.cpp,interop_absent.cpp>)
 target_link_libraries(motes_render PUBLIC motes_core glad::glad glm::glm PRIVATE glfw OpenMP::OpenMP_CXX PNG::PNG)
 

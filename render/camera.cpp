@@ -7,17 +7,59 @@
 namespace motes {
 
 void Camera::orbit(double right, double down) {
-  now_.yaw_degrees -= 180 * right;
-  now_.pitch_degrees = std::clamp(now_.pitch_degrees + 180 * down, -90.0, 90.0);
+  goal_.yaw_degrees -= 180 * right;
+  goal_.pitch_degrees = std::clamp(goal_.pitch_degrees + 180 * down, -90.0, 90.0);
 }
 
 void Camera::pan(double right, double down) {
-  now_.target += (axes().up * down - axes().right * right) * (now_.distance / focal_length);
+  goal_.target += (axes().up * down - axes().right * right) * (distance() / focal_length);
 }
 
 void Camera::zoom(double notches) {
-  now_.distance =
-      std::clamp(now_.distance * std::pow(0.88, notches), home_.distance / 1e3, home_.distance * 1e3);
+  goal_.distance = std::clamp(goal_.distance / std::pow(magnification_per_notch, notches), home_.distance / 1e3,
+                              home_.distance * 1e3);
+}
+
+void Camera::go_home() {
+  goal_ = home_;
+  now_.yaw_degrees = home_.yaw_degrees + std::remainder(now_.yaw_degrees - home_.yaw_degrees, 360.0);
+}
+
+void Camera::frame(const Vec3d& centre, double radius) {
+  if (!std::isfinite(length(centre) + radius)) return;
+  goal_.target = centre;
+  if (radius > 0) goal_.distance = 2.15 * focal_length * radius;
+  zoom(0);
+}
+
+void Camera::follow(const Vec3d& point, const std::optional<Vec3d>& before) {
+  if (!std::isfinite(length(point))) return;
+  // A particle that is emitted again jumps, and the camera glides after it.
+  if (before && length(point - *before) < 0.05 * now_.distance) now_.target += point - *before;
+  goal_.target = point;
+}
+
+void Camera::glide(double seconds) {
+  const double share = 1 - std::exp(-16 * seconds);
+  const double left =
+      length(goal_.target - now_.target) / now_.distance + std::abs(goal_.distance / now_.distance - 1) +
+      (std::abs(goal_.yaw_degrees - now_.yaw_degrees) + std::abs(goal_.pitch_degrees - now_.pitch_degrees)) /
+          60;
+  if (share == 1 || left < 2e-4) {
+    now_ = goal_;
+    return;
+  }
+  now_ = {now_.target + (goal_.target - now_.target) * share,
+          now_.distance * std::pow(goal_.distance / now_.distance, share),
+          std::lerp(now_.yaw_degrees, goal_.yaw_degrees, share),
+          std::lerp(now_.pitch_degrees, goal_.pitch_degrees, share)};
+}
+
+Ray Camera::ray_through(double right, double down, double aspect) const {
+  const Axes frame = axes();
+  const Vec3d along =
+      frame.right * ((right - 0.5 - shift_) * aspect) + frame.up * (0.5 - down) - frame.back * focal_length;
+  return {eye(), along * (1 / length(along))};
 }
 
 Camera::Axes Camera::axes() const {

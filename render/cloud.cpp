@@ -12,13 +12,13 @@ GLuint groups_for(std::int64_t items, std::int64_t per_group) {
 
 }  // namespace
 
-void SpritePass::draw(const CloudView& view, gl::Size size, float radius) const {
+void SpritePass::draw(const CloudView& view, gl::Size size) const {
   program_.use();
   program_.set("view_projection", view.view_projection);
   program_.set("size", size);
   program_.set("focus_depth", view.focus_depth);
   program_.set("light", view.light);
-  program_.set("radius", radius);
+  program_.set("radius", view.radius);
   program_.set("palette", view.palette);
   draw_points(view, layout_);
 }
@@ -56,12 +56,13 @@ void SplatPass::draw(const CloudView& view, const gl::Target& target) {
   splat_.set("focus_depth", view.focus_depth);
   splat_.set("weight", most / nearest_gain);
   splat_.set("nearest_gain", nearest_gain);
+  splat_.set("crowded", view.crowded ? 1 : 0);
   splat_.set("filtered", view.count <= 2 * size_.pixels() ? 1 : 0);
   view.records->for_each(view.count, [&](GLuint buffer, std::int64_t first, std::int64_t count) {
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
     splat_.set("first", static_cast<unsigned>(first));
     splat_.set("count", static_cast<unsigned>(count));
-    glDispatchCompute(std::min(groups_for(count, 256), 32'768U), 1, 1);
+    glDispatchCompute(std::min(groups_for(count, 256), view.crowded ? 2048U : 32'768U), 1, 1);
   });
   glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 

@@ -4,6 +4,7 @@
 #include <glm/mat4x4.hpp>
 #include <optional>
 
+#include "render/exposure.hpp"
 #include "render/program.hpp"
 #include "render/record_buffers.hpp"
 
@@ -16,14 +17,39 @@ struct Techniques {
   bool cpu_drawing = false;  // OpenGL is software, so effects that cost a pass over the pixels are left out too
 };
 
+// What the user has chosen.
+struct Style {
+  bool trails = false;
+  bool water_particles = false;
+  bool high_contrast = false;  // for a washed-out projector
+
+  bool operator==(const Style&) const = default;
+};
+
 struct CloudView {
+  using Palette = std::array<glm::vec3, 4>;
+
   const RecordBuffers* records;
   std::int64_t count;  // how many of them to draw
   glm::mat4 view_projection;
   float focus_depth;
-  float light;  // of one particle at that depth, summed over the pixels
-  std::array<glm::vec3, 4> palette;
+  float light;   // of one particle at that depth, summed over the pixels
+  float radius;  // of a sprite there, in pixels. Its light ends at three of them
+  Style style;
+  double trail_seconds;
+  bool self_exposing;
+  bool crowded;  // the scene is small in the picture
+  Palette palette{};
+  std::optional<Palette> density_palette = {};  // if the amount of light is to be shown, and not its colour
 };
+
+inline Task particles_task(const CloudView& view) {
+  return {Stage::draw, "particles", {.bytes = static_cast<double>(view.count) * sizeof(DrawRecord)}};
+}
+
+inline float gain_of(const CloudView& view, const Exposure& exposure) {
+  return exposure.gain() * (view.style.high_contrast ? 5.0F : 1.0F);
+}
 
 // Draws every `stride`-th record as a point, with the program in use.
 void draw_points(const CloudView& view, const gl::Object<gl::Kind::vertex_array>& layout, int stride = 1);
@@ -31,9 +57,8 @@ void draw_points(const CloudView& view, const gl::Object<gl::Kind::vertex_array>
 // Rasterised soft discs, for few or large particles and for OpenGL 3.3.
 class SpritePass {
  public:
-  // Blends into the current target. `radius` is in pixels at the depth of focus, and the light ends at three of
-  // them.
-  void draw(const CloudView& view, gl::Size size, float radius) const;
+  // Blends into the current target.
+  void draw(const CloudView& view, gl::Size size) const;
 
  private:
   gl::Program program_{"sprite.vert", "sprite.frag"};

@@ -84,7 +84,7 @@ void Delivery::close(const StepContext& context) {
       context.timeline.time({Stage::upload, "records", moved}, Lane::window,
                             [&] { buffers_->upload(on_host_.data<DrawRecord>(), count, threads); });
     }
-    buffers_->show(context.setup, context.state);
+    buffers_->show(context);
   });
   if (path.on_gpu() && on_device_) context.gpu->expect_context_switch();
 }

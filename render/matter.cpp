@@ -7,8 +7,6 @@
 namespace motes {
 namespace {
 
-constexpr glm::vec3 backdrop{0.045F, 0.052F, 0.085F};  // as displayed
-
 // Overlapping spheres leave no holes in the water's surface.
 constexpr float water_swelling = 1.7F;
 
@@ -43,6 +41,7 @@ struct Matter::Shot {
                 std::array{to_glm(camera.axes().right), to_glm(camera.axes().up), to_glm(camera.axes().back)});
     program.set("sun", sun);
     program.set("backdrop", backdrop);
+    program.set("brightness", view.style.high_contrast ? 1.7F : 1.0F);
     program.set("box", std::array{to_glm(container.low), to_glm(container.high)});
     program.set("extent", extent);
     program.set("radius", radius);
@@ -58,6 +57,8 @@ struct Matter::Shot {
   float extent;
   glm::vec3 sun = glm::normalize(glm::vec3(-0.45F, -0.55F, 0.7F));
   glm::mat4 sun_projection{};
+  glm::vec3 backdrop =
+      view.style.high_contrast ? glm::vec3(0) : glm::vec3(0.045F, 0.052F, 0.085F);  // as displayed
 };
 
 Matter::Effects::Effects(bool compute)
@@ -69,7 +70,7 @@ Matter::Effects::Effects(bool compute)
 Matter::Matter(gl::Timer& timer, Techniques techniques) : timer_(&timer) {
   if (!techniques.cpu_drawing) effects_.emplace(techniques.compute_shaders);
   resize({1, 1});
-  scene_.clear(backdrop.r, backdrop.g, backdrop.b);
+  scene_.clear();
 }
 
 void Matter::resize(gl::Size size) {
@@ -84,28 +85,28 @@ void Matter::resize(gl::Size size) {
   }
 }
 
-const char* Matter::draw(const CloudView& view, const Camera& camera, gl::Size size) {
+const char* Matter::draw(const CloudView& view, const Camera& camera, gl::Size size, const Lines& cells) {
   if (size != scene_.size()) resize(size);
   const Shown& shown = view.records->shown();
   const Shot shot(view, camera, size);
   const bool water = shown.scene->look.material == Material::water;
-  const bool surface = water && effects_;
+  const bool surface = water && effects_ && !view.style.water_particles && shown.paint == Paint::scene;
 
   glEnable(GL_DEPTH_TEST);
   timer_->time({Stage::draw, "scenery"}, [&] {
     scenery_.shape(shot.container, shown.container_clock);
-    scene_.clear(backdrop.r, backdrop.g, backdrop.b);
+    scene_.clear(shot.backdrop.r, shot.backdrop.g, shot.backdrop.b);
     for (const auto part : {Scenery::Part::solids, Scenery::Part::edges, Scenery::Part::floor})
       draw_scenery(shot, part);
+    cells.draw(view.view_projection * shot.placement);
   });
-  timer_->time({Stage::draw, "particles", {.bytes = static_cast<double>(view.count) * sizeof(DrawRecord)}},
-               [&] {
-                 if (surface) effects_->surfaces[0].clear();
-                 surface ? draw_spheres(shot, effects_->water_spheres, water_swelling)
-                         : draw_spheres(shot, spheres_, water ? 1.15F : 1);
-                 scene_.draw_to();
-                 draw_scenery(shot, Scenery::Part::glass);
-               });
+  timer_->time(particles_task(view), [&] {
+    if (surface) effects_->surfaces[0].clear();
+    surface ? draw_spheres(shot, effects_->water_spheres, water_swelling)
+            : draw_spheres(shot, spheres_, water ? 1.15F : 1);
+    scene_.draw_to();
+    draw_scenery(shot, Scenery::Part::glass);
+  });
   if (effects_) timer_->time({Stage::draw, "shadows"}, [&] { draw_shadows(shot, *effects_); });
   glDisable(GL_DEPTH_TEST);
   if (!effects_) return "lit spheres";

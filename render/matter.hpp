@@ -2,6 +2,7 @@
 
 #include "render/camera.hpp"
 #include "render/cloud.hpp"
+#include "render/lines.hpp"
 #include "render/pixel_pass.hpp"
 #include "render/scenery.hpp"
 #include "render/surface.hpp"
@@ -15,7 +16,7 @@ class Matter {
   Matter(gl::Timer& timer, Techniques techniques);
 
   // Returns the technique's name.
-  const char* draw(const CloudView& view, const Camera& camera, gl::Size size);
+  const char* draw(const CloudView& view, const Camera& camera, gl::Size size, const Lines& cells);
   void copy_to(const Surface& surface) const;
 
  private:

@@ -19,7 +19,6 @@ gl::Size checked(gl::Size size, const gl::Info& info) {
 
 }  // namespace
 
-Offscreen::Offscreen(gl::Size size, int cuda_device)
-    : context_(cuda_device), target_(checked(size, context_.info()), GL_RGBA8) {}
+Canvas::Canvas(gl::Size size, const gl::Info& info) : info_(&info), target_(checked(size, info), GL_RGBA8) {}
 
 }  // namespace motes

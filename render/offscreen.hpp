@@ -24,12 +24,13 @@ class HeadlessContext {
   gl::Info info_;
 };
 
-class Offscreen final : public Surface {
+// An image in the current context.
+class Canvas : public Surface {
  public:
   // Throws InputError for a size beyond what OpenGL can draw here.
-  Offscreen(gl::Size size, int cuda_device);
+  Canvas(gl::Size size, const gl::Info& info);
 
-  [[nodiscard]] const gl::Info& info() const override { return context_.info(); }
+  [[nodiscard]] const gl::Info& info() const override { return *info_; }
   [[nodiscard]] gl::Size size() const override { return target_.size(); }
   [[nodiscard]] GLuint framebuffer() const override { return target_.framebuffer(); }
 
@@ -37,8 +38,17 @@ class Offscreen final : public Surface {
   void present() override { glFinish(); }
 
  private:
-  HeadlessContext context_;
+  const gl::Info* info_;
   gl::Target target_;
+};
+
+// An image with a context of its own.
+class Offscreen final : private HeadlessContext, public Canvas {
+ public:
+  Offscreen(gl::Size size, int cuda_device)
+      : HeadlessContext(cuda_device), Canvas(size, HeadlessContext::info()) {}
+
+  using Canvas::info;
 };
 
 }  // namespace motes

@@ -20,4 +20,17 @@ std::string encode_png(const Image& image) {
   return bytes;
 }
 
+Image decode_png(std::string_view bytes) {
+  png_image png{};
+  png.version = PNG_IMAGE_VERSION;
+  Image image;
+  if (png_image_begin_read_from_memory(&png, bytes.data(), bytes.size()) != 0) {
+    png.format = PNG_FORMAT_RGB;
+    image.size = {static_cast<int>(png.width), static_cast<int>(png.height)};
+    image.pixels.resize(3 * static_cast<std::size_t>(image.size.pixels()));
+    if (png_image_finish_read(&png, nullptr, image.pixels.data(), 0, nullptr) != 0) return image;
+  }
+  throw std::runtime_error(std::string("cannot decode the picture: ") + png.message);
+}
+
 }  // namespace motes

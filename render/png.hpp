@@ -7,5 +7,6 @@
 namespace motes {
 
 std::string encode_png(const Image& image);
+Image decode_png(std::string_view bytes);
 
 }  // namespace motes

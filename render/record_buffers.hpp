@@ -6,9 +6,7 @@
 
 #include "render/interop.hpp"
 #include "render/uploader.hpp"
-#include "sim/core/draw_record.hpp"
-#include "sim/core/scene.hpp"
-#include "sim/core/state.hpp"
+#include "sim/core/model.hpp"
 
 namespace motes {
 
@@ -18,7 +16,8 @@ struct Shown {
   std::int64_t count = 0;
   double time = 0;
   double container_clock = 0;
-  double radius = 0;         // of the largest particle, if they have a size
+  double radius = 0;  // of the largest particle, if they have a size
+  Paint paint = Paint::scene;
   std::uint64_t serial = 0;  // changes with the contents
 };
 
@@ -40,9 +39,11 @@ class RecordBuffers {
   // Returns when the records have arrived.
   void upload(const DrawRecord* records, std::int64_t count, int threads);
 
-  void show(const Setup& setup, const State& state) {
-    shown_ = {setup.scene,      state.count, state.time, state.container_clock, setup.resolution().radius,
-              shown_.serial + 1};
+  void show(const StepContext& step) {
+    const State& state = step.state;
+    shown_ = {
+        step.setup.scene, state.count,      state.time, state.container_clock, step.setup.resolution().radius,
+        step.paint,       shown_.serial + 1};
   }
   [[nodiscard]] const Shown& shown() const { return shown_; }
   [[nodiscard]] std::int64_t capacity() const {

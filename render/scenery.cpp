@@ -5,6 +5,7 @@
 #include <glm/ext/matrix_transform.hpp>
 
 #include "render/camera.hpp"
+#include "sim/core/outline.hpp"
 
 namespace motes {
 namespace {
@@ -50,28 +51,24 @@ void add_cylinder(Vertices& to, const Vec3d& centre, double radius, double botto
   add_turned(to, foot, 1, colour, [&](double t) { return glm::dvec2(radius * (1 - t), top); });
 }
 
-// Calls `use(from, to)` for the box's twelve.
-void for_edges(const Walls<double>& walls, const std::function<void(const Vec3d&, const Vec3d&)>& use) {
-  const auto corner = [&](unsigned bits) {
-    return Vec3d{((bits & 1U) != 0 ? walls.high : walls.low).x, ((bits & 2U) != 0 ? walls.high : walls.low).y,
-                 ((bits & 4U) != 0 ? walls.high : walls.low).z};
-  };
-  for (unsigned bits = 0; bits < 8; ++bits) {
-    for (const unsigned axis : {1U, 2U, 4U}) {
-      if ((bits & axis) == 0) use(corner(bits), corner(bits | axis));
-    }
-  }
+Outline edges_of(const Walls<double>& walls) {
+  Outline edges;
+  add_box(edges, cast<float>(walls.low), cast<float>(walls.high));
+  return edges;
 }
 
 // The polygon in which a plane cuts the box.
 void add_plane(Vertices& to, const Walls<double>& walls, const Solid<double>& plane) {
   std::vector<Vec3d> corners;
   Vec3d sum{0, 0, 0};
-  for_edges(walls, [&](const Vec3d& a, const Vec3d& b) {
+  const Outline edges = edges_of(walls);
+  for (std::size_t k = 0; k < edges.size(); k += 2) {
+    const Vec3d a = cast<double>(edges[k]);
+    const Vec3d b = cast<double>(edges[k + 1]);
     const double from = gap_to(plane, a).distance;
     const double until = gap_to(plane, b).distance;
     if ((from < 0) != (until < 0)) sum += corners.emplace_back(a + (b - a) * (from / (from - until)));
-  });
+  }
   if (corners.size() < 3) return;
   const Vec3d middle = sum * (1.0 / static_cast<double>(corners.size()));
   const Vec3d first = corners.front() - middle;
@@ -141,9 +138,7 @@ void Scenery::shape(const Container& container, double clock) {
   for (int k = 0; k < walls.solid_count; ++k) add_solid(all, glass, walls, walls.solids[k]);
   starts_[2] = static_cast<GLint>(all.size());
   if (glass.empty()) {
-    for_edges(walls, [&](const Vec3d& a, const Vec3d& b) {
-      all.insert(all.end(), {{to_glm(a), up, frame}, {to_glm(b), up, frame}});
-    });
+    for (const Vec3<float>& point : edges_of(walls)) all.push_back({{point.x, point.y, point.z}, up, frame});
   }
   starts_[3] = static_cast<GLint>(all.size());
   all.insert(all.end(), glass.begin(), glass.end());

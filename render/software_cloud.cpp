@@ -10,20 +10,15 @@ namespace {
 
 constexpr int tile = 4;
 
-glm::vec3 colour_of(const CloudView& view, float tone) {
-  const auto brightness = static_cast<float>(static_cast<int>(tone));
-  const float place = (tone - brightness) * 3;
+glm::vec3 colour_at(const CloudView::Palette& palette, float shade) {
+  const float place = shade * 3;
   const auto below = static_cast<std::size_t>(place) % 3;
-  return glm::mix(view.palette[below], view.palette[below + 1], place - static_cast<float>(below)) *
-         (brightness / 255);
+  return glm::mix(palette[below], palette[below + 1], place - static_cast<float>(below));
 }
 
-// From 0 to 255.
-glm::vec3 map_tones(glm::vec3 light) {
-  const float peak = std::max({light.r, light.g, light.b});
-  light = (light + 0.01F * peak) / std::sqrt(1 + 1.5F * peak);
-  return glm::sqrt(light / glm::sqrt(0.6F + light * light) * 0.997F + glm::vec3(0.0005F, 0.0007F, 0.002F)) *
-         255.0F;
+glm::vec3 colour_of(const CloudView& view, float tone) {
+  const auto brightness = static_cast<float>(static_cast<int>(tone));
+  return colour_at(view.palette, tone - brightness) * (brightness / 255);
 }
 
 std::uint32_t pack(const glm::vec3& levels) {
@@ -33,10 +28,32 @@ std::uint32_t pack(const glm::vec3& levels) {
 
 }  // namespace
 
+struct SoftwareCloud::Film {
+  const CloudView& view;
+  float gain;
+  glm::vec3 black = view.style.high_contrast ? glm::vec3(0) : glm::vec3(0.0005F, 0.0007F, 0.002F);
+
+  // From 0 to 255.
+  [[nodiscard]] glm::vec3 levels(glm::vec3 light) const {
+    light *= gain;
+    if (view.density_palette) {
+      const float place = 0.62F + 0.1003F * std::log2(light.g + 1e-9F);
+      light = colour_at(*view.density_palette, std::clamp(place, 0.0F, 0.999F)) *
+              std::clamp(1 + 4 * place, 0.0F, 1.0F);
+    } else {
+      const float peak = std::max({light.r, light.g, light.b});
+      light = (light + 0.01F * peak) / std::sqrt((1 + 1.3F * peak) * std::sqrt(std::sqrt(1 + 0.6F * peak)));
+      light /= glm::sqrt(0.6F + light * light);
+    }
+    return glm::sqrt(light * 0.997F + black) * 255.0F;
+  }
+};
+
 void SoftwareCloud::resize(gl::Size size) {
   size_ = size;
   gl::Size tiles{(size.width + tile - 1) / tile, (size.height + tile - 1) / tile};
   pixels_ = Layer({tiles.width * tile, tiles.height * tile});
+  unlit_ = Layer(tiles);
   touched_.assign(static_cast<std::size_t>(tiles.pixels()), 0);
   picture_.assign(pixels_.light.size(), 0);
   target_.emplace(size, GL_RGBA8);
@@ -74,7 +91,7 @@ void SoftwareCloud::add_point(glm::vec2 centre, const glm::vec3& light) {
   add(above.x, above.y, light * (far.x * far.y));
 }
 
-void SoftwareCloud::splat(const CloudView& view, gl::Size size, float radius) {
+void SoftwareCloud::splat(const CloudView& view, gl::Size size) {
   if (size != size_) resize(size);
   const glm::vec2 half = glm::vec2(size.width, size.height) * 0.5F;
   view.records->for_each(view.count, [&](GLuint buffer, std::int64_t /*first*/, std::int64_t count) {
@@ -91,7 +108,7 @@ void SoftwareCloud::splat(const CloudView& view, gl::Size size, float radius) {
       const glm::vec2 centre = (glm::vec2(clip) * inverse_depth + 1.0F) * half;
       const float nearness = std::min(view.focus_depth * inverse_depth, 2.0F);
       const glm::vec3 light = colour_of(view, record.tone) * (view.light * nearness * nearness);
-      const float reach = 3 * radius * nearness;
+      const float reach = 3 * view.radius * nearness;
       reach > 1.5F ? add_bump(centre, reach, light) : add_point(centre, light);
     }
     glUnmapBuffer(GL_ARRAY_BUFFER);
@@ -99,7 +116,7 @@ void SoftwareCloud::splat(const CloudView& view, gl::Size size, float radius) {
 }
 
 // Averages down through the sizes, and mixes them on the way back up.
-void SoftwareCloud::spread_glow() {
+void SoftwareCloud::spread_glow(Exposure* exposure) {
   const auto for_each = [](Layer& layer, const auto& compute) {
     for (int y = 0; y < layer.size.height; ++y) {
       for (int x = 0; x < layer.size.width; ++x) layer.at(x, y) = compute(x, y);
@@ -125,6 +142,11 @@ void SoftwareCloud::spread_glow() {
       return sum / (level > 1 ? 16.0F : 4.0F);
     });
   }
+  if (exposure != nullptr) {
+    exposure->adapt_to(std::ranges::find_if(glow_, [](const Layer& layer) {
+                         return layer.size.height <= Exposure::judged_height;
+                       })->light);
+  }
   for (std::size_t level = glow_.size() - 1; level > 0; --level) {
     // A tile has one glow, so the finest level is left out: its edges would show.
     const float coarse_share = level > 1 ? 0.6F : 1.0F;
@@ -138,25 +160,52 @@ void SoftwareCloud::spread_glow() {
   }
 }
 
-void SoftwareCloud::develop_tile(int column, int row) {
+bool SoftwareCloud::is_flat_at(int column, int row) {
+  if (column == 0 || row == 0 || column + 1 == unlit_.size.width || row + 1 == unlit_.size.height) return true;
+  const glm::vec3 change = glm::abs(unlit_.at(column + 1, row) - unlit_.at(column - 1, row)) +
+                           glm::abs(unlit_.at(column, row + 1) - unlit_.at(column, row - 1));
+  return std::max({change.r, change.g, change.b}) < 5;
+}
+
+// Most tiles are one colour. Where the glow changes enough for their edges to show, it is interpolated.
+void SoftwareCloud::develop_tile(int column, int row, const Film& film) {
   const glm::vec3 glow = glow_.front().at(column, row) * 0.35F;
-  const std::uint32_t unlit = pack(map_tones(glow));
+  const glm::vec3 own = unlit_.at(column, row);
+  const bool flat = is_flat_at(column, row);
   const bool touched =
       std::exchange(touched_[static_cast<std::size_t>(row) * glow_.front().size.width + column], 0) != 0;
   for (int y = row * tile; y < (row + 1) * tile; ++y) {
-    std::uint32_t* const line = &picture_[static_cast<std::size_t>(y) * pixels_.size.width];
-    std::fill_n(line + std::ptrdiff_t{column} * tile, tile, unlit);
-    for (int x = column * tile; touched && x < (column + 1) * tile; ++x) {
-      const glm::vec3 light = std::exchange(pixels_.at(x, y), glm::vec3(0));
-      if (light != glm::vec3(0)) line[x] = pack(map_tones(light + glow));
+    std::uint32_t* const line =
+        &picture_[static_cast<std::size_t>(y) * pixels_.size.width + std::ptrdiff_t{column} * tile];
+    if (flat) {
+      std::fill_n(line, tile, pack(own));
+    } else {
+      const float up = (static_cast<float>(y % tile) - 1.5F) / tile;
+      const auto beside = [&](int x) {
+        return glm::mix(unlit_.at(x, row), unlit_.at(x, row + (up < 0 ? -1 : 1)), std::abs(up));
+      };
+      const glm::vec3 middle = beside(column);
+      const glm::vec3 left = beside(column - 1) - middle;
+      const glm::vec3 right = beside(column + 1) - middle;
+      line[0] = pack(middle + left * 0.375F);
+      line[1] = pack(middle + left * 0.125F);
+      line[2] = pack(middle + right * 0.125F);
+      line[3] = pack(middle + right * 0.375F);
+    }
+    for (int x = 0; touched && x < tile; ++x) {
+      const glm::vec3 light = std::exchange(pixels_.at(column * tile + x, y), glm::vec3(0));
+      if (light != glm::vec3(0)) line[x] = pack(film.levels(light + glow));
     }
   }
 }
 
-void SoftwareCloud::develop() {
-  spread_glow();
+void SoftwareCloud::develop(const CloudView& view, Exposure& exposure) {
+  spread_glow(view.self_exposing ? &exposure : nullptr);
+  const Film film{view, gain_of(view, exposure)};
+  std::ranges::transform(glow_.front().light, unlit_.light.begin(),
+                         [&](const glm::vec3& glow) { return film.levels(glow * 0.35F); });
   for (int row = 0; row < glow_.front().size.height; ++row) {
-    for (int column = 0; column < glow_.front().size.width; ++column) develop_tile(column, row);
+    for (int column = 0; column < glow_.front().size.width; ++column) develop_tile(column, row, film);
   }
   target_.value().read_from(0);
   glPixelStorei(GL_UNPACK_ROW_LENGTH, pixels_.size.width);

@@ -13,14 +13,16 @@ namespace motes {
 class SoftwareCloud {
  public:
   // As for SpritePass.
-  void splat(const CloudView& view, gl::Size size, float radius);
+  void splat(const CloudView& view, gl::Size size);
 
-  // Adds the glow, maps the tones as compose.frag does, and leaves the light cleared.
-  void develop();
+  // Adds the glow, maps the tones as develop.glsl does, and leaves the light cleared.
+  void develop(const CloudView& view, Exposure& exposure);
 
   void copy_to(const Surface& surface) const;
 
  private:
+  struct Film;
+
   struct Layer {
     gl::Size size;
     std::vector<glm::vec3> light;
@@ -33,12 +35,14 @@ class SoftwareCloud {
   void add(int x, int y, const glm::vec3& light);
   void add_bump(glm::vec2 centre, float reach, const glm::vec3& light);
   void add_point(glm::vec2 centre, const glm::vec3& light);
-  void spread_glow();
-  void develop_tile(int column, int row);
+  void spread_glow(Exposure* exposure);
+  void develop_tile(int column, int row, const Film& film);
+  [[nodiscard]] bool is_flat_at(int column, int row);
 
   gl::Size size_;
   Layer pixels_{{}};         // whole tiles, so a little larger than the picture
   std::vector<Layer> glow_;  // from one value a tile, each half the size of the one before
+  Layer unlit_{{}};          // each tile's glow alone, as levels of the picture
   std::vector<std::uint8_t> touched_;
   std::vector<std::uint32_t> picture_;
   std::optional<gl::Target> target_;

@@ -3,6 +3,7 @@
 #include <GLFW/glfw3.h>
 
 #include <algorithm>
+#include <span>
 
 #include "sim/core/platform.hpp"
 
@@ -15,10 +16,12 @@ namespace {
   throw gl::Error(doing + ": " + (description != nullptr ? description : "no reason was given"));
 }
 
-gl::Size suitable_size() {
+gl::Size suitable_size(gl::Size remembered) {
   GLFWmonitor* const monitor = glfwGetPrimaryMonitor();
   const GLFWvidmode* const mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
   if (mode == nullptr) return {1280, 720};
+  if (remembered.pixels() > 0 && remembered.width <= mode->width && remembered.height <= mode->height)
+    return remembered;
   const int width = std::min(mode->width, std::max(1280, mode->width * 5 / 6));
   return {width, std::min(mode->height, std::max(720, width * 9 / 16))};
 }
@@ -42,11 +45,12 @@ void Window::Destroy::operator()(GLFWwindow* window) const noexcept {
   glfwDestroyWindow(window);
 }
 
-Window::Window(gl::Size size) {
-  if (size.pixels() == 0) size = suitable_size();
+Window::Window(gl::Size size, gl::Size remembered) {
+  if (size.pixels() == 0) size = suitable_size(remembered);
   glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
   glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
+  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // a talk goes on while its notes have the focus
   glfwWindowHint(GLFW_ALPHA_BITS, 0);
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
@@ -78,6 +82,44 @@ void Window::show() {
 
 void Window::close() {
   glfwSetWindowShouldClose(window_.get(), GLFW_TRUE);
+}
+
+void Window::set_vsync(bool vsync) {
+  glfwSwapInterval(vsync ? 1 : 0);
+}
+
+bool Window::fullscreen() const {
+  return glfwGetWindowMonitor(handle()) != nullptr;
+}
+
+gl::Size Window::windowed_size() const {
+  gl::Size size{windowed_[2], windowed_[3]};
+  if (!fullscreen()) glfwGetWindowSize(handle(), &size.width, &size.height);
+  return size;
+}
+
+void Window::set_fullscreen(bool fullscreen) {
+  if (fullscreen == this->fullscreen()) return;
+  auto& [x, y, width, height] = windowed_;
+  if (!fullscreen) {
+    glfwSetWindowMonitor(handle(), nullptr, x, y, width, height, GLFW_DONT_CARE);
+    return;
+  }
+  glfwGetWindowPos(handle(), &x, &y);
+  glfwGetWindowSize(handle(), &width, &height);
+  // The monitor that the window is on, which may be the projector.
+  GLFWmonitor* chosen = glfwGetPrimaryMonitor();
+  int count = 0;
+  GLFWmonitor** const monitors = glfwGetMonitors(&count);
+  for (GLFWmonitor* const monitor : std::span(monitors, static_cast<std::size_t>(count))) {
+    std::array<int, 4> area{};
+    glfwGetMonitorWorkarea(monitor, area.data(), &area[1], &area[2], &area[3]);
+    const int across = x + width / 2 - area[0];
+    const int down = y + height / 2 - area[1];
+    if (across >= 0 && across < area[2] && down >= 0 && down < area[3]) chosen = monitor;
+  }
+  if (const GLFWvidmode* const mode = chosen != nullptr ? glfwGetVideoMode(chosen) : nullptr)
+    glfwSetWindowMonitor(handle(), chosen, 0, 0, mode->width, mode->height, mode->refreshRate);
 }
 
 void Window::poll_events() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "render/surface.hpp"
@@ -11,8 +12,8 @@ namespace motes {
 // It opens hidden, so that a start that is abandoned shows nothing. Throws gl::Error.
 class Window final : public Surface {
  public:
-  // With an empty size, one that suits the monitor.
-  explicit Window(gl::Size size);
+  // With an empty size, the `remembered` one if the monitor has room for it, or else one that suits.
+  explicit Window(gl::Size size, gl::Size remembered = {});
 
   [[nodiscard]] const gl::Info& info() const override { return info_; }
   [[nodiscard]] gl::Size size() const override { return size_; }
@@ -21,6 +22,13 @@ class Window final : public Surface {
 
   void show();
   void close();
+  void set_fullscreen(bool fullscreen);
+  static void set_vsync(bool vsync);
+  [[nodiscard]] bool fullscreen() const;
+
+  // When it is not fullscreen, in the desktop's units.
+  [[nodiscard]] gl::Size windowed_size() const;
+
   void poll_events();
   std::vector<std::string> take_dropped_files() { return std::exchange(dropped_, {}); }
   [[nodiscard]] bool closing() const;
@@ -43,6 +51,7 @@ class Window final : public Surface {
   std::unique_ptr<GLFWwindow, Destroy> window_;
   gl::Info info_;
   gl::Size size_;
+  std::array<int, 4> windowed_{};  // place and size, while fullscreen
   std::vector<std::string> dropped_;
 };
 

@@ -11,6 +11,7 @@ uniform float focus_depth;
 uniform float weight;  // of a particle at that depth
 uniform float nearest_gain;
 uniform bool filtered;
+uniform bool crowded;
 uniform uint first;
 uniform uint count;
 
@@ -21,13 +22,35 @@ vec2 dither(uint particle) {
   return vec2((bits >> 24) & 255u, (bits >> 16) & 255u) / 256.0 + 1.0 / 512.0;
 }
 
+// Atomics on one address wait for each other. When the picture is crowded, a group keeps its own sums for the
+// first places that it meets, which are most likely the busiest.
+const uint slots = 2048u;
+const uint unowned = 0xffffffffu;
+shared uint owners[slots];
+shared uint held[slots];
+
 void add(vec2 pixel, uint colour, float amount) {
-  if (amount >= 1.0 && pixel.x >= 0.0 && pixel.y >= 0.0 && pixel.x < size.x && pixel.y < size.y) {
-    atomicAdd(sums[(uint(pixel.y) * uint(size.x) + uint(pixel.x)) * 4u + colour], uint(amount));
+  if (!(amount >= 1.0 && pixel.x >= 0.0 && pixel.y >= 0.0 && pixel.x < size.x && pixel.y < size.y)) return;
+  uint place = (uint(pixel.y) * uint(size.x) + uint(pixel.x)) * 4u + colour;
+  if (crowded) {
+    uint slot = (place * 2654435761u) >> 21;
+    uint owner = owners[slot];
+    if (owner == unowned) owner = atomicCompSwap(owners[slot], unowned, place);
+    if (owner == unowned || owner == place) {
+      atomicAdd(held[slot], uint(amount));
+      return;
+    }
   }
+  atomicAdd(sums[place], uint(amount));
 }
 
 void main() {
+  for (uint slot = gl_LocalInvocationID.x; crowded && slot < slots; slot += gl_WorkGroupSize.x) {
+    owners[slot] = unowned;
+    held[slot] = 0u;
+  }
+  barrier();
+
   for (uint i = gl_GlobalInvocationID.x; i < count; i += gl_NumWorkGroups.x * gl_WorkGroupSize.x) {
     vec4 record = records[i];
     vec4 clip = view_projection * vec4(record.xyz, 1.0);
@@ -51,5 +74,10 @@ void main() {
     } else {
       add(at, colour, amount + chance.y);
     }
+  }
+
+  barrier();
+  for (uint slot = gl_LocalInvocationID.x; crowded && slot < slots; slot += gl_WorkGroupSize.x) {
+    if (held[slot] > 0u) atomicAdd(sums[owners[slot]], held[slot]);
   }
 }

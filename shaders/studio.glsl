@@ -11,6 +11,7 @@ uniform vec3 eye;
 uniform vec3 eye_axes[3];  // right, up and back
 uniform vec3 sun;
 uniform vec3 backdrop;
+uniform float brightness;
 uniform vec3 box[2];
 uniform float extent;  // about half the box's diagonal
 uniform float radius;
@@ -41,5 +42,5 @@ vec4 lit(vec3 albedo, vec3 normal, vec3 to_eye, float gloss) {
   glint *= glint;
   glint *= gloss * glint;
   vec3 colour = albedo * (sky + direct * vec3(1.0, 0.94, 0.84)) + glint;
-  return vec4(sqrt(colour), (direct + glint) / (direct + glint + sky.g));
+  return vec4(sqrt(brightness * colour), (direct + glint) / (direct + glint + sky.g));
 }

@@ -1,4 +1,4 @@
-// Lays the water over the picture: what is behind it, bent and tinted; the sky, mirrored; and foam where it is fast.
+// Lays the water over the picture: what is behind it, bent and tinted; the sky, mirrored; and foam where it is fast or torn.
 
 #include "palette.glsl"
 #include "studio.glsl"
@@ -17,9 +17,9 @@ vec3 tangent(ivec2 pixel, ivec2 side, vec3 position, float depth) {
 }
 
 vec3 sky(vec3 direction) {
-  vec3 colour = mix(vec3(0.04, 0.06, 0.11), vec3(0.55, 0.72, 1.0), smoothstep(-0.1, 0.7, direction.z));
-  vec3 lamp = normalize(vec3(0.25, 0.75, 0.6));
-  return colour + 9.0 * smoothstep(0.965, 0.995, dot(direction, sun)) + 3.5 * smoothstep(0.93, 0.985, dot(direction, lamp));
+  vec3 colour = mix(vec3(0.04, 0.06, 0.11), vec3(0.45, 0.68, 1.0), smoothstep(0.0, 0.9, direction.z));
+  vec3 lamp = normalize(vec3(0.3, 0.55, 0.78));
+  return colour + 9.0 * smoothstep(0.965, 0.995, dot(direction, sun)) + 7.0 * smoothstep(0.965, 0.99, dot(direction, lamp));
 }
 
 vec4 shade(ivec2 pixel, vec2 uv) {
@@ -41,8 +41,8 @@ vec4 shade(ivec2 pixel, vec2 uv) {
   float sunward = 0.5 + 0.5 * dot(normal, sun);
   vec3 clear = exp(-(thickness + 0.02) * vec3(17.0, 7.0, 5.0));
   vec3 tint = palette_colour(0.33 * exp(-4.0 * thickness) + 0.35 * water.y);
-  vec3 colour = behind * behind * clear + tint * (1.0 - clear) * (0.15 + 0.7 * sunward * sunward);
-  colour = mix(colour, palette[3] * (0.35 + 0.6 * sunward), 0.75 * smoothstep(0.5, 0.9, water.y));
+  vec3 colour = behind * behind * clear + brightness * tint * (1.0 - clear) * (0.15 + 0.7 * sunward * sunward);
+  colour = mix(colour, palette[3] * (0.35 + 0.6 * sunward), 0.85 * smoothstep(0.4, 0.9, water.y));
 
   float grazing = 1.0 - clamp(dot(normal, to_eye), 0.0, 1.0);
   colour = mix(colour, sky(reflect(-to_eye, normal)), 0.045 + 0.7 * grazing * grazing * grazing * grazing);

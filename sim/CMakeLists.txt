@@ -5,8 +5,8 @@ find_package(tomlplusplus REQUIRED)
 
 # What the renderer may use too: the vocabulary, and the GPU's facade. It knows no model.
 add_library(motes_core STATIC
-  core/buffer.cpp core/parameters.cpp core/platform.cpp core/scene.cpp core/state.cpp core/statistics.cpp
-  core/text.cpp core/timeline.cpp cuda/monitor.cpp)
+  core/buffer.cpp core/parameters.cpp core/platform.cpp core/platform_child.cpp core/scene.cpp core/state.cpp
+  core/statistics.cpp core/text.cpp core/timeline.cpp cuda/monitor.cpp)
 target_link_libraries(motes_core PUBLIC motes_options fmt::fmt PRIVATE FastFloat::fast_float ${CMAKE_DL_LIBS})
 if(MOTES_CUDA)
   target_sources(motes_core PRIVATE cuda/gpu.cpp cuda/probe.cu)
@@ -16,7 +16,7 @@ else()
 endif()
 
 add_library(motes_sim STATIC
-  accuracy.cpp ceilings.cpp diagnostics.cpp machine.cpp simulation.cpp
+  accuracy.cpp ceilings.cpp diagnostics.cpp machine.cpp simulation.cpp touch.cpp
   cpu/ceilings.cpp cpu/parallel.cpp cpu/sort.cpp
   io/delimited.cpp io/file.cpp io/scene_toml.cpp io/table.cpp
   models/registry.cpp
@@ -32,7 +32,7 @@ target_compile_definitions(motes_sim PRIVATE "${MOTES_SIMD_TARGETS}")
 
 set_source_files_properties(cpu/ceilings.cpp PROPERTIES COMPILE_OPTIONS "${MOTES_LOOP_FLAGS}")
 if(MOTES_CUDA)
-  target_sources(motes_sim PRIVATE cuda/ceilings.cu cuda/sort.cu)
+  target_sources(motes_sim PRIVATE cuda/ceilings.cu cuda/sort.cu cuda/touch.cu)
 endif()
 
 include(models/Models.cmake)

@@ -4,6 +4,7 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
+#include "sim/touch.hpp"
 
 namespace motes {
 namespace {
@@ -142,8 +143,11 @@ bool Simulation::step(RecordSink* sink) {
     return false;
   }
   const RecordRange unrecorded{0, state_.count};
-  stepper_->integrate(now, sink != nullptr ? sink->open(now) : RecordRanges(&unrecorded, 1));
+  const RecordRanges ranges = sink != nullptr ? sink->open(now) : RecordRanges(&unrecorded, 1);
+  stepper_->integrate(now, ranges);
   state_.time += setup_.step_length() / setup_.scene->units.time;
+  if (sink != nullptr && ready()) paint(now, ranges);
+  apply_hand(now, steering_.hand);
   steps_on_device_ = (steps_on_device_ + 1) % setup_.path.steps_per_transfer;
   if (round_trip && steps_on_device_ == 0) copy_state(Stage::download);
   if (sink != nullptr && ready()) sink->close(now);
@@ -153,9 +157,39 @@ bool Simulation::step(RecordSink* sink) {
 
 void Simulation::pack(RecordSink& sink) {
   const StepContext now = context();
-  stepper_->pack(now, sink.open(now));
+  const RecordRanges ranges = sink.open(now);
+  stepper_->pack(now, ranges);
+  paint(now, ranges);
   sink.close(now);
   finish();
+}
+
+void Simulation::paint(const StepContext& now, RecordRanges ranges) {
+  // A cloud's density is that of its picture, which the renderer has anyway.
+  if (now.paint != Paint::scene && (now.paint != Paint::density || setup_.scene->container))
+    stepper_->paint(now, ranges);
+}
+
+std::optional<std::int64_t> Simulation::pick(const Ray& ray) {
+  return pick_particle(context(), ray);
+}
+
+Body Simulation::particle(std::int64_t id) {
+  if (id < 0 || id >= state_.count) throw std::out_of_range("there is no such particle");
+  Body body{};
+  state_.read(place_of_particle(context(), id), {&body, 1});
+  return body;
+}
+
+std::vector<Body> Simulation::sample() const {
+  constexpr std::int64_t runs = 16;
+  constexpr std::int64_t run_length = 128;
+  std::vector<Body> bodies(static_cast<std::size_t>(std::min(state_.count, runs * run_length)));
+  for (std::int64_t first = 0; first < std::ssize(bodies); first += run_length) {
+    state_.read(first * state_.count / std::ssize(bodies),
+                {bodies.begin() + first, bodies.begin() + std::min(first + run_length, std::ssize(bodies))});
+  }
+  return bodies;
 }
 
 void Simulation::copy_state(Stage direction) {

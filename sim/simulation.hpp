@@ -35,6 +35,15 @@ class Simulation {
 
   void pack(RecordSink& sink);
 
+  // For the steps and packing that follow.
+  void steer(const Steering& steering) { steering_ = steering; }
+
+  // These read little, however many particles there are, and are in internal units.
+  [[nodiscard]] std::optional<std::int64_t> pick(const Ray& ray);  // an id
+  [[nodiscard]] Body particle(std::int64_t id);
+  [[nodiscard]] std::vector<Body> sample() const;
+  [[nodiscard]] Outline outline() { return stepper_->outline(context()); }
+
   // In the user's units, a chunk at a time: the host never holds a copy of a large GPU state, unless the model
   // has reordered it and it is wanted in order.
   using UseBodies = std::function<void(std::int64_t first, std::span<const Body>)>;
@@ -56,15 +65,20 @@ class Simulation {
   static MemoryUse bytes_per_particle(const Setup& setup);
 
  private:
-  StepContext context() { return {setup_, state_, timeline_, control_, gpu_ ? &*gpu_ : nullptr}; }
+  StepContext context() {
+    return {
+        setup_, state_, timeline_, control_, gpu_ ? &*gpu_ : nullptr, workable_paint(steering_.paint, setup_)};
+  }
   void move_to(const Path& path);
   void fill(std::int64_t spare_up_to);
   void write_fixed_bodies();
   void copy_state(Stage direction);
+  void paint(const StepContext& now, RecordRanges ranges);
   void finish();
   void read_chunks(const State& state, const UseBodies& use) const;
 
   Setup setup_;
+  Steering steering_;
   std::optional<GpuQueue> gpu_;
   State state_;
   State host_copy_;          // for round trips

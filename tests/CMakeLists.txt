@@ -5,19 +5,20 @@ include(GoogleTest)
 add_executable(motes_tests
   support/fixtures.cpp
   sim/core_test.cpp sim/field_test.cpp sim/gravity_test.cpp sim/io_test.cpp sim/simd_test.cpp sim/simulation_test.cpp
-  sim/fluid_test.cpp sim/grains_test.cpp sim/grid_test.cpp sim/tree_test.cpp
+  sim/fluid_test.cpp sim/grains_test.cpp sim/grid_test.cpp sim/touch_test.cpp sim/tree_test.cpp
   render/picture_test.cpp
-  app/findings_test.cpp app/loop_test.cpp app/sweep_file_test.cpp)
+  app/findings_test.cpp app/loop_test.cpp app/show_test.cpp app/sweep_file_test.cpp)
 target_link_libraries(motes_tests PRIVATE motes_app GTest::gtest_main hwy::hwy)
 target_compile_options(motes_tests PRIVATE ${MOTES_QUICK_FLAGS})
 target_compile_definitions(motes_tests PRIVATE "${MOTES_SIMD_TARGETS}")
 
-motes_embed(motes_tests fixtures fixtures/sweep-format-1.json)
+motes_embed(motes_tests fixtures fixtures/settings-format-1.json fixtures/sweep-format-1.json)
 
 # These start the program itself.
 if(LINUX)
   target_sources(motes_tests PRIVATE
-    support/process.cpp support/window_driver.cpp app/cli_test.cpp app/sweep_cli_test.cpp app/window_test.cpp)
+    support/process.cpp support/window_driver.cpp app/cli_test.cpp app/record_cli_test.cpp
+    app/show_window_test.cpp app/sweep_cli_test.cpp app/window_test.cpp)
   add_dependencies(motes_tests motes)
   add_test(NAME Launcher.SetsUpRecoversAndRuns COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/launcher_test.sh")
 endif()

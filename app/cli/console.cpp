@@ -46,7 +46,9 @@ void ProgressLine::show(std::string_view text) {
 }
 
 void ProgressLine::update(std::string_view unit, std::int64_t done, std::int64_t total) {
-  if (now_ms() >= next_ms_) show(fmt::format("{} {} of {}", unit, done, total));
+  if (now_ms() < next_ms_) return;
+  const auto filled = static_cast<std::size_t>(24 * static_cast<double>(done) / static_cast<double>(total));
+  show(fmt::format("[{:<24}] {} {} of {}", std::string(filled, '#'), unit, done, total));
 }
 
 }  // namespace motes::cli

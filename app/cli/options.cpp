@@ -42,6 +42,21 @@ std::optional<Backend> parse_backend(Text text) {
   return index == 0 ? std::nullopt : std::optional(static_cast<Backend>(index - 1));
 }
 
+double parse_factor(Text text, double low, double high) {
+  const double value = parse_number(text).value_or(0);
+  if (!(value >= low && value <= high))
+    throw InputError(fmt::format("expected a number from {} to {}, not {}", low, high, quote(text)));
+  return value;
+}
+
+void show(View& view, Text text) {
+  constexpr std::array<std::string_view, 4> names{"trails", "cells", "particles", "high-contrast"};
+  const std::array switches{&view.style.trails, &view.cells, &view.style.water_particles,
+                            &view.style.high_contrast};
+  for (const std::string& name : CLI::detail::split(text, ','))
+    *switches.at(find_name("view", name, names)) = true;
+}
+
 void disable(Disabled& disabled, Text text) {
   constexpr std::array<std::string_view, 5> names{"cuda", "interop", "compute-shaders", "cpu-drawing",
                                                   "stage-timers"};
@@ -108,6 +123,16 @@ void add_simulation_options(CLI::App& command, Options& options) {
 
 void add_size(CLI::App& command, Options& options, Text help) {
   add(command, "--size", "WxH", help, [&](Text text) { options.size = parse_size(text); });
+}
+
+void add_view_options(CLI::App& command, Options& options) {
+  add(command, "--colour-by,--color-by", "WHAT",
+      "scene (default), speed, group, density, age, block, warp or thread",
+      [&](Text text) { options.view.paint = static_cast<Paint>(find_name("colouring", text, paint_names)); });
+  add(command, "--show", "LIST", "Some of trails, cells, particles (of water) and high-contrast",
+      [&](Text text) { show(options.view, text); });
+  add(command, "--time-scale", "X", "How fast the scene plays (default: 1)",
+      [&](Text text) { options.view.time_scale = parse_factor(text, 0.05, 8); });
 }
 
 CLI::App& add_command(CLI::App& app, Options& options, Command command, Text name, Text help) {
@@ -179,6 +204,12 @@ void declare(CLI::App& app, Options& options) {
   add_simulation_options(app, options);
   add_size(app, options, "Of the window (default: suits the monitor)");
 
+  add_view_options(app, options);
+  app.add_flag("--fullscreen", options.fullscreen, "Fill the monitor");
+  app.add_flag("--hold-fps", options.hold_rate, "Raise the count to the most that keeps 60 fps");
+  app.add_flag("--tour", options.tour, "Go through the scenes unattended, until any input");
+  app.add_flag("--kiosk", options.kiosk,
+               "A tour that resumes after a minute idle, with no quitting and no files");
   add(app, "--compare", "SWEEP.json", "Lay a saved sweep over the plots; repeatable",
       [&](Text text) { options.sweep_files.push_back(text); });
   add_recording(app, options);
@@ -196,10 +227,16 @@ void declare(CLI::App& app, Options& options) {
   CLI::App& render =
       add_command(app, options, Command::render, "render", "Draw frames offscreen and time them");
   add_simulation_options(render, options);
-  add(render, "-o,--output", "OUT.png", "The last frame; a name with %04d gets every frame",
+  add(render, "-o,--output", "OUT.png",
+      "The last frame; every frame if the name has %04d, or ends in .mp4 or .gif",
       [&](Text text) { options.output = text; });
-  add(render, "--frames", "K", "How many frames (default: 1)",
+  add(render, "--frames", "K", "How many frames, at 60 a second (default: 1, or 300 for a video)",
       [&](Text text) { options.frames = parse_count(text); });
+  add(render, "--skip", "K", "Frames to play before the first",
+      [&](Text text) { options.skipped_frames = text == "0" ? 0 : parse_count(text); });
+  add(render, "--zoom", "X", "Magnify the scene's own view (default: 1)",
+      [&](Text text) { options.zoom = parse_factor(text, 0.001, 1000); });
+  add_view_options(render, options);
   add_size(render, options, "Of the picture (default: 1920x1080)");
   render.add_flag("--overlay", options.overlay, "Draw the window's panels too");
   render.add_flag("--json", options.json, "Print the results as JSON");

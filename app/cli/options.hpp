@@ -7,6 +7,7 @@
 
 #include "app/lab/sweep_plan.hpp"
 #include "app/loop/abilities.hpp"
+#include "app/loop/viewer.hpp"
 
 namespace motes::cli {
 
@@ -32,7 +33,14 @@ struct Options {
 
   std::int64_t steps = 100;
   std::optional<double> seconds;  // ends the steps early
-  std::int64_t frames = 1;
+  std::optional<std::int64_t> frames;
+  std::int64_t skipped_frames = 0;
+  View view;
+  double zoom = 1;
+  bool hold_rate = false;
+  bool tour = false;
+  bool kiosk = false;
+  bool fullscreen = false;
   gl::Size size;  // empty for the command's default
   bool overlay = false;
   bool check_forces = false;

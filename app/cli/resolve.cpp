@@ -92,6 +92,15 @@ void TraceOutput::save() {
     remark(fmt::format("the trace holds only the first {} spans", format_count(Trace::most_spans)));
 }
 
+void explain_view(const View& view, const Setup& setup) {
+  const auto name = [](Paint paint) { return paint_names.at(static_cast<std::size_t>(paint)); };
+  if (const Paint paint = workable_paint(view.paint, setup); paint != view.paint)
+    remark(
+        fmt::format("these particles have no {}, so they are coloured by {}", name(view.paint), name(paint)));
+  if (view.cells && !setup.model().has_cells)
+    remark(fmt::format("{} has no cells to show", setup.model().name));
+}
+
 void fit_to_display(Setup& setup, const Abilities& abilities) {
   if (setup.path.uses(Transfer::interop) && abilities.no_interop) {
     remark(fmt::format("no interop, so results are copied through pinned memory: {}. {}",

@@ -34,4 +34,7 @@ inline bool may_use_gpu(const Options& options) {
   return options.backend.value_or(Backend::gpu) == Backend::gpu;
 }
 
+// Remarks on what a view asks for and the set-up cannot show.
+void explain_view(const View& view, const Setup& setup);
+
 }  // namespace motes::cli

@@ -46,9 +46,11 @@ void open_window(const Options& options) {
   const Machine machine = survey_machine(options.disabled, true);
   Setup setup = resolve_setup(options, machine);
   TraceOutput trace(options);
+  SettingsFile remembered(platform::settings_folder());
+  Settings& settings = remembered.settings;
   std::optional<Window> window;
   try {
-    window.emplace(options.size);
+    window.emplace(options.size, settings.window);
   } catch (const gl::Error& error) {
     reconsider_offload(options, machine, false);
     run_without_display(options, error.what());
@@ -60,23 +62,39 @@ void open_window(const Options& options) {
   fit_to_display(setup, abilities);
 
   FrameLoop loop(abilities, *window, setup, Timing::live);
-  ui::Overlay overlay(loop, builtin_scenes(), &*window);
+  explain_view(options.view, setup);
+  if (!remembered.problem.empty()) remark(remembered.problem);
+  loop.viewer().view = options.view;
+  bool& high_contrast = loop.viewer().view.style.high_contrast;
+  high_contrast = high_contrast || settings.high_contrast;
+  if (!settings.overlay) loop.post("H shows the overlay.");
+  Show show(loop, settings, options.kiosk);
+  show.holder.set_on(options.hold_rate);
+  if (options.tour) show.tour.start();
+  ui::Overlay overlay(loop, show, &*window);
   ui::StatusLog status;
   loop.trace_to(trace.get());
   overlay.laboratory().show_recording = options.recording;
   for (const std::string& file : options.sweep_files) overlay.laboratory().add_file(file);
   loop.frame(&overlay);  // a count that does not fit is refused here, before anything shows
   window->show();
-  while (!window->closing()) {
+  window->set_fullscreen(options.fullscreen);
+  while (options.kiosk || !window->closing()) {
     if (window->minimised()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(50));
       window->poll_events();
       continue;
     }
     overlay.laboratory().work();
-    loop.frame(&overlay);
+    show.tour.update(now_ms());
+    show.holder.update(loop.frame(&overlay));
     status.write(loop, overlay);
   }
+  show.recording.stop();
+  settings.window = window->windowed_size();
+  settings.high_contrast = high_contrast;
+  remembered.save();
+  if (!remembered.problem.empty()) remark(remembered.problem);
   trace.save();
 }
 

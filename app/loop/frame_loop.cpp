@@ -82,6 +82,30 @@ void FrameLoop::set_suspended(bool suspended) {
   meter_.forget();
 }
 
+void FrameLoop::set_fixed_steps(bool fixed) {
+  if (std::exchange(fixed_steps_, fixed) != fixed) pacer_.restart(now_ms());
+}
+
+// A whole number of times the scene's steps, shortened to make up the rest.
+Setup FrameLoop::at_time_scale() const {
+  Setup setup = wanted_;
+  const double scale = viewer_.view.time_scale;
+  const double shortest = std::ranges::find(setup.parameters.specs(), "dt", &ParameterSpec::name)->low;
+  setup.parameters.set("dt", std::max(setup.parameters["dt"] * (scale / std::ceil(scale)), shortest));
+  return setup;
+}
+
+int FrameLoop::steps_per_frame() const {
+  return static_cast<int>(
+      std::min(at_time_scale().steps_per_frame() * std::ceil(viewer_.view.time_scale), 1e8));
+}
+
+bool FrameLoop::played_out() const {
+  const Scene& scene = *wanted_.scene;
+  return timing_ == Timing::live && viewer_.view.replay && !paused_ && shown().scene == wanted_.scene &&
+         scene.restart_after > 0 && shown().time * scene.units.time >= scene.restart_after;
+}
+
 void FrameLoop::step_once() {
   set_paused(true);
   ++single_steps_;
@@ -97,7 +121,7 @@ std::optional<FrameLoop::Progress> FrameLoop::progress() const {
 }
 
 void FrameLoop::warm_up(double ms, Layer* layer) {
-  start({.setup = wanted_, .restart = true, .warm_up_ms = ms});
+  start({.setup = at_time_scale(), .restart = true, .warm_up_ms = ms});
   FrameReport unused;
   finish_job(forever, unused);
   cold_jobs_ = 0;
@@ -125,6 +149,11 @@ FrameReport FrameLoop::frame(Layer* layer) {
   FrameReport report;
   advance(report);
   const double stepped_ms = now_ms();
+  frame_is_new_ = report.new_state || (paused_ && idle());
+  double glide_seconds =
+      timing_ == Timing::recorded ? forever : (stepped_ms - std::exchange(glided_ms_, stepped_ms)) / 1000;
+  if (fixed_steps_) glide_seconds = frame_is_new_ ? 1.0 / 60 : 0;
+  viewer_.camera.glide(glide_seconds);
   if (layer != nullptr) timeline_.time({Stage::ui, "layout"}, Lane::window, [&] { layer->build(); });
   cancel_if_overtaken();
   draw(layer);
@@ -163,23 +192,29 @@ void FrameLoop::advance(FrameReport& report) {
 
 std::optional<Order> FrameLoop::next_order() {
   if (suspended_) return std::nullopt;
-  Order order{
-      .setup = wanted_, .restart = std::exchange(restart_, false), .leave_room = timing_ == Timing::live};
-  if (!order.restart && pipeline_->settled_on(wanted_) && std::exchange(check_accuracy_, false) &&
+  Order order{.setup = at_time_scale(),
+              .restart = std::exchange(restart_, false) || played_out(),
+              .leave_room = timing_ == Timing::live};
+  if (!order.restart && pipeline_->settled_on(order.setup) && std::exchange(check_accuracy_, false) &&
       has_accuracy(wanted_.model())) {
     order.check_accuracy = true;
   } else if (paused_) {
     order.steps = std::min(single_steps_, 1);
     single_steps_ -= order.steps;
-    if (order.steps == 0 && !order.restart && pipeline_->settled_on(wanted_)) return std::nullopt;
-  } else if (timing_ == Timing::recorded) {
-    order.steps = wanted_.steps_per_frame();
+    if (order.steps == 0 && !order.restart && pipeline_->settled_on(order.setup) && !viewer_.has_questions())
+      return std::nullopt;
+  } else if (timing_ == Timing::recorded || fixed_steps_) {
+    order.steps = steps_per_frame();
   } else {
     sleep_until(pacer_.due_ms(steps_per_second()));
-    // Catching up may take most of a frame at 60 Hz. What a step of a new set-up costs is not known yet.
+    // Catching up may take what drawing leaves of a frame at 60 Hz, unless that is next to nothing.
+    const StageTimes& last = meter_.metrics().frame.stages;
+    const double showing_ms = last[Stage::draw] + last[Stage::ui] + last[Stage::interop];
+    const double spare_ms = showing_ms < 11 ? 14.5 - showing_ms : 12;
+    // What a step of a new set-up costs is not known yet.
     const bool known = last_step_ms_ > 0 && same_work(wanted_, running_) && wanted_.count <= 2 * running_.count;
     const int affordable =
-        known ? static_cast<int>(std::min(12 / last_step_ms_, 10.0 * wanted_.steps_per_frame())) : 1;
+        known ? static_cast<int>(std::min(spare_ms / last_step_ms_, 10.0 * steps_per_frame())) : 1;
     order.steps = pacer_.take(now_ms(), steps_per_second(), affordable);
   }
   return order;
@@ -193,7 +228,10 @@ void FrameLoop::start(Order order) {
       2 * order.setup.count < running_.count) {
     meter_.forget();
   }
+  order.steering = {viewer_.view.paint, viewer_.hand};
+  if (!order.check_accuracy) order.inquiry = viewer_.take_questions();
   order_ = std::move(order);
+  ordered_ = wanted_;
   outcome_ = {};
   job_begin_ms_ = now_ms();
   pipeline_->control().reset();
@@ -208,7 +246,9 @@ bool FrameLoop::finish_job(double deadline_ms, FrameReport& report) {
     recover();
     return true;
   }
-  running_ = order_.setup;
+  running_ = ordered_;
+  if (outcome_.delivered) viewer_.hear(std::move(outcome_.answers), shown());
+  report.new_state = outcome_.delivered && !outcome_.steps.empty();
   pipeline_->recount_memory();
   meter_.add_job(outcome_, job_begin_ms_ >= frame_begin_ms_);
   for (const TimedStep& step : outcome_.steps) {
@@ -241,14 +281,14 @@ void FrameLoop::learn_from(const Outcome& outcome) {
 // Called while the job's exception is being handled.
 void FrameLoop::recover() {
   const auto go_back = [&](const std::exception& error, std::optional<Setup> offer) {
-    if (order_.setup == running_) throw;  // there is nothing earlier to go back to
+    if (ordered_ == running_) throw;  // there is nothing earlier to go back to
     post(std::string("Not changed: ") + error.what() + ".", std::move(offer));
     wanted_ = running_;
   };
   try {
     throw;
   } catch (const TooManyParticles& error) {
-    Setup smaller = order_.setup;
+    Setup smaller = ordered_;
     smaller.count = error.largest;
     go_back(error,
             smaller.scene->has_fixed_count() || error.largest < 1 ? std::nullopt : std::optional(smaller));
@@ -282,14 +322,22 @@ void FrameLoop::cancel_if_overtaken() {
 }
 
 void FrameLoop::draw(Layer* layer) {
-  if (const Scene* scene = shown().scene ? shown().scene->original() : nullptr; scene != framed_scene_) {
+  if (const auto& scene = shown().scene;
+      scene && (!framed_scene_ || scene->original() != framed_scene_->original())) {
     framed_scene_ = scene;
-    camera_.set_home(scene->viewpoint);
+    viewer_.camera.set_home(scene->viewpoint);
   }
-  renderer_.draw(buffers_, camera_, draw_limit_);
+  renderer_.draw(buffers_, viewer_.camera, viewer_.view.style, viewer_.outline(), draw_limit_);
   if (layer == nullptr) return;
   timer_.time({Stage::ui, "draw"}, [&] { layer->draw(); });
   layer->before_present();
+}
+
+void FrameLoop::draw_with(Renderer& renderer) const {
+  Camera centred = viewer_.camera;
+  centred.set_shift(0);
+  centred.set_setback(1);
+  renderer.draw(buffers_, centred, viewer_.view.style, viewer_.outline(), shown().count);
 }
 
 void FrameLoop::limit_drawing(const Account& frame) {

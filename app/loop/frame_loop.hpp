@@ -8,8 +8,8 @@
 #include "app/loop/abilities.hpp"
 #include "app/loop/meter.hpp"
 #include "app/loop/pacer.hpp"
+#include "app/loop/viewer.hpp"
 #include "app/loop/worker.hpp"
-#include "render/renderer.hpp"
 
 namespace motes {
 
@@ -41,6 +41,7 @@ struct Notice {
 };
 
 struct FrameReport {
+  bool new_state = false;
   std::vector<double> step_ms;
   std::vector<Account> settled;  // this frame's, or in a live loop perhaps earlier ones'
 };
@@ -80,11 +81,23 @@ class FrameLoop {
   void set_suspended(bool suspended);
   [[nodiscard]] bool idle() const { return !worker_.busy(); }
 
+  // For recording a live loop: a frame takes its steps whatever the wall clock says.
+  void set_fixed_steps(bool fixed);
+
+  // Whether the frame being drawn belongs in a recording: it has a new state, or the scene is paused.
+  [[nodiscard]] bool frame_is_new() const { return frame_is_new_; }
+
+  // All the particles, in the middle of another renderer's picture.
+  void draw_with(Renderer& renderer) const;
+
   void trace_to(Trace* trace) { trace_ = trace; }
 
   [[nodiscard]] const Setup& wanted() const { return wanted_; }
   [[nodiscard]] const Setup& running() const { return running_; }
   [[nodiscard]] bool paused() const { return paused_; }
+  [[nodiscard]] bool playing() const {
+    return !paused_ && !suspended_ && !fixed_steps_ && !checking_accuracy();
+  }
   [[nodiscard]] Timing timing() const { return timing_; }
   [[nodiscard]] const Abilities& abilities() const { return abilities_; }
   [[nodiscard]] const Meter& meter() const { return meter_; }
@@ -94,8 +107,9 @@ class FrameLoop {
   [[nodiscard]] const Surface& surface() const { return *surface_; }
   [[nodiscard]] MemoryUse memory() const { return pipeline_->room().used; }
   [[nodiscard]] std::int64_t largest_count() const { return pipeline_->room().largest_count; }
-  [[nodiscard]] double steps_per_second() const { return 60.0 * wanted_.steps_per_frame(); }
-  Camera& camera() { return camera_; }
+  [[nodiscard]] double steps_per_second() const { return 60.0 * steps_per_frame(); }
+  Viewer& viewer() { return viewer_; }
+  [[nodiscard]] const Viewer& viewer() const { return viewer_; }
 
   // Work that has outlasted a frame and is still running.
   struct Progress {
@@ -112,6 +126,9 @@ class FrameLoop {
 
  private:
   void advance(FrameReport& report);
+  [[nodiscard]] Setup at_time_scale() const;
+  [[nodiscard]] int steps_per_frame() const;
+  [[nodiscard]] bool played_out() const;
   std::optional<Order> next_order();
   void start(Order order);
   bool finish_job(double deadline_ms, FrameReport& report);
@@ -129,8 +146,8 @@ class FrameLoop {
   gl::Timer timer_;
   RecordBuffers buffers_;
   Renderer renderer_;
-  Camera camera_;
-  const Scene* framed_scene_ = nullptr;
+  Viewer viewer_;
+  std::shared_ptr<const Scene> framed_scene_;
   std::int64_t draw_limit_;
 
   Setup wanted_;
@@ -138,6 +155,8 @@ class FrameLoop {
   bool restart_ = false;
   bool paused_ = false;
   bool suspended_ = false;
+  bool fixed_steps_ = false;
+  bool frame_is_new_ = false;
   bool check_accuracy_ = false;
   std::optional<Accuracy> accuracy_;
   int single_steps_ = 0;
@@ -145,11 +164,13 @@ class FrameLoop {
 
   // The job in hand. While the worker is busy, `outcome_` and the pipeline are its own.
   Order order_;
+  Setup ordered_;  // its set-up, before the time scale
   Outcome outcome_;
   double job_begin_ms_ = 0;
   std::unique_ptr<Pipeline> pipeline_;
 
   double frame_begin_ms_ = 0;
+  double glided_ms_ = 0;
   double showing_ms_ = 0;    // what the last frame took after its wait for the step
   double last_step_ms_ = 0;  // without its delivery; 0 while unknown
   int cold_jobs_ = 0;

@@ -34,8 +34,14 @@ bool Pipeline::change_to(const Order& order) {
   return true;
 }
 
+std::optional<std::int64_t> Pipeline::particle_to_follow(const Inquiry& inquiry, bool started_again) {
+  if (inquiry.pick) return simulation_.pick(*inquiry.pick);
+  return !started_again && inquiry.follow < simulation_.setup().count ? inquiry.follow : std::nullopt;
+}
+
 Outcome Pipeline::run(const Order& order) {
   simulation_.timeline().take();
+  simulation_.steer(order.steering);
   Outcome outcome;
   outcome.changed = order.restart || !settled_on(order.setup);
   if (outcome.changed && !change_to(order)) return outcome;
@@ -44,12 +50,16 @@ Outcome Pipeline::run(const Order& order) {
     return outcome;
   }
   // A fresh start is shown at once: its first step may take minutes.
-  if (order.steps == 0 || (outcome.changed && simulation_.time() == 0)) simulation_.pack(delivery_);
+  const bool fresh = outcome.changed && simulation_.time() == 0;
+  if (order.steps == 0 || fresh) simulation_.pack(delivery_);
   const bool primed = (order.steps == 0 && order.warm_up_ms == 0) || simulation_.prime();
   outcome.preparation = simulation_.timeline().take();
   if (!primed) return outcome;
 
+  const std::optional<std::int64_t> followed = particle_to_follow(order.inquiry, fresh);
+  Answers& answers = outcome.answers;
   for (int k = 1; k <= order.steps; ++k) {
+    if (followed && k == order.steps) answers.followed = read_particle(simulation_, *followed, std::nullopt);
     auto step = timed_step(simulation_, k == order.steps ? &delivery_ : nullptr);
     if (!step) {
       settled_ = simulation_.ready();
@@ -57,6 +67,9 @@ Outcome Pipeline::run(const Order& order) {
     }
     outcome.steps.push_back(std::move(*step));
   }
+  if (followed) answers.followed = read_particle(simulation_, *followed, answers.followed);
+  if (order.inquiry.outline) answers.outline = simulation_.outline();
+  if (order.inquiry.extent) answers.extent = extent_of(simulation_);
   outcome.delivered = true;
   return outcome;
 }

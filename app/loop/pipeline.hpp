@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "app/loop/inquiry.hpp"
 #include "render/delivery.hpp"
 #include "sim/accuracy.hpp"
 #include "sim/machine.hpp"
@@ -15,6 +16,8 @@ struct Order {
   bool leave_room = false;  // allocate ahead, for a count that is being dragged
   double warm_up_ms = 0;
   bool check_accuracy = false;  // in place of steps
+  Steering steering = {};
+  Inquiry inquiry = {};
 };
 
 // One step, from its start until its records, if it packed any, had arrived.
@@ -36,6 +39,7 @@ struct Outcome {
   std::vector<Span> preparation;  // the spans before the first step
   std::vector<TimedStep> steps;
   std::optional<Accuracy> accuracy = {};
+  Answers answers = {};
 };
 
 // A simulation and the delivery of its records. `run` is a worker's job; the rest is for between jobs.
@@ -64,6 +68,7 @@ class Pipeline {
 
  private:
   bool change_to(const Order& order);
+  std::optional<std::int64_t> particle_to_follow(const Inquiry& inquiry, bool started_again);
 
   OnGlThread on_gl_thread_;
 

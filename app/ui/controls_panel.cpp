@@ -48,16 +48,9 @@ bool parameter_slider(const ParameterSpec& spec, const Scene& scene, double& val
 
 }  // namespace
 
-ControlsPanel::ControlsPanel(FrameLoop& loop, std::vector<ScenePointer> scenes, Landmarks& landmarks)
-    : loop_(&loop), scenes_(std::move(scenes)), landmarks_(&landmarks) {
-  const Setup& setup = loop.wanted();
-  const auto same_name = std::ranges::find(scenes_, setup.scene->name, &Scene::name);
-  if (same_name == scenes_.end()) {
-    scenes_.insert(scenes_.begin(), setup.scene);
-  } else {
-    *same_name = setup.scene;
-  }
-  if (!setup.path.on_gpu()) cpu_backend_ = setup.path.backend;
+ControlsPanel::ControlsPanel(FrameLoop& loop, Show& show, Gallery& gallery, Landmarks& landmarks)
+    : loop_(&loop), show_(&show), gallery_(&gallery), landmarks_(&landmarks) {
+  if (const Path& path = loop.wanted().path; !path.on_gpu()) cpu_backend_ = path.backend;
 }
 
 void ControlsPanel::build() {
@@ -72,29 +65,26 @@ void ControlsPanel::build() {
   model_switch();
   processor_switch();
   count_slider();
+  hold_switch();
   playback();
   parameters();
 }
 
 void ControlsPanel::scene_chooser() {
   const Setup& setup = loop_->wanted();
-  std::vector<std::string_view> names(scenes_.size());
-  std::ranges::transform(scenes_, names.begin(),
-                         [](const ScenePointer& scene) { return std::string_view(scene->name); });
-  auto index = static_cast<std::size_t>(std::ranges::find(names, setup.scene->name) - names.begin());
-  ImGui::SetNextItemWidth(share_of_row(1));
-  if (choose("##scene", index, names)) {
-    const ScenePointer& scene = scenes_[index];
-    // A count that suits one model can be a thousand times too much for another.
-    const bool keeps_count = scene->model == setup.scene->model && !setup.scene->has_fixed_count();
-    Setup next = make_setup(
-        scene, keeps_count ? setup.count : comfortable_count(loop_->abilities(), *scene->model, setup.path),
-        setup.path);
-    next.precision = setup.precision;
-    next.seed = setup.seed;
-    loop_->request(next);
-  }
+  // The label is drawn apart: a file's name may hold what Dear ImGui would take for an identifier.
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  if (ImGui::Button("##scene", {ImGui::GetContentRegionAvail().x - em(4.2F), 0})) gallery_->open = true;
   mark(*landmarks_, "scene");
+  tooltip("Opens the gallery of scenes.");
+  const ImVec2 padding = ImGui::GetStyle().FramePadding;
+  const ImVec4 room{corner.x, corner.y, ImGui::GetItemRectMax().x, ImGui::GetItemRectMax().y};
+  ImGui::GetWindowDrawList()->AddText(nullptr, 0, {corner.x + padding.x, corner.y + padding.y}, bright,
+                                      ("Scene: " + setup.scene->name).c_str(), nullptr, 0, &room);
+  ImGui::SameLine();
+  if (ImGui::Button("Tour", {share_of_row(1), 0})) show_->tour.start();
+  mark(*landmarks_, "tour");
+  tooltip("Goes through the scenes by itself, until you touch anything.");
   const Font font(0.9F, false);
   paragraph(setup.scene->description + ".", muted);
 }
@@ -219,6 +209,7 @@ void ControlsPanel::count_slider() {
   if (ImGui::IsItemDeactivatedAfterEdit()) {
     try {
       setup.count = parse_count(typed_count_);
+      show_->holder.set_on(false);
       loop_->request(setup);
     } catch (const InputError& error) {
       loop_->post(std::string(error.what()) + ".");
@@ -234,6 +225,7 @@ void ControlsPanel::count_slider() {
   if (ImGui::SliderScalar("##slider", ImGuiDataType_Double, &exponent, &low, &high, "",
                           ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat)) {
     setup.count = std::min<std::int64_t>(std::llround(round_to_digits(std::pow(10.0, exponent), 2)), most);
+    show_->holder.set_on(false);
     loop_->request(setup);
   }
   mark(*landmarks_, "slider");
@@ -242,6 +234,15 @@ void ControlsPanel::count_slider() {
   text(std::to_string(least_on_slider), muted);
   ImGui::SameLine();
   right_aligned(format_short(static_cast<double>(most)) + " fit in memory", muted);
+}
+
+void ControlsPanel::hold_switch() {
+  RateHolder& holder = show_->holder;
+  ImGui::BeginDisabled(loop_->wanted().scene->has_fixed_count());
+  if (choice_button("Hold 60 fps", holder.on(), accent, {share_of_row(1), 0})) holder.set_on(!holder.on());
+  ImGui::EndDisabled();
+  mark(*landmarks_, "hold");
+  tooltip("The count rises by itself to the most that this path sustains. Then flip the processor.");
 }
 
 void ControlsPanel::playback() {
@@ -258,10 +259,9 @@ void ControlsPanel::playback() {
 
 void ControlsPanel::parameters() {
   Setup setup = loop_->wanted();
-  const bool open =
-      ImGui::CollapsingHeader(fmt::format("Parameters of {}###parameters", setup.model().name).c_str());
-  mark(*landmarks_, "parameters");
-  if (!open) return;
+  if (!fold(fmt::format("Parameters of {}###parameters", setup.model().name), show_->settings.parameters_open,
+            *landmarks_, "parameters"))
+    return;
   ImGui::PushItemWidth(-em(5));
   auto precision = static_cast<std::size_t>(setup.precision);
   if (choose("precision", precision, precision_names)) {

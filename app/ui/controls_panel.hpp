@@ -1,18 +1,16 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "app/loop/frame_loop.hpp"
-#include "app/ui/widgets.hpp"
-#include "sim/scenes/catalogue.hpp"
+#include "app/show/show.hpp"
+#include "app/ui/gallery.hpp"
 
 namespace motes::ui {
 
 // The left panel: what runs, and where.
 class ControlsPanel {
  public:
-  ControlsPanel(FrameLoop& loop, std::vector<ScenePointer> scenes, Landmarks& landmarks);
+  ControlsPanel(FrameLoop& loop, Show& show, Gallery& gallery, Landmarks& landmarks);
 
   void build();
   void toggle_processor();
@@ -24,13 +22,15 @@ class ControlsPanel {
   void cpu_options();
   void transfer_options();
   void count_slider();
+  void hold_switch();
   void playback();
   void parameters();
   void parameter(const ParameterSpec& spec);
   void set_backend(Backend backend);
 
   FrameLoop* loop_;
-  std::vector<ScenePointer> scenes_;
+  Show* show_;
+  Gallery* gallery_;
   Landmarks* landmarks_;
   Backend cpu_backend_ = Backend::cpu;  // the one that the switch returns to
   std::string typed_count_;

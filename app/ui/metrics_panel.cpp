@@ -23,7 +23,7 @@ constexpr std::array<std::string_view, all_stages.size()> how_measured{
     "From the GPU to main memory, between CUDA events.",
     "Lending OpenGL's buffers to CUDA and taking them back, by the steady clock, to completion. No particle is "
     "copied.",
-    "Particles, glow and tone mapping. OpenGL timer queries, read a frame or two later without waiting; in "
+    "The particles and each effect. OpenGL timer queries, read a frame or two later without waiting; in "
     "software, the steady clock, to completion.",
     "Laying out and drawing these panels.",
     "The rest of the frame's wall time: the display's swap and refresh, the scene's pace, handing over between "
@@ -202,17 +202,20 @@ void devices(const FrameLoop& loop) {
 void MetricsPanel::plot_chooser() {
   const Font font(0.9F, false);
   const ImVec2 size{share_of_row(4), 0};
-  if (choice_button("Scaling", !roofline_, muted, size)) roofline_ = false;
+  bool& roofline = show_->settings.roofline;
+  if (choice_button("Scaling", !roofline, muted, size)) roofline = false;
   tooltip(
       "A step's time against the count: drag the slider and switch paths to fill it in. A thick line includes "
       "transfers, a thin one is "
       "the kernel alone; neither includes drawing. Hollow points are from live frames, in which a GPU may be "
       "clocked down; filled ones are swept.");
   ImGui::SameLine();
-  if (choice_button("Roofline", roofline_, muted, size)) {
-    roofline_ = true;
-    if (!laboratory_->ceilings()) laboratory_->measure_ceilings();
+  if (choice_button("Roofline", roofline, muted, size)) {
+    roofline = true;
+    asked_for_ceilings_ = false;
   }
+  if (roofline && !laboratory_->ceilings() && !std::exchange(asked_for_ceilings_, true))
+    laboratory_->measure_ceilings();
   mark(*landmarks_, "roofline");
   std::string help =
       "The running kernel under this machine's measured limits. The dot is hollow while its data fits in the "
@@ -220,6 +223,7 @@ void MetricsPanel::plot_chooser() {
   for (const auto& [name, figure] : list_ceilings(laboratory_->ceilings().value_or(Ceilings{})))
     help += fmt::format("\n{}: {}", name, figure);
   tooltip(help);
+  if (show_->kiosk) return;  // sweeps read and write files
   ImGui::SameLine();
   if (ImGui::Button("Results", size)) sweeps_->open = true;
   mark(*landmarks_, "results");
@@ -246,7 +250,8 @@ void MetricsPanel::build() {
   ImGui::SetCursorPosY(top + std::round(em(figures_height_)));
   plot_chooser();
   const float height = std::clamp(ImGui::GetContentRegionAvail().y - em(9), em(7), em(26));
-  roofline_ ? build_roofline(loop, *laboratory_, height) : build_scaling_plot(loop, *laboratory_, height);
+  show_->settings.roofline ? build_roofline(loop, *laboratory_, height)
+                           : build_scaling_plot(loop, *laboratory_, height);
   steady_paragraph(explain_frame(loop.meter().metrics(),
                                  {.path = path,
                                   .paused = loop.paused(),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/show/show.hpp"
 #include "app/ui/sweep_panel.hpp"
 
 namespace motes::ui {
@@ -7,8 +8,9 @@ namespace motes::ui {
 // The right panel: where the time goes.
 class MetricsPanel {
  public:
-  MetricsPanel(const FrameLoop& loop, Laboratory& laboratory, SweepPanel& sweeps, Landmarks& landmarks)
-      : loop_(&loop), laboratory_(&laboratory), sweeps_(&sweeps), landmarks_(&landmarks) {}
+  MetricsPanel(const FrameLoop& loop, Show& show, Laboratory& laboratory, SweepPanel& sweeps,
+               Landmarks& landmarks)
+      : loop_(&loop), show_(&show), laboratory_(&laboratory), sweeps_(&sweeps), landmarks_(&landmarks) {}
 
   void build();
 
@@ -16,10 +18,11 @@ class MetricsPanel {
   void plot_chooser();
 
   const FrameLoop* loop_;
+  Show* show_;
   Laboratory* laboratory_;
   SweepPanel* sweeps_;
   Landmarks* landmarks_;
-  bool roofline_ = false;
+  bool asked_for_ceilings_ = false;
   float figures_height_ = 0;  // in em: the most that the bars and the table have needed
 };
 

@@ -9,9 +9,8 @@
 #include <algorithm>
 #include <array>
 
-#include "render/png.hpp"
+#include "app/ui/captions.hpp"
 #include "sim/core/text.hpp"
-#include "sim/io/file.hpp"
 
 namespace motes::ui {
 namespace {
@@ -21,19 +20,25 @@ constexpr float controls_width = 16.5F;
 constexpr float metrics_width = 25.5F;
 constexpr float margin = 0.75F;
 
-constexpr std::array<std::array<std::string_view, 2>, 14> key_list{
+constexpr std::array<std::array<std::string_view, 2>, 20> key_list{
     {{"G", "CPU or GPU"},
      {"Space", "Pause"},
      {".", "One step"},
      {"R", "Reset the scene"},
+     {"Tab", "Scenes"},
+     {"T", "Tour"},
      {"S", "Sweep"},
      {"Esc", "Cancel a sweep, or go back"},
-     {"Drag", "Orbit"},
+     {"1, 2, 3, 4", "Orbit, attract, repel, stir"},
+     {"Drag, click", "Orbit, follow a particle"},
      {"Right-drag, Shift-drag", "Pan"},
      {"Wheel", "Zoom"},
      {"C", "Reset the camera"},
+     {"F", "Frame all"},
+     {"V", "Next colouring"},
      {"H", "Hide the overlay"},
      {"Ctrl +, Ctrl -, Ctrl 0", "Size of the overlay"},
+     {"F11", "Fullscreen"},
      {"F12", "Save a screenshot"},
      {"Ctrl Q", "Quit"}}};
 
@@ -42,6 +47,15 @@ float choose_scale(ImVec2 window, float monitor_scale, float zoom) {
   const float fitting = std::min(window.x / 1200, window.y / 830);
   const float scale = std::max(fitting, 0.75F * monitor_scale) * zoom;
   return std::max(std::min(scale, window.x / (16 * (controls_width + metrics_width + 4 * margin))), 0.4F);
+}
+
+struct Gap {
+  float middle, width;
+};
+
+Gap gap_between_panels() {
+  const float width = ImGui::GetIO().DisplaySize.x - em(controls_width + metrics_width + 4 * margin);
+  return {em(controls_width + 2 * margin) + width / 2, width};
 }
 
 bool typed(ImWchar character) {
@@ -72,51 +86,104 @@ Overlay::Context::~Context() {
   ImGui::DestroyContext();
 }
 
-Overlay::Overlay(FrameLoop& loop, std::vector<ScenePointer> scenes, Window* window)
+Overlay::Overlay(FrameLoop& loop, Show& show, Window* window)
     : context_(window),
       loop_(&loop),
+      show_(&show),
       window_(window),
       laboratory_(loop),
-      controls_(loop, std::move(scenes), landmarks_),
+      gallery_(loop, landmarks_),
+      controls_(loop, show, gallery_, landmarks_),
+      view_(loop, show, window, landmarks_),
+      pointer_(loop, landmarks_),
       sweeps_(loop, laboratory_, landmarks_),
-      metrics_(loop, laboratory_, sweeps_, landmarks_) {}
+      metrics_(loop, show, laboratory_, sweeps_, landmarks_) {}
 
 void Overlay::begin_frame() {
   ImGuiIO& io = ImGui::GetIO();
   ImGui_ImplOpenGL3_NewFrame();
   if (window_ != nullptr) {
     window_->poll_events();
-    for (const std::string& path : window_->take_dropped_files()) sweeps_.add_file(path);
+    for (const std::string& path : window_->take_dropped_files()) {
+      if (!show_->kiosk) sweeps_.add_file(path);
+    }
+    if (show_->settings.vsync != std::exchange(vsync_, show_->settings.vsync)) Window::set_vsync(vsync_);
     ImGui_ImplGlfw_NewFrame();
   } else {
     const gl::Size size = loop_->surface().size();
     io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
   }
-  const float scale = choose_scale(io.DisplaySize, window_ != nullptr ? window_->monitor_scale() : 1, zoom_);
-  if (scale != std::exchange(scale_, scale)) apply_theme(scale);
+  const float scale =
+      choose_scale(io.DisplaySize, window_ != nullptr ? window_->monitor_scale() : 1, show_->settings.ui_scale);
+  const bool high_contrast = loop_->viewer().view.style.high_contrast;
+  if (scale != scale_ || high_contrast != high_contrast_) apply_theme(scale, high_contrast);
+  scale_ = scale;
+  high_contrast_ = high_contrast;
   ImGui::NewFrame();
 }
 
 void Overlay::build() {
   begin_frame();
-  handle_keys();
-  handle_mouse();
-  const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  const float height = screen.y - em(2 * margin);
-  loop_->camera().set_shift(visible_ ? em(controls_width - metrics_width) / 2 / std::max(screen.x, 1.0F) : 0);
-  if (visible_ && sweeps_.open) {
-    ImGui::SetNextWindowBgAlpha(0.985F);
-    panel("sweep", {em(margin), em(margin)}, {0, 0}, {screen.x - em(2 * margin), height}, {0, 0},
-          [&] { sweeps_.build(); });
-  } else if (visible_) {
-    panel("controls", {em(margin), em(margin)}, {0, 0}, {em(controls_width), 0}, {0, height},
-          [&] { controls_.build(); });
-    panel("metrics", {screen.x - em(margin), em(margin)}, {1, 0}, {em(metrics_width), std::min(height, em(58))},
-          {0, 0}, [&] { metrics_.build(); });
+  if (!interrupts_tour()) {
+    handle_keys();
+    pointer_.handle();
   }
-  build_notice();
+  const bool panels = visible() && !show_->tour.running();
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  loop_->viewer().camera.set_shift(panels ? em(controls_width - metrics_width) / 2 / std::max(screen.x, 1.0F)
+                                          : 0);
+  const Scene& scene = *loop_->running().scene;
+  const double wide = scene.container ? (scene.container->high.x - scene.container->low.x) *
+                                            Camera::focal_length / scene.viewpoint.distance
+                                      : 0;
+  loop_->viewer().camera.set_setback(
+      panels ? std::clamp(1.05 * wide * screen.y / std::max(gap_between_panels().width, 1.0F), 1.0, 1.6) : 1);
+  if (panels) build_panels();
+  const bool covered = panels && (sweeps_.open || gallery_.open);
+  build_notice(covered ? screen.y - em(margin) : build_captions(panels));
   if (showing_keys_) build_key_list();
   ImGui::Render();
+}
+
+void Overlay::build_panels() {
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  const float height = screen.y - em(2 * margin);
+  if (sweeps_.open || gallery_.open) {
+    ImGui::SetNextWindowBgAlpha(0.985F);
+    panel("page", {em(margin), em(margin)}, {0, 0}, {screen.x - em(2 * margin), height}, {0, 0},
+          [&] { sweeps_.open ? sweeps_.build() : gallery_.build(); });
+    return;
+  }
+  panel("controls", {em(margin), em(margin)}, {0, 0}, {em(controls_width), 0}, {0, height}, [&] {
+    controls_.build();
+    view_.build();
+  });
+  panel("metrics", {screen.x - em(margin), em(margin)}, {1, 0}, {em(metrics_width), std::min(height, em(58))},
+        {0, 0}, [&] { metrics_.build(); });
+  if (const Gap gap = gap_between_panels(); window_ != nullptr && gap.width >= em(16))
+    panel("tools", {gap.middle, em(margin)}, {0.5F, 0}, {std::min(gap.width, em(21)), 0}, {0, height},
+          [&] { pointer_.build_toolbar(); });
+}
+
+// Returns the height above which the screen is still free.
+float Overlay::build_captions(bool between_panels) {
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  const Gap gap = between_panels ? gap_between_panels() : Gap{screen.x / 2, screen.x - em(2 * margin)};
+  float bottom = screen.y - em(margin);
+  const auto stack = [&](const char* id, float width, const std::function<void()>& contents) {
+    panel(id, {gap.middle, bottom}, {0.5F, 1}, {std::clamp(gap.width, em(12), em(width)), 0}, {0, screen.y},
+          [&] {
+            contents();
+            bottom -= ImGui::GetWindowHeight() + em(0.4F);
+          });
+  };
+  if (show_->tour.running()) stack("tour", 54, [&] { build_tour_caption(*loop_, show_->tour); });
+  if (show_->holder.on() && !loop_->wanted().scene->has_fixed_count())
+    stack("held", 22, [&] { build_held_counts(*loop_, show_->holder); });
+  if (loop_->shown().paint != Paint::scene && visible()) stack("legend", 24, [&] { build_legend(*loop_); });
+  if (show_->recording.active() && show_->recording.progress() > 0)
+    stack("recording", 24, [&] { build_recording_progress(show_->recording, landmarks_); });
+  return bottom;
 }
 
 void Overlay::draw() {
@@ -124,17 +191,41 @@ void Overlay::draw() {
 }
 
 void Overlay::before_present() {
-  if (std::exchange(wants_screenshot_, false)) save_screenshot();
+  show_->recording.capture();
+}
+
+// The input that ends a tour does nothing else.
+bool Overlay::interrupts_tour() {
+  const ImGuiIO& io = ImGui::GetIO();
+  Tour& tour = show_->tour;
+  const bool touring = tour.running();
+  // The hand that started it is still on the mouse.
+  const bool settling = touring && tour.running_ms(now_ms()) < 1500;
+  bool input =
+      !settling && (std::abs(io.MouseDelta.x) + std::abs(io.MouseDelta.y) > 3 || ImGui::IsAnyMouseDown());
+  for (int key = ImGuiKey_NamedKey_BEGIN; key < ImGuiKey_NamedKey_END; ++key)
+    input = input || pressed(static_cast<ImGuiKey>(key));
+  if (input) tour.note_input(now_ms());
+  if (tour.running()) {
+    gallery_.open = sweeps_.open = showing_keys_ = false;
+    pointer_.tool = Hand::Action::none;
+    laboratory_.cancel();
+  }
+  return touring;
 }
 
 void Overlay::handle_keys() {
   const ImGuiIO& io = ImGui::GetIO();
-  if (pressed(ImGuiKey_F12)) wants_screenshot_ = true;
+  const bool kiosk = show_->kiosk;
+  if (pressed(ImGuiKey_F12) && !kiosk)
+    show_->recording.start({.format = Recording::Format::png, .overlay = true});
+  if (pressed(ImGuiKey_F11) && !kiosk && window_ != nullptr) window_->set_fullscreen(!window_->fullscreen());
   if (io.WantTextInput) return;
   if (io.KeyCtrl) {
-    if (pressed(ImGuiKey_Equal) || pressed(ImGuiKey_KeypadAdd)) zoom_ = std::min(zoom_ * 1.1F, 2.0F);
-    if (pressed(ImGuiKey_Minus) || pressed(ImGuiKey_KeypadSubtract)) zoom_ = std::max(zoom_ / 1.1F, 0.5F);
-    if (pressed(ImGuiKey_0)) zoom_ = 1;
+    float& zoom = show_->settings.ui_scale;
+    if (pressed(ImGuiKey_Equal) || pressed(ImGuiKey_KeypadAdd)) zoom = std::min(zoom * 1.1F, 2.0F);
+    if (pressed(ImGuiKey_Minus) || pressed(ImGuiKey_KeypadSubtract)) zoom = std::max(zoom / 1.1F, 0.5F);
+    if (pressed(ImGuiKey_0)) zoom = 1;
     if (pressed(ImGuiKey_Q) && window_ != nullptr) window_->close();
     return;
   }
@@ -142,45 +233,45 @@ void Overlay::handle_keys() {
   if (pressed(ImGuiKey_Space)) loop_->set_paused(!loop_->paused());
   if (typed('.')) loop_->step_once();
   if (pressed(ImGuiKey_R)) loop_->restart();
-  if (pressed(ImGuiKey_C)) loop_->camera().go_home();
-  if (pressed(ImGuiKey_H)) visible_ = !visible_;
+  if (pressed(ImGuiKey_T)) show_->tour.start();
+  if (pressed(ImGuiKey_S) && !kiosk && !laboratory_.busy()) sweeps_.start();
+  handle_view_keys();
+}
+
+void Overlay::handle_view_keys() {
+  Viewer& viewer = loop_->viewer();
+  if (pressed(ImGuiKey_C)) {
+    viewer.stop_following();
+    viewer.camera.go_home();
+  }
+  if (pressed(ImGuiKey_F)) viewer.frame_all();
+  if (pressed(ImGuiKey_V)) view_.next_paint();
+  for (int tool = 0; tool < 4; ++tool) {
+    if (pressed(static_cast<ImGuiKey>(ImGuiKey_1 + tool))) pointer_.tool = static_cast<Hand::Action>(tool);
+  }
+  if (pressed(ImGuiKey_H)) show_->settings.overlay = !visible();
+  if (pressed(ImGuiKey_Tab) && !ImGui::GetIO().KeyAlt && !sweeps_.open) {
+    gallery_.open = !gallery_.open || !visible();
+    show_->settings.overlay = true;
+  }
   if (typed('?') || pressed(ImGuiKey_F1)) showing_keys_ = !showing_keys_;
-  if (pressed(ImGuiKey_S) && !laboratory_.busy()) sweeps_.start();
-  if (pressed(ImGuiKey_Escape) && !std::exchange(showing_keys_, false)) {
+  if (pressed(ImGuiKey_Escape) && !std::exchange(showing_keys_, false) &&
+      !std::exchange(gallery_.open, false)) {
     if (!laboratory_.busy()) sweeps_.open = false;
     laboratory_.cancel();
+    show_->recording.stop();
+    viewer.stop_following();
   }
 }
 
-void Overlay::handle_mouse() {
-  const ImGuiIO& io = ImGui::GetIO();
-  if (io.WantCaptureMouse || io.DisplaySize.y < 1) return;
-  Camera& camera = loop_->camera();
-  // The movement that brought the pointer to where a button went down is not part of the drag.
-  const auto dragging = [](ImGuiMouseButton button) {
-    return ImGui::IsMouseDown(button) && !ImGui::IsMouseClicked(button);
-  };
-  const double right = io.MouseDelta.x / io.DisplaySize.y;
-  const double down = io.MouseDelta.y / io.DisplaySize.y;
-  if (dragging(ImGuiMouseButton_Right) || dragging(ImGuiMouseButton_Middle) ||
-      (dragging(ImGuiMouseButton_Left) && io.KeyShift)) {
-    camera.pan(right, down);
-  } else if (dragging(ImGuiMouseButton_Left)) {
-    camera.orbit(right, down);
-  }
-  camera.zoom(io.MouseWheel);
-}
-
-void Overlay::build_notice() {
+void Overlay::build_notice(float bottom) {
   const std::optional<Notice> notice = loop_->notice();
   if (!notice) return;
   if (!notice->offer && now_ms() - notice->posted_ms > 2000 + 60.0 * static_cast<double>(notice->text.size()))
     loop_->dismiss_notice();
-  // In the gap between the panels.
-  const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  const float gap = screen.x - em(controls_width + metrics_width + 4 * margin);
-  panel("notice", {em(controls_width + 2 * margin) + gap / 2, screen.y - em(margin)}, {0.5F, 1},
-        {std::clamp(gap, em(12), em(30)), 0}, {0, screen.y}, [&] {
+  const Gap gap = gap_between_panels();
+  panel("notice", {gap.middle, bottom}, {0.5F, 1}, {std::clamp(gap.width, em(12), em(30)), 0},
+        {0, ImGui::GetIO().DisplaySize.y}, [&] {
           ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
           paragraph(notice->text, caution);
           if (!notice->offer) return;
@@ -196,8 +287,7 @@ void Overlay::build_notice() {
 
 void Overlay::build_key_list() {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  const float gap = screen.x - em(controls_width + metrics_width);
-  panel("keys", {em(controls_width) + gap / 2, screen.y / 2}, {0.5F, 0.5F}, {0, 0}, screen, [] {
+  panel("keys", {gap_between_panels().middle, screen.y / 2}, {0.5F, 0.5F}, {0, 0}, screen, [] {
     ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
     if (!ImGui::BeginTable("keys", 2, ImGuiTableFlags_SizingFixedFit)) return;
     ImGui::TableSetupColumn("key", ImGuiTableColumnFlags_WidthFixed, em(10.5F));
@@ -209,16 +299,6 @@ void Overlay::build_key_list() {
     }
     ImGui::EndTable();
   });
-}
-
-void Overlay::save_screenshot() {
-  try {
-    const std::filesystem::path path = unused_name("motes", {".png"});
-    write_file(path, encode_png(loop_->surface().read()));
-    loop_->post("Saved " + std::filesystem::absolute(path).string());
-  } catch (const std::runtime_error& error) {
-    loop_->post(std::string("No screenshot: ") + error.what());
-  }
 }
 
 }  // namespace motes::ui

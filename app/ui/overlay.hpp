@@ -2,6 +2,8 @@
 
 #include "app/ui/controls_panel.hpp"
 #include "app/ui/metrics_panel.hpp"
+#include "app/ui/pointer.hpp"
+#include "app/ui/view_panel.hpp"
 #include "render/window.hpp"
 
 namespace motes::ui {
@@ -10,7 +12,7 @@ namespace motes::ui {
 class Overlay final : public Layer {
  public:
   // With no window it only draws, for offscreen pictures.
-  Overlay(FrameLoop& loop, std::vector<ScenePointer> scenes, Window* window);
+  Overlay(FrameLoop& loop, Show& show, Window* window);
 
   void build() override;
   void draw() override;
@@ -18,7 +20,9 @@ class Overlay final : public Layer {
 
   Laboratory& laboratory() { return laboratory_; }
   [[nodiscard]] bool showing_sweep() const { return sweeps_.open; }
-  [[nodiscard]] bool visible() const { return visible_; }
+  [[nodiscard]] bool visible() const { return show_->settings.overlay; }
+  [[nodiscard]] bool showing_gallery() const { return gallery_.open; }
+  [[nodiscard]] const Show& show() const { return *show_; }
   [[nodiscard]] bool showing_keys() const { return showing_keys_; }
   [[nodiscard]] const Landmarks& landmarks() const { return landmarks_; }
 
@@ -37,24 +41,29 @@ class Overlay final : public Layer {
 
   void begin_frame();
   void handle_keys();
-  void handle_mouse();
-  void build_notice();
+  void handle_view_keys();
+  [[nodiscard]] bool interrupts_tour();
+  void build_panels();
+  float build_captions(bool between_panels);
+  void build_notice(float bottom);
   static void build_key_list();
-  void save_screenshot();
 
   Context context_;
   FrameLoop* loop_;
+  Show* show_;
   Window* window_;
   Landmarks landmarks_;
   Laboratory laboratory_;
+  Gallery gallery_;
   ControlsPanel controls_;
+  ViewPanel view_;
+  Pointer pointer_;
   SweepPanel sweeps_;
   MetricsPanel metrics_;
-  float zoom_ = 1;
   float scale_ = 0;
-  bool visible_ = true;
+  bool high_contrast_ = false;
+  bool vsync_ = true;
   bool showing_keys_ = false;
-  bool wants_screenshot_ = false;
 };
 
 }  // namespace motes::ui

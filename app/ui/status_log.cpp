@@ -16,7 +16,7 @@ void StatusLog::write(FrameLoop& loop, Overlay& overlay) {
   if (!file_.is_open()) return;
   const Setup& setup = loop.running();
   const Metrics& metrics = loop.meter().metrics();
-  const glm::mat4 view = loop.camera().view_projection(1);
+  const glm::mat4 view = loop.viewer().camera.view_projection(1);
   const auto& notice = loop.notice();
   Json json{{"frame", ++frame_},
             {"clock_ms", now_ms()},
@@ -44,6 +44,17 @@ void StatusLog::write(FrameLoop& loop, Overlay& overlay) {
                {"swept", own ? own->result.points.size() : 0},
                {"sweep_complete", own && own->result.complete},
                {"others", laboratory.others(setup.scene->name).size()}});
+  const auto& followed = loop.viewer().followed();
+  const Show& show = overlay.show();
+  json.update({{"paint", paint_names.at(static_cast<std::size_t>(loop.shown().paint))},
+               {"followed", followed ? followed->id : -1},
+               {"hand", loop.viewer().hand.action != Hand::Action::none},
+               {"gallery", overlay.showing_gallery()},
+               {"tour", show.tour.running()},
+               {"holding", show.holder.on()},
+               {"recording", show.recording.active()},
+               {"ui_scale", show.settings.ui_scale},
+               {"size", {loop.surface().size().width, loop.surface().size().height}}});
   for (const Stage stage : all_stages) json["frame_ms"][name_of(stage)] = metrics.frame.stages[stage];
   for (const Curve& curve : loop.curves().comparable_to(setup))
     json["curves"][label_of(curve.path)] = curve.points.size();

@@ -2,6 +2,7 @@
 
 #include <implot.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -29,7 +30,7 @@ void load_fonts() {
   if (atlas.Fonts.empty()) atlas.AddFontDefault();
 }
 
-void apply_theme(float scale) {
+void apply_theme(float scale, bool high_contrast) {
   ImGuiStyle& style = ImGui::GetStyle() = ImGuiStyle();
   style.WindowPadding = {14, 12};
   style.FramePadding = {8, 5};
@@ -49,8 +50,9 @@ void apply_theme(float scale) {
     for (const ImGuiCol part : parts) style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
   };
   paint(bright, {ImGuiCol_Text});
-  paint(muted, {ImGuiCol_TextDisabled});
-  paint(rgb(0x0E1320, 222), {ImGuiCol_WindowBg});
+  const ImU32 secondary = high_contrast ? bright : muted;
+  paint(secondary, {ImGuiCol_TextDisabled});
+  paint(high_contrast ? rgb(0) : rgb(0x0E1320, 222), {ImGuiCol_WindowBg});
   paint(rgb(0x182032, 250), {ImGuiCol_PopupBg});
   paint(rgb(0x232D44), {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Separator, ImGuiCol_Tab});
   paint(rgb(0x31405F), {ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered,
@@ -60,6 +62,10 @@ void apply_theme(float scale) {
   paint(accent, {ImGuiCol_SliderGrabActive, ImGuiCol_CheckMark});
   paint(rgb(0x3F86B5), {ImGuiCol_SliderGrab, ImGuiCol_PlotHistogram});
   paint(0, {ImGuiCol_ScrollbarBg});
+  if (high_contrast) {
+    style.WindowBorderSize = style.FrameBorderSize = std::max(std::round(scale), 1.0F);
+    paint(muted, {ImGuiCol_Border});
+  }
 
   ImPlotStyle& plot = ImPlot::GetStyle();
   plot.PlotPadding = {0, 4 * scale};
@@ -73,7 +79,7 @@ void apply_theme(float scale) {
   plot.Colors[ImPlotCol_FrameBg] = plot.Colors[ImPlotCol_LegendBorder] = {0, 0, 0, 0};
   plot.Colors[ImPlotCol_PlotBg] = ImGui::ColorConvertU32ToFloat4(with_alpha(ink, 150));
   plot.Colors[ImPlotCol_LegendBg] = ImGui::ColorConvertU32ToFloat4(with_alpha(ink, 170));
-  plot.Colors[ImPlotCol_AxisText] = ImGui::ColorConvertU32ToFloat4(muted);
+  plot.Colors[ImPlotCol_AxisText] = ImGui::ColorConvertU32ToFloat4(secondary);
   plot.Colors[ImPlotCol_AxisGrid] = ImGui::ColorConvertU32ToFloat4(with_alpha(muted, 36));
 }
 

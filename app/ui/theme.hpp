@@ -30,7 +30,7 @@ ImU32 colour_of(const Path& path);
 void load_fonts();
 
 // At a scale of 1, text is 16 pixels high.
-void apply_theme(float scale);
+void apply_theme(float scale, bool high_contrast);
 
 // The layout's unit: the height of ordinary text.
 inline float em(float count) {

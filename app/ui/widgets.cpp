@@ -10,6 +10,8 @@ Font::Font(float size_in_em, bool bold) {
 }
 
 void text(std::string_view words, ImU32 colour) {
+  // The theme decides how muted that is.
+  if (colour == muted) colour = ImGui::ColorConvertFloat4ToU32(ImGui::GetStyle().Colors[ImGuiCol_TextDisabled]);
   ImGui::PushStyleColor(ImGuiCol_Text, colour);
   words.empty() ? ImGui::TextUnformatted("")
                 : ImGui::TextUnformatted(words.data(), words.data() + words.size());
@@ -92,6 +94,13 @@ void mark(Landmarks& landmarks, std::string_view name) {
   const ImVec2 low = ImGui::GetItemRectMin();
   const ImVec2 high = ImGui::GetItemRectMax();
   landmarks[std::string(name)] = {low.x, low.y, high.x, high.y};
+}
+
+bool fold(const std::string& label, bool& open, Landmarks& landmarks, std::string_view name) {
+  ImGui::SetNextItemOpen(open);
+  open = ImGui::CollapsingHeader(label.c_str());
+  mark(landmarks, name);
+  return open;
 }
 
 }  // namespace motes::ui

@@ -49,4 +49,7 @@ void panel(const char* id, ImVec2 position, ImVec2 pivot, ImVec2 least, ImVec2 m
 using Landmarks = std::map<std::string, ImVec4>;
 void mark(Landmarks& landmarks, std::string_view name);
 
+// A header that folds what follows away. True while it is open.
+bool fold(const std::string& label, bool& open, Landmarks& landmarks, std::string_view name);
+
 }  // namespace motes::ui

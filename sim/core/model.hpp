@@ -8,9 +8,12 @@
 #include <string_view>
 
 #include "sim/core/draw_record.hpp"
+#include "sim/core/outline.hpp"
+#include "sim/core/paint.hpp"
 #include "sim/core/scene.hpp"
 #include "sim/core/state.hpp"
 #include "sim/core/timeline.hpp"
+#include "sim/core/touch.hpp"
 
 namespace motes {
 
@@ -50,12 +53,19 @@ class Control {
   std::atomic<double> progress_ = 0;
 };
 
+// What the user changes from frame to frame, at no cost to the set-up.
+struct Steering {
+  Paint paint = Paint::scene;
+  Hand hand;
+};
+
 struct StepContext {
   const Setup& setup;
   State& state;
   Timeline& timeline;
   Control& control;
   GpuQueue* gpu;  // null on the CPU
+  Paint paint;
 };
 
 // One model's loops on one processor. It owns only scratch, so a new one can take over any state.
@@ -84,6 +94,11 @@ class Stepper {
 
   virtual void pack(const StepContext& context, RecordRanges ranges) = 0;
 
+  // Recolours records that have just been packed, by `context.paint`.
+  virtual void paint(const StepContext& context, RecordRanges ranges) = 0;
+
+  [[nodiscard]] virtual Outline outline(const StepContext& /*context*/) const { return {}; }
+
   // What the model computes at the present positions, by id. Empty if cancelled, or if it has none to give.
   virtual std::vector<Vec3d> accelerations(const StepContext& /*context*/) { return {}; }
 
@@ -92,6 +107,20 @@ class Stepper {
   // On the GPU: the share of a multiprocessor's warps that the last step's main kernel could fill.
   [[nodiscard]] virtual std::optional<double> occupancy() const { return std::nullopt; }
 };
+
+template <class T, class Own>
+Painter<T, Own> make_painter(const StepContext& context, const Workers& workers, const Own& own) {
+  return {context.paint, context.state.particles<T>().velocity, T(context.setup.scene->look.typical_speed()),
+          workers, own};
+}
+
+inline Task paint_task(const StepContext& context) {
+  return {
+      Stage::kernel, "colour", {.bytes = 2.0 * sizeof(DrawRecord) * static_cast<double>(context.state.count)}};
+}
+
+// The nearest to `wanted` that means something for a set-up.
+Paint workable_paint(Paint wanted, const Setup& setup);
 
 // For models that sort, whose indices have 32 bits: half the bytes to move.
 inline constexpr std::int64_t most_sortable = 2'000'000'000;
@@ -104,6 +133,7 @@ struct Model {
   std::span<const ParameterSpec> parameters;
   std::span<const std::string_view> scenes;  // TOML files in its folder; the first is its default
   Columns columns = {};
+  bool has_cells = false;       // for Stepper::outline
   bool grows_in_place = false;  // otherwise a new count restarts the scene
   int scratch_numbers = 0;      // a particle, in the state's precision
   double cost_exponent = 1;     // a step's time grows as this power of the count

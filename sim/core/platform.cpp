@@ -175,6 +175,20 @@ std::optional<std::string> environment(const char* name) {
   return value;
 }
 
+std::optional<fs::path> settings_folder() {
+#if defined(_WIN32)
+  const auto base = environment("APPDATA");
+  return base ? std::optional(fs::path(*base) / "Motes") : std::nullopt;
+#elif defined(__APPLE__)
+  const auto home = environment("HOME");
+  return home ? std::optional(fs::path(*home) / "Library/Application Support/Motes") : std::nullopt;
+#else
+  if (const auto base = environment("XDG_CONFIG_HOME")) return fs::path(*base) / "motes";
+  const auto home = environment("HOME");
+  return home ? std::optional(fs::path(*home) / ".config/motes") : std::nullopt;
+#endif
+}
+
 #ifdef _WIN32
 bool is_terminal(std::FILE* stream) {
   return _isatty(_fileno(stream)) != 0;

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 // Every call that differs between operating systems.
 namespace motes::platform {
@@ -39,6 +40,29 @@ bool sync_to_disk(std::FILE* file);
 // A null value removes one. Returns only where that cannot be done.
 using Variable = std::pair<const char*, const char*>;
 void restart_with(std::span<const Variable> variables, char** argv);
+
+// Where this user's settings belong. Nothing if the user has no home.
+std::optional<std::filesystem::path> settings_folder();
+
+// Another program, found on the PATH and started without a shell, that reads what is written to it.
+class Child {
+ public:
+  // Throws std::system_error.
+  explicit Child(std::vector<std::string> words);
+  ~Child() { finish(); }
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  // False if it has stopped reading.
+  [[nodiscard]] bool write(std::span<const std::uint8_t> bytes) const;
+
+  // Ends its input and waits. Its exit status, or -1.
+  int finish();
+
+ private:
+  std::intptr_t process_ = -1;
+  int input_ = -1;
+};
 
 // A library opened at run time, by its name on Unix or on Windows. It may be missing.
 class SharedLibrary {

@@ -78,6 +78,13 @@ void Container::measure_fill() {
   fill_volume = size.x * size.y * size.z * free / samples;
 }
 
+Paint workable_paint(Paint wanted, const Setup& setup) {
+  if (wanted == Paint::age && !(setup.parameters.has("lifetime") && setup.parameters["lifetime"] > 0))
+    return Paint::scene;
+  if (wanted < Paint::block) return wanted;
+  return setup.path.on_gpu() ? std::min(wanted, Paint::warp) : Paint::thread;
+}
+
 Resolution Setup::resolution() const {
   return model().resolve != nullptr ? model().resolve(*this) : Resolution{};
 }

@@ -80,6 +80,12 @@ enum class Material : std::uint8_t { light, spheres, water };
 
 inline constexpr std::array<std::string_view, 3> material_names{"light", "spheres", "water"};
 
+// From 0xRRGGBB in sRGB.
+inline Vec3d linear_colour(unsigned rgb) {
+  const auto channel = [&](unsigned shift) { return std::pow((rgb >> shift & 0xFFU) / 255.0, 2.2); };
+  return {channel(16), channel(8), channel(0)};
+}
+
 struct Look {
   using Palette = std::array<Vec3d, 4>;  // linear RGB
 
@@ -90,6 +96,9 @@ struct Look {
   double heaviest = 0;  // the mass that is drawn brightest; with 0, all are alike
   double exposure = 1;
   double trail_seconds = 0;
+  double speed = 0;  // a typical one, if `typical` is not
+
+  [[nodiscard]] double typical_speed() const { return speed > 0 ? speed : typical; }
 };
 
 // What to simulate and how to show it. The viewpoint and the look are in internal units.
@@ -98,7 +107,8 @@ struct Scene {
   std::string description;
   const Model* model = nullptr;
   Parameters parameters;
-  int steps_per_frame = 1;  // at 60 frames a second
+  int steps_per_frame = 1;   // at 60 frames a second
+  double restart_after = 0;  // the time by which it has played out, and the window starts it again; 0 is never
 
   std::vector<Source<double>> sources;
   std::vector<Attractor> attractors;

@@ -1,6 +1,7 @@
 #include "sim/cpu/parallel.hpp"
 
 #include <hwy/targets.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <atomic>
@@ -45,6 +46,16 @@ void for_records(int threads, const RecordRange& range, const std::function<void
                  std::int64_t least) {
   for_shares(range.count < least ? 1 : threads, 0, range.count, 2048,
              [&](std::int64_t begin, std::int64_t end) { body(range.part(begin, end - begin)); });
+}
+
+void WorkLog::note(std::int64_t begin, std::int64_t end) {
+  std::fill(threads_.begin() + begin / span_, threads_.begin() + (end + span_ - 1) / span_,
+            static_cast<std::uint8_t>(omp_get_thread_num() % category_count));
+}
+
+void WorkLog::note(std::span<const std::uint32_t> particles) {
+  const auto own = static_cast<std::uint8_t>(omp_get_thread_num() % category_count);
+  for (const std::uint32_t i : particles) threads_[span_ == 1 ? i : i / span_] = own;
 }
 
 void generate_in_pieces(const StepContext& context, const RangeBody& make) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "sim/core/model.hpp"
 
@@ -38,6 +39,31 @@ void for_each_particle(const StepContext& context, const Task& task, RecordRange
     for (const RecordRange& range : ranges)
       for_records(context.setup.path.stepping_threads(), range, for_share, least);
   });
+}
+
+// Which thread took which particles, in steps of `span`.
+class WorkLog {
+ public:
+  explicit WorkLog(std::int64_t span = array_padding) : span_(span) {}
+
+  void fit(std::int64_t count) { threads_.resize(static_cast<std::size_t>(count / span_ + 1)); }
+
+  // The calling thread has taken these.
+  void note(std::int64_t begin, std::int64_t end);
+  void note(std::span<const std::uint32_t> particles);
+
+  [[nodiscard]] Workers workers() const { return {threads_.data(), span_}; }
+
+ private:
+  std::int64_t span_;
+  std::vector<std::uint8_t> threads_;
+};
+
+template <class T, class Own>
+void paint(const StepContext& context, RecordRanges ranges, WorkLog& log, const Own& own) {
+  log.fit(context.state.count);
+  for_each_particle(context, paint_task(context), ranges, worth_waking,
+                    make_painter<T>(context, log.workers(), own));
 }
 
 // Makes particles by `make(begin, end)` on all threads, looking for a cancellation every few milliseconds.

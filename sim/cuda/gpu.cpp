@@ -182,6 +182,11 @@ void GpuQueue::clear(void* data, std::size_t bytes) const {
   check(cudaMemsetAsync(data, 0, bytes, stream()), "clearing memory");
 }
 
+const Buffer& GpuQueue::word() {
+  word_.fit(Space::device, sizeof(std::uint64_t));
+  return word_;
+}
+
 void GpuQueue::wait() const {
   check(cudaStreamSynchronize(stream()), "running on the GPU");
 }

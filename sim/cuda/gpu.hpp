@@ -88,6 +88,9 @@ class GpuQueue {
   void clear(void* data, std::size_t bytes) const;
   void wait() const;
 
+  // Eight bytes on the device, for a kernel's one answer.
+  [[nodiscard]] const Buffer& word();
+
   // Waits for the queued work, then reads its events: they have all happened, so reading them costs no stall.
   void finish(Timeline& timeline);
 
@@ -101,6 +104,7 @@ class GpuQueue {
   bool timed_ = true;
   bool switching_ = false;
   std::unique_ptr<Handles> handles_;
+  Buffer word_;
 };
 
 }  // namespace motes

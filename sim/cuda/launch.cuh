@@ -36,6 +36,23 @@ void launch_over(const StepContext& context, const Task& task, RecordRanges rang
   });
 }
 
+template <class AnyPainter>
+__global__ void paint_kernel(const AnyPainter painter, const RecordRange range) {
+  const std::int64_t k = thread_index();
+  if (k < range.count) painter(range.first + k, range.records + k);
+}
+
+template <class T, class Own>
+void paint(const StepContext& context, RecordRanges ranges, const Workers& workers, const Own& own) {
+  launch_over(context, paint_task(context), ranges, paint_kernel<Painter<T, Own>>,
+              make_painter<T>(context, workers, own));
+}
+
+// For a kernel with a thread for every `each` particles.
+inline Workers in_blocks(const StepContext& context, int each = 1) {
+  return {nullptr, std::int64_t{context.setup.path.block_size} * each, context.setup.path.block_size};
+}
+
 // What Stepper::occupancy needs to know of a launch.
 class LaunchRecord {
  public:

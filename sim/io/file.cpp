@@ -53,7 +53,7 @@ AtomicFile::~AtomicFile() {
 }
 
 void AtomicFile::open() {
-  file_.reset(std::fopen((temporary_.empty() ? target_ : temporary_).string().c_str(), "wb"));
+  file_.reset(std::fopen(draft().string().c_str(), "wb"));
   if (!file_) throw InputError(failure("write", target_));
 }
 
@@ -83,6 +83,12 @@ void AtomicFile::commit() {
   }
   fs::rename(temporary_, target_, error);
   if (error) throw std::runtime_error(failure("write", target_, error.value()));
+}
+
+void AtomicFile::commit_draft() {
+  file_.reset(std::fopen(draft().string().c_str(), "r+b"));
+  if (!file_) fail();
+  commit();
 }
 
 fs::path unused_name(std::string_view stem, std::initializer_list<std::string_view> extensions) {

@@ -27,6 +27,10 @@ class AtomicFile {
   void write(std::string_view bytes);
   void commit();
 
+  // For another program to write in place of `write`.
+  [[nodiscard]] const std::filesystem::path& draft() const { return temporary_.empty() ? target_ : temporary_; }
+  void commit_draft();
+
  private:
   void open();
   void discard() noexcept;

@@ -95,21 +95,20 @@ class Keys {
   std::vector<std::string_view> known_;
 };
 
-// From "#rrggbb" in sRGB.
-Vec3d linear_colour(const toml::node& node) {
+Vec3d read_colour(const toml::node& node) {
   const auto text = scalar<std::string>(node, "palette");
   unsigned rgb = 0;
   if (text.size() != 7 || text[0] != '#' || std::from_chars(&text[1], &text[7], rgb, 16).ptr != &text[7]) {
     fail(node, "palette", "expected a colour such as \"#ffcc88\"");
   }
-  const auto channel = [&](unsigned shift) { return std::pow((rgb >> shift & 0xFFU) / 255.0, 2.2); };
-  return {channel(16), channel(8), channel(0)};
+  return linear_colour(rgb);
 }
 
 void read_look(Keys& keys, Look& look) {
   keys.read("material", look.material, material_names);
   keys.read("colour_by", look.colouring, colouring_names);
   keys.read("typical", look.typical);
+  keys.read("speed", look.speed);
   keys.read("heaviest", look.heaviest);
   keys.read("exposure", look.exposure);
   keys.read("trail", look.trail_seconds);
@@ -117,7 +116,7 @@ void read_look(Keys& keys, Look& look) {
     const toml::array* colours = node->as_array();
     if (colours == nullptr || colours->size() != look.palette.size())
       fail(*node, "palette", "expected four colours");
-    for (std::size_t i = 0; i < look.palette.size(); ++i) look.palette.at(i) = linear_colour((*colours)[i]);
+    for (std::size_t i = 0; i < look.palette.size(); ++i) look.palette.at(i) = read_colour((*colours)[i]);
   }
 }
 
@@ -207,6 +206,7 @@ void read_scene(Keys& keys, Scene& scene) {
   scene.parameters = Parameters(scene.model->parameters);
   keys.read("description", scene.description);
   keys.read("steps_per_frame", scene.steps_per_frame);
+  keys.read("restart_after", scene.restart_after);
   keys.read_table("parameters", [&](Keys& table) { read_parameters(table, scene.parameters); });
   keys.read_table("look", [&](Keys& table) { read_look(table, scene.look); });
   keys.read_table("camera", [&](Keys& table) {

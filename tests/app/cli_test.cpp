@@ -43,7 +43,7 @@ TEST(Cli, RefusesWrongCalls) {
   expect_refusal({"run", "--backend", "gpu", "--disable", "cuda"}, "not available: CUDA was turned off");
   expect_refusal({"run", "-n", "900G"}, "the largest count that fits is");
   expect_refusal({"run", "--steps", "1G", "--save", "/no/such/folder.csv"}, "cannot write");
-  expect_refusal({"render", "-o", "shot.gif"}, ".png");
+  expect_refusal({"render", "-o", "shot.jpg"}, ".png");
   expect_refusal({"render", "-o", "shot.png", "--size", "big"}, "WIDTHxHEIGHT");
 }
 

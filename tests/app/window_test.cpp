@@ -55,7 +55,7 @@ TEST_F(Window, SwitchesToTheTreeInMidRunAndChecksItsAccuracy) {
   click("tree");
   const Json switched = until("model", "tree");
   EXPECT_GT(switched["time"], direct["time"]);
-  EXPECT_EQ(after_frames(2)["view"], direct["view"]);
+  EXPECT_LT(after_frames(20)["view"][2], 5.5);  // still zoomed in from 6
   click("check");
   EXPECT_GT(until([](const Json& now) { return now["force_error"] >= 0; })["force_error"], 1e-5);
 }

@@ -120,6 +120,36 @@ TEST_F(Pictures, ASphereHasItsSizeIsLitFromAboveAndHidesWhatIsBehind) {
   }
 }
 
+TEST_F(Pictures, ExposureMakesUpForHalfOfAChangeInTheLight) {
+  const auto gain_at = [](float light) {
+    Exposure exposure;
+    exposure.adapt_to(std::vector{glm::vec3(0), glm::vec3(light), glm::vec3(light / 4)});
+    return exposure.gain();
+  };
+  EXPECT_NEAR(gain_at(0.25F) / gain_at(1), 2, 1e-5);
+  motes::Setup setup = scene_setup("plummer", 1025, Backend::cpu);
+  const auto at_exposure = [&](double exposure, const Disabled& disabled) {
+    auto scene = std::make_shared<Scene>(*setup.scene);
+    scene->look.exposure = exposure;
+    setup.scene = scene;
+    return mean_level(picture(setup, 1, disabled));
+  };
+  // Levels are square roots of light, so without it four times the light would nearly double them.
+  for (const Disabled& disabled : {Disabled{}, shaders_only})
+    EXPECT_NEAR(at_exposure(8, disabled) / at_exposure(2, disabled), 1.25, 0.17);
+}
+
+TEST_F(Pictures, ACrowdedCloudLosesNoLight) {
+  const auto picture_at = [&](double magnification) {
+    const auto loop = loop_for(scene_setup("tidal", 300'001, Backend::cpu), Timing::recorded, shaders_only);
+    loop->frame();
+    loop->viewer().camera.zoom(std::log(magnification) / std::log(Camera::magnification_per_notch));
+    loop->frame();
+    return picture();
+  };
+  EXPECT_LT(mean_difference(picture_at(0.49999), picture_at(0.50001)), 0.01);
+}
+
 TEST_F(Pictures, WaterLooksTheSameWithAndWithoutComputeShaders) {
   const motes::Setup setup = scene_setup("dam-break", 2000, Backend::cpu);
   const Image with = picture(setup, 5, shaders_only);

@@ -31,18 +31,25 @@ void WindowTest::SetUp() {
 }
 
 void WindowTest::TearDown() {
-  if (!window_ || HasFailure()) return;
+  if (window_ && !HasFailure()) quit();
+}
+
+void WindowTest::quit() {
   xdotool({"key", "--delay", "150", "ctrl+q"});
   for (const double until = now_ms() + patience_ms; window_->running() && now_ms() < until;) pause_briefly();
   ASSERT_FALSE(window_->running()) << "the window did not close";
   EXPECT_EQ(window_->wait(), 0) << window_->out() << window_->err();
 }
 
-Json WindowTest::open(const Words& arguments) {
-  Words variables{"DISPLAY=" + display_, "MOTES_STATUS_LOG=" + (folder_ / "status")};
+Json WindowTest::open(const Words& arguments, bool at_fixed_size) {
+  std::filesystem::remove(folder_ / "status");
+  log_offset_ = 0;
+  Words variables{"XDG_CONFIG_HOME=" + folder_.folder().string(), "DISPLAY=" + display_,
+                  "MOTES_STATUS_LOG=" + (folder_ / "status")};
   if (const auto wrapper = platform::environment("MOTES_TEST_WRAPPER")) variables.push_back(*wrapper);
-  window_ = std::make_unique<Process>(motes_command(Words{"--size", "1024x768"} + arguments, variables),
-                                      folder_.folder());
+  window_ = std::make_unique<Process>(
+      motes_command((at_fixed_size ? Words{"--size", "1024x768"} : Words{}) + arguments, variables),
+      folder_.folder());
   until([](const Json& now) { return now["shown"] > 0 && now["frame"] > 3; });
   // With no window manager it lies in the corner. Its title would not find it: that needs X's locale files.
   const std::string under_pointer =

@@ -17,7 +17,9 @@ class WindowTest : public testing::Test {
   void TearDown() override;
 
   // Returns once the scene is moving, or for a slow one once it shows.
-  Json open(const Words& arguments);
+  Json open(const Words& arguments, bool at_fixed_size = true);
+  void quit();
+  void kill() { window_.reset(); }
 
   // The first new frame that meets the condition. Throws, with the last frame, if none does for a long time.
   Json until(const Condition& condition);

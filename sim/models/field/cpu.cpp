@@ -72,25 +72,33 @@ class CpuStepper final : public Stepper {
                           [&] { run(context, ranges, false); });
   }
 
+  void paint(const StepContext& context, RecordRanges ranges) override {
+    cpu::paint<T>(context, ranges, log_, Shades<T>{make_params<T>(context, false)});
+  }
+
  private:
   // Works in slices of some milliseconds; returns how many particles it reached.
-  static std::int64_t run(const StepContext& context, RecordRanges ranges, bool stepping) {
+  std::int64_t run(const StepContext& context, RecordRanges ranges, bool stepping) {
     const Params<T> params = make_params<T>(context, stepping);
     const Particles<T> particles = context.state.particles<T>();
     const Path& path = context.setup.path;
     const std::int64_t slice_size = std::int64_t{path.stepping_threads()} << 20;
+    log_.fit(context.state.count);
     for (const RecordRange& range : ranges) {
       for (std::int64_t done = 0; done < range.count; done += slice_size) {
         const RecordRange slice = range.part(done, std::min(slice_size, range.count - done));
         if (stepping && slice.first > 0 && context.control.may_drop_from(slice.first)) return slice.first;
         cpu::for_records(path.stepping_threads(), slice, [&](const RecordRange& share) {
           run_range(path.backend, params, particles, share, stepping);
+          log_.note(share.first, share.first + share.count);
         });
         context.control.report(slice.first + slice.count, context.state.count);
       }
     }
     return context.state.count;
   }
+
+  cpu::WorkLog log_;
 };
 
 }  // namespace

@@ -65,6 +65,10 @@ class GpuStepper final : public Stepper {
                       make_params<T>(context, false), context.state.particles<T>());
   }
 
+  void paint(const StepContext& context, RecordRanges ranges) override {
+    cuda::paint<T>(context, ranges, cuda::in_blocks(context), Shades<T>{make_params<T>(context, false)});
+  }
+
   [[nodiscard]] std::optional<double> occupancy() const override { return last_launch_.occupancy(); }
 
  private:

@@ -70,11 +70,16 @@ MOTES_HD N tone_of(const Params<T>& params, const Vec3<N>& position, const Vec3<
   return make_tone(params.lifetime > 0 ? fade : N(1), shade);
 }
 
+template <class T>
+MOTES_HD Random chance_at_birth(const Params<T>& params, std::int64_t i) {
+  return {params.seed, static_cast<std::uint64_t>(i), (params.clock + head_start(i)) >> 32U};
+}
+
 // Particle i as its source emits it for its current life. A jet's particles are then carried on to their
 // age, in `substeps` steps; the other shapes are steady, and look the same at any age.
 template <class T>
 MOTES_HD BasicBody<T> newborn(const Params<T>& params, std::int64_t i, int substeps) {
-  Random random(params.seed, static_cast<std::uint64_t>(i), (params.clock + head_start(i)) >> 32U);
+  Random random = chance_at_birth(params, i);
   const Source<T>& source = params.sources.pick(random);
   BasicBody<T> body = emit(source, random);
   if (source.shape == Shape::jet) {
@@ -84,6 +89,17 @@ MOTES_HD BasicBody<T> newborn(const Params<T>& params, std::int64_t i, int subst
   }
   return body;
 }
+
+template <class T>
+struct Shades {
+  Params<T> params;
+
+  [[nodiscard]] MOTES_HD float shade(Paint paint, std::int64_t i) const {
+    if (paint == Paint::age) return float(age_of<ScalarLanes<T>>(params, i));
+    Random random = chance_at_birth(params, i);
+    return category_shade(static_cast<std::uint64_t>(&params.sources.pick(random) - params.sources.items));
+  }
+};
 
 // Particle i of a scene that is starting or growing.
 template <class T>

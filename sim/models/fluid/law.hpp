@@ -26,12 +26,15 @@ struct Constants {
   T wall_drag;     // and of that again, for a unit of speed
   T most_rate;
 
+  T per_full_pressure;  // for colouring: the palette ends at the pressure under the whole fill
+
   [[nodiscard]] MOTES_HD T nearness(const Gap<T>& gap) const {
     return 1 - positive_part(gap.distance) * per_wall_reach;
   }
 };
 
-// density = sum of w, and p = stiffness (density - 1), but never below 0. It gives p / density^2.
+// density = sum of w, and p = stiffness (density - 1), but never below 0. It gives p / density^2; or, for
+// colouring spray, the negative amount by which the density falls short.
 template <class T>
 struct Density {
   static constexpr grid::Result gives = grid::Result::pressure;
@@ -61,8 +64,8 @@ struct Density {
                                           const Vec3<T>& sum) const {
     OpenShare walls{k, 1};
     params.walls.visit(self.position, walls);
-    const T excess = positive_part(sum.x * k.per_sum - walls.open);
-    return {k.stiffness * excess * reciprocal((1 + excess) * (1 + excess)), 0, 0};
+    const T excess = sum.x * k.per_sum - walls.open;
+    return {excess > 0 ? k.stiffness * excess * reciprocal((1 + excess) * (1 + excess)) : excess, 0, 0};
   }
 };
 
@@ -81,7 +84,12 @@ struct Forces {
     const N rest = N(1) - quick_sqrt(distance_squared) * N(k.per_reach);
     const N parting =
         dot(self.velocity - other.velocity, apart) * reciprocal(distance_squared + N(k.closest_squared));
-    return apart * ((self.pressure + other.pressure - N(k.viscosity) * parting) * rest * (rest * rest));
+    return apart * ((positive_part(self.pressure) + positive_part(other.pressure) - N(k.viscosity) * parting) *
+                    rest * (rest * rest));
+  }
+
+  [[nodiscard]] MOTES_HD T density(const Particle<T>& self, std::uint32_t /*met*/) const {
+    return positive_part(self.pressure) * k.per_full_pressure;
   }
 
   // `push` is the slope of the open share, which is a product.
@@ -110,7 +118,7 @@ struct Forces {
                                           const Vec3<T>& sum) const {
     WallForces walls{k, self, 1, {0, 0, 0}, {0, 0, 0}};
     params.walls.visit(self.position, walls);
-    return sum * k.per_slope + walls.push * self.pressure - walls.friction;
+    return sum * k.per_slope + walls.push * positive_part(self.pressure) - walls.friction;
   }
 };
 

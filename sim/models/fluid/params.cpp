@@ -79,9 +79,10 @@ constexpr Model model{.name = "fluid",
                       .parameters = parameters,
                       .scenes = scenes,
                       .columns = {Columns::Size::mass, true},
+                      .has_cells = true,
                       .scratch_numbers = grid::scratch_numbers,
                       .count_per_core = 2'000,
-                      .count_per_multiprocessor = 3'000,
+                      .count_per_multiprocessor = 2'200,
                       .most_particles = most_sortable,
                       .resolve = resolve,
                       .make_cpu = make_cpu,
@@ -100,10 +101,11 @@ grid::Scales Physics::scales(const Setup& setup) {
 grid::Fill Physics::fill(const Setup& setup) {
   const double spacing = scales(setup).spacing;
   const double sound = sound_speed(setup);
-  grid::Fill fill = grid::plan_fill(setup, spacing, grid::Packing::even);
+  // It starts squeezed by its own weight.
+  grid::Fill fill =
+      grid::plan_fill(setup, spacing, grid::Packing::even, setup.parameters["gravity"] / (sound * sound));
   fill.lattice.size = rest_density * spacing * spacing * spacing;
   fill.lattice.jitter = 1e-3 * spacing;
-  fill.lattice.squeeze = setup.parameters["gravity"] / (sound * sound);  // it starts under its own weight
   return fill;
 }
 
@@ -128,7 +130,8 @@ Constants<T> Physics::constants(const Setup& setup, double spacing, double dt) {
           .wall_damping = T(0.5 * sound / spacing),
           .wall_grip = T(2 * setup.parameters["viscosity"] / (spacing * spacing * share)),
           .wall_drag = T(setup.parameters["drag"] / (spacing * share)),
-          .most_rate = T(0.25 / dt)};
+          .most_rate = T(0.25 / dt),
+          .per_full_pressure = T(response / std::pow(grid::falling_speed(setup), 2))};
 }
 
 template Constants<float> Physics::constants(const Setup&, double, double);

@@ -44,6 +44,11 @@ struct Contacts {
            (other_mass * reciprocal(own_mass + other_mass));
   }
 
+  // Twelve neighbours are the most that equal spheres can have.
+  [[nodiscard]] static MOTES_HD T density(const Particle<T>& /*self*/, std::uint32_t met) {
+    return positive_part(T(met) - 1) * T(1.0 / 12);
+  }
+
   struct WallContacts {
     const Contacts& law;
     const Particle<T>& self;

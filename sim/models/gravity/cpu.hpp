@@ -38,7 +38,13 @@ class CpuStepper : public StepperBase<T> {
         [&](std::int64_t i, DrawRecord* record) { *record = record_of(params, particles, i); });
   }
 
+  void paint(const StepContext& context, RecordRanges ranges) final {
+    cpu::paint<T>(context, ranges, log(), Shades{make_uncentred_recipe(context.setup), context.state.count});
+  }
+
  protected:
+  virtual cpu::WorkLog& log() = 0;
+
   void drift_all(const StepContext& context, const Params<T>& params) final {
     const Particles<T> particles = context.state.particles<T>();
     const Workspace<T> workspace = this->workspace();

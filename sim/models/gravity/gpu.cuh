@@ -64,7 +64,14 @@ class GpuStepper : public StepperBase<T> {
                       context.state.particles<T>());
   }
 
+  void paint(const StepContext& context, RecordRanges ranges) final {
+    cuda::paint<T>(context, ranges, workers(context),
+                   Shades{make_uncentred_recipe(context.setup), context.state.count});
+  }
+
  protected:
+  virtual Workers workers(const StepContext& context) = 0;
+
   void drift_all(const StepContext& context, const Params<T>& params) final {
     const RecordRange padded{0, this->padded_count()};
     cuda::launch_over(context, drift_task(context.setup), {&padded, 1}, drift_kernel<T>, params,

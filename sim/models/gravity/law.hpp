@@ -80,6 +80,19 @@ MOTES_HD DrawRecord record_of(const Params<T>& params, const Particles<T>& parti
   return make_record(particles.position.get(i), make_tone(lesser(brightness, T(1)), shade));
 }
 
+// A group is a source, or one of a few fixed bodies; of many, it is a seventh of their list.
+struct Shades {
+  Recipe recipe;
+  std::int64_t count;
+
+  [[nodiscard]] MOTES_HD float shade(Paint /*paint*/, std::int64_t i) const {
+    if (recipe.sources.count == 0)
+      return category_shade(static_cast<std::uint64_t>(count <= 32 ? i : i * category_count / count));
+    Random random(recipe.seed, static_cast<std::uint64_t>(i), 0);
+    return category_shade(static_cast<std::uint64_t>(&recipe.sources.pick(random) - recipe.sources.items));
+  }
+};
+
 // Always in float64, so that both precisions start from the same bodies.
 template <class T>
 MOTES_HD BasicBody<T> generate(const Recipe& recipe, std::int64_t i) {

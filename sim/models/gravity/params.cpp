@@ -41,13 +41,18 @@ Params<T> make_params(const Setup& setup) {
 template Params<float> make_params(const Setup&);
 template Params<double> make_params(const Setup&);
 
-Recipe make_recipe(const Setup& setup) {
+Recipe make_uncentred_recipe(const Setup& setup) {
   Recipe recipe{.sources = {}, .seed = setup.seed, .mass = 1 / static_cast<double>(setup.count)};
   for (Source<double> source : setup.scene->sources) {
     source.pull = setup.parameters["G"] * source.share;
     source.softening = source.shape == Shape::galaxy ? setup.parameters["softening"] : 0;
     recipe.sources.items[recipe.sources.count++] = source;
   }
+  return recipe;
+}
+
+Recipe make_recipe(const Setup& setup) {
+  Recipe recipe = make_uncentred_recipe(setup);
   // Beyond this many bodies, chance leaves too little drift to see.
   constexpr std::int64_t most_centred = 65'536;
   if (setup.count > most_centred) return recipe;

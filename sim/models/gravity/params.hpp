@@ -69,6 +69,7 @@ struct Recipe {
   Vec3d drift{0, 0, 0};
 };
 
+Recipe make_uncentred_recipe(const Setup& setup);
 Recipe make_recipe(const Setup& setup);
 
 // docs/measuring.md explains the counting.

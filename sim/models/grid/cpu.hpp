@@ -55,6 +55,10 @@ class CpuStepper final : public StepperBase<Physics, T> {
         [&](std::int64_t i, DrawRecord* record) { *record = record_of(params, particles, i); });
   }
 
+  void paint(const StepContext& context, RecordRanges ranges) override {
+    cpu::paint<T>(context, ranges, log_, this->shades(context));
+  }
+
   [[nodiscard]] std::size_t scratch_bytes() const override {
     return StepperBase<Physics, T>::scratch_bytes() + sorted_.bytes() + sorter_.bytes() +
            starts_.capacity() * sizeof(std::uint32_t);
@@ -119,7 +123,9 @@ class CpuStepper final : public StepperBase<Physics, T> {
   bool run(const StepContext& context, const Params<T>& params, const Pass& pass) {
     const Path& path = context.setup.path;
     const int threads = path.stepping_threads();
-    const std::int64_t size = std::clamp<std::int64_t>(params.count / (8 * threads), 128, 2048);
+    const std::int64_t size =
+        round_up(std::clamp<std::int64_t>(params.count / (8 * threads), 128, 2048), array_padding);
+    log_.fit(params.count);
     const std::int64_t pieces = (params.count + size - 1) / size;
     std::atomic<std::uint64_t> tested = 0;
     std::atomic<std::uint64_t> within_reach = 0;
@@ -129,7 +135,9 @@ class CpuStepper final : public StepperBase<Physics, T> {
         if (context.control.cancelled()) return false;
         const Run particles{static_cast<std::uint32_t>(k * size),
                             static_cast<std::uint32_t>(std::min((k + 1) * size, params.count))};
-        const Piece<Pass, T> piece{pass, &params, sorted(), starts_.data(), this->acceleration(), particles};
+        const Piece<Pass, T> piece{
+            pass, &params, sorted(), starts_.data(), this->acceleration(), this->densities(), particles};
+        log_.note(particles.begin, particles.end);
         const PairCounts counts =
             path.backend == Backend::cpu ? WithSimd::sum(piece) : sum_piece<ScalarLanes<T>>(piece);
         tested += counts.tested;
@@ -144,6 +152,7 @@ class CpuStepper final : public StepperBase<Physics, T> {
     return whole;
   }
 
+  cpu::WorkLog log_;
   Buffer sorted_;
   cpu::Sorter<std::uint32_t> sorter_;
   std::vector<std::uint32_t> starts_;

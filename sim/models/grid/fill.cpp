@@ -38,7 +38,7 @@ double spacing_for(const Container& container, std::int64_t count, Packing packi
   return spacing;
 }
 
-Fill plan_fill(const Setup& setup, double spacing, Packing packing) {
+Fill plan_fill(const Setup& setup, double spacing, Packing packing, double squeeze) {
   const Container& container = setup.scene->container.value();
   const Vec3d room = room_of(container);
   const double columns = sites_along(room.x, spacing, packing);
@@ -51,20 +51,21 @@ Fill plan_fill(const Setup& setup, double spacing, Packing packing) {
   Lattice& lattice = fill.lattice;
   if (packing == Packing::even) lattice.pitch.z *= spacing * spacing / (lattice.pitch.x * lattice.pitch.y);
   const Vec3d pitch = lattice.pitch;
+  const double filled = static_cast<double>(setup.count) * spacing * spacing * spacing / container.fill_volume;
+  lattice.surface = std::min(filled, 1.0) * (container.fill_high.z - container.fill_low.z);
+  lattice.squeeze = squeeze;
   const double clearance = spacing * (packing == Packing::even ? 0.4 : 0.5);
 
   std::int64_t sites = 0;
   for (int z = 0; sites < setup.count; ++z) {
-    lattice.surface = (z + 1) * pitch.z;
-    if (lattice.surface > room.z * (1 + 1e-8))
+    if ((z + 1) * pitch.z > room.z * (1 + 1e-8))
       throw InputError(format_count(setup.count) + " particles do not fit around the container's solids");
     lattice.full_layers_end = sites;
     for (int y = 0; y < rows; ++y) {
       bool in_run = false;
       for (int x = 0; x < columns;) {
         const double spare =
-            container.clearance(lattice.origin +
-                                Vec3d{(x + 0.5) * pitch.x, (y + 0.5) * pitch.y, (z + 0.5) * pitch.z}) -
+            container.clearance(lattice.origin + lattice.offset_of(cast<double>(Vec3<int>{x, y, z}))) -
             clearance;
         // Nothing changes within that distance. Half of it is taken, as an hourglass's is only approximate.
         const int alike = static_cast<int>(std::clamp(0.5 * std::abs(spare) / pitch.x, 1.0, columns - x));

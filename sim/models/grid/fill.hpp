@@ -37,6 +37,13 @@ struct Lattice {
   double spread = 0;  // of the sizes, to either side of their mean
   double surface = 0;
   double squeeze = 0;  // the strain at unit depth below the surface
+
+  // From the origin to a site.
+  [[nodiscard]] MOTES_HD Vec3d offset_of(const Vec3d& index) const {
+    const double height = (index.z + 0.5) * pitch.z;
+    return {(index.x + 0.5) * pitch.x, (index.y + 0.5) * pitch.y,
+            height - squeeze * height * (surface - height / 2)};
+  }
 };
 
 struct Fill {
@@ -45,7 +52,7 @@ struct Fill {
 };
 
 // Sets the lattice's geometry. Throws InputError if the container cannot hold that many.
-Fill plan_fill(const Setup& setup, double spacing, Packing packing);
+Fill plan_fill(const Setup& setup, double spacing, Packing packing, double squeeze = 0);
 
 template <class T>
 MOTES_HD void generate(const Lattice& lattice, const SiteRun* runs, std::int64_t run_count,
@@ -62,13 +69,11 @@ MOTES_HD void generate(const Lattice& lattice, const SiteRun* runs, std::int64_t
   }
   const Vec3d index =
       cast<double>(runs[run].start) + Vec3d{static_cast<double>(site - runs[run].first_site), 0, 0};
-  Vec3d offset{(index.x + 0.5) * lattice.pitch.x, (index.y + 0.5) * lattice.pitch.y,
-               (index.z + 0.5) * lattice.pitch.z};
-  offset.z -= lattice.squeeze * offset.z * (lattice.surface - offset.z / 2);
 
   Random random(lattice.seed, static_cast<std::uint64_t>(i), 0);
   const double size = lattice.size * (1 + lattice.spread * random.between(-1.0, 1.0)) / (1 + lattice.spread);
-  const Vec3d position = lattice.origin + offset + random.bell3<double>() * (lattice.jitter / 3);
+  const Vec3d position =
+      lattice.origin + lattice.offset_of(index) + random.bell3<double>() * (lattice.jitter / 3);
   particles.set(i, {cast<T>(position), {0, 0, 0}, T(size)});
   particles.id[i] = static_cast<std::uint32_t>(i);
 }

@@ -50,6 +50,10 @@ class GpuStepper final : public StepperBase<Physics, T> {
                       context.state.particles<T>());
   }
 
+  void paint(const StepContext& context, RecordRanges ranges) override {
+    cuda::paint<T>(context, ranges, cuda::in_blocks(context), this->shades(context));
+  }
+
   [[nodiscard]] std::size_t scratch_bytes() const override {
     return StepperBase<Physics, T>::scratch_bytes() + sorted_.bytes() + words_.bytes() + cells_.bytes() +
            scan_scratch_.bytes();
@@ -81,6 +85,7 @@ class GpuStepper final : public StepperBase<Physics, T> {
     return {{packs, packs + this->stride(), this->ids()},
             bins().starts,
             this->acceleration(),
+            this->densities(),
             cells_.data<cuda::Counts>()};
   }
 

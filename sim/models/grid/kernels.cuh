@@ -81,6 +81,7 @@ struct Neighbourhood {
   SortedPacks<T> sorted;
   const std::uint32_t* starts;
   Vec3Array<T> acceleration;
+  std::uint8_t* densities;
   cuda::Counts* counts;  // pairs tested, and within reach
 };
 
@@ -118,6 +119,7 @@ __device__ uint2 sum_neighbours(const Pass& pass, const Params<T>& params, const
     all.sorted.motions[i].number = answer.x;
   } else {
     all.acceleration.set(i, answer);
+    all.densities[i] = to_byte(pass.density(self, counts.y));
   }
   return counts;
 }

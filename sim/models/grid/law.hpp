@@ -8,6 +8,7 @@
 //   gives      a Result: where its answer goes
 //   pair       what a neighbour within reach adds to a particle's sum. A particle meets itself too
 //   conclude   the answer, from that sum and the walls. A pressure is its x
+//   density    in the last pass: a shade, from the particle and how many it met
 namespace motes::grid {
 
 enum class Result : std::uint8_t { pressure, acceleration };
@@ -42,14 +43,35 @@ MOTES_HD DrawRecord record_of(const Params<T>& params, const Particle<T>& partic
   const T shade = params.colouring == Colouring::index
                       ? 1 - std::abs(1 - 2 * (layer - truncate(layer)))
                       : shade_of(dot(particle.velocity, particle.velocity), params.typical * params.typical);
-  const T size = params.radius > 0 ? lesser(particle.radius * reciprocal(params.radius), T(1)) : T(1);
-  return make_record(particle.position, make_tone(size, shade));
+  if (params.radius > 0)
+    return make_record(particle.position,
+                       make_tone(lesser(particle.radius * reciprocal(params.radius), T(1)), shade));
+  // Water with few neighbours is spray: smaller, and at the palette's end.
+  const T spray = lesser(positive_part(T(-0.5) - T(2.4) * particle.pressure), T(1));
+  return make_record(particle.position, make_tone(1 - T(0.55) * spray, greater(T(0.8) * shade, spray)));
 }
 
 template <class T>
 MOTES_HD DrawRecord record_of(const Params<T>& params, const Particles<T>& particles, std::int64_t i) {
   return record_of(params, {particles.position.get(i), particles.mass[i], particles.velocity.get(i), 0},
                    particles.id[i]);
+}
+
+// A group is a seventh of the fill, from the bottom.
+struct Shades {
+  const std::uint32_t* ids;
+  const std::uint8_t* densities;
+  std::int64_t count;
+
+  [[nodiscard]] MOTES_HD float shade(Paint paint, std::int64_t i) const {
+    if (paint == Paint::density) return static_cast<float>(densities[i]) / 255;
+    return category_shade(std::uint64_t{ids[i]} * category_count / static_cast<std::uint64_t>(count));
+  }
+};
+
+template <class T>
+MOTES_HD std::uint8_t to_byte(T shade) {
+  return static_cast<std::uint8_t>(lesser(shade, T(1)) * 255);
 }
 
 // Kicks, then drifts, and puts the particle at place i of the state.

@@ -37,6 +37,7 @@ struct Piece {
   SortedArrays<T> sorted;
   const std::uint32_t* starts;  // each cell's first particle
   Vec3Array<T> acceleration;
+  std::uint8_t* densities;
   Run particles;
 };
 
@@ -121,12 +122,15 @@ MOTES_HD PairCounts sum_piece(const Piece<Pass, T> piece) {
       rows[k] = {piece.starts[row.begin], piece.starts[row.end]};
     }
     Sum sum(piece, own, i, list);
+    const std::uint64_t met_before = counts.within_reach;
     for (const Run row : rows) sum.add_row(row, typename Lanes::Number(cells.reach_squared), counts);
     const Vec3<T> answer = piece.pass.conclude(*piece.params, own, sum.total());
     if constexpr (Pass::gives == Result::pressure) {
       piece.sorted.pressure[i] = answer.x;
     } else {
       piece.acceleration.set(i, answer);
+      piece.densities[i] =
+          to_byte(piece.pass.density(own, static_cast<std::uint32_t>(counts.within_reach - met_before)));
     }
   }
   return counts;

@@ -50,6 +50,27 @@ Resolution resolve(const Setup& setup, const Scales& scales) {
           static_cast<int>(std::min(std::ceil(setup.parameters["dt"] / scales.longest_step), 1e9))};
 }
 
+Outline outline_of(const Cells<double>& cells, const Container& container) {
+  Outline outline;
+  // Each boundary between cells crosses the two faces that meet at this corner and do not lie along it.
+  const Vec3d corner{container.low.x, container.high.y, container.low.z};
+  const Vec3d opposite = container.low + container.high - corner;
+  constexpr std::array axes{&Vec3d::x, &Vec3d::y, &Vec3d::z};
+  for (const auto across : axes) {
+    const int stride = across == &Vec3d::x ? static_cast<int>(cells.slices) : 1;
+    for (int k = stride; k < cast<double>(cells.size).*across; k += stride) {
+      Vec3d from = corner;
+      from.*across = cells.low.*across + k / cells.per_length.*across;
+      for (const auto along : axes) {
+        Vec3d to = from;
+        to.*along = opposite.*along;
+        if (along != across) outline.insert(outline.end(), {cast<float>(from), cast<float>(to)});
+      }
+    }
+  }
+  return outline;
+}
+
 Task build_task(const Setup& setup, std::uint32_t cells) {
   Task task = task_of("build", setup, {.bytes = 3 * number_bytes(setup) + 8, .flops = 6});
   task.work.bytes += 12.0 * cells;

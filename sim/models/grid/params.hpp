@@ -64,6 +64,9 @@ double falling_speed(const Setup& setup);
 
 Resolution resolve(const Setup& setup, const Scales& scales);
 
+// The cells, as they meet the floor and two walls, without their finer slices along x.
+Outline outline_of(const Cells<double>& cells, const Container& container);
+
 // docs/measuring.md explains the counting.
 Task build_task(const Setup& setup, std::uint32_t cells);
 Task sort_task(const Setup& setup);

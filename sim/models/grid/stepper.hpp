@@ -22,6 +22,7 @@ class StepperBase : public Stepper {
     const Space space = context.state.space();
     ids_.fit(space, bytes_of<std::uint32_t>(1));
     accelerations_.fit(space, bytes_of<T>(3));
+    fit_densities(context);
     const Scales scales = Physics::scales(context.setup);
     allocate(context, make_params<T>(context, scales).cells);
     scales_ = scales;
@@ -38,7 +39,14 @@ class StepperBase : public Stepper {
     return by_id;
   }
 
-  [[nodiscard]] std::size_t scratch_bytes() const override { return ids_.bytes() + accelerations_.bytes(); }
+  [[nodiscard]] Outline outline(const StepContext& context) const final {
+    return outline_of(make_params<double>(context, Physics::scales(context.setup)).cells,
+                      context.setup.scene->container.value());
+  }
+
+  [[nodiscard]] std::size_t scratch_bytes() const override {
+    return ids_.bytes() + accelerations_.bytes() + densities_.bytes();
+  }
 
  protected:
   virtual void allocate(const StepContext& context, const Cells<T>& cells) = 0;
@@ -46,6 +54,13 @@ class StepperBase : public Stepper {
   [[nodiscard]] Params<T> params_for(const StepContext& context) const {
     return make_params<T>(context, scales_ ? *scales_ : Physics::scales(context.setup));
   }
+
+  // The last step left its densities in the state's order. Before the first there are none.
+  [[nodiscard]] Shades shades(const StepContext& context) {
+    fit_densities(context);
+    return {context.state.particles<T>().id, densities(), context.state.count};
+  }
+  [[nodiscard]] std::uint8_t* densities() const { return densities_.data<std::uint8_t>(); }
 
   static void advance_clock(const StepContext& context) {
     context.state.container_clock += context.setup.parameters["pace"] * context.setup.step_length();
@@ -60,10 +75,18 @@ class StepperBase : public Stepper {
   [[nodiscard]] Vec3Array<T> acceleration() const { return vectors_in<T>(accelerations_, stride_); }
 
  private:
+  void fit_densities(const StepContext& context) {
+    const auto count = static_cast<std::size_t>(context.state.count);
+    if (!densities_.fit(context.state.space(), count) && context.state.time > 0) return;
+    const std::vector<std::uint8_t> zeros(count);
+    copy_bytes(densities_.data(), densities_.space(), zeros.data(), Space::pageable, count);
+  }
+
   std::optional<Scales> scales_;
   std::int64_t stride_ = 0;
   Buffer ids_;
   Buffer accelerations_;
+  Buffer densities_;
 };
 
 }  // namespace motes::grid

@@ -40,6 +40,8 @@ void sum_tile_on(Backend backend, const Tile<T>& tile) {
 template <class T>
 class CpuStepper final : public gravity::CpuStepper<T> {
  protected:
+  cpu::WorkLog& log() override { return log_; }
+
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
     // About 10 ms of scalar work, which is how late a cancellation can be seen.
     constexpr std::int64_t sources_per_tile = 32'768;
@@ -54,14 +56,19 @@ class CpuStepper final : public gravity::CpuStepper<T> {
                                       first, std::min(first + array_padding, count), source,
                                       std::min(source + sources_per_tile, count)});
       }
+      log_.note(first, first + array_padding);
       context.control.report(piece, pieces);
       return true;
     };
+    log_.fit(count);
     bool whole = false;
     context.timeline.time(forces_task(context.setup, count), Lane::worker,
                           [&] { whole = cpu::for_pieces(path.stepping_threads(), pieces, sum_piece); });
     return whole;
   }
+
+ private:
+  cpu::WorkLog log_;
 };
 
 }  // namespace

@@ -111,6 +111,12 @@ class GpuStepper final : public gravity::GpuStepper<T> {
   [[nodiscard]] std::optional<double> occupancy() const override { return last_launch_.occupancy(); }
 
  protected:
+  Workers workers(const StepContext& context) override {
+    const std::int64_t padded = round_up(context.state.count, array_padding);
+    return cuda::in_blocks(
+        context, choose_shape<T>(context.gpu->info(), padded, context.setup.path.block_size).bodies_per_thread);
+  }
+
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
     GpuQueue& gpu = *context.gpu;
     const int block_size = context.setup.path.block_size;

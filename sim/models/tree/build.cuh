@@ -98,6 +98,39 @@ __global__ void split_kernel(const Growth<T> tree, int level) {
   }
 }
 
+// A warp's number changes with every step. Its cell's part of the keys does not, and tells warps apart as well.
+template <class T>
+__global__ void mark_groups_kernel(const Node<T>* nodes, const std::uint32_t* groups, std::uint32_t count,
+                                   cuda::Pairs sorted, std::uint8_t* log) {
+  const std::int64_t k = cuda::thread_index();
+  if (k >= count) return;
+  const Range bodies = nodes[groups[k]].links.bodies;
+  const std::uint64_t first = sorted.keys[bodies.first];
+  const std::uint64_t cell =
+      first >> (64 - __clzll(static_cast<long long>(first ^ sorted.keys[bodies.first + bodies.count - 1])));
+  for (std::uint32_t i = 0; i < bodies.count; ++i)
+    log[sorted.values[bodies.first + i]] = static_cast<std::uint8_t>((cell * 0x9E3779B97F4A7C15U) >> 56U);
+}
+
+struct ShownCells {
+  static constexpr std::uint32_t most = 4096;
+
+  std::uint32_t count;
+  Bounds<float> cells[most];
+
+  template <class T>
+  __device__ void operator()(const Bounds<T>& bounds) {
+    if (const std::uint32_t place = atomicAdd(&count, 1); place < most)
+      cells[place] = {cast<float>(bounds.low), cast<float>(bounds.high)};
+  }
+};
+
+template <class T>
+__global__ void show_kernel(const Node<T>* nodes, std::int64_t count, ShownCells* shown) {
+  const std::int64_t index = cuda::thread_index();
+  if (index < count) show_children(nodes, static_cast<std::uint32_t>(index), *shown);
+}
+
 template <class T>
 __global__ void measure_kernel(Node<T>* nodes, Range level, const PointMass<T>* points, T theta) {
   const std::int64_t k = cuda::thread_index();

@@ -47,12 +47,15 @@ Interactions walk_scalar(const GroupWalk<T>& walk) {
 template <class T>
 std::optional<Interactions> walk_all(const CpuTree<T>& tree, Interactions (*walk)(const GroupWalk<T>&),
                                      T softening_squared, const Vec3Array<T>& sums, int threads,
-                                     Control& control) {
+                                     Control& control, cpu::WorkLog* log = nullptr) {
   std::atomic<std::uint64_t> with_bodies = 0;
   std::atomic<std::uint64_t> with_cells = 0;
   const bool whole = cpu::for_pieces(threads, tree.group_count(), [&](std::int64_t group) {
     if (control.cancelled()) return false;
-    const Interactions done = walk(tree.walk(group, softening_squared, sums));
+    const GroupWalk<T> one = tree.walk(group, softening_squared, sums);
+    const Interactions done = walk(one);
+    const Range bodies = one.nodes[one.group].links.bodies;
+    if (log != nullptr) log->note({one.order + bodies.first, bodies.count});
     with_bodies += done.with_bodies;
     with_cells += done.with_cells;
     control.report(group, tree.group_count());
@@ -68,7 +71,11 @@ class CpuStepper final : public gravity::CpuStepper<T> {
     return gravity::CpuStepper<T>::scratch_bytes() + tree_.bytes();
   }
 
+  [[nodiscard]] Outline outline(const StepContext& /*context*/) const override { return tree_.outline(); }
+
  protected:
+  cpu::WorkLog& log() override { return log_; }
+
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
     const Setup& setup = context.setup;
     const int threads = setup.path.stepping_threads();
@@ -78,10 +85,11 @@ class CpuStepper final : public gravity::CpuStepper<T> {
     });
     if (context.control.cancelled()) return false;
     timeline.time(build_task(setup), Lane::worker, [&] { tree_.build(T(setup.parameters["theta"]), threads); });
+    log_.fit(params.count);
     std::optional<Interactions> done;
     timeline.time({Stage::kernel, "forces"}, Lane::worker, [&] {
       done = walk_all<T>(tree_, setup.path.backend == Backend::cpu ? walk_with_simd<T> : walk_scalar<T>,
-                         params.softening_squared, this->attractions(), threads, context.control);
+                         params.softening_squared, this->attractions(), threads, context.control, &log_);
     });
     if (!done) return false;
     timeline.add_work(
@@ -91,6 +99,7 @@ class CpuStepper final : public gravity::CpuStepper<T> {
 
  private:
   CpuTree<T> tree_;
+  cpu::WorkLog log_{1};
 };
 
 }  // namespace

@@ -79,6 +79,7 @@ void CpuTree<T>::build(T theta, int threads) {
   std::vector<std::size_t> levels{0};
   while (levels.back() < nodes_.size()) {
     levels.push_back(nodes_.size());
+
     split_level(levels[levels.size() - 2], levels.back(), threads);
   }
   for (std::size_t level = levels.size() - 1; level > 0; --level) {
@@ -88,6 +89,16 @@ void CpuTree<T>::build(T theta, int threads) {
                         measure(nodes_.data(), i, points_.data(), theta);
                     });
   }
+}
+
+template <class T>
+Outline CpuTree<T>::outline() const {
+  Outline outline;
+  const auto show = [&](const Bounds<T>& bounds) {
+    add_box(outline, cast<float>(bounds.low), cast<float>(bounds.high));
+  };
+  for (std::uint32_t index = 0; index < nodes_.size(); ++index) show_children(nodes_.data(), index, show);
+  return outline;
 }
 
 template class CpuTree<float>;

@@ -23,6 +23,7 @@ class CpuTree {
             order_.data(),     groups_[static_cast<std::size_t>(group)],
             softening_squared, sums};
   }
+  [[nodiscard]] Outline outline() const;
   [[nodiscard]] std::size_t bytes() const {
     return sorter_.bytes() + points_.capacity() * sizeof(PointMass<T>) + nodes_.capacity() * sizeof(Node<T>) +
            (order_.capacity() + groups_.capacity()) * sizeof(std::uint32_t);

@@ -23,19 +23,43 @@ class GpuStepper final : public gravity::GpuStepper<T> {
  public:
   [[nodiscard]] std::size_t scratch_bytes() const override {
     return gravity::GpuStepper<T>::scratch_bytes() + keys_.bytes() + order_.bytes() + sort_scratch_.bytes() +
-           points_.bytes() + nodes_.bytes() + groups_.bytes();
+           points_.bytes() + nodes_.bytes() + groups_.bytes() + log_.bytes();
   }
 
   [[nodiscard]] std::optional<double> occupancy() const override { return last_launch_.occupancy(); }
 
+  [[nodiscard]] Outline outline(const StepContext& context) const override {
+    if (built_for_ != context.state.count) return {};
+    context.gpu->clear(shown_.data(), sizeof(ShownCells::count));
+    const auto count = static_cast<std::int64_t>(node_count_);
+    cuda::launch(context, show_kernel<T>, count, nodes_.data<Node<T>>(), count, shown_.data<ShownCells>());
+    const auto shown = std::make_unique<ShownCells>();
+    context.gpu->copy(shown.get(), shown_.data(), sizeof(ShownCells));
+    context.gpu->wait();
+    Outline outline;
+    for (const auto& [low, high] : std::span(shown->cells, std::min(shown->count, ShownCells::most)))
+      add_box(outline, low, high);
+    return outline;
+  }
+
  protected:
+  Workers workers(const StepContext& context) override {
+    if (context.paint < Paint::block || built_for_ != context.state.count) return {.span = context.state.count};
+    log_.fit(Space::device, static_cast<std::size_t>(built_for_));
+    cuda::launch(context, mark_groups_kernel<T>, census().groups, nodes_.data<Node<T>>(),
+                 groups_.data<std::uint32_t>(), census().groups, sorted_, log_.data<std::uint8_t>());
+    return {log_.data<std::uint8_t>()};
+  }
+
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
     constexpr int sort_passes = 8;
+    built_for_ = 0;
     context.gpu->time(sort_task(context.setup, sort_passes), [&] { sort(context); });
     context.gpu->time(build_task(context.setup), [&] {
       grow(context);
       measure_levels(context);
     });
+    built_for_ = params.count;
     return walk(context, params);
   }
 
@@ -135,6 +159,9 @@ class GpuStepper final : public gravity::GpuStepper<T> {
   Buffer groups_;
   Buffer census_{Space::device, sizeof(Census)};
   Buffer census_on_host_{Space::pinned, sizeof(Census)};
+  Buffer shown_{Space::device, sizeof(ShownCells)};
+  Buffer log_;
+  std::int64_t built_for_ = 0;  // the count, once the tree is whole
   int levels_ = 0;
   std::uint64_t node_count_ = 0;
   cuda::Tally tally_;

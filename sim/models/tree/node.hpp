@@ -42,6 +42,27 @@ struct Node {
   Bounds<T> bounds;
 };
 
+// The cells that are shown hold similar shares of the bodies, so they are small where the bodies are dense.
+template <class T>
+MOTES_HD bool is_shown_whole(const Links<T>& cell, std::uint32_t all_bodies) {
+  return cell.is_leaf() || cell.bodies.count <= all_bodies / 400;
+}
+
+// Calls `show(bounds)` for the node's children that are shown, or for itself if it is the only one.
+template <class T, class Show>
+MOTES_HD void show_children(const Node<T>* nodes, std::uint32_t index, Show& show) {
+  const std::uint32_t all_bodies = nodes[0].links.bodies.count;
+  const Links<T> links = nodes[index].links;
+  if (is_shown_whole(links, all_bodies)) {
+    if (index == 0) show(nodes[0].bounds);
+    return;
+  }
+  for (std::uint32_t k = 0; k < links.children.count(); ++k) {
+    const Node<T>& child = nodes[links.children.first() + k];
+    if (is_shown_whole(child.links, all_bodies)) show(child.bounds);
+  }
+}
+
 // Whether a cell is too near to any point of a group's bounds. What is not a number is not, so that a ruined
 // state does not take N^2 time.
 template <class T>

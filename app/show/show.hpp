@@ -1,0 +1,25 @@
+#pragma once
+
+#include "app/show/recording.hpp"
+#include "app/show/settings.hpp"
+#include "app/show/tour.hpp"
+
+namespace motes {
+
+// What turns a frame loop into a demonstration. The overlay works it.
+struct Show {
+  Show(FrameLoop& loop, Settings& remembered, bool is_kiosk)
+      : settings(remembered),
+        kiosk(is_kiosk),
+        holder(loop),
+        tour(loop, holder, builtin_scenes(), is_kiosk),
+        recording(loop) {}
+
+  Settings& settings;
+  bool kiosk;  // nobody may quit, or touch a file
+  RateHolder holder;
+  Tour tour;
+  Recording recording;
+};
+
+}  // namespace motes

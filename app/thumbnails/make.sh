@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Draws the gallery's pictures with the program that is given, best on a GPU. Rebuild afterwards.
+# They are drawn large and scaled down by ffmpeg, which keeps fine particles from turning into noise.
+set -euo pipefail
+motes=$(realpath "$1")
+cd "$(dirname "$0")"
+large=$(mktemp -d)
+trap 'rm -r "$large"' EXIT
+
+while read -r scene frame zoom; do
+  "$motes" render --scene "$scene" --skip "$frame" --zoom "$zoom" -o "$large/$scene.png"
+  ffmpeg -nostdin -loglevel error -y -i "$large/$scene.png" -vf scale=320:180:flags=lanczos "$scene.png"
+done <<'SCENES'
+tidal 230 1.2
+fountain 200 1.05
+attractor 300 1.2
+plummer 10 1.3
+cube 150 1.2
+figure-eight 200 1.2
+solar-system 400 1.2
+galaxies 330 1.15
+ball-pit 130 1.25
+hourglass 160 1
+lattice 1 1
+dam-break 150 1.1
+wave-tank 390 1.25
+SCENES

@@ -1,0 +1,102 @@
+#include "app/ui/gallery.hpp"
+
+#include <algorithm>
+
+#include "embedded/thumbnails.hpp"
+#include "render/png.hpp"
+
+namespace motes::ui {
+
+Gallery::Gallery(FrameLoop& loop, Landmarks& landmarks)
+    : loop_(&loop), landmarks_(&landmarks), scenes_(builtin_scenes()) {
+  const ScenePointer& running = loop.wanted().scene;
+  const auto same_name = std::ranges::find(scenes_, running->name, &Scene::name);
+  if (same_name == scenes_.end()) {
+    scenes_.insert(scenes_.begin(), running);
+  } else {
+    *same_name = running;
+  }
+}
+
+void Gallery::load_pictures() {
+  for (const EmbeddedFile& file : embedded::thumbnails()) {
+    const Image image = decode_png(file.bytes);
+    pictures_.try_emplace(std::string(file.name), image.size, GL_RGB8).first->second.read_from(0);
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, image.size.width, image.size.height, GL_RGB, GL_UNSIGNED_BYTE,
+                    image.pixels.data());
+  }
+}
+
+void Gallery::choose(const ScenePointer& scene) {
+  const Setup& setup = loop_->wanted();
+  // A count that suits one model can be a thousand times too much for another.
+  const bool keeps_count = scene->model == setup.scene->model && !setup.scene->has_fixed_count();
+  Setup next = make_setup(
+      scene, keeps_count ? setup.count : comfortable_count(loop_->abilities(), *scene->model, setup.path),
+      setup.path);
+  next.precision = setup.precision;
+  next.seed = setup.seed;
+  loop_->request(next);
+  loop_->restart();
+  open = false;
+}
+
+void Gallery::card(const ScenePointer& scene, ImVec2 size) {
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  ImGui::PushID(scene.get());
+  if (ImGui::Button("##card", size)) choose(scene);
+  ImGui::PopID();
+  mark(*landmarks_, "scene " + scene->name);
+
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  const float rounding = ImGui::GetStyle().FrameRounding;
+  const ImVec2 end{corner.x + size.x, corner.y + size.y};
+  const float below = end.y - em(4.4F);
+  canvas.AddRectFilled(corner, {end.x, below}, ink, rounding, ImDrawFlags_RoundCornersTop);
+  if (const auto picture = pictures_.find(scene->name + ".png"); picture != pictures_.end()) {
+    // It is 16:9, and is cropped to fill its place.
+    const float shape = size.x / (below - corner.y) * 9 / 16;
+    const ImVec2 half{0.5F * std::min(shape, 1.0F), 0.5F * std::min(1 / shape, 1.0F)};
+    canvas.AddImageRounded(ImTextureID{picture->second.texture()}, corner, {end.x, below},
+                           {0.5F - half.x, 0.5F - half.y}, {0.5F + half.x, 0.5F + half.y}, IM_COL32_WHITE,
+                           rounding, ImDrawFlags_RoundCornersTop);
+  }
+  if (scene->name == loop_->wanted().scene->name) canvas.AddRect(corner, end, accent, rounding, 0, em(0.13F));
+  const float left = corner.x + em(0.5F);
+  canvas.PushClipRect(corner, end, true);
+  {
+    const Font font(1, true);
+    canvas.AddText({left, below + em(0.3F)}, bright, scene->name.c_str());
+  }
+  const Font font(0.85F, false);
+  const std::string model(scene->model->name);
+  canvas.AddText({end.x - em(0.5F) - ImGui::CalcTextSize(model.c_str()).x, below + em(0.42F)}, accent,
+                 model.c_str());
+  canvas.AddText(nullptr, 0, {left, below + em(1.5F)}, muted, scene->description.c_str(), nullptr,
+                 size.x - em(1));
+  canvas.PopClipRect();
+}
+
+void Gallery::build() {
+  if (pictures_.empty()) load_pictures();
+  {
+    const Font font(1.5F, true);
+    text("Scenes");
+  }
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - em(5));
+  if (ImGui::Button("Close", {em(5), 0})) open = false;
+  constexpr int columns = 5;
+  const int rows = (static_cast<int>(scenes_.size()) + columns - 1) / columns;
+  const float height =
+      ImGui::GetContentRegionAvail().y / static_cast<float>(rows) - ImGui::GetStyle().ItemSpacing.y;
+  const ImVec2 size{std::max(share_of_row(columns), em(4)),
+                    std::clamp(height, em(8), em(4.4F) + std::max(0.7F * share_of_row(columns), em(4)))};
+  for (std::size_t k = 0; k < scenes_.size(); ++k) {
+    if (k % columns != 0) ImGui::SameLine();
+    card(scenes_[k], size);
+  }
+}
+
+}  // namespace motes::ui

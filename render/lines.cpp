@@ -1,0 +1,43 @@
+#include "render/lines.hpp"
+
+#include <algorithm>
+
+namespace motes {
+
+void Lines::set(const Outline& outline) {
+  count_ = static_cast<GLsizei>(outline.size());
+  if (count_ == 0) return;
+  // The long lines of a tree's outskirts would hide the short ones in its middle, so they are fainter.
+  std::vector<float> lengths(outline.size() / 2);
+  for (std::size_t k = 0; k < lengths.size(); ++k) lengths[k] = length(outline[2 * k + 1] - outline[2 * k]);
+  std::vector<float> ranked = lengths;
+  std::erase_if(ranked, [](float value) { return std::isnan(value); });
+  std::ranges::sort(ranked);
+  const float usual = ranked.empty() ? 0 : 1.5F * ranked[ranked.size() / 2];
+  const float opacity = std::min(28 / std::sqrt(static_cast<float>(count_)), 0.25F);
+  std::vector<glm::vec4> points(outline.size());
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    const float fade = lengths[k / 2] > usual ? usual / lengths[k / 2] : 1;
+    points[k] = {outline[k].x, outline[k].y, outline[k].z, opacity * fade * fade};
+  }
+  glBindVertexArray(layout_.name());
+  glBindBuffer(GL_ARRAY_BUFFER, points_.name());
+  glBufferData(GL_ARRAY_BUFFER, count_ * GLsizeiptr{sizeof(glm::vec4)}, points.data(), GL_STREAM_DRAW);
+  glEnableVertexAttribArray(0);
+  glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, nullptr);
+}
+
+void Lines::draw(const glm::mat4& view_projection) const {
+  if (count_ == 0) return;
+  program_.use();
+  program_.set("view_projection", view_projection);
+  glEnable(GL_BLEND);
+  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+  glDepthMask(GL_FALSE);
+  glBindVertexArray(layout_.name());
+  glDrawArrays(GL_LINES, 0, count_);
+  glDepthMask(GL_TRUE);
+  glDisable(GL_BLEND);
+}
+
+}  // namespace motes
