@@ -14,11 +14,11 @@ void Lines::set(const Outline& outline) {
   std::erase_if(ranked, [](float value) { return std::isnan(value); });
   std::ranges::sort(ranked);
   const float usual = ranked.empty() ? 0 : 1.5F * ranked[ranked.size() / 2];
-  const float opacity = std::min(28 / std::sqrt(static_cast<float>(count_)), 0.25F);
+  const float opacity = std::min(40 / std::sqrt(static_cast<float>(count_)), 0.25F);
   std::vector<glm::vec4> points(outline.size());
   for (std::size_t k = 0; k < points.size(); ++k) {
     const float fade = lengths[k / 2] > usual ? usual / lengths[k / 2] : 1;
-    points[k] = {outline[k].x, outline[k].y, outline[k].z, opacity * fade * fade};
+    points[k] = {outline[k].x, outline[k].y, outline[k].z, opacity * fade};
   }
   glBindVertexArray(layout_.name());
   glBindBuffer(GL_ARRAY_BUFFER, points_.name());

@@ -25,7 +25,7 @@ class HeadlessContext {
 };
 
 // An image in the current context.
-class Canvas : public Surface {
+class Canvas final : public Surface {
  public:
   // Throws InputError for a size beyond what OpenGL can draw here.
   Canvas(gl::Size size, const gl::Info& info);
@@ -43,12 +43,18 @@ class Canvas : public Surface {
 };
 
 // An image with a context of its own.
-class Offscreen final : private HeadlessContext, public Canvas {
+class Offscreen final : public Surface {
  public:
-  Offscreen(gl::Size size, int cuda_device)
-      : HeadlessContext(cuda_device), Canvas(size, HeadlessContext::info()) {}
+  Offscreen(gl::Size size, int cuda_device) : context_(cuda_device), canvas_(size, context_.info()) {}
 
-  using Canvas::info;
+  [[nodiscard]] const gl::Info& info() const override { return canvas_.info(); }
+  [[nodiscard]] gl::Size size() const override { return canvas_.size(); }
+  [[nodiscard]] GLuint framebuffer() const override { return canvas_.framebuffer(); }
+  void present() override { canvas_.present(); }
+
+ private:
+  HeadlessContext context_;
+  Canvas canvas_;
 };
 
 }  // namespace motes

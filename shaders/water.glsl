@@ -41,8 +41,8 @@ vec4 shade(ivec2 pixel, vec2 uv) {
   float sunward = 0.5 + 0.5 * dot(normal, sun);
   vec3 clear = exp(-(thickness + 0.02) * vec3(17.0, 7.0, 5.0));
   vec3 tint = palette_colour(0.33 * exp(-4.0 * thickness) + 0.35 * water.y);
-  vec3 colour = behind * behind * clear + brightness * tint * (1.0 - clear) * (0.15 + 0.7 * sunward * sunward);
-  colour = mix(colour, palette[3] * (0.35 + 0.6 * sunward), 0.85 * smoothstep(0.4, 0.9, water.y));
+  vec3 colour = behind * behind * clear + brightness * tint * (1.0 - clear) * (0.1 + 0.95 * sunward * sunward * sunward * sunward);
+  colour = mix(colour, palette[3] * (0.6 + 0.6 * sunward), 0.85 * smoothstep(0.4, 0.9, water.y));
 
   float grazing = 1.0 - clamp(dot(normal, to_eye), 0.0, 1.0);
   colour = mix(colour, sky(reflect(-to_eye, normal)), 0.045 + 0.7 * grazing * grazing * grazing * grazing);

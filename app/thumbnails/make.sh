@@ -14,7 +14,7 @@ done <<'SCENES'
 tidal 230 1.2
 fountain 200 1.05
 attractor 300 1.2
-plummer 10 1.3
+plummer 10 0.8
 cube 150 1.2
 figure-eight 200 1.2
 solar-system 400 1.2
@@ -23,5 +23,5 @@ ball-pit 130 1.25
 hourglass 160 1
 lattice 1 1
 dam-break 150 1.1
-wave-tank 390 1.25
+wave-tank 390 1.1
 SCENES

@@ -101,8 +101,8 @@ void build_held_counts(const FrameLoop& loop, const RateHolder& holder) {
     centred(label_of(path), backend == running ? bright : muted);
     centred(count > 0 ? fmt::format("holds {} fps", held->search.target()) : "not measured yet", muted);
     tooltip(
-        "The most particles that were stepped and drawn at this rate. The rate is under 60 only where even 500 "
-        "cannot be.");
+        "The most particles that were stepped and drawn at this rate. The rate is under 60 only on software "
+        "OpenGL, and where even 500 cannot be.");
   }
   ImGui::EndTable();
 }

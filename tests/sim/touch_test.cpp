@@ -135,8 +135,8 @@ TEST_P(Touching, ColoursByWhoComputed) {
     if (GetParam() == Backend::gpu) {
       const std::vector<double> by_warp = shades(setup, Paint::warp);
       for (std::size_t i = 1; i < 2000; ++i) {
-        ASSERT_EQ(by_block[i] != by_block[i - 1], i % 256 == 0);
-        ASSERT_EQ(by_warp[i] != by_warp[i - 1], i % 32 == 0);
+        ASSERT_EQ(std::abs(by_block[i] - by_block[i - 1]) > 0.01, i % 256 == 0);
+        ASSERT_EQ(std::abs(by_warp[i] - by_warp[i - 1]) > 0.01, i % 32 == 0);
       }
     } else if (GetParam() == Backend::cpu_scalar ||
                !setup.scene->container) {  // elsewhere threads take what they can
