@@ -19,6 +19,7 @@ target_link_libraries(motes_app
   PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE CLI11::CLI11 implot::implot)
 target_compile_options(motes_app PRIVATE ${MOTES_QUICK_FLAGS})
+target_precompile_headers(motes_app PRIVATE precompiled.hpp)
 
 set(build "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}, $<CONFIG>")
 if(MOTES_CUDA)

@@ -22,10 +22,13 @@ cuda=$(echo "$prefix"/targets/*)
 # Clang's CUDA wrapper includes this header of cuRAND, which nothing here uses.
 mkdir -p build/lint && touch build/lint/curand_mtgp32_kernel.h
 
+clang -x c++-header app/precompiled.hpp "${flags[@]}" -Wno-pragma-once-outside-header -fpch-instantiate-templates -o build/lint/precompiled.pch
+
 tidy() {
   local file=$1 extra=()
+  [[ $file == *.cpp ]] && extra=(-include-pch build/lint/precompiled.pch)
   if [[ -d $cuda ]]; then
-    extra=(-isystem "$cuda/include")
+    extra+=(-isystem "$cuda/include")
     [[ $file == *.cu ]] && extra+=(-xcuda -Ibuild/lint --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version -fno-openmp)
   elif [[ $file == *.cu ]] || grep -qE '#include (<(cuda|nv)|"sim/cuda/check)' "$file"; then
     echo "not linted without CUDA: $file"

@@ -10,6 +10,7 @@ add_executable(motes_tests
   app/findings_test.cpp app/loop_test.cpp app/show_test.cpp app/sweep_file_test.cpp)
 target_link_libraries(motes_tests PRIVATE motes_app GTest::gtest_main hwy::hwy)
 target_compile_options(motes_tests PRIVATE ${MOTES_QUICK_FLAGS})
+target_precompile_headers(motes_tests PRIVATE ../app/precompiled.hpp <gtest/gtest.h>)
 target_compile_definitions(motes_tests PRIVATE "${MOTES_SIMD_TARGETS}")
 
 motes_embed(motes_tests fixtures fixtures/settings-format-1.json fixtures/sweep-format-1.json)
