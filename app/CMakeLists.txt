@@ -4,7 +4,15 @@ find_package(implot REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
+# The lessons' own code is timed, so it is fully optimised.
+add_library(motes_lessons OBJECT classroom/catalogue.cpp)
+target_link_libraries(motes_lessons PRIVATE motes_sim)
+if(MOTES_CUDA)
+  target_sources(motes_lessons PRIVATE classroom/kernels.cu)
+endif()
+
 add_library(motes_app STATIC
+  classroom/bench.cpp classroom/course.cpp classroom/lecture.cpp classroom/readings.cpp cli/lesson.cpp ui/lecture_page.cpp
   cli/ceilings.cpp cli/console.cpp cli/doctor.cpp cli/options.cpp cli/render.cpp cli/report.cpp cli/resolve.cpp
   cli/results.cpp cli/run.cpp cli/scenes.cpp cli/sweep.cpp cli/sweep_output.cpp cli/window.cpp
   lab/cautions.cpp lab/chart.cpp lab/charts.cpp lab/curve.cpp lab/findings.cpp lab/fits.cpp lab/laboratory.cpp
@@ -17,7 +25,7 @@ add_library(motes_app STATIC
   ui/overlay.cpp ui/pointer.cpp ui/status_log.cpp ui/sweep_panel.cpp ui/theme.cpp ui/view_panel.cpp ui/widgets.cpp)
 target_link_libraries(motes_app
   PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE CLI11::CLI11 implot::implot)
+  PRIVATE motes_lessons CLI11::CLI11 implot::implot)
 target_compile_options(motes_app PRIVATE ${MOTES_QUICK_FLAGS})
 target_precompile_headers(motes_app PRIVATE precompiled.hpp)
 
@@ -28,7 +36,11 @@ endif()
 target_compile_definitions(motes_app PRIVATE MOTES_VERSION="${PROJECT_VERSION}" MOTES_BUILD="${build}")
 
 motes_embed(motes_app report_style lab/report.css)
-file(GLOB thumbnails CONFIGURE_DEPENDS thumbnails/*.png)
+motes_glob(lesson_sources classroom/lessons/*.inl)
+motes_embed(motes_app lesson_sources ${lesson_sources})
+motes_glob(lesson_recordings recordings/lessons/*.json)
+motes_embed(motes_app lesson_recordings ${lesson_recordings})
+motes_glob(thumbnails thumbnails/*.png)
 motes_embed(motes_app thumbnails ${thumbnails})
 motes_embed(motes_app recordings recordings/h100-tidal.json recordings/h100-plummer.json)
 
@@ -36,10 +48,11 @@ motes_embed(motes_app recordings recordings/h100-tidal.json recordings/h100-plum
 set(font_folders fonts share/fonts/truetype/ubuntu share/fonts/truetype/dejavu share/fonts/TTF)
 find_file(MOTES_FONT NAMES Ubuntu-R.ttf DejaVuSans.ttf PATHS /usr PATH_SUFFIXES ${font_folders})
 find_file(MOTES_BOLD_FONT NAMES Ubuntu-M.ttf DejaVuSans-Bold.ttf PATHS /usr PATH_SUFFIXES ${font_folders})
-if(MOTES_FONT AND MOTES_BOLD_FONT)
-  motes_embed(motes_app fonts "${MOTES_FONT}" "${MOTES_BOLD_FONT}")
+find_file(MOTES_CODE_FONT NAMES UbuntuMono-R.ttf DejaVuSansMono.ttf PATHS /usr PATH_SUFFIXES ${font_folders})
+if(MOTES_FONT AND MOTES_CODE_FONT AND MOTES_BOLD_FONT)
+  motes_embed(motes_app fonts "${MOTES_FONT}" "${MOTES_CODE_FONT}" "${MOTES_BOLD_FONT}")
 else()
-  message(WARNING "No font was found: set MOTES_FONT and MOTES_BOLD_FONT to two .ttf files")
+  message(WARNING "No font was found: set MOTES_FONT, MOTES_CODE_FONT and MOTES_BOLD_FONT to three .ttf files")
   motes_embed(motes_app fonts)
 endif()
 

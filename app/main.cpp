@@ -43,6 +43,10 @@ void dispatch(const cli::Options& options) {
     case cli::Command::scenes:
       cli::list_scenes(options);
       break;
+    case cli::Command::lesson:
+      let_idle_workers_sleep(options.argv);
+      cli::lesson(options);
+      break;
     case cli::Command::doctor:
       cli::doctor(options);
       break;

@@ -7,7 +7,7 @@ shift
 
 sources=("$@")
 if ((${#sources[@]} == 0)); then
-  while read -r file; do sources+=("$file"); done < <(find sim render app tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+  while read -r file; do sources+=("$file"); done < <(find sim render app examples tests -name '*.[ch]pp' -o -name '*.inl' -o -name '*.cu' -o -name '*.cuh')
   shellcheck --external-sources motes .ci/run env/*.sh tests/*.sh app/thumbnails/*.sh
 fi
 clang-format --dry-run --Werror "${sources[@]}"
@@ -22,7 +22,7 @@ cuda=$(echo "$prefix"/targets/*)
 # Clang's CUDA wrapper includes this header of cuRAND, which nothing here uses.
 mkdir -p build/lint && touch build/lint/curand_mtgp32_kernel.h
 
-clang -x c++-header app/precompiled.hpp "${flags[@]}" -Wno-pragma-once-outside-header -fpch-instantiate-templates -o build/lint/precompiled.pch
+clang --no-default-config -x c++-header app/precompiled.hpp "${flags[@]}" -Wno-pragma-once-outside-header -fpch-instantiate-templates -o build/lint/precompiled.pch
 
 tidy() {
   local file=$1 extra=()

@@ -18,5 +18,5 @@ else()
   target_sources(motes_render PRIVATE headless_glfw.cpp)
 endif()
 
-file(GLOB shaders CONFIGURE_DEPENDS ../shaders/*)
+motes_glob(shaders ../shaders/*)
 motes_embed(motes_render shaders ${shaders})

@@ -18,10 +18,16 @@ motes_embed(motes_tests fixtures fixtures/settings-format-1.json fixtures/sweep-
 # These start the program itself.
 if(LINUX)
   target_sources(motes_tests PRIVATE
-    support/process.cpp support/window_driver.cpp app/cli_test.cpp app/record_cli_test.cpp
+    support/process.cpp support/window_driver.cpp app/cli_test.cpp app/lesson_test.cpp app/record_cli_test.cpp
     app/show_window_test.cpp app/sweep_cli_test.cpp app/window_test.cpp)
   add_dependencies(motes_tests motes)
   add_test(NAME Launcher.SetsUpRecoversAndRuns COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/launcher_test.sh")
 endif()
 
 gtest_discover_tests(motes_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 180)
+
+if(MOTES_CUDA)
+  # Alone, as a student would build it.
+  add_executable(timing_example ../examples/timing.cu)
+  target_compile_options(timing_example PRIVATE -Wno-deprecated-gpu-targets)
+endif()

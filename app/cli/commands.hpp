@@ -12,6 +12,7 @@ void sweep(const Options& options);
 void report(const Options& options);
 void ceilings(const Options& options);
 void list_scenes(const Options& options);
+void lesson(const Options& options);
 void doctor(const Options& options);
 
 }  // namespace motes::cli

@@ -205,6 +205,7 @@ void declare(CLI::App& app, Options& options) {
   add_size(app, options, "Of the window (default: suits the monitor)");
 
   add_view_options(app, options);
+  add(app, "--lesson", "NAME", "Open with this lesson", [&](Text text) { options.lesson = text; });
   app.add_flag("--fullscreen", options.fullscreen, "Fill the monitor");
   app.add_flag("--hold-fps", options.hold_rate, "Raise the count to the most that keeps 60 fps");
   app.add_flag("--tour", options.tour, "Go through the scenes unattended, until any input");
@@ -249,6 +250,13 @@ void declare(CLI::App& app, Options& options) {
                                    "Measure this machine's bandwidths, arithmetic rates and launch time");
   add_machine_options(ceilings, options);
   ceilings.add_flag("--json", options.json, "As JSON");
+
+  CLI::App& lesson =
+      add_command(app, options, Command::lesson, "lesson", "List the lessons on timing a GPU, or run one");
+  lesson.add_option("NAME", options.lesson, "The lesson")->type_name("");
+  lesson.add_option("--as-child", options.child_output)->group("");  // how a lesson starts its second process
+  lesson.add_flag("--json", options.json, "As JSON");
+  add_machine_options(lesson, options);
 
   add_command(app, options, Command::scenes, "scenes", "List the built-in scenes")
       .add_flag("--json", options.json, "As JSON");

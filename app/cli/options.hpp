@@ -11,7 +11,7 @@
 
 namespace motes::cli {
 
-enum class Command : std::uint8_t { window, run, render, sweep, report, ceilings, scenes, doctor };
+enum class Command : std::uint8_t { window, run, render, sweep, report, ceilings, scenes, doctor, lesson };
 
 // The command line, with its values checked one by one.
 struct Options {
@@ -48,6 +48,9 @@ struct Options {
   std::optional<std::string> save;
   std::optional<std::string> output;
   std::optional<std::string> trace;
+
+  std::optional<std::string> lesson;
+  std::optional<std::string> child_output;
 
   SweepRequest sweep;
   bool describes_sweep = false;  // some option says what to measure

@@ -43,6 +43,7 @@ void open_window(const Options& options) {
     run_without_display(options, "there is no display");
     return;
   }
+  if (options.lesson) find_lesson(*options.lesson);
   const Machine machine = survey_machine(options.disabled, true);
   Setup setup = resolve_setup(options, machine);
   TraceOutput trace(options);
@@ -77,6 +78,7 @@ void open_window(const Options& options) {
   overlay.laboratory().show_recording = options.recording;
   for (const std::string& file : options.sweep_files) overlay.laboratory().add_file(file);
   loop.frame(&overlay);  // a count that does not fit is refused here, before anything shows
+  if (options.lesson) show.lecture.open(*options.lesson);
   window->show();
   window->set_fullscreen(options.fullscreen);
   while (options.kiosk || !window->closing()) {
@@ -85,7 +87,15 @@ void open_window(const Options& options) {
       window->poll_events();
       continue;
     }
-    overlay.laboratory().work();
+    if (show.lecture.is_open()) {
+      loop.set_suspended(true);
+      show.lecture.work(options.argv[0], [&] {
+        loop.frame(&overlay);
+        if (window->closing()) show.lecture.cancel();
+      });
+    } else {
+      overlay.laboratory().work();
+    }
     show.tour.update(now_ms());
     show.holder.update(loop.frame(&overlay));
     status.write(loop, overlay);

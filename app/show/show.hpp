@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/classroom/lecture.hpp"
 #include "app/show/recording.hpp"
 #include "app/show/settings.hpp"
 #include "app/show/tour.hpp"
@@ -13,13 +14,15 @@ struct Show {
         kiosk(is_kiosk),
         holder(loop),
         tour(loop, holder, builtin_scenes(), is_kiosk),
-        recording(loop) {}
+        recording(loop),
+        lecture(loop) {}
 
   Settings& settings;
   bool kiosk;  // nobody may quit, or touch a file
   RateHolder holder;
   Tour tour;
   Recording recording;
+  Lecture lecture;
 };
 
 }  // namespace motes

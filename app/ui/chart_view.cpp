@@ -65,15 +65,15 @@ void plot(const ChartLine& line, std::size_t index) {
 
 }  // namespace
 
-void show_chart(const char* id, const Chart& chart, float height, bool roomy) {
-  const Font font(roomy ? 0.95F : 0.82F, false);
+void show_chart(const char* id, const Chart& chart, float height, bool roomy, float type_size) {
+  const Font font(type_size * (roomy ? 0.95F : 0.82F), false);
   const float width = ImGui::GetContentRegionAvail().x;
   if (!ImPlot::BeginPlot(
           id, {width, height},
           ImPlotFlags_NoTitle | ImPlotFlags_NoMenus | ImPlotFlags_NoMouseText | ImPlotFlags_NoBoxSelect))
     return;
-  set_up(ImAxis_X1, chart.x, roomy, width / em(2.8F));
-  set_up(ImAxis_Y1, chart.y, roomy, height / em(1.4F));
+  set_up(ImAxis_X1, chart.x, roomy, width / em(2.8F * type_size));
+  set_up(ImAxis_Y1, chart.y, roomy, height / em(1.4F * type_size));
   ImPlot::SetupLegend(ImPlotLocation_NorthWest, ImPlotLegendFlags_NoMenus | ImPlotLegendFlags_NoButtons);
   for (std::size_t index = 0; index < chart.lines.size(); ++index) plot(chart.lines[index], index);
   for (const ChartNote& note : chart.notes) {

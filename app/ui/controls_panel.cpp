@@ -239,10 +239,15 @@ void ControlsPanel::count_slider() {
 void ControlsPanel::hold_switch() {
   RateHolder& holder = show_->holder;
   ImGui::BeginDisabled(loop_->wanted().scene->has_fixed_count());
-  if (choice_button("Hold 60 fps", holder.on(), accent, {share_of_row(1), 0})) holder.set_on(!holder.on());
+  if (choice_button("Hold 60 fps", holder.on(), accent, {share_of_row(show_->kiosk ? 1 : 2), 0}))
+    holder.set_on(!holder.on());
   ImGui::EndDisabled();
   mark(*landmarks_, "hold");
   tooltip("The count rises by itself to the most that this path sustains. Then flip the processor.");
+  if (show_->kiosk) return;
+  ImGui::SameLine();
+  if (ImGui::Button("Lessons", {share_of_row(1), 0})) show_->lecture.open();
+  tooltip("The classic mistakes in timing a GPU, as experiments that run here.");
 }
 
 void ControlsPanel::playback() {

@@ -10,6 +10,7 @@
 #include <array>
 
 #include "app/ui/captions.hpp"
+#include "app/ui/lecture_page.hpp"
 #include "sim/core/text.hpp"
 
 namespace motes::ui {
@@ -20,13 +21,14 @@ constexpr float controls_width = 16.5F;
 constexpr float metrics_width = 25.5F;
 constexpr float margin = 0.75F;
 
-constexpr std::array<std::array<std::string_view, 2>, 20> key_list{
+constexpr std::array<std::array<std::string_view, 2>, 21> key_list{
     {{"G", "CPU or GPU"},
      {"Space", "Pause"},
      {".", "One step"},
      {"R", "Reset the scene"},
      {"Tab", "Scenes"},
      {"T", "Tour"},
+     {"L, PageDown, PageUp", "Lessons, and their slides"},
      {"S", "Sweep"},
      {"Esc", "Cancel a sweep, or go back"},
      {"1, 2, 3, 4", "Orbit, attract, repel, stir"},
@@ -124,6 +126,10 @@ void Overlay::begin_frame() {
 
 void Overlay::build() {
   begin_frame();
+  if (show_->lecture.is_open()) {
+    build_lecture_page();
+    return;
+  }
   if (!interrupts_tour()) {
     handle_keys();
     pointer_.handle();
@@ -142,6 +148,20 @@ void Overlay::build() {
   const bool covered = panels && (sweeps_.open || gallery_.open);
   build_notice(covered ? screen.y - em(margin) : build_captions(panels));
   if (showing_keys_) build_key_list();
+  ImGui::Render();
+}
+
+// It takes the whole window and all the keys, so that a clicker's other buttons do no harm.
+void Overlay::build_lecture_page() {
+  Lecture& lecture = show_->lecture;
+  if (pressed(ImGuiKey_PageDown) || pressed(ImGuiKey_RightArrow)) lecture.forward();
+  if (pressed(ImGuiKey_PageUp) || pressed(ImGuiKey_LeftArrow)) lecture.back();
+  if (pressed(ImGuiKey_Escape) || pressed(ImGuiKey_L)) lecture.measuring() ? lecture.cancel() : lecture.close();
+  handle_window_keys();
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowBgAlpha(1);
+  panel("lecture", {0, 0}, {0, 0}, screen, {0, 0}, [&] { build_lecture(lecture, landmarks_); });
+  build_notice(screen.y - em(margin));
   ImGui::Render();
 }
 
@@ -214,7 +234,7 @@ bool Overlay::interrupts_tour() {
   return touring;
 }
 
-void Overlay::handle_keys() {
+void Overlay::handle_window_keys() {
   const ImGuiIO& io = ImGui::GetIO();
   const bool kiosk = show_->kiosk;
   if (pressed(ImGuiKey_F12) && !kiosk)
@@ -227,8 +247,15 @@ void Overlay::handle_keys() {
     if (pressed(ImGuiKey_Minus) || pressed(ImGuiKey_KeypadSubtract)) zoom = std::max(zoom / 1.1F, 0.5F);
     if (pressed(ImGuiKey_0)) zoom = 1;
     if (pressed(ImGuiKey_Q) && window_ != nullptr) window_->close();
-    return;
   }
+}
+
+void Overlay::handle_keys() {
+  const ImGuiIO& io = ImGui::GetIO();
+  const bool kiosk = show_->kiosk;
+  handle_window_keys();
+  if (io.WantTextInput || io.KeyCtrl) return;
+  if (pressed(ImGuiKey_L) && !kiosk) show_->lecture.open();
   if (pressed(ImGuiKey_G)) controls_.toggle_processor();
   if (pressed(ImGuiKey_Space)) loop_->set_paused(!loop_->paused());
   if (typed('.')) loop_->step_once();

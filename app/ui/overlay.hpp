@@ -41,7 +41,9 @@ class Overlay final : public Layer {
 
   void begin_frame();
   void handle_keys();
+  void handle_window_keys();
   void handle_view_keys();
+  void build_lecture_page();
   [[nodiscard]] bool interrupts_tour();
   void build_panels();
   float build_captions(bool between_panels);

@@ -50,6 +50,8 @@ void StatusLog::write(FrameLoop& loop, Overlay& overlay) {
                {"followed", followed ? followed->id : -1},
                {"hand", loop.viewer().hand.action != Hand::Action::none},
                {"gallery", overlay.showing_gallery()},
+               {"lesson", show.lecture.is_open() ? show.lecture.lesson().name : ""},
+               {"slide", show.lecture.slide()},
                {"tour", show.tour.running()},
                {"holding", show.holder.on()},
                {"recording", show.recording.active()},

@@ -26,7 +26,7 @@ inline constexpr ImU32 ink = rgb(0x0B0F19);
 ImU32 colour_of(Stage stage);
 ImU32 colour_of(const Path& path);
 
-// Adds the fonts: the first is for text, the second for emphasis.
+// Adds the fonts: for text, for code and for emphasis, in that order.
 void load_fonts();
 
 // At a scale of 1, text is 16 pixels high.

@@ -9,6 +9,11 @@ Font::Font(float size_in_em, bool bold) {
   ImGui::PushFont(bold ? fonts.back() : fonts.front(), em(size_in_em));
 }
 
+Font Font::for_code(float size_in_em) {
+  const ImVector<ImFont*>& fonts = ImGui::GetIO().Fonts->Fonts;
+  return {fonts[fonts.size() / 2], size_in_em};
+}
+
 void text(std::string_view words, ImU32 colour) {
   // The theme decides how muted that is.
   if (colour == muted) colour = ImGui::ColorConvertFloat4ToU32(ImGui::GetStyle().Colors[ImGuiCol_TextDisabled]);

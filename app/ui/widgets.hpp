@@ -18,6 +18,11 @@ class Font {
   ~Font() { ImGui::PopFont(); }
   Font(const Font&) = delete;
   Font& operator=(const Font&) = delete;
+
+  static Font for_code(float size_in_em);
+
+ private:
+  Font(ImFont* font, float size_in_em) { ImGui::PushFont(font, em(size_in_em)); }
 };
 
 void text(std::string_view words, ImU32 colour = bright);

@@ -1,10 +1,10 @@
 # The one registration. Each name is a folder here, whose params.hpp declares NAME::model.
 set(models field nbody tree grains fluid)
 
-file(GLOB model_sources CONFIGURE_DEPENDS models/*/*.cpp)
-file(GLOB model_loops CONFIGURE_DEPENDS models/*/cpu.cpp)
-file(GLOB model_kernels CONFIGURE_DEPENDS models/*/*.cu)
-file(GLOB model_scenes CONFIGURE_DEPENDS models/*/*.toml)
+motes_glob(model_sources models/*/*.cpp)
+motes_glob(model_loops models/*/cpu.cpp)
+motes_glob(model_kernels models/*/*.cu)
+motes_glob(model_scenes models/*/*.toml)
 
 target_sources(motes_sim PRIVATE ${model_sources})
 set_source_files_properties(${model_loops} PROPERTIES COMPILE_OPTIONS "${MOTES_LOOP_FLAGS}")

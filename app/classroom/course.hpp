@@ -1,0 +1,60 @@
+#pragma once
+
+#include "app/classroom/lesson.hpp"
+#include "app/lab/chart.hpp"
+#include "app/lab/json.hpp"
+#include "app/loop/abilities.hpp"
+
+// Running a lesson, and putting its results in words and plots for the terminal and the window alike.
+namespace motes {
+
+struct LessonResult {
+  Readings here;
+  std::optional<Readings> recorded;  // from the H100, if the lesson has a GPU part and this machine no GPU
+};
+
+// Throws InputError, listing the valid names.
+Lesson find_lesson(std::string_view name);
+
+// `program` starts this one again. With OpenGL in `abilities`, its context must be current.
+LessonResult run_lesson(const Lesson& lesson, const Abilities& abilities, int device,
+                        const std::string& program, const std::function<bool()>& go_on);
+
+std::optional<Readings> recorded_readings(std::string_view lesson);
+
+struct ShownSeries {
+  std::string label;  // says so if it is recorded
+  bool wrong = false;
+  bool recorded = false;
+  std::vector<Reading> points = {};
+};
+
+// This machine's series, and the recording's if the figure needs a GPU.
+std::vector<ShownSeries> series_of(const LessonResult& result, int figure);
+
+std::uint32_t colour_of(const ShownSeries& series, std::size_t index);
+std::string format_reading(double value, std::string_view unit);
+Chart chart_of(const Figure& figure, const std::vector<ShownSeries>& all);
+
+// The sentences about one machine. No ratio is ever taken between two.
+struct Explanation {
+  std::string heading;
+  bool recorded = false;
+  Sentences sentences;
+  std::vector<std::string> printed;
+};
+
+std::vector<Explanation> explanations_of(const Lesson& lesson, const LessonResult& result);
+
+// Marked lines of the lesson's own source.
+struct Excerpt {
+  int figure = 0;
+  std::string title;
+  std::string code;
+};
+
+std::vector<Excerpt> excerpts_of(const Lesson& lesson);
+
+Json lesson_json(const Lesson& lesson, const LessonResult& result);
+
+}  // namespace motes

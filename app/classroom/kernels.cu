@@ -1,0 +1,92 @@
+// The lessons' GPU parts.
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstring>
+#include <numeric>
+
+#include "app/classroom/bench.hpp"
+#include "sim/accuracy.hpp"
+#include "sim/ceilings.hpp"
+#include "sim/core/text.hpp"
+#include "sim/cuda/launch.cuh"
+#include "sim/models/registry.hpp"
+#include "sim/scenes/catalogue.hpp"
+
+namespace motes::lessons {
+namespace {
+
+using cuda::blocks_for;
+using cuda::check;
+
+template <class T>
+class OnGpu {
+ public:
+  explicit OnGpu(const std::vector<T>& values) : buffer_(Space::device, values.size() * sizeof(T)) {
+    set(values);
+  }
+
+  [[nodiscard]] T* data() const { return buffer_.data<T>(); }
+  void set(const std::vector<T>& values) const { cuda::copy(data(), values.data(), buffer_.bytes()); }
+
+  [[nodiscard]] std::vector<T> get() const {
+    std::vector<T> values(buffer_.bytes() / sizeof(T));
+    cuda::copy(values.data(), data(), buffer_.bytes());
+    return values;
+  }
+
+ private:
+  Buffer buffer_;
+};
+
+class Event {
+ public:
+  Event() { check(cudaEventCreate(&event_), "creating an event"); }
+  ~Event() { static_cast<void>(cudaEventDestroy(event_)); }
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+
+  void record(cudaStream_t stream = nullptr) const {
+    check(cudaEventRecord(event_, stream), "recording an event");
+  }
+
+  // Waits for this one.
+  [[nodiscard]] double ms_since(const Event& earlier) const {
+    float ms = 0;
+    check(cudaEventSynchronize(event_), "waiting for an event");
+    check(cudaEventElapsedTime(&ms, earlier.event_, event_), "reading an event");
+    return ms;
+  }
+
+ private:
+  cudaEvent_t event_ = nullptr;
+};
+
+void wait_for_gpu() {
+  check(cudaGetLastError(), "launching a kernel");
+  check(cudaDeviceSynchronize(), "running a kernel");
+}
+
+// The median time of what `enqueue` puts on the default stream.
+template <class Enqueue>
+double event_ms(const Bench& bench, const Enqueue& enqueue) {
+  const Event start;
+  const Event stop;
+  return bench.median_ms([&] {
+    start.record();
+    enqueue();
+    stop.record();
+    wait_for_gpu();
+    return stop.ms_since(start);
+  });
+}
+
+int threads_that_fit(const Bench& bench) {
+  const GpuInfo& gpu = bench.machine.gpu(bench.device);
+  return gpu.multiprocessors * gpu.threads_per_multiprocessor;
+}
+
+}  // namespace
+}  // namespace motes::lessons
+
+#include "app/classroom/lessons/all.inl"

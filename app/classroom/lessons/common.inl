@@ -1,0 +1,55 @@
+#include "sim/models/gravity/law.hpp"
+#include "sim/models/gravity/reference.hpp"
+
+namespace motes::lessons {
+
+// CUDA's float4, for both compilers.
+struct alignas(16) Float4 {
+  float x, y, z, w;
+};
+
+// Arithmetic that no compiler can skip: each round needs the last.
+MOTES_HD float chain(float x, int rounds) {
+  for (int k = 0; k < rounds; ++k) x = x * 0.999F + 0.001F;
+  return x;
+}
+
+// What `chain` gives from 0, in closed form.
+inline bool is_chain(float value, int rounds) {
+  return close_to(value, 1 - std::pow(0.999, rounds), 1e-3);
+}
+
+inline bool all_are(const std::vector<float>& values, float expected) {
+  return std::ranges::count(values, expected) == std::ssize(values);
+}
+
+// A star cluster, and a check of the accelerations found for it.
+struct Cluster {
+  explicit Cluster(const Setup& setup)
+      : softening(static_cast<float>(setup.parameters["softening"])),
+        bodies(Simulation(setup).bodies()),
+        points(bodies.size()) {
+    std::ranges::transform(bodies, points.begin(), [](const Body& body) {
+      const Vec3<float> at = cast<float>(body.position);
+      return Float4{at.x, at.y, at.z, static_cast<float>(body.mass)};
+    });
+  }
+
+  template <class Vector>
+  void check(const std::vector<Vector>& found,
+             std::string_view variant) const {
+    for (std::size_t k = 0; k <= 32; ++k) {
+      const std::size_t i = k * (bodies.size() - 1) / 32;
+      const Vec3d exact =
+          gravity::reference_acceleration(bodies, i, 1, softening);
+      const Vec3d off = Vec3d{found[i].x, found[i].y, found[i].z} - exact;
+      require_right(length(off) < 1e-3 * length(exact), variant);
+    }
+  }
+
+  float softening;
+  std::vector<Body> bodies;
+  std::vector<Float4> points;
+};
+
+}  // namespace motes::lessons

@@ -1,0 +1,110 @@
+namespace motes::lessons::fair_baseline {
+
+void on_gpu(Bench& bench);
+
+constexpr int count = 8192;
+constexpr std::array baselines{"CPU imitating GPU threads", "CPU, scalar",
+                               "CPU, all threads", "CPU, threads and SIMD"};
+
+// Motes's own step of direct gravity.
+inline void measure_step(Bench& bench, Backend backend, const char* name) {
+  const Setup setup = bench.setup("plummer", count, backend);
+  Simulation simulation(setup);
+  Cluster(setup).check(simulation.accelerations(), name);
+  bench.add(0, name, bench.step_ms(simulation));
+}
+
+#ifdef __CUDACC__
+void on_gpu(Bench& bench) {
+  measure_step(bench, Backend::gpu, "GPU");
+}
+#else
+// [0] One GPU thread's work, as it is often ported
+void imitate(int block, int thread, const Cluster& in, Float4* a) {
+  const int i = block * 256 + thread;
+  a[i] = {};
+  for (const Float4& other : in.points) {
+    const float x = other.x - in.points[i].x;
+    const float y = other.y - in.points[i].y;
+    const float z = other.z - in.points[i].z;
+    const float r2 = x * x + y * y + z * z;
+    const float r = std::sqrt(r2 + in.softening * in.softening);
+    a[i].x += other.w * x / (r * r * r);
+    a[i].y += other.w * y / (r * r * r);
+    a[i].z += other.w * z / (r * r * r);
+  }
+}
+// [end]
+
+// The law that cpu-scalar runs.
+Vec3<float> scalar_sum(const Cluster& in, std::int64_t i) {
+  const Vec3<float> own{in.points[i].x, in.points[i].y, in.points[i].z};
+  Vec3<float> sum{0, 0, 0};
+  for (const Float4& other : in.points) {
+    const gravity::PointMass<float> source{{other.x, other.y, other.z},
+                                           other.w};
+    sum += gravity::attraction(own, source, in.softening * in.softening);
+  }
+  return sum;
+}
+
+void on_cpu(Bench& bench) {
+  const Setup setup = bench.setup("plummer", count, Backend::cpu_scalar);
+  const Cluster cluster(setup);
+  std::vector<Float4> found(count);
+  bench.add(0, baselines[0], bench.median_ms([&] {
+    return wall_ms([&] {
+      for (int k = 0; k < count; ++k)
+        imitate(k / 256, k % 256, cluster, found.data());
+    });
+  }));
+  cluster.check(found, baselines[0]);
+  measure_step(bench, Backend::cpu_scalar, baselines[1]);
+
+  std::vector<Vec3<float>> sums(count);
+  bench.add(0, baselines[2], bench.median_ms([&] {
+    return wall_ms([&] {
+      // [0] Scalar code, on all threads
+      cpu::for_pieces(bench.machine.threads, count, [&](auto i) {
+        sums[i] = scalar_sum(cluster, i);
+        return true;
+      });
+      // [end]
+    });
+  }));
+  cluster.check(sums, baselines[2]);
+  measure_step(bench, Backend::cpu, baselines[3]);
+}
+
+Sentences explain(const Readings& got) {
+  Sentences said;
+  if (got.has("GPU")) {
+    std::string each;
+    for (const char* baseline : baselines)
+      each += format("{}{} than \"{}\"", each.empty() ? "" : "; ",
+                     faster_or_slower(got.last("GPU"), got.last(baseline)),
+                     baseline);
+    said.push_back(format("One GPU time, {}, gave four headlines: {}.",
+                          format_ms(got.last("GPU")), each));
+  }
+  said.push_back(format(
+      "With threads and SIMD, the same CPU was {} than the imitation. A "
+      "speed-up means nothing until its baseline is named.",
+      faster_or_slower(got.last(baselines[3]), got.last(baselines[0]))));
+  return said;
+}
+
+Lesson lesson() {
+  return {
+      "fair-baseline",
+      "A GPU sums gravity for 8,192 bodies. How many times faster is it "
+      "than the CPU?",
+      {"About 10", "About 100", "Over 1,000", "It depends on whom you ask"},
+      {{Kind::bars, "One step of the same forces"}},
+      explain,
+      on_cpu,
+      MOTES_IF_CUDA(on_gpu)};
+}
+#endif
+
+}  // namespace motes::lessons::fair_baseline

@@ -1,0 +1,156 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/classroom/course.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "render/offscreen.hpp"
+#include "sim/core/error.hpp"
+#include "sim/core/platform.hpp"
+#include "sim/core/text.hpp"
+
+namespace motes::cli {
+namespace {
+
+constexpr std::size_t page_width = 96;
+
+std::string wrapped(std::string_view text) {
+  std::string lines;
+  while (text.size() > page_width) {
+    const std::size_t blank = std::min(text.rfind(' ', page_width), text.size() - 1);
+    lines += fmt::format("  {}\n", text.substr(0, blank));
+    text.remove_prefix(blank + 1);
+  }
+  return lines + fmt::format("  {}\n", text);
+}
+
+std::string timeline_text(const std::vector<ShownSeries>& all) {
+  double end = 0;
+  for (const ShownSeries& series : all) end = std::max(end, std::ranges::max(series.points, {}, &Reading::y).y);
+  std::vector<std::string> rows(all.front().points.size(), std::string(71, ' '));
+  std::string key;
+  for (const ShownSeries& series : all) {
+    key += fmt::format("{} = {}  ", series.label.front(), series.label);
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      const auto column = [&](double ms) {
+        return rows[k].begin() + std::lround(70 * std::clamp(ms / end, 0.0, 1.0));
+      };
+      const auto first = column(series.points.at(k).x);
+      std::fill(first, std::max(column(series.points[k].y), first + 1), series.label.front());
+    }
+  }
+  std::string text;
+  for (const std::string& row : rows) text += "  |" + row + "|\n";
+  return text + fmt::format("  0 to {}.  {}\n", format_ms(end), key);
+}
+
+std::string figure_text(const Figure& figure, const std::vector<ShownSeries>& all) {
+  if (figure.kind == Figure::Kind::timeline) return timeline_text(all);
+  double most = 0;
+  for (const ShownSeries& series : all)
+    most = std::max(most, std::ranges::max(series.points, {}, &Reading::y).y);
+  std::string text;
+  for (const ShownSeries& series : all) {
+    if (figure.kind == Figure::Kind::lines) text += fmt::format("  {}\n", series.label);
+    for (const Reading& point : series.points) {
+      const std::string label = figure.kind == Figure::Kind::lines
+                                    ? fmt::format("  {:>8} {}", format_short(point.x), figure.x_title)
+                                    : series.label;
+      text += fmt::format("  {:<46}{:>17}  {}\n", label, format_reading(point.y, figure.unit),
+                          std::string(most > 0 ? static_cast<std::size_t>(std::lround(30 * point.y / most)) : 0,
+                                      series.wrong ? 'x' : '#'));
+    }
+  }
+  return text;
+}
+
+std::string result_text(const Lesson& lesson, const LessonResult& result) {
+  std::string text;
+  if (result.recorded)
+    text += "\n" + wrapped("Rows marked (recorded) are from " + result.recorded->machine +
+                           ", and not from this machine.");
+  for (int index = 0; index < std::ssize(lesson.figures); ++index) {
+    const std::vector<ShownSeries> all = series_of(result, index);
+    if (all.empty()) continue;
+    const Figure& figure = lesson.figures[static_cast<std::size_t>(index)];
+    text += fmt::format("\n{}\n{}", figure.title, figure_text(figure, all));
+    for (const Excerpt& excerpt : excerpts_of(lesson)) {
+      if (excerpt.figure == index)
+        text += (excerpt.title == "..." ? "" : "\n// " + excerpt.title + "\n") + excerpt.code;
+    }
+  }
+  for (const Explanation& part : explanations_of(lesson, result)) {
+    text += "\n" + part.heading + ":\n";
+    for (const std::string& line : part.printed) text += "    " + line + "\n";
+    for (const std::string& sentence : part.sentences) text += wrapped(sentence);
+  }
+  return text;
+}
+
+void list_lessons(bool as_json) {
+  Json json = Json::array();
+  std::string text;
+  for (const Lesson& lesson : all_lessons()) {
+    json.push_back({{"name", lesson.name}, {"question", lesson.question}});
+    text += fmt::format("{:<17}{}\n", lesson.name, lesson.question);
+  }
+  print(as_json ? dump(json) : text);
+}
+
+void be_child(const Lesson& lesson, const Options& options) {
+  if (lesson.in_child == nullptr) throw InputError("this lesson has no second process");
+  if (std::freopen(options.child_output->c_str(), "w", stdout) == nullptr)
+    throw InputError("cannot write " + quote(*options.child_output));
+  // Choosing a device would start CUDA, which the lesson wants to time.
+  if (options.device.value_or(0) != 0) cuda::select_device(*options.device);
+  lesson.in_child();
+  if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write " + quote(*options.child_output));
+}
+
+void ask(const Lesson& lesson) {
+  print(fmt::format("{}\n", lesson.question));
+  char letter = 'A';
+  for (const std::string_view prediction : lesson.predictions)
+    print(fmt::format("  {}  {}\n", letter++, prediction));
+  if (!platform::is_terminal(stdin) || !platform::is_terminal(stdout)) return;
+  print("\nPredict, then press Enter to measure. ");
+  for (int typed = 0; typed != '\n' && typed != EOF;) typed = std::getchar();
+}
+
+}  // namespace
+
+void lesson(const Options& options) {
+  if (!options.lesson) {
+    list_lessons(options.json);
+    return;
+  }
+  const Lesson lesson = find_lesson(*options.lesson);
+  if (options.child_output) {
+    be_child(lesson, options);
+    return;
+  }
+  const int device = options.device.value_or(0);
+  const Machine machine = survey_machine(options.disabled, true);
+  if (machine.has_gpu()) machine.require({.backend = Backend::gpu, .device = device});
+  std::optional<HeadlessContext> context;
+  Abilities abilities{machine, {}, {}, false, Obstacle{"there is no OpenGL", ""}};
+  try {
+    if (machine.has_gpu())
+      abilities = Abilities::probe(machine, context.emplace(device).info(), device, options.disabled);
+  } catch (const gl::Error& error) {
+    remark(fmt::format("what needs OpenGL is left out: {}", error.what()));
+  }
+  if (!options.json) ask(lesson);
+  const LessonResult result = [&] {
+    ProgressLine progress;
+    return run_lesson(lesson, abilities, device, options.argv[0], [&] {
+      progress.show("measuring; Ctrl-C cancels");
+      return true;
+    });
+  }();
+  print(options.json ? dump(lesson_json(lesson, result)) : result_text(lesson, result));
+}
+
+}  // namespace motes::cli
