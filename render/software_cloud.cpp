@@ -31,6 +31,7 @@ std::uint32_t pack(const glm::vec3& levels) {
 struct SoftwareCloud::Film {
   const CloudView& view;
   float gain;
+  float glow_share = view.density_palette ? 0 : 0.35F;
   glm::vec3 black = view.style.high_contrast ? glm::vec3(0) : glm::vec3(0.0005F, 0.0007F, 0.002F);
 
   // From 0 to 255.
@@ -169,7 +170,7 @@ bool SoftwareCloud::is_flat_at(int column, int row) {
 
 // Most tiles are one colour. Where the glow changes enough for their edges to show, it is interpolated.
 void SoftwareCloud::develop_tile(int column, int row, const Film& film) {
-  const glm::vec3 glow = glow_.front().at(column, row) * 0.35F;
+  const glm::vec3 glow = glow_.front().at(column, row) * film.glow_share;
   const glm::vec3 own = unlit_.at(column, row);
   const bool flat = is_flat_at(column, row);
   const bool touched =
@@ -203,7 +204,7 @@ void SoftwareCloud::develop(const CloudView& view, Exposure& exposure) {
   spread_glow(view.self_exposing ? &exposure : nullptr);
   const Film film{view, gain_of(view, exposure)};
   std::ranges::transform(glow_.front().light, unlit_.light.begin(),
-                         [&](const glm::vec3& glow) { return film.levels(glow * 0.35F); });
+                         [&](const glm::vec3& glow) { return film.levels(glow * film.glow_share); });
   for (int row = 0; row < glow_.front().size.height; ++row) {
     for (int column = 0; column < glow_.front().size.width; ++column) develop_tile(column, row, film);
   }

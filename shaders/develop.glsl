@@ -23,7 +23,8 @@ vec3 density(float amount) {
 }
 
 vec4 shade(ivec2 pixel, vec2 uv) {
-  vec3 c = gain * (texelFetch(light, pixel, 0).rgb + 0.35 * textureLod(glow, uv, 0.0).rgb);
+  // A map of density must show none where there is none.
+  vec3 c = gain * (texelFetch(light, pixel, 0).rgb + (as_density ? 0.0 : 0.35) * textureLod(glow, uv, 0.0).rgb);
   c = as_density ? density(c.g) : film(c);
 
   vec2 from_centre = uv - 0.5;

@@ -41,7 +41,7 @@ class Bench {
   void add(int figure, std::string series, double y) { add(figure, std::move(series), 0, y); }
 
   // `sample` returns milliseconds.
-  double median_ms(const Sample& sample, double budget_ms = 80) const;
+  [[nodiscard]] double median_ms(const Sample& sample, double budget_ms = 80) const;
 
   // Throws LessonCancelled.
   void pause() const;

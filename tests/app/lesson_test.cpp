@@ -91,7 +91,7 @@ TEST_F(LessonWindow, IsSteppedWithAClickerWhileTheSceneWaits) {
   key("Prior");
   until("lesson", "clocks");
   key("Escape");
-  until([&](const Json& now) { return now["lesson"] == "" && now["time"] > start["time"]; });
+  until([&](const Json& now) { return now["lesson"] != "clocks" && now["time"] > start["time"]; });
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ std::string contest(const Readings& got, const char* challenger,
   const Curve other = got.curve(baseline);
   const Curve own = got.curve(challenger);
   if (const auto from = crossover(other, own, &CurvePoint::kernel_ms))
-    return format("\"{}\" overtook \"{}\" at about {} bodies.", challenger,
+    return format(R"("{}" overtook "{}" at about {} bodies.)", challenger,
                   baseline, format_rough(*from));
   const double count =
       std::min(own.points.back().count, other.points.back().count);

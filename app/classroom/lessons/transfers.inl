@@ -66,7 +66,7 @@ void on_gpu(Bench& bench) {
   const auto measure = [&](const char* name, Space space, int parts,
                            int steps) {
     const Buffer buffer(space, count * sizeof(float));
-    float* const host = buffer.data<float>();
+    auto* const host = buffer.data<float>();
     std::fill_n(host, count, 0);
     float expected = 0;
     const double ms = bench.median_ms([&] {
