@@ -14,6 +14,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 include(cmake/Toolchain.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Glob.cmake)
+include(cmake/Unity.cmake)
 
 find_package(fmt REQUIRED)
 

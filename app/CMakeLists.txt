@@ -56,5 +56,7 @@ else()
   motes_embed(motes_app fonts)
 endif()
 
+motes_unite(motes_app)
+
 add_executable(motes main.cpp)
 target_link_libraries(motes PRIVATE motes_app)

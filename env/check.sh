@@ -24,9 +24,11 @@ mkdir -p build/lint && touch build/lint/curand_mtgp32_kernel.h
 
 clang --no-default-config -x c++-header app/precompiled.hpp "${flags[@]}" -Wno-pragma-once-outside-header -fpch-instantiate-templates -o build/lint/precompiled.pch
 
+# Lints the first file with the others included before it, since parsing headers is most of the cost.
 tidy() {
-  local file=$1 extra=()
+  local file=$1 extra=() other
   [[ $file == *.cpp ]] && extra=(-include-pch build/lint/precompiled.pch)
+  for other in "${@:2}"; do extra+=(-include "$PWD/$other"); done
   if [[ -d $cuda ]]; then
     extra+=(-isystem "$cuda/include")
     [[ $file == *.cu ]] && extra+=(-xcuda -Ibuild/lint --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version -fno-openmp)
@@ -37,16 +39,31 @@ tidy() {
   clang-tidy --quiet "$file" -- "${flags[@]}" "${extra[@]}" 2>&1 | sed '/warnings\? generated/d'
 }
 
-# Headers are linted through the files that include them.
-jobs=$(getconf _NPROCESSORS_ONLN)
+# A line for each folder, and one for each file that cannot share: alternatives, CUDA's, Highway's and programs.
+batches() {
+  local file
+  for file in "${sources[@]}"; do
+    [[ $file == *.cpp || $file == *.cu ]] || continue
+    if [[ $file == *.cu || $file == *_absent.cpp || $file == *headless_* ]] ||
+      grep -qE '#include (<(cuda|nv|hwy/foreach)|"sim/cuda/check)|^int main' "$file"; then
+      echo "$file $file"
+    else
+      echo "${file%/*} $file"
+    fi
+  done | sort | awk '$1 != key && NR > 1 { print "" } { key = $1; printf "%s ", $2 } END { print "" }'
+}
+
+# Headers are linted through the files that include them. Making a batch's folder claims it.
+rm -rf build/lint/claimed && mkdir build/lint/claimed
 workers=()
-for ((worker = 0; worker < jobs; ++worker)); do
+for ((worker = 0; worker < $(getconf _NPROCESSORS_ONLN); ++worker)); do
   (
     status=0 index=0
-    for file in "${sources[@]}"; do
-      [[ $file == *.cpp || $file == *.cu ]] || continue
-      if ((index++ % jobs == worker)); then tidy "$file" || status=1; fi
-    done
+    while read -ra batch; do
+      if ((${#batch[@]} > 0)) && mkdir "build/lint/claimed/$((index++))" 2>/dev/null; then
+        tidy "${batch[@]}" || status=1
+      fi
+    done < <(batches)
     exit $status
   ) &
   workers+=($!)

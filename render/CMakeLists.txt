@@ -20,3 +20,4 @@ endif()
 
 motes_glob(shaders ../shaders/*)
 motes_embed(motes_render shaders ${shaders})
+motes_unite(motes_render)

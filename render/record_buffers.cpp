@@ -5,13 +5,13 @@
 namespace motes {
 namespace {
 
-constexpr std::int64_t record_bytes = sizeof(DrawRecord);
+constexpr std::int64_t stride_bytes = sizeof(DrawRecord);
 constexpr std::int64_t smallest_part = 1 << 16;
 
 }  // namespace
 
 RecordBuffers::RecordBuffers(const gl::Info& info)
-    : largest_part_(std::min<std::int64_t>(info.largest_storage_block, 1 << 30) / record_bytes / smallest_part *
+    : largest_part_(std::min<std::int64_t>(info.largest_storage_block, 1 << 30) / stride_bytes / smallest_part *
                     smallest_part),
       uploader_(info) {}
 
@@ -31,7 +31,7 @@ void RecordBuffers::fit(std::int64_t count, std::int64_t spare_up_to) {
   while (capacity() < wanted) {
     Part part{{}, capacity(), std::min(round_up(wanted - capacity(), smallest_part), largest_part_)};
     glBindBuffer(GL_ARRAY_BUFFER, part.buffer.name());
-    glBufferData(GL_ARRAY_BUFFER, part.capacity * record_bytes, nullptr, GL_DYNAMIC_DRAW);
+    glBufferData(GL_ARRAY_BUFFER, part.capacity * stride_bytes, nullptr, GL_DYNAMIC_DRAW);
     gl::check("making room for the particles");
     parts_.push_back(std::move(part));
   }

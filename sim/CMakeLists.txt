@@ -36,3 +36,6 @@ if(MOTES_CUDA)
 endif()
 
 include(models/Models.cmake)
+
+motes_unite(motes_core)
+motes_unite(motes_sim)

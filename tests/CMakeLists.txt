@@ -24,6 +24,8 @@ if(LINUX)
   add_test(NAME Launcher.SetsUpRecoversAndRuns COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/launcher_test.sh")
 endif()
 
+motes_unite(motes_tests)
+
 # Tests run side by side, so a thread that spins while it waits takes a core from another test.
 gtest_discover_tests(motes_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
                      PROPERTIES TIMEOUT 180 ENVIRONMENT GOMP_SPINCOUNT=1000)
