@@ -13,15 +13,15 @@ endif()
 
 add_library(motes_app STATIC
   classroom/bench.cpp classroom/course.cpp classroom/lecture.cpp classroom/readings.cpp cli/lesson.cpp ui/lecture_page.cpp
-  cli/ceilings.cpp cli/console.cpp cli/doctor.cpp cli/options.cpp cli/render.cpp cli/report.cpp cli/resolve.cpp
-  cli/results.cpp cli/run.cpp cli/scenes.cpp cli/sweep.cpp cli/sweep_output.cpp cli/window.cpp
+  cli/ceilings.cpp cli/console.cpp cli/doctor.cpp cli/info.cpp cli/options.cpp cli/render.cpp cli/report.cpp cli/resolve.cpp
+  cli/results.cpp cli/run.cpp cli/save_output.cpp cli/scenes.cpp cli/sweep.cpp cli/sweep_output.cpp cli/window.cpp
   lab/cautions.cpp lab/chart.cpp lab/charts.cpp lab/curve.cpp lab/findings.cpp lab/fits.cpp lab/laboratory.cpp
   lab/live_curves.cpp lab/measurement.cpp lab/report.cpp lab/roofline.cpp lab/svg.cpp lab/sweep.cpp
   lab/sweep_csv.cpp lab/sweep_plan.cpp lab/sweep_read.cpp lab/sweep_result.cpp lab/sweep_write.cpp lab/trace.cpp
   loop/abilities.cpp loop/frame_loop.cpp loop/inquiry.cpp loop/meter.cpp loop/pipeline.cpp loop/verdict.cpp
   loop/viewer.cpp loop/worker.cpp
-  show/count_search.cpp show/frame_writer.cpp show/rate_holder.cpp show/recording.cpp show/settings.cpp show/tour.cpp
-  ui/captions.cpp ui/chart_view.cpp ui/controls_panel.cpp ui/gallery.cpp ui/live_plots.cpp ui/metrics_panel.cpp
+  show/count_search.cpp show/documents.cpp show/frame_writer.cpp show/rate_holder.cpp show/recording.cpp show/settings.cpp show/tour.cpp
+  ui/captions.cpp ui/chart_view.cpp ui/column_picker.cpp ui/controls_panel.cpp ui/file_page.cpp ui/gallery.cpp ui/live_plots.cpp ui/metrics_panel.cpp
   ui/overlay.cpp ui/pointer.cpp ui/status_log.cpp ui/sweep_panel.cpp ui/theme.cpp ui/view_panel.cpp ui/widgets.cpp)
 target_link_libraries(motes_app
   PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json Threads::Threads

@@ -40,6 +40,9 @@ void dispatch(const cli::Options& options) {
     case cli::Command::ceilings:
       cli::ceilings(options);
       break;
+    case cli::Command::info:
+      cli::info(options);
+      break;
     case cli::Command::scenes:
       cli::list_scenes(options);
       break;

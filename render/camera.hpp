@@ -41,6 +41,7 @@ class Camera {
   // Through a point of the picture, which runs from 0 to 1 rightwards and downwards.
   [[nodiscard]] Ray ray_through(double right, double down, double aspect) const;
 
+  [[nodiscard]] const Viewpoint& viewpoint() const { return goal_; }
   [[nodiscard]] double distance() const { return now_.distance * setback_; }
   [[nodiscard]] double magnification() const { return home_.distance / distance(); }
 

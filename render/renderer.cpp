@@ -32,6 +32,8 @@ CloudView view_of(const RecordBuffers& records, const Camera& camera, gl::Size s
                  .crowded = camera.magnification() < 0.5};
   if (style.trails && view.trail_seconds == 0) view.trail_seconds = chosen_trail_seconds;
   std::ranges::transform(palette_for(shown.paint, look), view.palette.begin(), to_glm);
+  if (shown.paint == Paint::scene && !shown.scene->colours.empty() && !shown.scene->container)
+    view.palette = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}}};
   if (shown.paint == Paint::density && !shown.scene->container) {
     view.density_palette = view.palette;
     view.palette.fill(glm::vec3(1));

@@ -5,6 +5,8 @@
 #include <glm/common.hpp>
 #include <glm/exponential.hpp>
 
+#include "render/camera.hpp"
+
 namespace motes {
 namespace {
 
@@ -17,6 +19,7 @@ glm::vec3 colour_at(const CloudView::Palette& palette, float shade) {
 }
 
 glm::vec3 colour_of(const CloudView& view, float tone) {
+  if (tone < 0) return to_glm(linear_colour(static_cast<unsigned>(-1 - tone)));
   const auto brightness = static_cast<float>(static_cast<int>(tone));
   return colour_at(view.palette, tone - brightness) * (brightness / 255);
 }
@@ -103,7 +106,8 @@ void SoftwareCloud::splat(const CloudView& view, gl::Size size) {
     if (records == nullptr) throw gl::Error("cannot read the draw records");
     for (const DrawRecord& record : std::span(records, static_cast<std::size_t>(count))) {
       const glm::vec4 clip = view.view_projection * glm::vec4(record.x, record.y, record.z, 1);
-      if (!(clip.z > -clip.w && std::abs(clip.x) < clip.w && std::abs(clip.y) < clip.w && record.tone >= 1))
+      if (!(clip.z > -clip.w && std::abs(clip.x) < clip.w && std::abs(clip.y) < clip.w &&
+            std::abs(record.tone) >= 1))
         continue;
       const float inverse_depth = 1 / clip.w;
       const glm::vec2 centre = (glm::vec2(clip) * inverse_depth + 1.0F) * half;

@@ -15,6 +15,8 @@ uniform bool crowded;
 uniform uint first;
 uniform uint count;
 
+#include "own_colour.glsl"
+
 // Two numbers below 1 that stay with a particle, so that rounding by them does not flicker.
 vec2 dither(uint particle) {
   uint bits = (particle ^ (particle >> 16)) * 0x7feb352du;
@@ -44,6 +46,20 @@ void add(vec2 pixel, uint colour, float amount) {
   atomicAdd(sums[place], uint(amount));
 }
 
+void splat(vec2 at, uint colour, float amount, float rounding) {
+  if (!filtered) {
+    add(at, colour, amount + rounding);
+    return;
+  }
+  vec2 corner = floor(at - 0.5);
+  vec2 far = at - 0.5 - corner;
+  vec2 near = 1.0 - far;
+  add(corner, colour, amount * near.x * near.y + rounding);
+  add(corner + vec2(1, 0), colour, amount * far.x * near.y + rounding);
+  add(corner + vec2(0, 1), colour, amount * near.x * far.y + rounding);
+  add(corner + vec2(1, 1), colour, amount * far.x * far.y + rounding);
+}
+
 void main() {
   for (uint slot = gl_LocalInvocationID.x; crowded && slot < slots; slot += gl_WorkGroupSize.x) {
     owners[slot] = unowned;
@@ -57,22 +73,16 @@ void main() {
     if (!(clip.z > -clip.w)) continue;
     vec2 at = (clip.xy / clip.w * 0.5 + 0.5) * size;
     float nearness = focus_depth / clip.w;
-    float amount = weight * floor(record.w) / 255.0 * min(nearness * nearness, nearest_gain);
-
-    // One of the two nearest palette colours, by chance: one atomic then carries a coloured particle.
+    float amount = weight * min(nearness * nearness, nearest_gain);
     vec2 chance = dither(first + i);
-    uint colour = uint(fract(record.w) * 3.0 + chance.x);
 
-    if (filtered) {
-      vec2 corner = floor(at - 0.5);
-      vec2 far = at - 0.5 - corner;
-      vec2 near = 1.0 - far;
-      add(corner, colour, amount * near.x * near.y + chance.y);
-      add(corner + vec2(1, 0), colour, amount * far.x * near.y + chance.y);
-      add(corner + vec2(0, 1), colour, amount * near.x * far.y + chance.y);
-      add(corner + vec2(1, 1), colour, amount * far.x * far.y + chance.y);
+    if (record.w < 0.0) {
+      // The palette is then red, green and blue.
+      vec3 light = own_colour(record.w) * amount;
+      for (uint channel = 0u; channel < 3u; ++channel) splat(at, channel, light[channel], chance.y);
     } else {
-      add(at, colour, amount + chance.y);
+      // One of the two nearest palette colours, by chance: one atomic then carries a coloured particle.
+      splat(at, uint(fract(record.w) * 3.0 + chance.x), amount * floor(record.w) / 255.0, chance.y);
     }
   }
 

@@ -8,6 +8,7 @@ uniform float focus_depth;
 uniform float light;
 uniform float radius;
 
+#include "own_colour.glsl"
 #include "palette.glsl"
 
 flat out vec3 peak;
@@ -22,7 +23,7 @@ void main() {
   gl_PointSize = 2.0 * reach;
   spot = vec3((gl_Position.xy / gl_Position.w * 0.5 + 0.5) * size, 1.0 / (reach * reach));
 
-  vec3 colour = palette_colour(fract(record.w));
+  vec3 colour = record.w < 0.0 ? own_colour(record.w) : palette_colour(fract(record.w)) * (floor(record.w) / 255.0);
   // The bump's integral is pi reach^2 / 4.
-  peak = colour * (light * floor(record.w) / 255.0 * nearness * nearness * spot.z * 1.2732);
+  peak = colour * (light * nearness * nearness * spot.z * 1.2732);
 }

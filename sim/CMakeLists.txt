@@ -2,6 +2,7 @@ find_package(FastFloat REQUIRED)
 find_package(hwy REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # What the renderer may use too: the vocabulary, and the GPU's facade. It knows no model.
 add_library(motes_core STATIC
@@ -18,11 +19,14 @@ endif()
 add_library(motes_sim STATIC
   accuracy.cpp ceilings.cpp diagnostics.cpp machine.cpp simulation.cpp touch.cpp
   cpu/ceilings.cpp cpu/parallel.cpp cpu/sort.cpp
-  io/delimited.cpp io/file.cpp io/scene_toml.cpp io/table.cpp
+  io/body_table.cpp io/columns.cpp io/delimited.cpp io/file.cpp io/gadget.cpp io/input.cpp io/ply.cpp io/ply_header.cpp
+  io/recognise.cpp io/scene_read.cpp io/scene_write.cpp io/snapshot.cpp io/table.cpp io/table_layout.cpp io/tipsy.cpp
+  io/toml_keys.cpp io/vtk.cpp
   models/registry.cpp
-  scenes/catalogue.cpp scenes/from_bodies.cpp)
+  scenes/catalogue.cpp scenes/from_bodies.cpp scenes/open.cpp scenes/save.cpp)
 add_library(motes::sim ALIAS motes_sim)
-target_link_libraries(motes_sim PUBLIC motes_core PRIVATE hwy::hwy OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)
+target_link_libraries(motes_sim PUBLIC motes_core
+  PRIVATE FastFloat::fast_float hwy::hwy OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 # Vectors of unknown length cannot be members of a struct, and these variants of AVX-512 add nothing for floats.
 set(MOTES_SIMD_TARGETS

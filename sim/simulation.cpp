@@ -15,15 +15,9 @@ Space space_for(const Path& path) {
   return path.on_gpu() ? Space::device : Space::pageable;
 }
 
-bool changes_the_start(const Setup& from, const Setup& to) {
-  return std::ranges::any_of(to.parameters.specs(), [&](const ParameterSpec& spec) {
-    return spec.restarts && from.parameters[spec.name] != to.parameters[spec.name];
-  });
-}
-
 bool keeps_state(const Setup& from, const Setup& to) {
-  return from.scene && from.scene->original() == to.scene->original() && !changes_the_start(from, to) &&
-         from.precision == to.precision && from.seed == to.seed &&
+  return from.scene && from.scene->original() == to.scene->original() &&
+         to.parameters.starts_like(from.parameters) && from.precision == to.precision && from.seed == to.seed &&
          (from.count == to.count || to.model().grows_in_place) &&
          !(from.path.on_gpu() && to.path.on_gpu() && from.path.device != to.path.device);
 }
@@ -39,7 +33,8 @@ MemoryUse Simulation::bytes_per_particle(const Setup& setup) {
 }
 
 MemoryUse Simulation::memory() const {
-  const auto own = static_cast<double>(state_.bytes() + (stepper_ ? stepper_->scratch_bytes() : 0));
+  const auto own =
+      static_cast<double>(state_.bytes() + colours_.bytes() + (stepper_ ? stepper_->scratch_bytes() : 0));
   if (state_.space() != Space::device) return {.host = own};
   return {.host = static_cast<double>(host_copy_.bytes()), .device = own};
 }
@@ -83,6 +78,9 @@ void Simulation::move_to(const Path& path) {
   if (state_.space() != space_for(path)) state_ = state_.copy_to(space_for(path));
   if (!path.on_gpu()) gpu_.reset();
   if (gpu_) gpu_->set_timed(path.stage_timers);
+  const std::span<const std::uint32_t> colours = setup_.scene->colours;
+  colours_ = Buffer(state_.space(), setup_.model().columns.id ? 0 : colours.size_bytes());
+  copy_bytes(colours_.data(), colours_.space(), colours.data(), Space::pageable, colours_.bytes());
   stepper_ = (path.on_gpu() ? setup_.model().make_gpu : setup_.model().make_cpu)(setup_);
 }
 
@@ -94,6 +92,7 @@ void Simulation::fill(std::int64_t spare_up_to) {
   } else if (count < state_.capacity() / 4 && state_.capacity() > array_padding) {
     state_.set_capacity(count);
   }
+  if (state_.count == 0 && setup_.resumes()) state_.assign(*setup_.scene->start);
   if (state_.count < count) {
     setup_.scene->has_fixed_count() ? write_fixed_bodies() : stepper_->generate(context());
   }
@@ -165,6 +164,8 @@ void Simulation::pack(RecordSink& sink) {
 }
 
 void Simulation::paint(const StepContext& now, RecordRanges ranges) {
+  if (now.paint == Paint::scene && colours_.bytes() > 0)
+    apply_tint(now, ranges, {colours_.data<std::uint32_t>()});
   // A cloud's density is that of its picture, which the renderer has anyway.
   if (now.paint != Paint::scene && (now.paint != Paint::density || setup_.scene->container))
     stepper_->paint(now, ranges);
@@ -213,13 +214,10 @@ void Simulation::for_bodies(const UseBodies& use) const {
 }
 
 void Simulation::read_chunks(const State& state, const UseBodies& use) const {
-  std::vector<Body> chunk;
-  for (std::int64_t first = 0; first < state.count; first += chunk_size) {
-    chunk.resize(static_cast<std::size_t>(std::min(chunk_size, state.count - first)));
-    state.read(first, chunk);
+  state.for_chunks([&](std::int64_t first, std::span<Body> chunk) {
     for (Body& body : chunk) body = setup_.scene->units.to_user(body);
     use(first, chunk);
-  }
+  });
 }
 
 std::vector<Vec3d> Simulation::accelerations() {

@@ -57,6 +57,10 @@ class Simulation {
   [[nodiscard]] const Setup& setup() const { return setup_; }
   [[nodiscard]] bool ready() const { return stepper_ && state_.count == setup_.count; }
   [[nodiscard]] double time() const { return state_.time * setup_.scene->units.time; }
+  [[nodiscard]] double start_time() const {
+    return setup_.resumes() ? setup_.scene->start->time * setup_.scene->units.time : 0;
+  }
+  [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] MemoryUse memory() const;
   [[nodiscard]] std::optional<double> occupancy() const { return stepper_->occupancy(); }
   Timeline& timeline() { return timeline_; }
@@ -81,6 +85,7 @@ class Simulation {
   Steering steering_;
   std::optional<GpuQueue> gpu_;
   State state_;
+  Buffer colours_;
   State host_copy_;          // for round trips
   int steps_on_device_ = 0;  // since the last of them
   std::unique_ptr<Stepper> stepper_;

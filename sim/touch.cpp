@@ -67,6 +67,16 @@ void apply_hand(const StepContext& context, const Hand& hand) {
   (context.setup.precision == Precision::f64 ? apply_in<double> : apply_in<float>)(context, hand);
 }
 
+void apply_tint(const StepContext& context, RecordRanges ranges, const Tint& tint) {
+#if MOTES_CUDA
+  if (context.gpu != nullptr) {
+    cuda::tint_all(context, ranges, tint);
+    return;
+  }
+#endif
+  cpu::for_each_particle(context, paint_task(context), ranges, cpu::worth_waking, tint);
+}
+
 std::optional<std::int64_t> pick_particle(const StepContext& context, const Ray& ray) {
   const std::uint64_t key =
       (context.setup.precision == Precision::f64 ? pick_in<double> : pick_in<float>)(context, ray);

@@ -4,11 +4,13 @@
 
 #include "sim/core/model.hpp"
 
-// The hand, and finding one particle among all, on whichever processor holds them. Only the answer leaves the
-// GPU.
+// The hand, the particles' own colours, and finding one particle among all, on whichever processor holds them.
+// Only the answer leaves the GPU.
 namespace motes {
 
 void apply_hand(const StepContext& context, const Hand& hand);
+
+void apply_tint(const StepContext& context, RecordRanges ranges, const Tint& tint);
 
 // The particle's id. Nothing if none is in front of the ray.
 std::optional<std::int64_t> pick_particle(const StepContext& context, const Ray& ray);
@@ -20,6 +22,8 @@ namespace cuda {
 
 template <class T>
 void touch_all(const StepContext& context, const Task& task, const Touch<T>& touch);
+
+void tint_all(const StepContext& context, RecordRanges ranges, const Tint& tint);
 
 template <class Key>
 std::uint64_t least_key(const StepContext& context, const Key& key);

@@ -4,8 +4,9 @@ include(GoogleTest)
 
 add_executable(motes_tests
   support/fixtures.cpp
-  sim/core_test.cpp sim/field_test.cpp sim/gravity_test.cpp sim/io_test.cpp sim/simd_test.cpp sim/simulation_test.cpp
+  sim/core_test.cpp sim/field_test.cpp sim/gravity_test.cpp sim/file_test.cpp sim/simd_test.cpp sim/simulation_test.cpp
   sim/fluid_test.cpp sim/grains_test.cpp sim/grid_test.cpp sim/touch_test.cpp sim/tree_test.cpp
+  sim/binary_formats_test.cpp sim/scene_file_test.cpp sim/snapshot_test.cpp sim/table_test.cpp
   render/picture_test.cpp
   app/findings_test.cpp app/loop_test.cpp app/show_test.cpp app/sweep_file_test.cpp)
 target_link_libraries(motes_tests PRIVATE motes_app GTest::gtest_main hwy::hwy)
@@ -13,12 +14,13 @@ target_compile_options(motes_tests PRIVATE ${MOTES_QUICK_FLAGS})
 target_precompile_headers(motes_tests PRIVATE ../app/precompiled.hpp <gtest/gtest.h>)
 target_compile_definitions(motes_tests PRIVATE "${MOTES_SIMD_TARGETS}")
 
-motes_embed(motes_tests fixtures fixtures/settings-format-1.json fixtures/sweep-format-1.json)
+motes_glob(fixtures fixtures/*)
+motes_embed(motes_tests fixtures ${fixtures})
 
 # These start the program itself.
 if(LINUX)
   target_sources(motes_tests PRIVATE
-    support/process.cpp support/window_driver.cpp app/cli_test.cpp app/lesson_test.cpp app/record_cli_test.cpp
+    support/process.cpp support/window_driver.cpp app/cli_test.cpp app/files_cli_test.cpp app/lesson_test.cpp app/record_cli_test.cpp
     app/show_window_test.cpp app/sweep_cli_test.cpp app/window_test.cpp)
   add_dependencies(motes_tests motes)
   add_test(NAME Launcher.SetsUpRecoversAndRuns COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/launcher_test.sh")
@@ -34,4 +36,19 @@ if(MOTES_CUDA)
   # Alone, as a student would build it.
   add_executable(timing_example ../examples/timing.cu)
   target_compile_options(timing_example PRIVATE -Wno-deprecated-gpu-targets)
+endif()
+
+if(MOTES_FUZZ)
+  add_executable(open_fuzzer fuzz/open_fuzzer.cpp)
+  target_link_libraries(open_fuzzer PRIVATE motes_sim)
+  target_link_options(open_fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
+
+find_package(Python COMPONENTS Interpreter)
+if(Python_FOUND)
+  foreach(reader meshio vtk yt)
+    add_test(NAME OthersReaders.${reader}
+             COMMAND Python::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/readers_test.py" $<TARGET_FILE:motes> ${reader})
+    set_tests_properties(OthersReaders.${reader} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
 endif()

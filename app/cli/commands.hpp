@@ -11,6 +11,7 @@ void render(const Options& options);
 void sweep(const Options& options);
 void report(const Options& options);
 void ceilings(const Options& options);
+void info(const Options& options);
 void list_scenes(const Options& options);
 void lesson(const Options& options);
 void doctor(const Options& options);

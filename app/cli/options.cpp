@@ -8,7 +8,9 @@
 #include "app/cli/console.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
+#include "sim/io/columns.hpp"
 #include "sim/models/registry.hpp"
+#include "sim/scenes/unit_systems.hpp"
 
 namespace motes::cli {
 namespace {
@@ -88,18 +90,34 @@ void add_machine_options(CLI::App& command, Options& options) {
       [&](Text text) { disable(options.disabled, text); });
 }
 
-void add_scene_options(CLI::App& command, Options& options) {
-  command.add_option("FILE", options.file, "A table of bodies with a header, such as a CSV")->type_name("");
-  add(command, "--scene", "NAME", "A built-in scene; `motes scenes` lists them (default: tidal)",
-      [&](Text text) { options.scene = text; });
+void add_file_options(CLI::App& command, Options& options) {
+  command.add_option("FILE", options.file, "A table, Tipsy, Gadget-2 or PLY file, a scene or a snapshot")
+      ->type_name("");
+  add(command, "--columns", "LIST", "For a table with no header, such as id,mass,x,y,z,vx,vy,vz; _ skips one",
+      [&](Text text) {
+        ColumnNames::parse(text);
+        options.columns = text;
+      });
+  add(command, "--units", "NAME", "Sets G: nbody, si, cgs, au-day, au-year, pc, kpc or gadget", [&](Text text) {
+    std::vector<std::string_view> names(unit_systems.size());
+    std::ranges::transform(unit_systems, names.begin(), &UnitSystem::name);
+    const UnitSystem& system = unit_systems.at(find_name("system of units", lower_case(text), names));
+    options.settings.push_back(fmt::format("G={}", system.gravitational_constant));
+  });
   add(command, "--model", "NAME", "The physics (default: the scene's)",
       [&](Text text) { options.model = &find_model(text); });
-  add(command, "--precision", "P", "f32 (default) or f64", [&](Text text) {
-    options.precision = static_cast<Precision>(find_name("precision", text, precision_names));
-  });
   add(command, "--set", "KEY=VALUE",
       "A parameter of the model, such as dt, G, softening or integrator; repeatable",
       [&](Text text) { options.settings.push_back(text); });
+}
+
+void add_scene_options(CLI::App& command, Options& options) {
+  add_file_options(command, options);
+  add(command, "--scene", "NAME", "A built-in scene; `motes scenes` lists them (default: tidal)",
+      [&](Text text) { options.scene = text; });
+  add(command, "--precision", "P", "f32 (default) or f64", [&](Text text) {
+    options.precision = static_cast<Precision>(find_name("precision", text, precision_names));
+  });
   add(command, "--seed", "N", "For the scene's random numbers (default: 1)",
       [&](Text text) { options.seed = parse_seed(text); });
   add(command, "--threads", "T", "For the cpu backend (default: every usable core)",
@@ -182,9 +200,9 @@ void declare_sweep(CLI::App& command, Options& options) {
   command.add_flag("--resume", options.resume, "Go on with the sweep in the output file");
   command.add_flag("--json", options.json, "Print the results as JSON too");
   command.final_callback([&] {
-    constexpr std::array describing{"--scene",    "--model", "--precision", "--set", "--seed",
-                                    "--threads",  "--from",  "--to",        "-n",    "--backend",
-                                    "--transfer", "--vary",  "--seconds"};
+    constexpr std::array describing{"FILE",  "--units",   "--scene",    "--model", "--precision",
+                                    "--set", "--seed",    "--threads",  "--from",  "--to",
+                                    "-n",    "--backend", "--transfer", "--vary",  "--seconds"};
     options.describes_sweep =
         std::ranges::any_of(describing, [&](const char* name) { return command.count(name) > 0; });
   });
@@ -220,7 +238,10 @@ void declare(CLI::App& app, Options& options) {
   add_simulation_options(run, options);
   add(run, "--steps", "K", "How many steps (default: 100)",
       [&](Text text) { options.steps = text == "0" ? 0 : parse_count(text); });
-  add(run, "--save", "OUT.csv", "Write the particles at the end", [&](Text text) { options.save = text; });
+  add(run, "--save", "OUT", "At the end: .csv, .ply, .vtk, .vtu, .tipsy, a .motes snapshot or a .toml scene",
+      [&](Text text) { options.save = text; });
+  add(run, "--every", "K", "Save every K steps instead, as a series that ParaView plays",
+      [&](Text text) { options.every = parse_count(text); });
   run.add_flag("--check-forces", options.check_forces,
                "For gravity: the forces' error at the end, and the energy's drift");
   run.add_flag("--json", options.json, "Print the results as JSON");
@@ -258,6 +279,11 @@ void declare(CLI::App& app, Options& options) {
   lesson.add_flag("--json", options.json, "As JSON");
   add_machine_options(lesson, options);
 
+  CLI::App& info =
+      add_command(app, options, Command::info, "info", "Say what is read from a file, and what is assumed");
+  add_file_options(info, options);
+  info.add_flag("--json", options.json, "As JSON");
+
   add_command(app, options, Command::scenes, "scenes", "List the built-in scenes")
       .add_flag("--json", options.json, "As JSON");
   add_machine_options(add_command(app, options, Command::doctor, "doctor",
@@ -270,7 +296,8 @@ void check_first_word(const CLI::App& app, const Options& options) {
   if (options.command != Command::window || !options.file) return;
   std::error_code unreadable;
   if (options.file->find_first_of("./\\") != std::string::npos ||
-      std::filesystem::exists(*options.file, unreadable))
+      std::filesystem::exists(*options.file, unreadable) ||
+      std::filesystem::exists(*options.file + ".0", unreadable))
     return;
   std::vector<std::string_view> names;
   for (const CLI::App* command : app.get_subcommands({})) names.emplace_back(command->get_name());
@@ -299,6 +326,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
     throw InputError(std::string(error.what()) + "; --help lists the options");
   }
   check_first_word(app, options);
+  if (!options.columns.empty() && !options.file) throw InputError("--columns needs a file");
   if (options.disabled.stage_timers && options.command != Command::run && options.command != Command::render) {
     throw InputError("--disable stage-timers is for run and render, to measure what the timers cost");
   }

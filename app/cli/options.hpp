@@ -11,7 +11,18 @@
 
 namespace motes::cli {
 
-enum class Command : std::uint8_t { window, run, render, sweep, report, ceilings, scenes, doctor, lesson };
+enum class Command : std::uint8_t {
+  window,
+  run,
+  render,
+  sweep,
+  report,
+  ceilings,
+  scenes,
+  doctor,
+  lesson,
+  info
+};
 
 // The command line, with its values checked one by one.
 struct Options {
@@ -19,6 +30,7 @@ struct Options {
   char** argv = nullptr;
 
   std::optional<std::string> file;
+  std::string columns;
   std::optional<std::string> scene;
   const Model* model = nullptr;
   std::optional<std::int64_t> count;
@@ -26,9 +38,9 @@ struct Options {
   std::optional<int> threads;
   std::optional<int> device;
   Transfer transfer = Transfer::interop;
-  Precision precision = Precision::f32;
+  std::optional<Precision> precision;
   std::vector<std::string> settings;
-  std::uint64_t seed = 1;
+  std::optional<std::uint64_t> seed;
   Disabled disabled;
 
   std::int64_t steps = 100;
@@ -46,6 +58,7 @@ struct Options {
   bool check_forces = false;
   bool json = false;
   std::optional<std::string> save;
+  std::optional<std::int64_t> every;
   std::optional<std::string> output;
   std::optional<std::string> trace;
 

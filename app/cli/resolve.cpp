@@ -7,32 +7,25 @@
 #include "app/cli/console.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
-#include "sim/io/file.hpp"
-#include "sim/scenes/from_bodies.hpp"
 
 namespace motes::cli {
 namespace {
 
-ScenePointer load_file(const std::filesystem::path& path, const Options& options) {
-  std::string text = read_file(path);
-  BodyTable table;
-  try {
-    table = parse_table(std::move(text));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", quote(path.string()), error.what()));
+ScenePointer announced(const Opened& opened) {
+  for (const std::string& note : opened.notes) remark(note);
+  const Scene& scene = *opened.scene;
+  if (opened.is_of_particles()) {
+    remark(fmt::format("{} bodies under {}, with G={} dt={} softening={}; --set and --units change them",
+                       format_count(std::ssize(scene.bodies)), scene.model->name, scene.parameters["G"],
+                       scene.parameters["dt"], scene.parameters["softening"]));
   }
-  for (const std::string& note : table.notes) remark(note);
-  ScenePointer scene =
-      scene_from_bodies(path.filename().string(), std::move(table), options.model, options.settings);
-  remark(fmt::format("{} bodies, with G={} dt={} softening={}; --set changes them",
-                     format_count(std::ssize(scene->bodies)), scene->parameters["G"], scene->parameters["dt"],
-                     scene->parameters["softening"]));
-  return scene;
+  return opened.scene;
 }
 
-ScenePointer resolve_scene(const Options& options) {
+ScenePointer resolve_scene(const Options& options, Opened* opened) {
   if (options.file && options.scene) throw InputError("give a file or --scene, not both");
-  if (options.file) return load_file(*options.file, options);
+  if (options.file)
+    return announced(opened != nullptr ? *opened = open_given_file(options) : open_given_file(options));
   const std::vector<ScenePointer> scenes = builtin_scenes();
   if (options.scene) {
     const ScenePointer scene = find_scene(scenes, *options.scene);
@@ -46,7 +39,14 @@ ScenePointer resolve_scene(const Options& options) {
 
 }  // namespace
 
-Setup resolve_setup(const Options& options, const Machine& machine) {
+Opened open_given_file(const Options& options) {
+  ProgressLine line;
+  return open_file(options.file.value(), {options.columns, options.model, options.settings, [&](double share) {
+                                            line.show(fmt::format("reading: {:.0f}%", 100 * share));
+                                          }});
+}
+
+Setup resolve_setup(const Options& options, const Machine& machine, Opened* opened) {
   const Path path{.backend = options.backend.value_or(machine.has_gpu() ? Backend::gpu : Backend::cpu),
                   .transfer = options.transfer,
                   .threads = options.threads.value_or(machine.threads),
@@ -55,15 +55,21 @@ Setup resolve_setup(const Options& options, const Machine& machine) {
   machine.require(path);
   if (machine.has_gpu()) machine.require({.backend = Backend::gpu, .device = path.device});
 
-  const ScenePointer scene = resolve_scene(options);
+  const ScenePointer scene = resolve_scene(options, opened);
   if (options.count && scene->has_fixed_count()) {
     throw InputError(fmt::format("{} has {} fixed bodies, so it takes no --particles", quote(scene->name),
                                  scene->bodies.size()));
   }
-  Setup setup = make_setup(scene, options.count.value_or(0), path);
-  setup.precision = options.precision;
-  setup.seed = options.seed;
+  Setup setup = make_setup(scene, 0, path);
+  setup.count = options.count.value_or(setup.count);
+  setup.precision = options.precision.value_or(setup.precision);
+  setup.seed = options.seed.value_or(setup.seed);
   for (const std::string& setting : options.settings) setup.parameters.assign(setting);
+  if (scene->start && !setup.resumes()) {
+    throw InputError(
+        "a snapshot goes on with its own count, seed, stiffness and spread. To start afresh with others, "
+        "save its scene with --save scene.toml");
+  }
   return setup;
 }
 

@@ -2,14 +2,17 @@
 
 #include "app/cli/options.hpp"
 #include "app/lab/trace.hpp"
-#include "sim/scenes/catalogue.hpp"
+#include "sim/scenes/open.hpp"
 
 // From options to a set-up that this machine can run.
 namespace motes::cli {
 
 // Everything but the count, which is 0 if it was neither given nor fixed by the scene. Remarks on what it
-// assumed.
-Setup resolve_setup(const Options& options, const Machine& machine);
+// assumed. `opened` is told of the file, if one was given.
+Setup resolve_setup(const Options& options, const Machine& machine, Opened* opened = nullptr);
+
+// With its progress on a terminal.
+Opened open_given_file(const Options& options);
 
 // Fills in a missing count from what can be drawn too, and remarks on any fallback.
 void fit_to_display(Setup& setup, const Abilities& abilities);

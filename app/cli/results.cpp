@@ -6,6 +6,7 @@
 
 #include "app/lab/json.hpp"
 #include "app/loop/verdict.hpp"
+#include "sim/core/error.hpp"
 #include "sim/core/statistics.hpp"
 #include "sim/core/text.hpp"
 
@@ -77,11 +78,7 @@ void Results::conclude(const Simulation& simulation) {
   setup = simulation.setup();
   time = simulation.time();
   end = step_ms.empty() ? start : diagnose(simulation);
-  if (!end.totals.finite()) {
-    throw std::runtime_error(
-        "the particles' positions or speeds are no longer finite; try a smaller dt, more softening or "
-        "--precision f64");
-  }
+  if (!end.totals.finite()) throw NotFinite();
 }
 
 std::string to_json(const Results& results) {

@@ -2,27 +2,10 @@
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/results.hpp"
+#include "app/cli/save_output.hpp"
 #include "sim/core/error.hpp"
-#include "sim/io/file.hpp"
-#include "sim/io/table.hpp"
 
 namespace motes::cli {
-namespace {
-
-void save(const Simulation& simulation, AtomicFile& file) {
-  const Scene& scene = *simulation.setup().scene;
-  file.write(table_header);
-  if (simulation.time() == 0 && scene.has_fixed_count()) {
-    file.write(format_rows(0, scene.bodies, scene.ids));  // as loaded, whatever the precision
-  } else {
-    simulation.for_bodies([&](std::int64_t first, std::span<const Body> bodies) {
-      file.write(format_rows(first, bodies, scene.ids));
-    });
-  }
-  file.commit();
-}
-
-}  // namespace
 
 void run(const Options& options) {
   Results results;
@@ -33,13 +16,12 @@ void run(const Options& options) {
   MemoryBudget::measure(Simulation::bytes_per_particle(setup), {}, setup.path.device).require(setup.count);
   if (options.check_forces && !has_accuracy(setup.model()))
     throw InputError("--check-forces is for nbody and tree, not " + std::string(setup.model().name));
-  std::optional<AtomicFile> file;
-  if (options.save) file.emplace(*options.save);
-
+  SaveOutput output(options, setup);
   TraceOutput trace(options);
 
   Simulation simulation(setup);
   results.start = diagnose(simulation);
+  output.at_step(0, simulation);
   if (options.steps > 0) {
     simulation.warm_up(100);
     simulation.prime();
@@ -51,6 +33,7 @@ void run(const Options& options) {
       results.step_ms.push_back(step.ms());
       results.samples.add(account_of(step));
       if (trace.get() != nullptr) trace.get()->add(step.spans);
+      output.at_step(k, simulation);
       progress.update("step", k, options.steps);
     }
   }
@@ -58,7 +41,7 @@ void run(const Options& options) {
   results.memory = simulation.memory();
   results.conclude(simulation);
   if (options.check_forces) results.accuracy = AccuracyCheck().measure(simulation);
-  if (file) save(simulation, *file);
+  output.finish(std::ssize(results.step_ms), simulation);
   print(options.json ? to_json(results) : to_text(results));
 }
 

@@ -36,6 +36,13 @@ void run_without_display(const Options& options, std::string_view why) {
   run(headless);
 }
 
+Options without_file(Options options) {
+  options.file.reset();
+  options.model = nullptr;
+  options.settings.clear();
+  return options;
+}
+
 }  // namespace
 
 void open_window(const Options& options) {
@@ -45,7 +52,16 @@ void open_window(const Options& options) {
   }
   if (options.lesson) find_lesson(*options.lesson);
   const Machine machine = survey_machine(options.disabled, true);
-  Setup setup = resolve_setup(options, machine);
+  Opened opened;
+  std::optional<Documents::Question> question;
+  Setup setup;
+  try {
+    setup = resolve_setup(options, machine, &opened);
+  } catch (const AmbiguousColumns& error) {
+    if (options.kiosk) throw;
+    question = {options.file.value(), error.first_rows, {.model = options.model, .settings = options.settings}};
+    setup = resolve_setup(without_file(options), machine);
+  }
   TraceOutput trace(options);
   SettingsFile remembered(platform::settings_folder());
   Settings& settings = remembered.settings;
@@ -70,6 +86,8 @@ void open_window(const Options& options) {
   high_contrast = high_contrast || settings.high_contrast;
   if (!settings.overlay) loop.post("H shows the overlay.");
   Show show(loop, settings, options.kiosk);
+  if (opened.scene) show.documents.adopt({options.file.value(), {.columns = options.columns}, opened});
+  show.documents.question = question;
   show.holder.set_on(options.hold_rate);
   if (options.tour) show.tour.start();
   ui::Overlay overlay(loop, show, &*window);
@@ -81,7 +99,8 @@ void open_window(const Options& options) {
   if (options.lesson) show.lecture.open(*options.lesson);
   window->show();
   window->set_fullscreen(options.fullscreen);
-  while (options.kiosk || !window->closing()) {
+  while (options.kiosk || !window->closing() ||
+         (loop.has_errands() && !show.lecture.is_open() && !window->minimised())) {
     if (window->minimised()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(50));
       window->poll_events();
@@ -96,6 +115,7 @@ void open_window(const Options& options) {
     } else {
       overlay.laboratory().work();
     }
+    show.documents.update(now_ms());
     show.tour.update(now_ms());
     show.holder.update(loop.frame(&overlay));
     status.write(loop, overlay);

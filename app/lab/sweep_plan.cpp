@@ -8,6 +8,7 @@
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 #include "sim/io/delimited.hpp"
+#include "sim/io/scene_toml.hpp"
 #include "sim/models/registry.hpp"
 #include "sim/scenes/catalogue.hpp"
 
@@ -131,6 +132,9 @@ SweepPlan plan_sweep(const SweepRequest& request, const Setup& base, const Machi
                  {},
                  spaced_counts(from, to),
                  request.seconds};
+  if (!base.scene->built_in) {
+    plan.scene_text = scene_to_toml_without_bodies(make_setup(base.scene, 1, {}), base.scene->viewpoint);
+  }
   for (const ParameterSpec& spec : base.parameters.specs())
     plan.settings.push_back(fmt::format("{}={}", spec.name, base.parameters.text_of(spec.name)));
   for (const Path& path : choose_paths(request, variation.key, base.path, machine, has_interop)) {
@@ -148,7 +152,10 @@ std::string SweepPlan::label(const Case& of) const {
 }
 
 Setup SweepPlan::setup(const Case& of) const {
-  Setup result = make_setup(with_model(find_scene(builtin_scenes(), scene), find_model(model)), 0, of.path);
+  const ScenePointer found = scene_text.empty() ? find_scene(builtin_scenes(), scene)
+                                                : std::make_shared<Scene>(parse_scene(scene, scene_text));
+  Setup result = make_setup(with_model(found, find_model(model)), 0, of.path);
+  result.count = 0;
   result.precision = of.precision;
   result.seed = seed;
   for (const std::string& setting : settings) result.parameters.assign(setting);

@@ -41,6 +41,7 @@ struct SweepPlan {
   std::vector<Case> cases;
   std::vector<std::int64_t> counts;
   double seconds = 30;
+  std::string scene_text = {};  // TOML, if the scene is the user's own
 
   bool operator==(const SweepPlan&) const = default;
 

@@ -140,6 +140,7 @@ SweepPoint read_point(const Node& node, int machine_threads) {
 SweepPlan read_plan(const Node& root, int machine_threads) {
   SweepPlan plan{root["scene"].text(),         root["model"].text(), {}, 1, root["vary"].text(), {}, {},
                  root["seconds"].number_or(30)};
+  if (const Node own = root["scene_toml"]; !own.text().empty()) plan.scene_text = own.json().get<std::string>();
   if (const Node seed = root["seed"]) {
     if (!seed.json().is_number_unsigned()) seed.fail("a whole number");
     plan.seed = seed.json().get<std::uint64_t>();

@@ -126,6 +126,7 @@ std::string sweep_to_json(const SweepResult& result) {
             {"seconds", plan.seconds},
             {"counts", plan.counts},
             {"ceilings", result.ceilings ? json_of(*result.ceilings) : Json()}};
+  if (!plan.scene_text.empty()) json["scene_toml"] = plan.scene_text;
   for (const std::string& setting : plan.settings) {
     const std::string value = setting.substr(setting.find('=') + 1);
     const auto number = parse_number(value);

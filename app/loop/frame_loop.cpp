@@ -102,8 +102,10 @@ int FrameLoop::steps_per_frame() const {
 
 bool FrameLoop::played_out() const {
   const Scene& scene = *wanted_.scene;
-  return timing_ == Timing::live && viewer_.view.replay && !paused_ && shown().scene == wanted_.scene &&
-         scene.restart_after > 0 && shown().time * scene.units.time >= scene.restart_after;
+  const double start = wanted_.resumes() ? scene.start->time : 0;
+  return timing_ == Timing::live && errands_.empty() && viewer_.view.replay && !paused_ &&
+         shown().scene == wanted_.scene && scene.restart_after > 0 &&
+         (shown().time - start) * scene.units.time >= scene.restart_after;
 }
 
 void FrameLoop::step_once() {
@@ -195,14 +197,18 @@ std::optional<Order> FrameLoop::next_order() {
   Order order{.setup = at_time_scale(),
               .restart = std::exchange(restart_, false) || played_out(),
               .leave_room = timing_ == Timing::live};
-  if (!order.restart && pipeline_->settled_on(order.setup) && std::exchange(check_accuracy_, false) &&
-      has_accuracy(wanted_.model())) {
+  const bool settled = !order.restart && pipeline_->settled_on(order.setup);
+  if (settled && !errands_.empty()) {
+    order.errand = [errand = errands_.front(), setup = wanted_](const Simulation& simulation) {
+      return errand(simulation, setup);
+    };
+    errands_.pop_front();
+  } else if (settled && std::exchange(check_accuracy_, false) && has_accuracy(wanted_.model())) {
     order.check_accuracy = true;
   } else if (paused_) {
     order.steps = std::min(single_steps_, 1);
     single_steps_ -= order.steps;
-    if (order.steps == 0 && !order.restart && pipeline_->settled_on(order.setup) && !viewer_.has_questions())
-      return std::nullopt;
+    if (order.steps == 0 && settled && !viewer_.has_questions()) return std::nullopt;
   } else if (timing_ == Timing::recorded || fixed_steps_) {
     order.steps = steps_per_frame();
   } else {
@@ -229,7 +235,7 @@ void FrameLoop::start(Order order) {
     meter_.forget();
   }
   order.steering = {viewer_.view.paint, viewer_.hand};
-  if (!order.check_accuracy) order.inquiry = viewer_.take_questions();
+  if (!order.check_accuracy && !order.errand) order.inquiry = viewer_.take_questions();
   order_ = std::move(order);
   ordered_ = wanted_;
   outcome_ = {};
@@ -262,7 +268,8 @@ bool FrameLoop::finish_job(double deadline_ms, FrameReport& report) {
 void FrameLoop::learn_from(const Outcome& outcome) {
   if (outcome.changed) last_step_ms_ = 0;
   if (outcome.changed || outcome.accuracy) accuracy_ = outcome.accuracy;
-  if (order_.check_accuracy) {
+  if (order_.errand) post(outcome.errand_report);
+  if (order_.check_accuracy || order_.errand) {
     pacer_.restart(now_ms());
     meter_.forget();
   }

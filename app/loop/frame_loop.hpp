@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 
@@ -74,6 +75,11 @@ class FrameLoop {
     return check_accuracy_ || (worker_.busy() && order_.check_accuracy);
   }
 
+  // Runs once on the worker, with the wanted set-up, while the particles wait. What it returns is posted.
+  using Errand = std::function<std::string(const Simulation&, const Setup&)>;
+  void run_between_steps(Errand errand) { errands_.push_back(std::move(errand)); }
+  [[nodiscard]] bool has_errands() const { return !errands_.empty() || (worker_.busy() && order_.errand); }
+
   // The last check, until the set-up changes.
   [[nodiscard]] const std::optional<Accuracy>& accuracy() const { return accuracy_; }
 
@@ -96,7 +102,7 @@ class FrameLoop {
   [[nodiscard]] const Setup& running() const { return running_; }
   [[nodiscard]] bool paused() const { return paused_; }
   [[nodiscard]] bool playing() const {
-    return !paused_ && !suspended_ && !fixed_steps_ && !checking_accuracy();
+    return !paused_ && !suspended_ && !fixed_steps_ && !checking_accuracy() && !has_errands();
   }
   [[nodiscard]] Timing timing() const { return timing_; }
   [[nodiscard]] const Abilities& abilities() const { return abilities_; }
@@ -159,6 +165,7 @@ class FrameLoop {
   bool frame_is_new_ = false;
   bool check_accuracy_ = false;
   std::optional<Accuracy> accuracy_;
+  std::deque<Errand> errands_;
   int single_steps_ = 0;
   Pacer pacer_;
 

@@ -49,8 +49,12 @@ Outcome Pipeline::run(const Order& order) {
     outcome.accuracy = accuracy_.measure(simulation_);
     return outcome;
   }
+  if (order.errand) {
+    outcome.errand_report = order.errand(simulation_);
+    return outcome;
+  }
   // A fresh start is shown at once: its first step may take minutes.
-  const bool fresh = outcome.changed && simulation_.time() == 0;
+  const bool fresh = outcome.changed && simulation_.time() == simulation_.start_time();
   if (order.steps == 0 || fresh) simulation_.pack(delivery_);
   const bool primed = (order.steps == 0 && order.warm_up_ms == 0) || simulation_.prime();
   outcome.preparation = simulation_.timeline().take();

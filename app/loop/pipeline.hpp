@@ -15,7 +15,8 @@ struct Order {
   int steps = 0;
   bool leave_room = false;  // allocate ahead, for a count that is being dragged
   double warm_up_ms = 0;
-  bool check_accuracy = false;  // in place of steps
+  bool check_accuracy = false;                                // in place of steps
+  std::function<std::string(const Simulation&)> errand = {};  // likewise
   Steering steering = {};
   Inquiry inquiry = {};
 };
@@ -39,6 +40,7 @@ struct Outcome {
   std::vector<Span> preparation;  // the spans before the first step
   std::vector<TimedStep> steps;
   std::optional<Accuracy> accuracy = {};
+  std::string errand_report = {};
   Answers answers = {};
 };
 

@@ -10,23 +10,16 @@
 
 namespace motes {
 
-FrameWriter::FrameWriter(const std::string& name, gl::Size size) : size_(size), before_(name) {
+FrameWriter::FrameWriter(const std::string& name, gl::Size size) : size_(size), name_(name) {
   const std::string lower = lower_case(name);
   if (lower.ends_with(".mp4") || lower.ends_with(".gif")) {
+    name_ = {name, 0, ""};
     start_encoder(lower.ends_with(".gif"));
     return;
   }
   if (!lower.ends_with(".png"))
     throw InputError("the name must end in .png, .mp4 or .gif, unlike " + quote(name));
-  // The name is never used as a format string.
-  for (std::size_t at = name.find('%'); at != std::string::npos && digits_ == 0; at = name.find('%', at + 1)) {
-    const std::size_t end = name.find_first_not_of("0123456789", at + 1);
-    if (name[end] != 'd' || end - at > 3) continue;
-    digits_ = end == at + 1 ? 1 : std::max(std::stoi(name.substr(at + 1, end - at - 1)), 1);
-    before_ = name.substr(0, at);
-    after_ = name.substr(end + 1);
-  }
-  const AtomicFile writable(name_of_frame());
+  const AtomicFile writable(name_.with(frame_));
 }
 
 void FrameWriter::start_encoder(bool gif) {
@@ -55,7 +48,7 @@ void FrameWriter::start_encoder(bool gif) {
                   "-colorspace", "bt709", "-crf", "18", "-q:v", "2", "-movflags", "+faststart", "-f", "mp4"});
   }
   // The prefix keeps a name from being taken for an option or an address.
-  words.push_back("file:" + video_.emplace(before_).draft().string());
+  words.push_back("file:" + video_.emplace(name_.without_number()).draft().string());
   try {
     encoder_.emplace(std::move(words));
   } catch (const std::system_error& error) {
@@ -66,17 +59,14 @@ void FrameWriter::start_encoder(bool gif) {
   }
 }
 
-std::string FrameWriter::name_of_frame() const {
-  return digits_ > 0 ? fmt::format("{}{:0{}}{}", before_, frame_, digits_, after_) : before_;
-}
-
 void FrameWriter::add(const Image& image) {
   if (encoder_) {
     if (image.size != size_) throw std::runtime_error("a video cannot change its size");
     if (!encoder_->write(image.pixels))
-      throw std::runtime_error("ffmpeg stopped early, so " + quote(before_) + " was not written");
+      throw std::runtime_error("ffmpeg stopped early, so " + quote(name_.without_number()) +
+                               " was not written");
   } else {
-    write_file(name_of_frame(), encode_png(image));
+    write_file(name_.with(frame_), encode_png(image));
   }
   ++frame_;
 }
@@ -84,8 +74,8 @@ void FrameWriter::add(const Image& image) {
 void FrameWriter::finish() {
   if (!encoder_) return;
   if (const int status = encoder_->finish(); status != 0)
-    throw std::runtime_error(
-        fmt::format("ffmpeg failed with status {}, so {} was not written", status, quote(before_)));
+    throw std::runtime_error(fmt::format("ffmpeg failed with status {}, so {} was not written", status,
+                                         quote(name_.without_number())));
   video_.value().commit_draft();
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "app/show/numbered_name.hpp"
 #include "render/surface.hpp"
 #include "sim/core/platform.hpp"
 #include "sim/io/file.hpp"
@@ -17,7 +18,7 @@ class FrameWriter {
   // written, and if ffmpeg is needed and missing.
   FrameWriter(const std::string& name, gl::Size size);
 
-  [[nodiscard]] bool takes_every_frame() const { return encoder_ || digits_ > 0; }
+  [[nodiscard]] bool takes_every_frame() const { return encoder_ || name_.is_numbered(); }
   [[nodiscard]] bool is_video() const { return encoder_.has_value(); }
 
   void add(const Image& image);
@@ -27,12 +28,9 @@ class FrameWriter {
 
  private:
   void start_encoder(bool gif);
-  [[nodiscard]] std::string name_of_frame() const;
 
   gl::Size size_;
-  std::string before_;
-  std::string after_;
-  int digits_ = 0;
+  NumberedName name_;
   std::int64_t frame_ = 0;
   std::optional<AtomicFile> video_;
   std::optional<platform::Child> encoder_;  // after the file, so that it has ended when the draft is removed

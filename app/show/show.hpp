@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/classroom/lecture.hpp"
+#include "app/show/documents.hpp"
 #include "app/show/recording.hpp"
 #include "app/show/settings.hpp"
 #include "app/show/tour.hpp"
@@ -15,7 +16,8 @@ struct Show {
         holder(loop),
         tour(loop, holder, builtin_scenes(), is_kiosk),
         recording(loop),
-        lecture(loop) {}
+        lecture(loop),
+        documents(loop) {}
 
   Settings& settings;
   bool kiosk;  // nobody may quit, or touch a file
@@ -23,6 +25,7 @@ struct Show {
   Tour tour;
   Recording recording;
   Lecture lecture;
+  Documents documents;
 };
 
 }  // namespace motes

@@ -48,8 +48,9 @@ bool parameter_slider(const ParameterSpec& spec, const Scene& scene, double& val
 
 }  // namespace
 
-ControlsPanel::ControlsPanel(FrameLoop& loop, Show& show, Gallery& gallery, Landmarks& landmarks)
-    : loop_(&loop), show_(&show), gallery_(&gallery), landmarks_(&landmarks) {
+ControlsPanel::ControlsPanel(FrameLoop& loop, Show& show, Gallery& gallery, FilePage& files,
+                             Landmarks& landmarks)
+    : loop_(&loop), show_(&show), gallery_(&gallery), files_(&files), landmarks_(&landmarks) {
   if (const Path& path = loop.wanted().path; !path.on_gpu()) cpu_backend_ = path.backend;
 }
 
@@ -59,15 +60,58 @@ void ControlsPanel::build() {
     text("Motes");
   }
   ImGui::SameLine();
-  ImGui::AlignTextToFramePadding();
-  right_aligned("? lists the keys", muted);
+  file_buttons();
   scene_chooser();
+  document_details();
   model_switch();
   processor_switch();
   count_slider();
   hold_switch();
   playback();
   parameters();
+}
+
+void ControlsPanel::file_buttons() {
+  if (show_->kiosk) {
+    ImGui::AlignTextToFramePadding();
+    right_aligned("? lists the keys", muted);
+    return;
+  }
+  const ImVec2 size{share_of_row(3), 0};
+  if (ImGui::Button("Open", size)) files_->show(FilePage::Mode::open);
+  mark(*landmarks_, "open");
+  tooltip("Your own particles, a scene or a snapshot.");
+  ImGui::SameLine();
+  if (ImGui::Button("Save", size)) files_->show(FilePage::Mode::save);
+  mark(*landmarks_, "save");
+  tooltip("This set-up as a scene, a snapshot, or the particles for another program.");
+  ImGui::SameLine();
+  if (ImGui::Button("Keys", size)) showing_keys = !showing_keys;
+}
+
+void ControlsPanel::document_details() {
+  const Documents::Document* const document = show_->documents.running();
+  if (document == nullptr) return;
+  const Font font(0.9F, false);
+  if (const std::string& problem = show_->documents.problem(); !problem.empty()) paragraph(problem, caution);
+  if (!document->opened.is_of_particles()) return;
+  const Parameters& values = loop_->wanted().parameters;
+  paragraph(fmt::format("Step {:.3g}, softening {:.3g}", values["dt"], values["softening"]));
+  std::string read = fmt::format("Read as {}: {}", name_of(document->opened.format), document->opened.layout);
+  for (const std::string& note : document->opened.notes) read += "\n" + note;
+  tooltip(read + "\nThe step and the softening were chosen from the data. Parameters has their sliders.");
+  std::vector<std::string_view> units;
+  const std::string own = fmt::format("G = {:.4g}", values["G"]);
+  std::size_t chosen = unit_systems.size();
+  for (const UnitSystem& system : unit_systems) {
+    if (system.gravitational_constant == values["G"]) chosen = units.size();
+    units.push_back(system.units);
+  }
+  if (chosen == units.size()) units.emplace_back(own);
+  ImGui::SetNextItemWidth(-em(3));
+  if (choose("Units", chosen, units) && !show_->kiosk) show_->documents.choose_units(unit_systems.at(chosen));
+  mark(*landmarks_, "units");
+  tooltip("The file's units set G. The scene starts again, with a step that suits them.");
 }
 
 void ControlsPanel::scene_chooser() {

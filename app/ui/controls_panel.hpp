@@ -3,6 +3,7 @@
 #include <string>
 
 #include "app/show/show.hpp"
+#include "app/ui/file_page.hpp"
 #include "app/ui/gallery.hpp"
 
 namespace motes::ui {
@@ -10,13 +11,17 @@ namespace motes::ui {
 // The left panel: what runs, and where.
 class ControlsPanel {
  public:
-  ControlsPanel(FrameLoop& loop, Show& show, Gallery& gallery, Landmarks& landmarks);
+  ControlsPanel(FrameLoop& loop, Show& show, Gallery& gallery, FilePage& files, Landmarks& landmarks);
+
+  bool showing_keys = false;
 
   void build();
   void toggle_processor();
 
  private:
   void scene_chooser();
+  void file_buttons();
+  void document_details();
   void model_switch();
   void processor_switch();
   void cpu_options();
@@ -31,6 +36,7 @@ class ControlsPanel {
   FrameLoop* loop_;
   Show* show_;
   Gallery* gallery_;
+  FilePage* files_;
   Landmarks* landmarks_;
   Backend cpu_backend_ = Backend::cpu;  // the one that the switch returns to
   std::string typed_count_;

@@ -8,14 +8,14 @@
 namespace motes::ui {
 
 Gallery::Gallery(FrameLoop& loop, Landmarks& landmarks)
-    : loop_(&loop), landmarks_(&landmarks), scenes_(builtin_scenes()) {
-  const ScenePointer& running = loop.wanted().scene;
-  const auto same_name = std::ranges::find(scenes_, running->name, &Scene::name);
-  if (same_name == scenes_.end()) {
-    scenes_.insert(scenes_.begin(), running);
-  } else {
-    *same_name = running;
-  }
+    : loop_(&loop), landmarks_(&landmarks), scenes_(builtin_scenes()) {}
+
+// The last of the user's own gets a card too.
+void Gallery::remember_running() {
+  const ScenePointer& running = loop_->wanted().scene;
+  if (running->built_in) return;
+  if (!scenes_.back()->built_in) scenes_.pop_back();
+  scenes_.push_back(running);
 }
 
 void Gallery::load_pictures() {
@@ -35,8 +35,10 @@ void Gallery::choose(const ScenePointer& scene) {
   Setup next = make_setup(
       scene, keeps_count ? setup.count : comfortable_count(loop_->abilities(), *scene->model, setup.path),
       setup.path);
-  next.precision = setup.precision;
-  next.seed = setup.seed;
+  if (scene->built_in) {
+    next.precision = setup.precision;
+    next.seed = setup.seed;
+  }
   loop_->request(next);
   loop_->restart();
   open = false;
@@ -80,13 +82,8 @@ void Gallery::card(const ScenePointer& scene, ImVec2 size) {
 
 void Gallery::build() {
   if (pictures_.empty()) load_pictures();
-  {
-    const Font font(1.5F, true);
-    text("Scenes");
-  }
-  ImGui::SameLine();
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - em(5));
-  if (ImGui::Button("Close", {em(5), 0})) open = false;
+  remember_running();
+  if (page_title("Scenes")) open = false;
   constexpr int columns = 5;
   const int rows = (static_cast<int>(scenes_.size()) + columns - 1) / columns;
   const float height =

@@ -21,10 +21,12 @@ class Gallery {
   void card(const ScenePointer& scene, ImVec2 size);
   void choose(const ScenePointer& scene);
   void load_pictures();
+  void remember_running();
 
   FrameLoop* loop_;
   Landmarks* landmarks_;
   std::vector<ScenePointer> scenes_;
+
   std::map<std::string, gl::Target> pictures_;
 };
 

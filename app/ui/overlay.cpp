@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 
 #include "app/ui/captions.hpp"
 #include "app/ui/lecture_page.hpp"
@@ -21,12 +22,13 @@ constexpr float controls_width = 16.5F;
 constexpr float metrics_width = 25.5F;
 constexpr float margin = 0.75F;
 
-constexpr std::array<std::array<std::string_view, 2>, 21> key_list{
+constexpr std::array<std::array<std::string_view, 2>, 22> key_list{
     {{"G", "CPU or GPU"},
      {"Space", "Pause"},
      {".", "One step"},
      {"R", "Reset the scene"},
      {"Tab", "Scenes"},
+     {"Ctrl O, Ctrl S", "Open, save"},
      {"T", "Tour"},
      {"L, PageDown, PageUp", "Lessons, and their slides"},
      {"S", "Sweep"},
@@ -58,6 +60,13 @@ struct Gap {
 Gap gap_between_panels() {
   const float width = ImGui::GetIO().DisplaySize.x - em(controls_width + metrics_width + 4 * margin);
   return {em(controls_width + 2 * margin) + width / 2, width};
+}
+
+bool is_json_file(const std::string& path) {
+  char first = 0;
+  std::error_code absent;
+  return path.ends_with(".json") ||
+         (std::filesystem::is_regular_file(path, absent) && (std::ifstream(path) >> first) && first == '{');
 }
 
 bool typed(ImWchar character) {
@@ -95,11 +104,28 @@ Overlay::Overlay(FrameLoop& loop, Show& show, Window* window)
       window_(window),
       laboratory_(loop),
       gallery_(loop, landmarks_),
-      controls_(loop, show, gallery_, landmarks_),
+      files_(loop, show.documents, landmarks_),
+      columns_(show.documents, landmarks_),
+      controls_(loop, show, gallery_, files_, landmarks_),
       view_(loop, show, window, landmarks_),
       pointer_(loop, landmarks_),
       sweeps_(loop, laboratory_, landmarks_),
       metrics_(loop, show, laboratory_, sweeps_, landmarks_) {}
+
+void Overlay::take_dropped(const std::string& path) {
+  close_pages();
+  is_json_file(path) ? sweeps_.add_file(path) : show_->documents.open(path);
+}
+
+bool Overlay::showing_page() const {
+  return sweeps_.open || gallery_.open || files_.is_open() || show_->documents.question;
+}
+
+void Overlay::close_pages() {
+  gallery_.open = sweeps_.open = false;
+  files_.show(FilePage::Mode::closed);
+  show_->documents.question.reset();
+}
 
 void Overlay::begin_frame() {
   ImGuiIO& io = ImGui::GetIO();
@@ -107,7 +133,7 @@ void Overlay::begin_frame() {
   if (window_ != nullptr) {
     window_->poll_events();
     for (const std::string& path : window_->take_dropped_files()) {
-      if (!show_->kiosk) sweeps_.add_file(path);
+      if (!show_->kiosk) take_dropped(path);
     }
     if (show_->settings.vsync != std::exchange(vsync_, show_->settings.vsync)) Window::set_vsync(vsync_);
     ImGui_ImplGlfw_NewFrame();
@@ -134,7 +160,7 @@ void Overlay::build() {
     handle_keys();
     pointer_.handle();
   }
-  const bool panels = visible() && !show_->tour.running();
+  const bool panels = (visible() || files_.is_open() || show_->documents.question) && !show_->tour.running();
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   loop_->viewer().camera.set_shift(panels ? em(controls_width - metrics_width) / 2 / std::max(screen.x, 1.0F)
                                           : 0);
@@ -145,9 +171,9 @@ void Overlay::build() {
   loop_->viewer().camera.set_setback(
       panels ? std::clamp(1.05 * wide * screen.y / std::max(gap_between_panels().width, 1.0F), 1.0, 1.6) : 1);
   if (panels) build_panels();
-  const bool covered = panels && (sweeps_.open || gallery_.open);
+  const bool covered = panels && showing_page();
   build_notice(covered ? screen.y - em(margin) : build_captions(panels));
-  if (showing_keys_) build_key_list();
+  if (controls_.showing_keys) build_key_list();
   ImGui::Render();
 }
 
@@ -168,10 +194,17 @@ void Overlay::build_lecture_page() {
 void Overlay::build_panels() {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const float height = screen.y - em(2 * margin);
-  if (sweeps_.open || gallery_.open) {
+  if (showing_page()) {
     ImGui::SetNextWindowBgAlpha(0.985F);
-    panel("page", {em(margin), em(margin)}, {0, 0}, {screen.x - em(2 * margin), height}, {0, 0},
-          [&] { sweeps_.open ? sweeps_.build() : gallery_.build(); });
+    panel("page", {em(margin), em(margin)}, {0, 0}, {screen.x - em(2 * margin), height}, {0, 0}, [&] {
+      if (show_->documents.question) {
+        columns_.build();
+      } else if (files_.is_open()) {
+        files_.build();
+      } else {
+        sweeps_.open ? sweeps_.build() : gallery_.build();
+      }
+    });
     return;
   }
   panel("controls", {em(margin), em(margin)}, {0, 0}, {em(controls_width), 0}, {0, height}, [&] {
@@ -201,6 +234,11 @@ float Overlay::build_captions(bool between_panels) {
   if (show_->holder.on() && !loop_->wanted().scene->has_fixed_count())
     stack("held", 22, [&] { build_held_counts(*loop_, show_->holder); });
   if (loop_->shown().paint != Paint::scene && visible()) stack("legend", 24, [&] { build_legend(*loop_); });
+  if (const auto share = show_->documents.progress(); share > 0.0) {
+    stack("opening", 24,
+          [&] { ImGui::ProgressBar(static_cast<float>(*share), {-1, 0}, "Reading; Esc cancels"); });
+  }
+  if (loop_->has_errands()) stack("saving", 12, [] { text("Saving"); });
   if (show_->recording.active() && show_->recording.progress() > 0)
     stack("recording", 24, [&] { build_recording_progress(show_->recording, landmarks_); });
   return bottom;
@@ -227,7 +265,8 @@ bool Overlay::interrupts_tour() {
     input = input || pressed(static_cast<ImGuiKey>(key));
   if (input) tour.note_input(now_ms());
   if (tour.running()) {
-    gallery_.open = sweeps_.open = showing_keys_ = false;
+    close_pages();
+    controls_.showing_keys = false;
     pointer_.tool = Hand::Action::none;
     laboratory_.cancel();
   }
@@ -254,6 +293,12 @@ void Overlay::handle_keys() {
   const ImGuiIO& io = ImGui::GetIO();
   const bool kiosk = show_->kiosk;
   handle_window_keys();
+  if (files_.is_open() || show_->documents.question) {
+    if (pressed(ImGuiKey_Escape)) close_pages();
+    return;
+  }
+  if (io.KeyCtrl && !kiosk && pressed(ImGuiKey_O)) files_.show(FilePage::Mode::open);
+  if (io.KeyCtrl && !kiosk && pressed(ImGuiKey_S)) files_.show(FilePage::Mode::save);
   if (io.WantTextInput || io.KeyCtrl) return;
   if (pressed(ImGuiKey_L) && !kiosk) show_->lecture.open();
   if (pressed(ImGuiKey_G)) controls_.toggle_processor();
@@ -281,11 +326,12 @@ void Overlay::handle_view_keys() {
     gallery_.open = !gallery_.open || !visible();
     show_->settings.overlay = true;
   }
-  if (typed('?') || pressed(ImGuiKey_F1)) showing_keys_ = !showing_keys_;
-  if (pressed(ImGuiKey_Escape) && !std::exchange(showing_keys_, false) &&
+  if (typed('?') || pressed(ImGuiKey_F1)) controls_.showing_keys = !controls_.showing_keys;
+  if (pressed(ImGuiKey_Escape) && !std::exchange(controls_.showing_keys, false) &&
       !std::exchange(gallery_.open, false)) {
     if (!laboratory_.busy()) sweeps_.open = false;
     laboratory_.cancel();
+    show_->documents.cancel();
     show_->recording.stop();
     viewer.stop_following();
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/ui/column_picker.hpp"
 #include "app/ui/controls_panel.hpp"
 #include "app/ui/metrics_panel.hpp"
 #include "app/ui/pointer.hpp"
@@ -22,8 +23,9 @@ class Overlay final : public Layer {
   [[nodiscard]] bool showing_sweep() const { return sweeps_.open; }
   [[nodiscard]] bool visible() const { return show_->settings.overlay; }
   [[nodiscard]] bool showing_gallery() const { return gallery_.open; }
+  [[nodiscard]] bool showing_files() const { return files_.is_open(); }
   [[nodiscard]] const Show& show() const { return *show_; }
-  [[nodiscard]] bool showing_keys() const { return showing_keys_; }
+  [[nodiscard]] bool showing_keys() const { return controls_.showing_keys; }
   [[nodiscard]] const Landmarks& landmarks() const { return landmarks_; }
 
  private:
@@ -40,6 +42,9 @@ class Overlay final : public Layer {
   };
 
   void begin_frame();
+  void take_dropped(const std::string& path);
+  [[nodiscard]] bool showing_page() const;
+  void close_pages();
   void handle_keys();
   void handle_window_keys();
   void handle_view_keys();
@@ -57,6 +62,8 @@ class Overlay final : public Layer {
   Landmarks landmarks_;
   Laboratory laboratory_;
   Gallery gallery_;
+  FilePage files_;
+  ColumnPicker columns_;
   ControlsPanel controls_;
   ViewPanel view_;
   Pointer pointer_;
@@ -65,7 +72,6 @@ class Overlay final : public Layer {
   float scale_ = 0;
   bool high_contrast_ = false;
   bool vsync_ = true;
-  bool showing_keys_ = false;
 };
 
 }  // namespace motes::ui

@@ -49,6 +49,16 @@ void heading(std::string_view words) {
   text(words, muted);
 }
 
+bool page_title(std::string_view words) {
+  {
+    const Font font(1.5F, true);
+    text(words);
+  }
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - em(5));
+  return ImGui::Button("Close", {em(5), 0});
+}
+
 void tooltip(std::string_view words) {
   if (!ImGui::BeginItemTooltip()) return;
   ImGui::PushTextWrapPos(22 * ImGui::GetFontSize());

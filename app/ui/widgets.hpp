@@ -34,6 +34,9 @@ void steady_paragraph(std::string_view words, int lines, ImU32 colour = bright);
 
 void heading(std::string_view words);
 
+// With a button to close the page; true when that is pressed.
+bool page_title(std::string_view words);
+
 // For the last item, even a disabled one.
 void tooltip(std::string_view words);
 

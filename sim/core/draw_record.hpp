@@ -13,6 +13,11 @@ struct alignas(16) DrawRecord {
   float tone;  // the whole part is the brightness, 0 to 255; the fraction is the place in the palette
 };
 
+// A negative tone is a colour of the particle's own, as 0xRRGGBB. A float holds all 24 bits.
+MOTES_HD float own_tone(std::uint32_t colour) {
+  return -1 - static_cast<float>(colour & 0xFFFFFFU);
+}
+
 // Both arguments run from 0 to 1.
 template <class N>
 MOTES_HD N make_tone(N brightness, N shade) {

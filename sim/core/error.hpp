@@ -22,6 +22,13 @@ struct OutOfMemory : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct NotFinite : std::runtime_error {
+  NotFinite()
+      : std::runtime_error(
+            "the particles' positions or speeds are no longer finite; try a smaller dt, more softening or "
+            "the precision f64") {}
+};
+
 struct GpuError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

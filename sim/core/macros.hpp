@@ -17,3 +17,10 @@
 #else
 #define MOTES_UNROLL(times)
 #endif
+
+// Inlines all that a hot function calls, which a compiler stops doing in a large file.
+#if defined(__GNUC__)
+#define MOTES_FLATTEN __attribute__((flatten))
+#else
+#define MOTES_FLATTEN
+#endif

@@ -36,6 +36,13 @@ struct Workers {
   }
 };
 
+// The colours that particles brought from their file.
+struct Tint {
+  const std::uint32_t* colours;
+
+  MOTES_HD void operator()(std::int64_t i, DrawRecord* record) const { record->tone = own_tone(colours[i]); }
+};
+
 // `Own::shade(paint, i)` gives what only the model knows: group, density and age.
 template <class T, class Own>
 struct Painter {

@@ -53,6 +53,12 @@ void Parameters::set(std::string_view name, std::string_view text) {
   set(name, *value);
 }
 
+bool Parameters::starts_like(const Parameters& other) const {
+  return std::ranges::all_of(specs_, [&](const ParameterSpec& spec) {
+    return !spec.restarts || (*this)[spec.name] == other[spec.name];
+  });
+}
+
 void Parameters::assign(std::string_view key_equals_value) {
   const std::size_t equals = key_equals_value.find('=');
   if (equals == std::string_view::npos) {

@@ -50,6 +50,9 @@ class Parameters {
   void set(std::string_view name, std::string_view text);
   void assign(std::string_view key_equals_value);
 
+  // Whether those that restart a scene are the same.
+  [[nodiscard]] bool starts_like(const Parameters& other) const;
+
   bool operator==(const Parameters& other) const {
     return specs_.data() == other.specs_.data() && values_ == other.values_;
   }

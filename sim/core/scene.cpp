@@ -85,6 +85,11 @@ Paint workable_paint(Paint wanted, const Setup& setup) {
   return setup.path.on_gpu() ? std::min(wanted, Paint::warp) : Paint::thread;
 }
 
+bool Setup::resumes() const {
+  return scene->start && count == scene->start->count &&
+         (scene->has_fixed_count() || (seed == scene->seed && parameters.starts_like(scene->parameters)));
+}
+
 Resolution Setup::resolution() const {
   return model().resolve != nullptr ? model().resolve(*this) : Resolution{};
 }

@@ -14,6 +14,7 @@
 
 namespace motes {
 
+class State;
 struct Model;
 
 // A softened point mass on a prescribed Kepler ellipse, with `centre` at its focus.
@@ -45,7 +46,8 @@ struct Container {
   Vec3d low{0, 0, 0};
   Vec3d high{1, 1, 1};
   std::vector<MovingSolid> solids;
-  double turn_every = 0;  // how often it is turned upside down; 0 is never
+  double turn_every = 0;     // how often it is turned upside down; 0 is never
+  double rated_gravity = 0;  // what it holds is stiff enough for this, if the scene's is less
 
   Vec3d fill_low{0, 0, 0};
   Vec3d fill_high{1, 1, 1};
@@ -99,23 +101,46 @@ struct Look {
   double speed = 0;  // a typical one, if `typical` is not
 
   [[nodiscard]] double typical_speed() const { return speed > 0 ? speed : typical; }
+
+  [[nodiscard]] Look scaled(double speeds, double masses) const {
+    Look look = *this;
+    look.typical *= speeds;
+    look.speed *= speeds;
+    look.heaviest *= masses;
+    return look;
+  }
+};
+
+// Where a scene's bodies were read from.
+struct BodiesFile {
+  std::string path;
+  std::string columns;
 };
 
 // What to simulate and how to show it. The viewpoint and the look are in internal units.
 struct Scene {
   std::string name;
   std::string description;
+  bool built_in = false;
   const Model* model = nullptr;
   Parameters parameters;
   int steps_per_frame = 1;   // at 60 frames a second
   double restart_after = 0;  // the time by which it has played out, and the window starts it again; 0 is never
 
+  // Unless the user says otherwise. A count of 0 leaves it to the machine.
+  std::int64_t count = 0;
+  std::uint64_t seed = 1;
+  Precision precision = Precision::f32;
+
   std::vector<Source<double>> sources;
   std::vector<Attractor> attractors;
   std::optional<Container> container;
-  std::vector<Body> bodies;       // in place of sources, in the user's units
-  std::vector<std::int64_t> ids;  // the user's own, if the bodies came with any
+  std::vector<Body> bodies;            // in place of sources, in the user's units
+  std::vector<std::int64_t> ids;       // the user's own, if the bodies came with any
+  std::vector<std::uint32_t> colours;  // likewise, as 0xRRGGBB
+  BodiesFile bodies_file;
   Units units;
+  std::shared_ptr<const State> start;  // a snapshot's, in main memory
 
   Viewpoint viewpoint;
   Look look;
@@ -145,6 +170,9 @@ struct Setup {
   [[nodiscard]] Resolution resolution() const;
   [[nodiscard]] double step_length() const { return parameters["dt"] / resolution().sub_steps; }
   [[nodiscard]] int steps_per_frame() const { return scene->steps_per_frame * resolution().sub_steps; }
+
+  // Whether it starts from its scene's snapshot. With another count, seed or start, it is made afresh.
+  [[nodiscard]] bool resumes() const;
   bool operator==(const Setup&) const = default;
 };
 

@@ -1,6 +1,7 @@
 #include "sim/core/state.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 
@@ -9,12 +10,16 @@ namespace {
 
 constexpr std::size_t mass_array = 6;
 
-template <class AnyBody>
-auto& quantity(AnyBody& body, std::size_t array) {
-  if (array == mass_array) return body.mass;
-  auto& vector = array < 3 ? body.position : body.velocity;
-  if (array % 3 == 0) return vector.x;
-  return array % 3 == 1 ? vector.y : vector.z;
+// Calls `use(value, quantity)` for one array's quantity of each body. The choice is made outside the loop.
+template <class T, class AnyBody, class Use>
+void pair_up(std::size_t array, std::vector<T>& values, std::span<AnyBody> bodies, const Use& use) {
+  if (array == mass_array) {
+    for (std::size_t i = 0; i < bodies.size(); ++i) use(values[i], bodies[i].mass);
+    return;
+  }
+  const auto vector = array < 3 ? &Body::position : &Body::velocity;
+  const auto axis = std::array{&Vec3d::x, &Vec3d::y, &Vec3d::z}.at(array % 3);
+  for (std::size_t i = 0; i < bodies.size(); ++i) use(values[i], (bodies[i].*vector).*axis);
 }
 
 template <class T>
@@ -23,7 +28,7 @@ void read_arrays(std::span<const Buffer> arrays, std::int64_t first, std::span<B
   for (std::size_t array = 0; array < arrays.size(); ++array) {
     copy_bytes(values.data(), Space::pageable, arrays[array].data<T>() + first, arrays[array].space(),
                values.size() * sizeof(T));
-    for (std::size_t i = 0; i < bodies.size(); ++i) quantity(bodies[i], array) = values[i];
+    pair_up(array, values, bodies, [](T value, double& quantity) { quantity = value; });
   }
 }
 
@@ -31,7 +36,7 @@ template <class T>
 void write_arrays(std::span<const Buffer> arrays, std::int64_t first, std::span<const Body> bodies) {
   std::vector<T> values(bodies.size());
   for (std::size_t array = 0; array < arrays.size(); ++array) {
-    for (std::size_t i = 0; i < bodies.size(); ++i) values[i] = static_cast<T>(quantity(bodies[i], array));
+    pair_up(array, values, bodies, [](T& value, double quantity) { value = static_cast<T>(quantity); });
     copy_bytes(arrays[array].data<T>() + first, arrays[array].space(), values.data(), Space::pageable,
                values.size() * sizeof(T));
   }
@@ -73,13 +78,21 @@ void State::clear_padding() {
 State State::copy_to(Space space) const {
   State copy(space, precision_, columns_);
   copy.set_capacity(count);
-  copy.count = count;
-  copy.time = time;
-  copy.container_clock = container_clock;
-  for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    copy_bytes(copy.arrays_[i].data(), space, arrays_[i].data(), space_, used_bytes(i));
-  }
+  copy.assign(*this);
   return copy;
+}
+
+void State::assign(const State& other) {
+  if (other.precision_ == precision_) {
+    for (std::size_t i = 0; i < arrays_.size(); ++i)
+      copy_bytes(arrays_[i].data(), space_, other.arrays_[i].data(), other.space_, other.used_bytes(i));
+  } else {
+    other.for_chunks([&](std::int64_t first, std::span<Body> chunk) { write(first, chunk); });
+    if (columns_.id) copy_bytes(ids(), space_, other.ids(), other.space_, other.used_bytes(arrays_.size() - 1));
+  }
+  count = other.count;
+  time = other.time;
+  container_clock = other.container_clock;
 }
 
 State State::in_id_order() const {
@@ -102,6 +115,17 @@ void State::read(std::int64_t first, std::span<Body> bodies) const {
                                 : read_arrays<float>)(arrays().first(numbers_in(columns_)), first, bodies);
   if (columns_.size != Columns::Size::radius) return;
   for (Body& body : bodies) body.mass *= unit_ball_volume * body.mass * body.mass;
+}
+
+void State::for_chunks(const std::function<void(std::int64_t first, std::span<Body>)>& use) const {
+  // Few enough for the cache; but each copy from a GPU has a price.
+  const std::int64_t size = space_ == Space::device ? 1 << 18 : 1 << 12;
+  std::vector<Body> chunk;
+  for (std::int64_t first = 0; first < count; first += size) {
+    chunk.resize(static_cast<std::size_t>(std::min(size, count - first)));
+    read(first, chunk);
+    use(first, chunk);
+  }
 }
 
 void State::write(std::int64_t first, std::span<const Body> bodies) {

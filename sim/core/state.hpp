@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -74,11 +75,17 @@ class State {
   void clear_padding();
   [[nodiscard]] State copy_to(Space space) const;
 
+  // Takes the particles and the clocks of a state with the same columns, in any space and precision.
+  void assign(const State& other);
+
   // A copy in main memory, with every particle at the place of its id.
   [[nodiscard]] State in_id_order() const;
 
   void read(std::int64_t first, std::span<Body> bodies) const;
   void write(std::int64_t first, std::span<const Body> bodies);
+
+  // Reads all the particles, some at a time.
+  void for_chunks(const std::function<void(std::int64_t first, std::span<Body>)>& use) const;
 
  private:
   static std::size_t numbers_in(Columns columns) { return columns.size == Columns::Size::none ? 6 : 7; }

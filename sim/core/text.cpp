@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "sim/core/error.hpp"
 
@@ -45,6 +46,22 @@ std::size_t reduce_by_thousands(double& value, std::size_t most) {
   std::size_t times = 0;
   for (; times < most && std::abs(value) >= 999.5; ++times) value /= 1000;
   return times;
+}
+
+// Insertions, deletions, changes and swaps of neighbours.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      cost[i][j] = i + j;
+      if (i == 0 || j == 0) continue;
+      cost[i][j] = std::min(
+          {cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+    }
+  }
+  return cost.back().back();
 }
 
 }  // namespace
@@ -144,10 +161,30 @@ std::string format_ms(double ms) {
   return (ms < 1 ? fmt::format("{:.3f}", ms) : format_figure(ms)) + " ms";
 }
 
+std::optional<std::string_view> nearest_name(std::string_view name, std::span<const std::string_view> valid) {
+  const std::string typed = lower_case(name.substr(0, 64));
+  std::optional<std::string_view> nearest;
+  std::size_t least = std::max<std::size_t>(typed.size() / 3, 1) + 1;
+  for (const std::string_view candidate : valid) {
+    std::size_t distance = edit_distance(typed, lower_case(candidate));
+    if (typed.size() >= 3 && candidate.starts_with(typed)) distance = std::min<std::size_t>(distance, 1);
+    if (distance >= least) continue;
+    least = distance;
+    nearest = candidate;
+  }
+  return nearest;
+}
+
+std::string list_alternatives(std::string_view name, std::span<const std::string_view> valid) {
+  const auto nearest = nearest_name(name, valid);
+  return fmt::format("{}the valid ones are: {}",
+                     nearest ? fmt::format("did you mean '{}'? If not, ", *nearest) : "", join(valid));
+}
+
 std::size_t find_name(std::string_view what, std::string_view name, std::span<const std::string_view> valid) {
   const auto found = std::ranges::find(valid, name);
   if (found == valid.end()) {
-    throw InputError(fmt::format("unknown {} {}; the valid ones are: {}", what, quote(name), join(valid)));
+    throw InputError(fmt::format("unknown {} {}; {}", what, quote(name), list_alternatives(name, valid)));
   }
   return static_cast<std::size_t>(found - valid.begin());
 }

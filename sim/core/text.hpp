@@ -30,6 +30,12 @@ std::string format_figure(double value);       // three significant digits, with
 
 double round_to_digits(double positive, int digits);
 
+// The one that `name` may be a slip for.
+std::optional<std::string_view> nearest_name(std::string_view name, std::span<const std::string_view> valid);
+
+// "did you mean 'a'? If not, the valid ones are: a, b"
+std::string list_alternatives(std::string_view name, std::span<const std::string_view> valid);
+
 // The position of `name` among `valid`; otherwise an InputError that lists them.
 std::size_t find_name(std::string_view what, std::string_view name, std::span<const std::string_view> valid);
 

@@ -27,6 +27,10 @@ void touch_all(const StepContext& context, const Task& task, const Touch<T>& tou
   launch_over(context, task, {&all, 1}, touch_kernel<T>, touch, context.state.particles<T>());
 }
 
+void tint_all(const StepContext& context, RecordRanges ranges, const Tint& tint) {
+  launch_over(context, paint_task(context), ranges, paint_kernel<Tint>, tint);
+}
+
 template <class Key>
 std::uint64_t least_key(const StepContext& context, const Key& key) {
   GpuQueue& gpu = *context.gpu;

@@ -1,5 +1,7 @@
 #include "sim/io/delimited.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "sim/core/error.hpp"
@@ -10,14 +12,17 @@ namespace {
 
 constexpr std::size_t none = std::string_view::npos;
 
-// Surrogates pass through one by one: they can only be in text cells, which are not kept.
-std::string from_utf16(std::string_view bytes, bool little_endian) {
-  std::string text;
+std::optional<std::endian> utf16_order(std::string_view start) {
+  if (start.starts_with("\xFF\xFE")) return std::endian::little;
+  if (start.starts_with("\xFE\xFF")) return std::endian::big;
+  return std::nullopt;
+}
+
+void append_utf16(std::string& text, std::string_view bytes, std::endian order) {
   const auto append = [&](unsigned byte) { text += static_cast<char>(byte); };
   for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const unsigned low = static_cast<unsigned char>(bytes[little_endian ? i : i + 1]);
-    const unsigned high = static_cast<unsigned char>(bytes[little_endian ? i + 1 : i]);
-    const unsigned unit = high << 8U | low;
+    unsigned unit = decode<std::uint16_t>(&bytes[i], order);
+    if (unit >= 0xD800 && unit < 0xE000) unit = 0xFFFD;  // half of a rare character, which no number holds
     if (unit >= 0x800) {
       append(0xE0U | unit >> 12U);
       append(0x80U | (unit >> 6U & 0x3FU));
@@ -26,7 +31,10 @@ std::string from_utf16(std::string_view bytes, bool little_endian) {
     }
     append(unit >= 0x80 ? 0x80U | (unit & 0x3FU) : unit);
   }
-  return text;
+}
+
+void drop_byte_order_marks(std::string_view& text) {
+  while (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
 }
 
 // The quote that closes the one at `open`; two in a row stand for the character itself.
@@ -42,31 +50,68 @@ bool is_cell_edge(std::string_view text, std::size_t at) {
 
 }  // namespace
 
-std::string to_utf8(std::string bytes) {
-  const bool little_endian = bytes.starts_with("\xFF\xFE");
-  if (little_endian || bytes.starts_with("\xFE\xFF")) bytes = from_utf16(bytes, little_endian);
-  while (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  if (std::string_view(bytes).substr(0, 4096).find('\0') != none) {
-    throw InputError("it holds binary data, and text was expected");
+std::string to_utf8(std::string_view bytes) {
+  std::string converted;
+  if (const auto order = utf16_order(bytes)) {
+    append_utf16(converted, bytes, *order);
+    bytes = converted;
   }
-  if (bytes.ends_with('\x1A')) bytes.pop_back();  // the end-of-file mark of DOS
-  return bytes;
+  drop_byte_order_marks(bytes);
+  if (bytes.ends_with('\x1A')) bytes.remove_suffix(1);  // the end-of-file mark of DOS
+  return std::string(bytes);
+}
+
+RowReader::RowReader(Input& input, std::size_t first_line)
+    : input_(&input), utf16_(utf16_order(input.peek(2))), next_line_(first_line) {
+  refill();
+  drop_byte_order_marks(rest_);
+  if (rest_.substr(0, 4096).find('\0') != none) throw InputError("it holds binary data, and text was expected");
+}
+
+void RowReader::refill() {
+  text_.erase(0, text_.size() - rest_.size());
+  while (text_.size() < 2 * longest_row && input_->left() > 0) {
+    const std::string_view bytes = input_->take_some(Input::window);
+    utf16_ ? append_utf16(text_, bytes, *utf16_) : void(text_.append(bytes));
+  }
+  if (input_->left() == 0 && text_.ends_with('\x1A')) text_.pop_back();
+  rest_ = text_;
+}
+
+double RowReader::share_read() const {
+  const auto waiting = static_cast<double>(rest_.size() * (utf16_ ? 2 : 1));
+  return (static_cast<double>(input_->offset()) - waiting) / static_cast<double>(input_->size());
+}
+
+std::size_t RowReader::end_of_row() {
+  // Most rows are short and have no quotes, and the library's searches are many times quicker than a loop.
+  if (const std::size_t feed = rest_.substr(0, 1024).find('\n'); feed != none) {
+    const std::string_view line = rest_.substr(0, feed);
+    if (line.find('"') == none) return std::min(line.find('\r'), feed);
+  }
+  const std::string_view text = rest_.substr(0, longest_row);
+  bool may_quote = text.front() != '#';
+  std::size_t end = 0;
+  for (; end < text.size() && text[end] != '\n' && text[end] != '\r'; ++end) {
+    if (text[end] != '"' || !may_quote || (end > 0 && !is_cell_edge(text, end - 1))) continue;
+    const std::size_t close = closing_quote(text, end);
+    may_quote = close != none;
+    if (close == none || !is_cell_edge(text, close + 1)) continue;
+    next_line_ += static_cast<std::size_t>(std::ranges::count(text.substr(end, close - end), '\n'));
+    end = close;
+  }
+  if (end == longest_row) throw InputError(fmt::format("line {} is longer than the limit of 1 MiB", line_));
+  return end;
 }
 
 bool RowReader::next() {
+  if (rest_.size() < longest_row + 2 && input_->left() > 0) refill();
   if (rest_.empty()) return false;
   line_ = next_line_++;
-  const bool comment = rest_.front() == '#';
-  std::size_t end = 0;
-  for (; end < rest_.size() && rest_[end] != '\n' && rest_[end] != '\r'; ++end) {
-    if (rest_[end] != '"' || comment || (end > 0 && !is_cell_edge(rest_, end - 1))) continue;
-    const std::size_t close = closing_quote(rest_, end);
-    if (close == none || !is_cell_edge(rest_, close + 1)) continue;
-    next_line_ += static_cast<std::size_t>(std::ranges::count(rest_.substr(end, close - end), '\n'));
-    end = close;
-  }
+  const std::size_t end = end_of_row();
   row_ = rest_.substr(0, end);
   rest_.remove_prefix(std::min(rest_.size(), end + (rest_.substr(end).starts_with("\r\n") ? 2 : 1)));
+  if (rest_.starts_with('\xEF')) drop_byte_order_marks(rest_);  // where files were joined
   return true;
 }
 
@@ -87,6 +132,31 @@ void split_cells(std::string_view row, char delimiter, std::vector<std::string_v
     cells.push_back(cell);
     start = end + 1;
   }
+}
+
+std::optional<double> parse_cell(std::string_view cell, char delimiter) {
+  if (const auto value = parse_number(cell)) return value;
+  std::string plain(cell);
+  while (plain.starts_with("\u00a0")) plain.erase(0, 2);
+  while (plain.ends_with("\u00a0")) plain.resize(plain.size() - 2);
+  if (plain.starts_with("\u2212")) plain.replace(0, 3, "-");
+  for (char& c : plain) {
+    if (c == 'D' || c == 'd') c = 'e';
+    if (c == ',' && delimiter != ',') c = '.';
+  }
+  // Fortran leaves the letter out of an exponent of three digits.
+  if (const std::size_t sign = plain.find_last_of("+-");
+      sign != none && sign + 4 == plain.size() && plain.find('.') < sign && plain.find_first_of("eE") == none) {
+    plain.insert(sign, "e");
+  }
+  return parse_number(plain);
+}
+
+bool is_comment(std::string_view trimmed_row) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
+  if (trimmed_row.starts_with('#'))
+    return std::ranges::none_of(errors, [&](const char* error) { return trimmed_row.starts_with(error); });
+  return trimmed_row.starts_with('%') || trimmed_row.starts_with("//") || trimmed_row.starts_with("```");
 }
 
 }  // namespace motes

@@ -1,258 +1,277 @@
 #include "sim/io/table.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <optional>
-#include <utility>
 
-#include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 #include "sim/io/delimited.hpp"
 
 namespace motes {
 namespace {
 
-enum Quantity : std::uint8_t { x, y, z, vx, vy, vz, mass, id, quantity_count };
-
-constexpr std::array<std::string_view, quantity_count> quantity_names{"x",  "y",  "z",    "vx",
-                                                                      "vy", "vz", "mass", "id"};
-
-// Lower case, without separators or a unit in brackets: "Pos_X [m]" gives "posx".
-std::string simplify(std::string_view name) {
-  std::string simple;
-  for (const char c : lower_case(name.substr(0, name.find_first_of("[(", 1)))) {
-    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) simple += c;
-  }
-  return simple;
-}
-
-std::optional<Quantity> quantity_named(std::string_view name) {
-  const std::string simple = simplify(name);
-  if (simple == "m" || simple == "mass" || simple == "masses") return mass;
-  if (simple == "id") return id;
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::string letter(1, static_cast<char>('x' + axis));
-    const auto is = [&](std::initializer_list<std::string> stems) {
-      return std::ranges::any_of(stems, [&](const std::string& stem) {
-        return simple == stem + letter || simple == letter + stem ||
-               (stem.size() > 5 && simple == stem + std::to_string(axis));
-      });
-    };
-    if (is({"", "r", "pos", "position", "points", "coord"})) return static_cast<Quantity>(x + axis);
-    if (is({"v", "vel", "velocity"})) return static_cast<Quantity>(vx + axis);
-  }
-  return std::nullopt;
-}
-
-// A spreadsheet's error in the first column is damaged data, however like a comment it looks.
-bool is_comment(std::string_view row) {
-  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
-  if (row.starts_with('#'))
-    return std::ranges::none_of(errors, [&](const char* error) { return row.starts_with(error); });
-  return row.starts_with('%') || row.starts_with("//");
-}
-
-std::string_view uncomment(std::string_view row) {
-  return row.substr(std::min(row.find_first_not_of("#%/ "), row.size()));
-}
-
-struct Header {
-  char delimiter = ',';
-  std::vector<std::string_view> names;
-  std::array<std::optional<std::size_t>, quantity_count> columns;
-  std::optional<Quantity> repeated;
-};
-
-// A header is a row that names x and y.
-std::optional<Header> as_header(std::string_view row) {
-  for (const char delimiter : {',', ';', '\t', '|', ' '}) {
-    Header header;
-    header.delimiter = delimiter;
-    split_cells(row, delimiter, header.names);
-    // Between blanks, a unit is a word of its own.
-    if (delimiter == ' ')
-      std::erase_if(header.names, [](std::string_view name) { return name.find_first_of("[(") == 0; });
-    for (std::size_t column = 0; column < header.names.size(); ++column) {
-      const auto quantity = quantity_named(header.names[column]);
-      if (quantity && std::exchange(header.columns.at(*quantity), column)) header.repeated = quantity;
-    }
-    if (header.columns[x] && header.columns[y]) return header;
-  }
-  return std::nullopt;
-}
-
-bool is_all_numbers(std::string_view row) {
-  return row.find_first_not_of("0123456789+-.,;eEdD\t ") == std::string_view::npos &&
-         row.find_first_of("0123456789") != std::string_view::npos &&
-         row.find_first_of(",;\t ") != std::string_view::npos;
-}
-
-// Leaves the reader on the header. One in a comment counts only if the data follows with no other between.
-Header find_header(RowReader& reader) {
-  std::optional<std::pair<Header, RowReader>> commented;
-  std::string_view first_row;
-  for (int rows = 0; rows < 1000 && reader.next(); ++rows) {
+// As many as the layout may be found from.
+std::vector<TextRow> first_rows(RowReader& reader) {
+  std::vector<TextRow> rows;
+  std::size_t uncommented = 0;
+  for (std::size_t bytes = 0; uncommented < 200 && bytes < 2 * RowReader::longest_row && reader.next();) {
     const std::string_view row = trim(reader.row());
-    if (is_comment(row)) {
-      if (auto header = as_header(uncomment(row))) commented.emplace(std::move(*header), reader);
-    } else if (auto header = as_header(reader.row())) {
-      return std::move(*header);
-    } else if (!row.empty()) {
-      if (first_row.empty()) first_row = row;
-      if (commented || is_all_numbers(row)) break;
-    }
+    if (row.find_first_not_of(",;|\t \"") == std::string_view::npos) continue;
+    rows.push_back({std::string(reader.row()), reader.line()});
+    bytes += row.size() + sizeof(TextRow);
+    uncommented += is_comment(row) ? 0 : 1;
   }
-  if (commented) {
-    reader = commented->second;
-    return commented->first;
-  }
-  if (first_row.empty()) throw InputError("it has no rows");
-  throw InputError(
-      fmt::format("it has no header that names the columns x and y; its first row is {}. Add a line such as "
-                  "x,y,z,vx,vy,vz,mass above the data",
-                  quote(first_row)));
+  return rows;
 }
+
+// A spreadsheet's sums would pass for a body.
+bool is_summary_label(std::string_view cell) {
+  if (cell.size() < 3 || cell.size() > 12 || cell.front() < 'A') return false;
+  if (cell.back() == ':') cell.remove_suffix(1);
+  constexpr std::array labels{"total", "totals", "subtotal", "grand total", "sum", "average", "mean"};
+  return std::ranges::find(labels, lower_case(cell)) != labels.end();
+}
+
+// In 1,234 or 1.234 the mark may group thousands, which is likely if the file also uses the other one.
+class DecimalMarks {
+ public:
+  [[nodiscard]] char usual() const { return comma_.seen && !point_.seen ? ',' : '.'; }
+
+  // False once the file contradicts itself.
+  bool accept(std::string_view cell, char mark) {
+    Use& use = mark == '.' ? point_ : comma_;
+    use.seen = use.seen || cell.find(mark) != std::string_view::npos;
+    if (!use.may_group && cell.size() >= 5 && cell[cell.size() - 4] == mark) {
+      const std::size_t first = cell.find_first_not_of("+-");
+      use.may_group = cell.size() - first >= 5 && cell.size() - first <= 7 && cell[first] != '0';
+    }
+    return !(point_.may_group && comma_.seen) && !(comma_.may_group && point_.seen);
+  }
+
+ private:
+  struct Use {
+    bool seen = false;
+    bool may_group = false;
+  };
+  Use point_;
+  Use comma_;
+};
 
 class TableParser {
  public:
-  explicit TableParser(std::string_view text) : reader_(text), header_(find_header(reader_)) {}
+  TableParser(Input& input, std::string_view columns)
+      : reader_(input), sample_(first_rows(reader_)), layout_(find_layout(sample_, columns)) {
+    const std::vector<std::string>& names = layout_.columns.names();
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      if (!names[column].empty()) needed_ = column + 1;
+    }
+    layout_.columns.require_distinct();
+    roles_.assign(names.size(), no_role);
+    for (std::size_t quantity = 0; quantity < quantity_names.size(); ++quantity) {
+      if (const auto column = layout_.columns[static_cast<Quantity>(quantity)]) roles_[*column] = quantity;
+    }
+    if (const auto& count = layout_.promised)
+      refuse_unless(3 * count->rows <= static_cast<double>(input.size()), "far fewer");
+  }
 
   BodyTable parse() {
-    check_header();
-    int commented_rows = 0;
+    std::size_t first = layout_.first_data;
+    while (first > 0 && is_comment(trim(sample_[first - 1].text)))
+      --first;  // they may be rows, and are counted
+    for (const TextRow& row : std::span(sample_).subspan(first)) read_row(row.text, row.line);
     while (reader_.next()) {
-      const std::string_view row = trim(reader_.row());
-      if (row.empty()) continue;
-      split_cells(reader_.row(), header_.delimiter, cells_);
-      if (is_comment(row)) {
-        commented_rows += cells_.size() == header_.names.size() && parse_number(cells_.back()) ? 1 : 0;
-        continue;
-      }
-      if (std::ranges::all_of(cells_, &std::string_view::empty) || cells_ == header_.names) continue;
-      read_row();
+      if (table_.bodies.size() == table_.bodies.capacity()) make_room();
+      if (!read_plain_row(reader_.row())) read_row(reader_.row(), reader_.line());
     }
     if (table_.bodies.empty()) throw InputError("it has a header and no bodies");
-    if (commented_rows > 0)
-      table_.notes.push_back(fmt::format("rows passed over as comments: {}", commented_rows));
-    if (table_.ids.size() != table_.bodies.size()) {
-      if (header_.columns[id])
-        table_.notes.emplace_back("its ids are not all whole numbers, so rows are numbered from 0");
-      table_.ids.clear();
+    if (layout_.promised) {
+      refuse_unless(layout_.promised->rows == static_cast<double>(table_.bodies.size()),
+                    format_count(std::ssize(table_.bodies)));
     }
+    describe();
     return std::move(table_);
   }
 
  private:
-  struct Mark {
-    bool seen = false;
-    bool may_group = false;
-  };
-
   [[noreturn]] void fail(const std::string& problem) const {
-    throw InputError(fmt::format("line {}: {}", reader_.line(), problem));
+    throw InputError(fmt::format("line {}: {}", line_, problem));
   }
 
-  void check_header() {
-    if (header_.repeated) fail(fmt::format("two columns both mean {}", quantity_names.at(*header_.repeated)));
-    std::vector<std::string_view> zero;
-    for (const Quantity quantity : {z, vx, vy, vz}) {
-      if (!header_.columns.at(quantity)) zero.push_back(quantity_names.at(quantity));
-    }
-    if (!zero.empty()) table_.notes.push_back("taken as 0, having no column: " + join(zero));
-    if (!header_.columns[mass]) table_.notes.emplace_back("every mass is taken as 1, having no column");
-    std::string unused;
-    for (const std::string_view name : header_.names) {
-      if (!name.empty() && !quantity_named(name)) unused += (unused.empty() ? "" : ", ") + quote(name);
-    }
-    if (!unused.empty()) table_.notes.push_back("columns not used: " + unused);
+  void refuse_unless(bool kept, std::string_view held) const {
+    if (kept) return;
+    throw InputError(fmt::format("line {} promises {:.0f} rows, and the file holds {}", layout_.promised->line,
+                                 layout_.promised->rows, held));
   }
 
-  void read_row() {
-    const auto named = std::ranges::find_if(header_.names.rbegin(), header_.names.rend(),
-                                            [](std::string_view name) { return !name.empty(); });
-    const auto needed = static_cast<std::size_t>(header_.names.rend() - named);
-    while (cells_.size() > header_.names.size() && cells_.back().empty()) cells_.pop_back();
-    if (cells_.size() < needed || cells_.size() > header_.names.size()) {
-      fail(fmt::format("the header has {} cells, and this row {}", needed, cells_.size()));
+  // For the whole file at once if its rows are alike, since growing a vector takes its memory twice over.
+  void make_room() {
+    const auto count = static_cast<double>(table_.bodies.size());
+    const double expected = count < 20'000 ? 20'000 : 1.15 * count / std::max(reader_.share_read(), 1e-9);
+    table_.reserve(std::max(expected, 1.1 * count));
+  }
+
+  void describe() {
+    constexpr std::string_view delimiters = ",;\t| ";
+    constexpr std::array names{"commas", "semicolons", "tabs", "bars", "blanks"};
+    table_.layout = fmt::format(
+        "{} columns parted by {}{}, {} a header", needed_, names.at(delimiters.find(layout_.delimiter)),
+        marks_.usual() == ',' ? ", with decimal commas" : "", layout_.has_header ? "under" : "without");
+    table_.notes = layout_.notes;
+    layout_.columns.add_notes(table_.notes);
+    if (commented_rows_ > 0)
+      table_.notes.push_back(fmt::format("rows passed over as comments: {}", commented_rows_));
+    if (summary_rows_ > 0) {
+      table_.notes.push_back(fmt::format("rows passed over as totals or averages: {}, from line {}",
+                                         summary_rows_, first_summary_line_));
     }
+    if (!whole_ids_) {
+      table_.notes.emplace_back("its ids are not all whole numbers, so rows are numbered from 0");
+      table_.ids = {};
+    }
+  }
+
+  [[nodiscard]] bool parts_cells(char c) const {
+    return c == layout_.delimiter || (c == '\t' && layout_.delimiter == ' ');
+  }
+  [[nodiscard]] bool is_blank(char c) const { return c == ' ' || (c == '\t' && layout_.delimiter == ' '); }
+  static bool is_plain_text(std::string_view cell) {
+    return !cell.empty() && !is_comment(cell) && !is_summary_label(cell);
+  }
+
+  // The usual row, in one pass. For anything else it returns false, and `read_row` decides.
+  MOTES_FLATTEN bool read_plain_row(std::string_view row) {
+    const char delimiter = layout_.delimiter;
+    const char mark = marks_.usual();
+
+    std::array<double, quantity_names.size()> values{0, 0, 0, 0, 0, 0, 1, 0};
+    const char* at = row.data();
+    const char* const end = at + row.size();
+    for (const std::size_t& role : roles_) {
+      while (at < end && is_blank(*at)) ++at;
+      const char* const start = at;
+      if (role == no_role) {
+        at = std::find_if(at, end, [&](char c) { return parts_cells(c) || c == '"'; });
+        if (!is_plain_text(trim({start, at}))) return false;
+      } else {
+        const auto result = fast_float::from_chars_advanced(
+            at, end, values[role], fast_float::parse_options{fast_float::chars_format::general, mark});
+        at = result.ptr;
+        if (result.ec != std::errc() || (delimiter != ',' && !marks_.accept({start, at}, mark))) return false;
+      }
+      if (&role == &roles_.back()) break;
+      if (at == end || !parts_cells(*at++)) return false;
+    }
+    while (at < end && is_blank(*at)) ++at;
+    return at == end && add_plain(values);
+  }
+
+  bool add_plain(const std::array<double, quantity_names.size()>& values) {
+    const auto [x, y, z, vx, vy, vz, mass, id] = values;
+    const Body body{{x, y, z}, {vx, vy, vz}, mass};
+    if (!is_sound(body)) return false;
+    if (layout_.columns[Quantity::id] && whole_ids_) {
+      if (!(std::abs(id) < 0x1p53) || static_cast<double>(static_cast<std::int64_t>(id)) != id) return false;
+      table_.add_id(table_.bodies.size(), static_cast<std::int64_t>(id));
+    }
+    table_.bodies.push_back(body);
+    return true;
+  }
+
+  void read_row(std::string_view row, std::size_t line) {
+    line_ = line;
+    const std::vector<std::string>& names = layout_.columns.names();
+    const std::string_view trimmed = trim(row);
+    if (trimmed.empty()) return;
+    split_cells(row, layout_.delimiter, cells_);
+    if (is_comment(trimmed)) {
+      commented_rows_ += cells_.size() == names.size() && parse_number(cells_.back()) ? 1 : 0;
+      return;
+    }
+    if (std::ranges::all_of(cells_, &std::string_view::empty) || std::ranges::equal(cells_, names)) return;
+    if (std::ranges::any_of(cells_, is_summary_label)) {
+      if (summary_rows_++ == 0) first_summary_line_ = line;
+      return;
+    }
+    if (cells_.size() > names.size()) drop_trailing_comment();
+    if (cells_.size() < needed_ || cells_.size() > names.size()) {
+      fail(fmt::format("the {} has {} cells, and this row {}", layout_.has_header ? "header" : "first row",
+                       needed_, cells_.size()));
+    }
+    using enum Quantity;
     const Body body{{number(x), number(y), number(z)}, {number(vx), number(vy), number(vz)}, number(mass, 1)};
     if (body.mass < 0) fail(fmt::format("the mass {} is negative", body.mass));
+    if (const auto column = layout_.columns[id]; column && whole_ids_) read_id(cells_[*column]);
     table_.bodies.push_back(body);
-    if (const auto column = header_.columns[id]) {
-      const std::string_view cell = cells_[*column];
-      std::int64_t value = 0;
-      const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-      if (error == std::errc() && end == cell.data() + cell.size()) table_.ids.push_back(value);
+  }
+
+  void drop_trailing_comment() {
+    const std::size_t width = layout_.columns.names().size();
+    if (is_comment(cells_[width])) cells_.resize(width);
+    while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
+  }
+
+  void read_id(std::string_view cell) {
+    std::int64_t id = 0;
+    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), id);
+    if (error != std::errc() || end != cell.data() + cell.size()) {
+      // NumPy writes every column as a real number.
+      const double real = parse_cell(cell, layout_.delimiter).value_or(0.5);
+      whole_ids_ = std::abs(real) < 0x1p53 && real == std::floor(real);
+      if (!whole_ids_) return;
+      id = static_cast<std::int64_t>(real);
     }
+    table_.add_id(table_.bodies.size(), id);
   }
 
   double number(Quantity quantity, double otherwise = 0) {
-    const auto column = header_.columns.at(quantity);
+    const auto column = layout_.columns[quantity];
     if (!column) return otherwise;
     const std::string_view cell = cells_[*column];
-    auto value = parse_number(cell);
-    if (!value) value = parse_number(respell(cell));
-    const auto refuse = [&](std::string_view problem) {
-      fail(fmt::format("{} in column {} {}", quote(cell), quote(header_.names[*column]), problem));
-    };
-    if (!value || !std::isfinite(*value)) refuse("is not a finite number");
-    if (header_.delimiter != ',' && contradicts_earlier_marks(cell)) {
-      refuse("mixes decimal commas with points; remove any thousands separators");
-    }
-    return value.value_or(0);
+    const double value = parse_cell(cell, layout_.delimiter).value_or(NAN);
+    const char mark = cell.find(',') == std::string_view::npos ? '.' : ',';
+    if (!std::isfinite(value)) refuse_cell(*column, "is not a finite number");
+    if (layout_.delimiter != ',' && !marks_.accept(cell, mark))
+      refuse_cell(*column, "mixes decimal commas with points; remove any thousands separators");
+    return value;
   }
 
-  // In 1,234 or 1.234 the mark may group thousands, which is likely if the file also uses the other one.
-  bool contradicts_earlier_marks(std::string_view cell) {
-    const std::size_t at = cell.find_first_of(".,");
-    if (at == std::string_view::npos) return false;
-    Mark& mark = cell[at] == '.' ? point_ : comma_;
-    const std::size_t first = cell.find_first_not_of("+-");
-    mark.seen = true;
-    mark.may_group =
-        mark.may_group || (cell.size() - at == 4 && at > first && at - first <= 3 && cell[first] != '0');
-    return (point_.may_group && comma_.seen) || (comma_.may_group && point_.seen);
+  [[noreturn]] void refuse_cell(std::size_t column, std::string_view problem) const {
+    fail(fmt::format("{} in column {} {}", quote(cells_[column]), quote(layout_.columns.names()[column]),
+                     problem));
   }
 
-  // Fortran's exponents, a typographic minus, no-break spaces, and decimal commas where commas part no cells.
-  [[nodiscard]] std::string respell(std::string_view cell) const {
-    std::string plain(cell);
-    if (plain.starts_with("\u2212")) plain.replace(0, 3, "-");
-    while (plain.starts_with("\u00a0")) plain.erase(0, 2);
-    while (plain.ends_with("\u00a0")) plain.resize(plain.size() - 2);
-    for (char& c : plain) {
-      if (c == 'D' || c == 'd') c = 'e';
-      if (c == ',' && header_.delimiter != ',') c = '.';
-    }
-    return plain;
-  }
+  static constexpr std::size_t no_role = quantity_names.size();
 
   RowReader reader_;
-  Header header_;
+  std::vector<TextRow> sample_;
+  TableLayout layout_;
+  std::size_t needed_ = 0;          // cells, up to the last that has a name
+  std::vector<std::size_t> roles_;  // each column's quantity
+  std::size_t line_ = 0;
   std::vector<std::string_view> cells_;
+  DecimalMarks marks_;
+  std::int64_t commented_rows_ = 0;
+  std::int64_t summary_rows_ = 0;
+  std::size_t first_summary_line_ = 0;
+  bool whole_ids_ = true;
   BodyTable table_;
-  Mark point_;
-  Mark comma_;
 };
 
 }  // namespace
 
-BodyTable parse_table(std::string text) {
-  return TableParser(to_utf8(std::move(text))).parse();
+BodyTable read_table(Input& input, std::string_view columns) {
+  return TableParser(input, columns).parse();
 }
 
-std::string format_rows(std::int64_t first, std::span<const Body> bodies, std::span<const std::int64_t> ids) {
-  std::string text;
-  for (const Body& body : bodies) {
-    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{}\n",
-                   ids.empty() ? first : ids[static_cast<std::size_t>(first)], body.position.x, body.position.y,
-                   body.position.z, body.velocity.x, body.velocity.y, body.velocity.z, body.mass);
-    ++first;
-  }
-  return text;
+void write_table(AtomicFile& file, const BodyStream& bodies) {
+  file.write("id,x,y,z,vx,vy,vz,mass\n");
+  bodies.write_each(file, [&](std::string& text, std::size_t i, const Body& body) {
+    const auto [position, velocity, mass] = body;
+    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{}\n", bodies.id(i), position.x, position.y,
+                   position.z, velocity.x, velocity.y, velocity.z, mass);
+  });
 }
 
 }  // namespace motes

@@ -1,28 +1,18 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include "sim/core/body.hpp"
+#include "sim/io/body_stream.hpp"
+#include "sim/io/input.hpp"
+#include "sim/io/table_layout.hpp"
 
-// Bodies as text, one a row, under a header. docs/files.md describes what is accepted.
+// Bodies as text, one a row.
 namespace motes {
 
-struct BodyTable {
-  std::vector<Body> bodies;
-  std::vector<std::int64_t> ids;   // empty unless every row has a whole-numbered id
-  std::vector<std::string> notes;  // what was assumed or passed over
-};
+// `columns` names them, in place of any header. Throws InputError, naming the line, or AmbiguousColumns.
+BodyTable read_table(Input& input, std::string_view columns = {});
 
-// Throws InputError, naming the line.
-BodyTable parse_table(std::string text);
-
-inline constexpr std::string_view table_header = "id,x,y,z,vx,vy,vz,mass\n";
-
-// Rows `first` onwards, with digits enough to read back exactly. With no `ids`, rows are numbered from 0.
-std::string format_rows(std::int64_t first, std::span<const Body> bodies, std::span<const std::int64_t> ids);
+// With digits enough to read back exactly.
+void write_table(AtomicFile& file, const BodyStream& bodies);
 
 }  // namespace motes

@@ -30,7 +30,9 @@ std::vector<ScenePointer> builtin_scenes() {
       const auto files = embedded::scenes();
       const auto file = std::ranges::find(files, std::string(name) + ".toml", &EmbeddedFile::name);
       if (file == files.end()) throw std::logic_error(fmt::format("the scene {} has no file", name));
-      scenes.push_back(std::make_shared<Scene>(parse_scene(name, file->bytes)));
+      auto scene = std::make_shared<Scene>(parse_scene(name, file->bytes));
+      scene->built_in = true;
+      scenes.push_back(std::move(scene));
     }
   }
   return scenes;
@@ -72,9 +74,12 @@ Setup with_model(Setup setup, const Model& model) {
 }
 
 Setup make_setup(const ScenePointer& scene, std::int64_t count, const Path& path) {
+  if (scene->count > 0) count = scene->count;
   return {.scene = scene,
           .parameters = scene->parameters,
           .count = scene->has_fixed_count() ? std::ssize(scene->bodies) : count,
+          .precision = scene->precision,
+          .seed = scene->seed,
           .path = path};
 }
 

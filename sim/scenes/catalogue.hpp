@@ -24,7 +24,7 @@ ScenePointer with_model(const ScenePointer& scene, const Model& model);
 // A running simulation takes it without starting again.
 Setup with_model(Setup setup, const Model& model);
 
-// With the scene's own parameters. Fixed bodies keep their count.
+// With the scene's own parameters, precision and seed. `count` is for a scene that has none of its own.
 Setup make_setup(const ScenePointer& scene, std::int64_t count, const Path& path);
 
 }  // namespace motes

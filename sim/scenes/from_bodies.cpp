@@ -7,12 +7,16 @@
 #include "sim/core/statistics.hpp"
 #include "sim/core/text.hpp"
 #include "sim/models/nbody/params.hpp"
+#include "sim/models/tree/params.hpp"
 
 namespace motes {
 namespace {
 
 // Up to this many bodies are taken as real point masses; more are taken as samples of a smooth whole.
 constexpr std::size_t most_unsoftened = 32;
+
+// Beyond this many, a few cores could not show the direct sum moving.
+constexpr std::size_t most_summed_directly = 16'384;
 
 struct Extent {
   Vec3d centre{};
@@ -27,10 +31,14 @@ double first_positive(std::initializer_list<double> candidates) {
 
 // Medians, which one far-flung body does not move.
 Extent measure(std::span<const Body> bodies) {
-  const std::size_t stride = bodies.size() / 100'000 + 1;
+  std::vector<Body> sample;
+  const std::size_t size = std::min<std::size_t>(bodies.size(), 20'000);
+  // Not at even strides, which could pick one row of a lattice.
+  for (std::size_t k = 0; k < size; ++k)
+    sample.push_back(bodies[size < bodies.size() ? k * 2'654'435'761 % bodies.size() : k]);
   const auto sorted = [&](const auto& quantity) {
     std::vector<double> values;
-    for (std::size_t i = 0; i < bodies.size(); i += stride) values.push_back(quantity(bodies[i]));
+    for (const Body& body : sample) values.push_back(quantity(body));
     std::ranges::sort(values);
     return values;
   };
@@ -70,11 +78,12 @@ double shortest_time(std::span<const Body> bodies, const Extent& extent, double 
 }
 
 double power_of_two_near(double value) {
-  return std::exp2(std::round(std::log2(value)));
+  return std::exp2(std::round(std::log2(std::clamp(value, 1e-140, 1e140))));
 }
 
 // Down to 1, 2 or 5 times a power of ten.
 double tidy(double value) {
+  value = std::clamp(value, 1e-99, 1e99);
   const double exponent = std::floor(std::log10(value));
   const double leading = value / std::pow(10.0, exponent);
   const double digit = leading >= 5 ? 5 : std::min(std::floor(leading), 2.0);
@@ -85,51 +94,89 @@ double tidy(double value) {
 
 }  // namespace
 
-ScenePointer scene_from_bodies(std::string name, BodyTable table, const Model* model,
-                               std::span<const std::string> settings) {
-  auto scene = std::make_shared<Scene>();
-  scene->name = std::move(name);
-  scene->description = "Bodies from a file, under their own gravity";
-  scene->model = &nbody::model;
-  scene->bodies = std::move(table.bodies);
-  scene->ids = std::move(table.ids);
+Scene scene_from_bodies(std::string name, BodyTable table, const Model* model,
+                        std::span<const std::string> settings) {
+  Scene scene;
+  scene.name = std::move(name);
+  scene.description = "Bodies from a file, under their own gravity";
+  scene.model = table.bodies.size() > most_summed_directly ? &tree::model : &nbody::model;
+  scene.parameters = Parameters(scene.model->parameters);
+  if (model != nullptr) change_model(scene, *model);
+  if (table.gravitational_constant) scene.parameters.set("G", *table.gravitational_constant);
+  take_bodies(scene, std::move(table));
+  adopt_units(scene, suit_to_bodies(scene, [&](Parameters& parameters) {
+                for (const std::string& setting : settings) parameters.assign(setting);
+              }));
+  return scene;
+}
 
-  const std::span<const Body> bodies = scene->bodies;
+void take_bodies(Scene& scene, BodyTable table) {
+  scene.bodies = std::move(table.bodies);
+  scene.ids = std::move(table.ids);
+  scene.colours = std::move(table.colours);
+}
+
+Units suit_to_bodies(Scene& scene, const std::function<void(Parameters&)>& given) {
+  const std::span<const Body> bodies = scene.bodies;
   const bool few = bodies.size() <= most_unsoftened;
-  const Extent extent = measure(bodies);
   Totals totals;
-  totals.add(bodies);
-  if (!totals.finite()) throw InputError("its values are too large to sum in float64");
+  double lightest = HUGE_VAL;
+  double heaviest = 0;
+  for (const Body& body : bodies) {
+    totals.add({&body, 1});
+    lightest = std::min(lightest, body.mass);
+    heaviest = std::max(heaviest, body.mass);
+  }
+  if (!totals.finite() || !std::isfinite(totals.mass()))
+    throw InputError("its values are too large to sum in float64");
+  const Extent extent = measure(bodies);
 
-  scene->parameters = Parameters(nbody::model.parameters);
-  if (model != nullptr) change_model(*scene, *model);
-  Parameters& parameters = scene->parameters;
-  const auto apply_settings = [&] {
-    for (const std::string& setting : settings) parameters.assign(setting);
-  };
+  Parameters& parameters = scene.parameters;
   if (!few)
     parameters.set("softening", tidy(0.5 * extent.half_radius / std::cbrt(static_cast<double>(bodies.size()))));
-  apply_settings();
+  given(parameters);
   const double time = shortest_time(bodies, extent, totals.mass(), parameters);
   parameters.set("dt", tidy(time / (few ? 200 : 50)));
-  apply_settings();
-  scene->steps_per_frame = few ? 8 : 1;
+  given(parameters);
+  scene.steps_per_frame = few ? 8 : 1;
 
-  Units& units = scene->units;
-  if (length(extent.centre) > 16 * extent.outer_radius) units.origin = extent.centre;
-  units.length = power_of_two_near(extent.half_radius);
-  units.time = power_of_two_near(time);
-  units.mass = power_of_two_near(first_positive({totals.mass(), 1}));
+  scene.viewpoint = {.target = extent.centre, .distance = 4 * extent.outer_radius, .pitch_degrees = 55};
+  scene.look.heaviest = lightest < heaviest ? heaviest : 0;
+  scene.look.colouring = few ? Colouring::index : Colouring::speed;
+  scene.look.typical = first_positive({extent.speed, extent.half_radius / time, 1});
+  scene.look.trail_seconds = few ? 2 : 0;
+  return {.origin = length(extent.centre) > 16 * extent.outer_radius ? extent.centre : Vec3d{0, 0, 0},
+          .length = power_of_two_near(extent.half_radius),
+          .time = power_of_two_near(time),
+          .mass = power_of_two_near(first_positive({totals.mass(), 1}))};
+}
 
-  scene->viewpoint = {.target = (extent.centre - units.origin) * (1 / units.length),
-                      .distance = 4 * extent.outer_radius / units.length,
-                      .pitch_degrees = 55};
-  const auto [lightest, heaviest] = std::ranges::minmax(bodies, {}, &Body::mass);
-  scene->look.heaviest = lightest.mass < heaviest.mass ? heaviest.mass / units.mass : 0;
-  scene->look.colouring = few ? Colouring::index : Colouring::speed;
-  scene->look.typical = first_positive({extent.speed, extent.half_radius / time}) * units.time / units.length;
-  scene->look.trail_seconds = few ? 2 : 0;
-  return scene;
+void suit_to_container(Scene& scene) {
+  const Container& container = scene.container.value();
+  scene.viewpoint.target = (container.low + container.high) * 0.5;
+  scene.viewpoint.distance = 1.5 * length(container.high - container.low);
+  scene.look.material =
+      scene.model->columns.size == Columns::Size::radius ? Material::spheres : Material::water;
+}
+
+void adopt_units(Scene& scene, const Units& units) {
+  scene.units = units;
+  scene.viewpoint.target = (scene.viewpoint.target - units.origin) * (1 / units.length);
+  scene.viewpoint.distance /= units.length;
+  scene.look = scene.look.scaled(units.time / units.length, 1 / units.mass);
+}
+
+const UnitSystem* likelier_units(std::span<const Body> bodies, double gravitational_constant) {
+  const Extent extent = measure(bodies);
+  double mass = 0;
+  for (const Body& body : bodies) mass += body.mass;
+  // The virial theorem, roughly.
+  const double wanted = 2 * extent.speed * extent.speed * extent.half_radius / mass;
+  const auto decades_off = [&](double constant) { return std::abs(std::log10(constant / wanted)); };
+  const UnitSystem& best = *std::ranges::min_element(
+      unit_systems, {}, [&](const UnitSystem& system) { return decades_off(system.gravitational_constant); });
+  const double off = decades_off(gravitational_constant);
+  return std::isfinite(off) && off > 4 && decades_off(best.gravitational_constant) < off / 4 ? &best : nullptr;
 }
 
 }  // namespace motes

@@ -93,7 +93,8 @@ TEST(Reports, KeepUsersTextAsText) {
   EXPECT_TRUE(contains(table, "\n\"'=cmd(), \"\"x\"\".json\","));
   std::vector<std::string_view> cells;
   std::vector<std::size_t> widths;
-  for (RowReader rows(table); rows.next(); widths.push_back(cells.size())) split_cells(rows.row(), ',', cells);
+  Input input = Input::of_bytes(table);
+  for (RowReader rows(input); rows.next(); widths.push_back(cells.size())) split_cells(rows.row(), ',', cells);
   EXPECT_EQ(std::ranges::count(widths, widths.front()), sweep.result.points.size() + 1);
 }
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "sim/diagnostics.hpp"
+#include "sim/models/registry.hpp"
 #include "sim/scenes/from_bodies.hpp"
 
 namespace motes::test {
@@ -22,8 +23,9 @@ Setup scene_setup(std::string_view scene, std::int64_t count, Backend backend, P
 
 Setup bodies_setup(std::vector<Body> bodies, Backend backend, Precision precision,
                    const std::vector<std::string>& settings) {
-  Setup setup = make_setup(scene_from_bodies("test", {std::move(bodies), {}, {}}, nullptr, settings), 0,
-                           path_of(backend));
+  Setup setup = make_setup(
+      std::make_shared<Scene>(scene_from_bodies("test", {std::move(bodies)}, &find_model("nbody"), settings)),
+      0, path_of(backend));
   setup.precision = precision;
   return setup;
 }

@@ -41,7 +41,8 @@ template Params<double> make_params(const StepContext&, const Scales&);
 
 double falling_speed(const Setup& setup) {
   const Container& container = setup.scene->container.value();
-  const double gravity = std::max({setup.parameters["gravity"], setup.scene->parameters["gravity"], 0.1});
+  const double gravity =
+      std::max({setup.parameters["gravity"], setup.scene->parameters["gravity"], container.rated_gravity, 0.1});
   return std::sqrt(gravity * (container.fill_high.z - container.low.z));
 }
 

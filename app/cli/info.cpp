@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/resolve.hpp"
+#include "app/lab/json.hpp"
+#include "sim/core/platform.hpp"
+#include "sim/core/text.hpp"
+
+namespace motes::cli {
+namespace {
+
+// A file's own values in float64; for a scene, what it generates.
+Totals totals_at_start(const Setup& setup) {
+  Totals totals;
+  if (setup.scene->has_fixed_count()) {
+    totals.add(setup.scene->bodies);
+    return totals;
+  }
+  if (const auto& start = setup.scene->start) {
+    start->for_chunks([&](std::int64_t /*first*/, std::span<Body> chunk) { totals.add(chunk); });
+    return totals;
+  }
+  MemoryBudget::measure(Simulation::bytes_per_particle(setup), {}, 0).require(setup.count);
+  Simulation(setup).for_bodies_in_any_order(
+      [&](std::int64_t /*first*/, std::span<const Body> chunk) { totals.add(chunk); });
+  return totals;
+}
+
+}  // namespace
+
+void info(const Options& options) {
+  if (!options.file) throw InputError("info needs a file, such as motes info bodies.csv");
+  const Opened opened = open_given_file(options);
+  const Model& model = *opened.scene->model;
+  Setup setup = make_setup(opened.scene, static_cast<std::int64_t>(model.count_per_core),
+                           {.threads = platform::usable_cores()});
+  for (const std::string& setting : options.settings) setup.parameters.assign(setting);
+  const Totals totals = totals_at_start(setup);
+  const Vec3d centre = totals.centre_of_mass();
+  if (options.json) {
+    print(dump({{"format", 1},
+                {"file_format", name_of(opened.format)},
+                {"layout", opened.layout},
+                {"n", setup.count},
+                {"mass", totals.mass()},
+                {"centre_of_mass", {centre.x, centre.y, centre.z}},
+                {"kinetic_energy", totals.kinetic_energy()},
+                {"colours", !opened.scene->colours.empty()},
+                {"model", model.name},
+                {"parameters", parameters_json(setup.parameters)},
+                {"notes", opened.notes}}));
+    return;
+  }
+  std::string text;
+  const auto line = [&](std::string_view label, std::string_view value) {
+    text += fmt::format("{:<16}{}\n", label, value);
+  };
+  line("Format", fmt::format("{}: {}", name_of(opened.format), opened.layout));
+  line("Particles", format_count(setup.count));
+  line("Mass", fmt::format("{:.10g}", totals.mass()));
+  line("Centre of mass", fmt::format("{:.10g}, {:.10g}, {:.10g}", centre.x, centre.y, centre.z));
+  line("Kinetic energy", fmt::format("{:.10g}", totals.kinetic_energy()));
+  std::string settings;
+  for (const ParameterSpec& spec : setup.parameters.specs())
+    settings += fmt::format(" {}={}", spec.name, setup.parameters.text_of(spec.name));
+  line("Runs under", fmt::format("{}, with{}", model.name, settings));
+  for (const std::string& note : opened.notes) line("Note", note);
+  if (opened.is_of_particles())
+    line("Note", "dt and softening are chosen from the data unless --set gives them; --units sets G");
+  print(text);
+}
+
+}  // namespace motes::cli

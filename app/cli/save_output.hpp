@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/cli/options.hpp"
+#include "app/lab/json.hpp"
+#include "app/show/numbered_name.hpp"
+#include "sim/simulation.hpp"
+
+namespace motes::cli {
+
+// What --save asks for, if anything: one file at the end, or with --every a series and its index for ParaView.
+class SaveOutput {
+ public:
+  // Refuses at once what could not be written, and remarks on what would not be kept.
+  SaveOutput(const Options& options, const Setup& setup);
+
+  // For the start, and after every step.
+  void at_step(std::int64_t step, const Simulation& simulation);
+  void finish(std::int64_t steps, const Simulation& simulation);
+
+ private:
+  void add_to_series(std::int64_t step, const Simulation& simulation);
+
+  const Options* options_;
+  std::optional<NumberedName> series_;
+  std::string index_name_;
+  Json index_{{"file-series-version", "1.0"}, {"files", Json::array()}};
+};
+
+}  // namespace motes::cli

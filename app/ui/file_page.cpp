@@ -1,0 +1,143 @@
+#include "app/ui/file_page.hpp"
+
+#include <imgui_stdlib.h>
+
+#include <algorithm>
+
+#include "sim/core/text.hpp"
+#include "sim/scenes/save.hpp"
+
+namespace motes::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+// In the order of SaveFormat.
+constexpr std::array<std::array<std::string_view, 2>, save_extensions.size()> save_choices{
+    {{"Scene", "The set-up and the camera, as text that you can edit. It starts from the beginning."},
+     {"Snapshot", "The whole state, to go on from this instant."},
+     {"CSV", "The particles now, for a spreadsheet or a script."},
+     {"PLY", "The particles now, for MeshLab, Blender or CloudCompare."},
+     {"VTK", "The particles now, in ParaView's older format."},
+     {"VTU", "The particles now, for ParaView."},
+     {"Tipsy", "The particles now, in float32, for pynbody, yt or Bonsai."}}};
+
+}  // namespace
+
+void FilePage::show(Mode mode) {
+  mode_ = mode;
+  if (mode == Mode::closed) return;
+  loop_->dismiss_notice();  // it would cover the buttons
+  std::error_code gone;
+  enter(folder_.empty() ? fs::current_path(gone) : folder_);
+  name_ = mode == Mode::save ? fs::path(loop_->wanted().scene->name).stem().string() + ".toml" : "";
+}
+
+void FilePage::enter(const fs::path& folder) {
+  folder_ = folder.lexically_normal();
+  if (!folder_.has_filename()) folder_ = folder_.parent_path();
+  entries_.clear();
+  replacing_.clear();
+  focus_name_ = true;
+  std::error_code error;
+  for (fs::directory_iterator at(folder_, error); !error && at != fs::directory_iterator();
+       at.increment(error)) {
+    const std::string name = at->path().filename().string();
+    std::error_code unreadable;
+    if (at->is_directory(unreadable) && !name.starts_with('.')) entries_.push_back({name, true, 0});
+    if (at->is_regular_file(unreadable) && !name.starts_with('.'))
+      entries_.push_back({name, false, at->file_size(unreadable)});
+  }
+  problem_ = error ? "This folder cannot be listed: " + error.message() + "." : "";
+  std::ranges::sort(entries_, {},
+                    [](const Entry& entry) { return std::pair(!entry.is_folder, lower_case(entry.name)); });
+}
+
+void FilePage::build() {
+  if (page_title(mode_ == Mode::open ? "Open" : "Save")) mode_ = Mode::closed;
+  if (ImGui::Button("Up", {em(4), 0})) enter(folder_.parent_path());
+  ImGui::SameLine();
+  text(folder_.string(), muted);
+  list_entries(ImGui::GetContentRegionAvail().y -
+               ImGui::GetFrameHeightWithSpacing() * (mode_ == Mode::save ? 3 : 2));
+  if (mode_ == Mode::save) choose_format();
+  name_and_confirm();
+  std::string_view help =
+      "Tables, Tipsy, Gadget-2, PLY, scenes and snapshots. A file can also be dropped on the window.";
+  if (mode_ == Mode::save) help = save_choices.at(static_cast<std::size_t>(save_format_of(name_)))[1];
+  text(problem_.empty() ? help : problem_, problem_.empty() ? muted : caution);
+}
+
+void FilePage::list_entries(float height) {
+  std::optional<Entry> picked;
+  ImGui::BeginChild("entries", {0, std::max(height, em(2))}, ImGuiChildFlags_Borders);
+  ImGuiListClipper visible;
+  for (visible.Begin(static_cast<int>(entries_.size())); visible.Step();) {
+    for (int k = visible.DisplayStart; k < visible.DisplayEnd; ++k) {
+      const Entry& entry = entries_[static_cast<std::size_t>(k)];
+      ImGui::PushID(k);
+      if (ImGui::Selectable("##entry", entry.name == name_)) picked = entry;
+      ImGui::PopID();
+      if (k == visible.DisplayStart) mark(*landmarks_, "first file");
+      ImGui::SameLine(em(0.8F));
+      text(entry.name + (entry.is_folder ? "/" : ""), entry.is_folder ? accent : bright);
+      if (entry.is_folder) continue;
+      ImGui::SameLine();
+      right_aligned(format_bytes(static_cast<double>(entry.bytes)), muted);
+    }
+  }
+  ImGui::EndChild();
+  if (!picked) return;
+  if (picked->is_folder) {
+    enter(folder_ / picked->name);
+    return;
+  }
+  name_ = picked->name;
+  if (mode_ == Mode::open) confirm();
+}
+
+void FilePage::choose_format() {
+  const ImVec2 size{share_of_row(static_cast<int>(save_choices.size())), 0};
+  for (std::size_t k = 0; k < save_choices.size(); ++k) {
+    if (k > 0) ImGui::SameLine();
+    if (choice_button(save_choices.at(k)[0], save_format_of(name_) == static_cast<SaveFormat>(k), accent, size))
+      name_ = fs::path(name_).replace_extension(save_extensions.at(k)).string();
+    mark(*landmarks_, save_choices.at(k)[0]);
+  }
+}
+
+void FilePage::name_and_confirm() {
+  ImGui::SetNextItemWidth(-em(7));
+  if (std::exchange(focus_name_, false)) ImGui::SetKeyboardFocusHere();
+  const bool entered =
+      ImGui::InputTextWithHint("##name", "A name or a path", &name_,
+                               ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+  if (!replacing_.empty() && replacing_ != folder_ / name_) {
+    replacing_.clear();
+    problem_.clear();
+  }
+  ImGui::SameLine();
+  const std::string_view verb = mode_ == Mode::open ? "Open" : "Save";
+  const bool pressed = choice_button(replacing_.empty() ? verb : "Replace", true,
+                                     replacing_.empty() ? accent : caution, {share_of_row(1), 0});
+  mark(*landmarks_, "confirm");
+  if ((pressed || entered) && !name_.empty()) confirm();
+}
+
+void FilePage::confirm() {
+  const fs::path path = folder_ / name_;
+  std::error_code absent;
+  if (fs::is_directory(path, absent)) {
+    enter(path);
+    name_.clear();
+    return;
+  }
+  if (mode_ == Mode::save && fs::exists(path, absent) && std::exchange(replacing_, path) != path) {
+    problem_ = "There is a file of that name already.";
+    return;
+  }
+  mode_ == Mode::open ? documents_->open(path) : documents_->save(path);
+  mode_ = Mode::closed;
+}
+
+}  // namespace motes::ui

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "sim/io/body_table.hpp"
+#include "sim/io/input.hpp"
+
+// Gadget-2's formats 1 and 2.
+namespace motes {
+
+// In Gadget's default units: kpc, km/s and 1e10 solar masses.
+inline constexpr double gadget_gravitational_constant = 43007.1;
+
+bool is_gadget(std::string_view start);
+
+// `open_part(k)` gives part k, should `any_part` be one of several.
+BodyTable read_gadget(Input& any_part, const std::function<Input(int part)>& open_part);
+
+}  // namespace motes

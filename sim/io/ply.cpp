@@ -1,0 +1,212 @@
+#include "sim/io/ply.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+#include "sim/io/columns.hpp"
+#include "sim/io/delimited.hpp"
+#include "sim/io/ply_header.hpp"
+
+namespace motes {
+namespace ply {
+namespace {
+
+// Reads one element after another into `values`, a number for each property. Lists are passed over.
+class ElementReader {
+ public:
+  ElementReader(Input& input, const Header& header) : input_(&input), order_(header.order) {
+    if (!order_) rows_.emplace(input, header.lines + 1);
+  }
+
+  void next(const Element& element, std::vector<double>& values) {
+    values.resize(element.properties.size());
+    start_ = input_->offset();
+    order_ ? next_binary(element, values) : next_text(element, values);
+  }
+
+  [[noreturn]] void fail(std::string_view problem) const {
+    throw InputError(order_ ? fmt::format("offset {}: {}", start_, problem)
+                            : fmt::format("line {}: {}", rows_->line(), problem));
+  }
+
+  [[noreturn]] void refuse(const Body& body, std::size_t index) const {
+    if (order_) refuse_body(body, index, start_);
+    fail(body.mass < 0 ? fmt::format("the mass {} is negative", body.mass) : "a value is not a finite number");
+  }
+
+  [[nodiscard]] bool has_more() {
+    while (rows_ && rows_->next()) {
+      if (!trim(rows_->row()).empty()) return true;
+    }
+    return !rows_ && input_->left() > 2;  // some writers add a line end
+  }
+
+ private:
+  [[nodiscard]] std::size_t list_length(double length) const {
+    if (!(length >= 0 && length < 0x1p32)) fail(fmt::format("a list cannot have the length {}", length));
+    return static_cast<std::size_t>(length);
+  }
+
+  MOTES_FLATTEN void next_binary(const Element& element, std::vector<double>& values) {
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      const Property& property = element.properties[k];
+      const Type& type = property.length ? *property.length : property.type;
+      values[k] = type.decode(input_->take(type.size).data(), *order_);
+      if (!property.length) continue;
+      const std::uint64_t bytes = list_length(values[k]) * property.type.size;
+      input_->require(static_cast<double>(bytes), "a list");
+      input_->seek(input_->offset() + bytes);
+    }
+  }
+
+  void next_text(const Element& element, std::vector<double>& values) {
+    if (!has_more())
+      fail(fmt::format("it is truncated, short of the {} of {} that its header promises", element.count,
+                       quote(element.name)));
+    split_cells(rows_->row(), ' ', cells_);
+    std::size_t cell = 0;
+    for (std::size_t k = 0; k < values.size(); ++k, ++cell) {
+      if (cell >= cells_.size()) fail(fmt::format("it has too few values for a {}", quote(element.name)));
+      const auto value = parse_cell(cells_[cell], ' ');
+      if (!value) fail(quote(cells_[cell]) + " is not a number");
+      values[k] = *value;
+      if (element.properties[k].length) cell += list_length(*value);
+    }
+    if (cell != cells_.size())
+      fail(fmt::format("it has {} values, and a {} needs {}", cells_.size(), quote(element.name), cell));
+  }
+
+  Input* input_;
+  std::optional<std::endian> order_;
+  std::optional<RowReader> rows_;
+  std::vector<std::string_view> cells_;
+  std::uint64_t start_ = 0;
+};
+
+// Colours run to 255 in bytes, to 65,535 in shorts and to 1 in reals; but files break both of the last rules.
+class Colours {
+ public:
+  // Blanks the names that it takes.
+  Colours(const Element& vertex, std::vector<std::string>& names) {
+    for (const std::string_view prefix : {"", "diffuse_", "-"}) {
+      std::vector<std::size_t> found;
+      for (const std::string channel : {"red", "green", "blue"}) {
+        const auto at =
+            std::ranges::find(names, prefix == "-" ? channel.substr(0, 1) : std::string(prefix) + channel);
+        if (at != names.end()) found.push_back(static_cast<std::size_t>(at - names.begin()));
+      }
+      if (found.size() < 3) continue;
+      places_ = found;
+      real_ = vertex.properties[found[0]].type.kind == Type::Kind::real;
+      for (const std::size_t place : found) names[place].clear();
+      return;
+    }
+  }
+
+  void add(std::span<const double> values) {
+    for (const std::size_t place : places_)
+      levels_.push_back(
+          static_cast<std::uint16_t>(lesser(positive_part(values[place] * (real_ ? 255 : 1) + 0.5), 65535.0)));
+  }
+
+  [[nodiscard]] std::vector<std::uint32_t> packed() const {
+    if (levels_.empty()) return {};
+    const unsigned most = std::ranges::max(levels_);
+    const unsigned divisor = real_ ? 255 : 257;
+    const auto byte = [&](std::size_t i) {
+      return most > 255 ? std::min(levels_[i] / divisor, 255U) : levels_[i];
+    };
+    std::vector<std::uint32_t> colours(levels_.size() / 3);
+    for (std::size_t i = 0; i < colours.size(); ++i)
+      colours[i] = byte(3 * i) << 16U | byte(3 * i + 1) << 8U | byte(3 * i + 2);
+    return colours;
+  }
+
+ private:
+  std::vector<std::size_t> places_;
+  bool real_ = false;
+  std::vector<std::uint16_t> levels_;
+};
+
+void read_vertices(ElementReader& reader, const Element& vertex, BodyTable& table) {
+  std::vector<std::string> names;
+  for (const Property& property : vertex.properties) names.push_back(property.length ? "" : property.name);
+  Colours colours(vertex, names);
+  const ColumnNames columns(names);
+  if (!columns.has_position()) throw InputError("its vertices have no properties x and y");
+  columns.require_distinct();
+  columns.add_notes(table.notes);
+  table.reserve(static_cast<double>(vertex.count));
+  std::vector<double> values;
+  const auto value = [&](Quantity quantity, double otherwise = 0) {
+    return columns[quantity] ? values[*columns[quantity]] : otherwise;
+  };
+  using enum Quantity;
+  bool whole_ids = columns[id].has_value();
+  for (std::size_t i = 0; i < vertex.count; ++i) {
+    reader.next(vertex, values);
+    const Body body{{value(x), value(y), value(z)}, {value(vx), value(vy), value(vz)}, value(mass, 1)};
+    if (!is_sound(body)) reader.refuse(body, i);
+    table.bodies.push_back(body);
+    colours.add(values);
+    whole_ids = whole_ids && std::abs(value(id)) <= 0x1p53 && value(id) == std::floor(value(id));
+    if (whole_ids) table.add_id(i, static_cast<std::int64_t>(value(id)));
+  }
+  table.colours = colours.packed();
+  if (columns[id] && !whole_ids) {
+    table.notes.emplace_back("its ids are not all whole numbers up to 2^53, so vertices are numbered from 0");
+    table.ids = {};
+  }
+}
+
+}  // namespace
+}  // namespace ply
+
+bool is_ply(std::string_view start) {
+  if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
+  return trim(start.substr(0, start.find_first_of("\r\n"))) == "ply";
+}
+
+BodyTable read_ply(Input& input) {
+  const ply::Header header = ply::read_header(input);
+  ply::ElementReader reader(input, header);
+  BodyTable table;
+  std::vector<double> unused;
+  for (const ply::Element& element : header.elements) {
+    if (element.name == "vertex" && table.bodies.empty()) {
+      ply::read_vertices(reader, element, table);
+    } else if (element.count > 0) {
+      for (std::uint64_t k = 0; k < element.count; ++k) reader.next(element, unused);
+      table.notes.push_back(fmt::format("elements not used: {} of {}", element.count, quote(element.name)));
+    }
+  }
+  if (table.bodies.empty()) throw InputError("it has no vertices");
+  if (reader.has_more())
+    table.notes.emplace_back("it holds more than its header promises, and the rest is passed over");
+  table.layout = fmt::format("{}{}", header.order ? name_of(*header.order) : "text",
+                             table.colours.empty() ? "" : ", with colours");
+  return table;
+}
+
+void write_ply(AtomicFile& file, const BodyStream& bodies) {
+  constexpr std::endian order = std::endian::little;
+  std::string header = fmt::format("ply\nformat binary_little_endian 1.0\ncomment time {}\nelement vertex {}\n",
+                                   bodies.time, bodies.count);
+  for (const std::string_view name : std::span(quantity_names).first(7))
+    header += fmt::format("property double {}\n", name);
+  // PLY has no 64-bit integers, and a double holds the most.
+  const bool has_ids = !bodies.ids.empty();
+  if (has_ids) header += "property double id\n";
+  if (!bodies.colours.empty()) header += "property uchar red\nproperty uchar green\nproperty uchar blue\n";
+  file.write(header + "end_header\n");
+  bodies.write_each(file, [&](std::string& bytes, std::size_t i, const Body& body) {
+    const auto [position, velocity, mass] = body;
+    for (const double value : {position.x, position.y, position.z, velocity.x, velocity.y, velocity.z, mass})
+      encode(bytes, value, order);
+    if (has_ids) encode(bytes, static_cast<double>(bodies.ids[i]), order);
+    if (!bodies.colours.empty()) bodies.append_colour(bytes, i);
+  });
+}
+
+}  // namespace motes

@@ -1,0 +1,103 @@
+#include "sim/io/ply_header.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+#include "sim/io/delimited.hpp"
+
+namespace motes::ply {
+namespace {
+
+Type type_named(std::string_view name) {
+  struct Named {
+    std::string_view old_name, new_name;
+    Type type;
+  };
+  using enum Type::Kind;
+  constexpr std::array<Named, 10> types{{{"char", "int8", {integer, 1}},
+                                         {"uchar", "uint8", {natural, 1}},
+                                         {"short", "int16", {integer, 2}},
+                                         {"ushort", "uint16", {natural, 2}},
+                                         {"int", "int32", {integer, 4}},
+                                         {"uint", "uint32", {natural, 4}},
+                                         {"int64", "int64", {integer, 8}},
+                                         {"uint64", "uint64", {natural, 8}},
+                                         {"float", "float32", {real, 4}},
+                                         {"double", "float64", {real, 8}}}};
+  for (const Named& named : types) {
+    if (name == named.old_name || name == named.new_name) return named.type;
+  }
+  throw InputError("unknown type " + quote(name));
+}
+
+void read_line(std::span<const std::string_view> words, Header& header, bool& has_format) {
+  if (words[0] == "format" && words.size() == 3) {
+    constexpr std::array<std::string_view, 3> names{"ascii", "binary_little_endian", "binary_big_endian"};
+    if (const std::size_t form = find_name("format", words[1], names); form > 0)
+      header.order = form == 1 ? std::endian::little : std::endian::big;
+    has_format = true;
+  } else if (words[0] == "element" && words.size() == 3) {
+    Element& element = header.elements.emplace_back(Element{std::string(words[1]), 0, {}});
+    const char* const end = words[2].data() + words[2].size();
+    if (const auto result = std::from_chars(words[2].data(), end, element.count);
+        result.ec != std::errc() || result.ptr != end) {
+      throw InputError(quote(words[2]) + " is not a count");
+    }
+  } else if (words[0] == "property" && !header.elements.empty() &&
+             (words.size() == 3 || (words.size() == 5 && words[1] == "list"))) {
+    header.elements.back().properties.push_back(
+        {std::string(words.back()), type_named(words[words.size() - 2]),
+         words.size() == 5 ? std::optional(type_named(words[2])) : std::nullopt});
+  } else if (!words[0].empty() && words[0] != "comment" && words[0] != "obj_info") {
+    throw InputError(quote(words[0]) + " starts no valid line of a PLY header");
+  }
+}
+
+void require_room(const Input& input, const Header& header) {
+  double least = header.order ? 0 : -1;  // text may end without a line end
+  for (const Element& element : header.elements) {
+    for (const Property& property : element.properties) {
+      least += static_cast<double>(element.count) *
+               static_cast<double>(header.order ? property.length.value_or(property.type).size : 2);
+    }
+    input.require(least,
+                  fmt::format("the {} of {} that its header promises", element.count, quote(element.name)));
+  }
+}
+
+}  // namespace
+
+Header read_header(Input& input) {
+  const std::string_view text = input.peek(Input::window);
+  Header header;
+  bool has_format = false;
+  std::vector<std::string_view> words;
+  // The first line says how lines end, which matters where binary data follows the last.
+  const std::size_t first_end = text.find_first_of("\r\n");
+  const char ending =
+      first_end < text.size() && !text.substr(first_end).starts_with("\r\n") ? text[first_end] : '\n';
+  for (std::size_t start = 0, end = 0; (end = text.find(ending, start)) != std::string_view::npos;
+       start = end + 1) {
+    if (++header.lines == 1) continue;
+    split_cells(text.substr(start, end - start), ' ', words);
+    if (words[0] == "end_header") {
+      if (!has_format) throw InputError("its header names no format");
+      input.seek(end + 1);
+      std::erase_if(header.elements, [](const Element& element) { return element.properties.empty(); });
+      require_room(input, header);
+      return header;
+    }
+    try {
+      read_line(words, header, has_format);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("line {}: {}", header.lines, error.what()));
+    }
+  }
+  throw InputError(fmt::format(
+      "it is truncated, or its header is over 1 MiB: there is no end_header by line {}", header.lines));
+}
+
+}  // namespace motes::ply

@@ -1,0 +1,122 @@
+#include "sim/io/vtk.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "sim/core/error.hpp"
+#include "sim/io/input.hpp"
+
+namespace motes {
+namespace {
+
+// The legacy format knows no other, and XML's may say which it has.
+constexpr std::endian vtk_order = std::endian::big;
+
+struct VtkArray {
+  std::string_view name;
+  std::string_view xml_type;
+  std::string_view legacy_type;
+  int components;
+  int bytes;  // a particle
+  std::function<void(std::string&, std::size_t, const Body&)> append;
+};
+
+VtkArray vectors(std::string_view name, Vec3d Body::* member) {
+  return {name, "Float64", "double", 3, 24, [member](std::string& bytes, std::size_t, const Body& body) {
+            const Vec3d& vector = body.*member;
+            for (const double value : {vector.x, vector.y, vector.z}) encode(bytes, value, vtk_order);
+          }};
+}
+
+template <class Value>
+VtkArray integers(std::string_view name, const Value& value) {
+  return {name, "Int64", "vtktypeint64", 1, 8, [value](std::string& bytes, std::size_t i, const Body&) {
+            encode(bytes, static_cast<std::int64_t>(value(i)), vtk_order);
+          }};
+}
+
+std::vector<VtkArray> point_data(const BodyStream& bodies) {
+  std::vector<VtkArray> arrays{
+      integers("id", [&](std::size_t i) { return bodies.id(i); }),
+      vectors("velocity", &Body::velocity),
+      {"mass", "Float64", "double", 1, 8,
+       [](std::string& bytes, std::size_t, const Body& body) { encode(bytes, body.mass, vtk_order); }}};
+  // Not every reader knows the legacy name of 64-bit integers.
+  const auto is_small = [](std::int64_t id) { return std::in_range<std::int32_t>(id); };
+  if (is_small(bodies.count) && std::ranges::all_of(bodies.ids, is_small)) {
+    arrays.front() = {"id", "Int32", "int", 1, 4, [&](std::string& bytes, std::size_t i, const Body&) {
+                        encode(bytes, static_cast<std::int32_t>(bodies.id(i)), vtk_order);
+                      }};
+  }
+  if (!bodies.colours.empty()) {
+    arrays.push_back({"colour", "UInt8", "unsigned_char", 3, 3,
+                      [&](std::string& bytes, std::size_t i, const Body&) { bodies.append_colour(bytes, i); }});
+  }
+  return arrays;
+}
+
+}  // namespace
+
+void write_legacy_vtk(AtomicFile& file, const BodyStream& bodies) {
+  const std::int64_t count = bodies.count;
+  if (count > INT32_MAX / 2)
+    throw InputError("a .vtk file holds at most 1,073,741,823 particles; a .vtu holds more");
+  file.write(fmt::format(
+      "# vtk DataFile Version 4.2\nMotes, at time {}\nBINARY\nDATASET UNSTRUCTURED_GRID\nPOINTS {} double\n",
+      bodies.time, count));
+  bodies.write_each(file, vectors("", &Body::position).append);
+  file.write(fmt::format("\nCELLS {} {}\n", count, 2 * count));
+  bodies.write_each(file, [](std::string& bytes, std::size_t i, const Body&) {
+    for (const std::int32_t word : {1, static_cast<std::int32_t>(i)}) encode(bytes, word, vtk_order);
+  });
+  file.write(fmt::format("\nCELL_TYPES {}\n", count));
+  bodies.write_each(
+      file, [](std::string& bytes, std::size_t, const Body&) { encode(bytes, std::int32_t{1}, vtk_order); });
+  const std::vector<VtkArray> arrays = point_data(bodies);
+  file.write(fmt::format("\nPOINT_DATA {}\nFIELD FieldData {}\n", count, arrays.size()));
+  for (const VtkArray& array : arrays) {
+    file.write(fmt::format("{} {} {} {}\n", array.name, array.components, count, array.legacy_type));
+    bodies.write_each(file, array.append);
+    file.write("\n");
+  }
+}
+
+void write_vtu(AtomicFile& file, const BodyStream& bodies) {
+  const std::array<std::pair<std::string_view, std::vector<VtkArray>>, 3> sections{
+      {{"Points", {vectors("position", &Body::position)}},
+       {"Cells",
+        {integers("connectivity", [](std::size_t i) { return i; }),
+         integers("offsets", [](std::size_t i) { return i + 1; }),
+         {"types", "UInt8", "", 1, 1, [](std::string& bytes, std::size_t, const Body&) { bytes += '\1'; }}}},
+       {"PointData", point_data(bodies)}}};
+  std::string xml = fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="UnstructuredGrid" version="1.0" byte_order="BigEndian" header_type="UInt64">
+<UnstructuredGrid>
+<Piece NumberOfPoints="{0}" NumberOfCells="{0}">
+)",
+                                bodies.count);
+  std::int64_t offset = 0;
+  for (const auto& [section, arrays] : sections) {
+    xml += fmt::format("<{}>\n", section);
+    for (const VtkArray& array : arrays) {
+      xml +=
+          fmt::format(R"(<DataArray Name="{}" type="{}" {}format="appended" offset="{}"/>{})", array.name,
+                      array.xml_type, array.components == 3 ? R"(NumberOfComponents="3" )" : "", offset, '\n');
+      offset += 8 + array.bytes * bodies.count;
+    }
+    xml += fmt::format("</{}>\n", section);
+  }
+  file.write(xml + "</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_");
+  for (const auto& [section, arrays] : sections) {
+    for (const VtkArray& array : arrays) {
+      std::string length;
+      encode(length, array.bytes * bodies.count, vtk_order);
+      file.write(length);
+      bodies.write_each(file, array.append);
+    }
+  }
+  file.write("\n</AppendedData>\n</VTKFile>\n");
+}
+
+}  // namespace motes

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+
+#include "sim/io/file.hpp"
+#include "sim/simulation.hpp"
+
+namespace motes {
+
+enum class SaveFormat : std::uint8_t { scene, snapshot, csv, ply, vtk, vtu, tipsy };
+
+inline constexpr std::array<std::string_view, 7> save_extensions{".toml", ".motes", ".csv",  ".ply",
+                                                                 ".vtk",  ".vtu",   ".tipsy"};
+
+// By the name's ending. One that means nothing gives CSV.
+SaveFormat save_format_of(const std::filesystem::path& path);
+
+// What this file would not keep. Throws InputError if it cannot hold the particles at all.
+std::vector<std::string> check_saving(const std::filesystem::path& path, const Setup& setup);
+
+// Atomically. `setup` and `viewpoint` are what a scene or a snapshot will say, and may be the simulation's own.
+void save(const std::filesystem::path& path, const Simulation& simulation, const Setup& setup,
+          const Viewpoint& viewpoint);
+
+inline void save(const std::filesystem::path& path, const Simulation& simulation) {
+  save(path, simulation, simulation.setup(), simulation.setup().scene->viewpoint);
+}
+
+}  // namespace motes
