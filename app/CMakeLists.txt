@@ -13,12 +13,12 @@ endif()
 
 add_library(motes_app STATIC
   classroom/bench.cpp classroom/course.cpp classroom/lecture.cpp classroom/readings.cpp cli/lesson.cpp ui/lecture_page.cpp
-  cli/ceilings.cpp cli/console.cpp cli/doctor.cpp cli/info.cpp cli/options.cpp cli/render.cpp cli/report.cpp cli/resolve.cpp
+  cli/ceilings.cpp cli/console.cpp cli/doctor.cpp cli/info.cpp cli/options.cpp cli/relaunch.cpp cli/render.cpp cli/report.cpp cli/resolve.cpp
   cli/results.cpp cli/run.cpp cli/save_output.cpp cli/scenes.cpp cli/sweep.cpp cli/sweep_output.cpp cli/window.cpp
   lab/cautions.cpp lab/chart.cpp lab/charts.cpp lab/curve.cpp lab/findings.cpp lab/fits.cpp lab/laboratory.cpp
   lab/live_curves.cpp lab/measurement.cpp lab/report.cpp lab/roofline.cpp lab/svg.cpp lab/sweep.cpp
   lab/sweep_csv.cpp lab/sweep_plan.cpp lab/sweep_read.cpp lab/sweep_result.cpp lab/sweep_write.cpp lab/trace.cpp
-  loop/abilities.cpp loop/frame_loop.cpp loop/inquiry.cpp loop/meter.cpp loop/pipeline.cpp loop/verdict.cpp
+  loop/abilities.cpp loop/frame_loop.cpp loop/inquiry.cpp loop/meter.cpp loop/pipeline.cpp loop/recovery.cpp loop/verdict.cpp
   loop/viewer.cpp loop/worker.cpp
   show/count_search.cpp show/documents.cpp show/frame_writer.cpp show/rate_holder.cpp show/recording.cpp show/settings.cpp show/tour.cpp
   ui/captions.cpp ui/chart_view.cpp ui/column_picker.cpp ui/controls_panel.cpp ui/file_page.cpp ui/gallery.cpp ui/live_plots.cpp ui/metrics_panel.cpp
@@ -42,7 +42,8 @@ motes_glob(lesson_recordings recordings/lessons/*.json)
 motes_embed(motes_app lesson_recordings ${lesson_recordings})
 motes_glob(thumbnails thumbnails/*.png)
 motes_embed(motes_app thumbnails ${thumbnails})
-motes_embed(motes_app recordings recordings/h100-tidal.json recordings/h100-plummer.json)
+motes_glob(recordings recordings/*.json)
+motes_embed(motes_app recordings ${recordings})
 
 # Fonts whose digits all have one width. Without any, the overlay uses Dear ImGui's small built-in one.
 set(font_folders fonts share/fonts/truetype/ubuntu share/fonts/truetype/dejavu share/fonts/TTF)

@@ -51,6 +51,11 @@ else()
   # For code with no hot loop, which then builds much sooner.
   set(MOTES_QUICK_FLAGS $<$<CONFIG:Release>:-O1>)
 endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  list(APPEND cxx_flags -Wno-pass-failed)  # a loop that was not vectorised as asked
+elseif(NOT MSVC)
+  list(APPEND cxx_flags -fno-semantic-interposition)  # or code for a shared library could not be inlined
+endif()
 set(MOTES_SANITIZE "" CACHE STRING "For -fsanitize, such as address,undefined or thread")
 if(MOTES_SANITIZE)
   list(APPEND cxx_flags -fsanitize=${MOTES_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -7,13 +7,13 @@ shift
 
 sources=("$@")
 if ((${#sources[@]} == 0)); then
-  while read -r file; do sources+=("$file"); done < <(find sim render app examples tests -name '*.[ch]pp' -o -name '*.inl' -o -name '*.cu' -o -name '*.cuh')
+  while read -r file; do sources+=("$file"); done < <(find include sim render app examples tests -name '*.[ch]pp' -o -name '*.inl' -o -name '*.cu' -o -name '*.cuh')
   shellcheck --external-sources motes .ci/run env/*.sh tests/*.sh app/thumbnails/*.sh
 fi
 clang-format --dry-run --Werror "${sources[@]}"
 
 # clang-tidy cannot read nvcc's command lines, and some files belong to other builds, so all get these flags.
-flags=(-std=c++20 -I. -Ibuild/generated -isystem "$prefix/include" -fopenmp -DMOTES_CUDA=1 -DMOTES_VERSION='"v"' -DMOTES_BUILD='"b"'
+flags=(-std=c++20 -I. -Iinclude -Ibuild/generated -isystem "$prefix/include" -fopenmp -DMOTES_CUDA=1 -DMOTES_VERSION='"v"' -DMOTES_BUILD='"b"'
  -DHWY_COMPILE_ONLY_STATIC)
 if [[ $(uname -s) == Linux ]]; then
   flags+=(--gcc-install-dir="$(dirname "$("$prefix/bin/c++" -print-libgcc-file-name)")" --sysroot="$("$prefix/bin/c++" -print-sysroot)")

@@ -5,6 +5,8 @@
 namespace motes {
 
 void Lines::set(const Outline& outline) {
+  count_ = 0;
+  if (!outline.empty() && !program_) program_ = gl::Program{"line.vert", "line.frag"};
   count_ = static_cast<GLsizei>(outline.size());
   if (count_ == 0) return;
   // The long lines of a tree's outskirts would hide the short ones in its middle, so they are fainter.
@@ -29,8 +31,8 @@ void Lines::set(const Outline& outline) {
 
 void Lines::draw(const glm::mat4& view_projection) const {
   if (count_ == 0) return;
-  program_.use();
-  program_.set("view_projection", view_projection);
+  program_->use();
+  program_->set("view_projection", view_projection);
   glEnable(GL_BLEND);
   glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
   glDepthMask(GL_FALSE);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "render/program.hpp"
 #include "sim/core/outline.hpp"
 
@@ -14,7 +16,7 @@ class Lines {
   void draw(const glm::mat4& view_projection) const;
 
  private:
-  gl::Program program_{"line.vert", "line.frag"};
+  std::optional<gl::Program> program_;  // from the first outline on
   gl::Object<gl::Kind::buffer> points_;
   gl::Object<gl::Kind::vertex_array> layout_;
   GLsizei count_ = 0;

@@ -37,6 +37,12 @@ void RecordBuffers::fit(std::int64_t count, std::int64_t spare_up_to) {
   }
 }
 
+void RecordBuffers::discard() {
+  interop_.reset();
+  parts_.clear();
+  shown_.count = 0;
+}
+
 void RecordBuffers::share_with(std::optional<int> device) {
   if (interop_ && (interop_->device() != device || interop_->mapped())) interop_.reset();
   if (!device) return;

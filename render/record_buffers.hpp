@@ -30,6 +30,9 @@ class RecordBuffers {
   // Makes room for `count`, and for up to `spare_up_to` when that saves growing again soon.
   void fit(std::int64_t count, std::int64_t spare_up_to);
 
+  // After CUDA is lost, which may have left them mapped.
+  void discard();
+
   // Registers the buffers with a CUDA device, or with none.
   void share_with(std::optional<int> device);
   std::vector<RecordRange> map(std::int64_t count);

@@ -62,24 +62,48 @@ void Renderer::draw(const RecordBuffers& records, const Camera& camera, const St
                    shown.time,
                    shown.scene ? shown.scene->original() : nullptr};
   if (now != last_ && now.count > 0 && !records.mapped()) {
-    lines_.set(outline);
+    attempt_ = Way::lines;
+    lines_.set(given_up(Way::lines) ? Outline{} : outline);
     draw_anew(records, camera, now);
     last_ = now;
   }
   timer_->time({Stage::draw, "copy"}, [&] {
     if (way_ == Way::matter) matter_->copy_to(*surface_);
     if (way_ == Way::software) software_->copy_to(*surface_);
-    if (way_ != Way::starlight) return;
-    if (starlight_) {
-      starlight_->copy_to(*surface_);
-    } else {
-      surface_->draw_to();
-      glClearColor(0, 0, 0, 0);
-      glClear(GL_COLOR_BUFFER_BIT);
-    }
+    if (way_ == Way::starlight) starlight_->copy_to(*surface_);
+    if (way_ != Way::nothing) return;
+    surface_->draw_to();
+    glClearColor(0, 0, 0, 0);
+    glClear(GL_COLOR_BUFFER_BIT);
   });
   if (way_ != Way::matter && !outline.empty())
     timer_->time({Stage::draw, "cells"}, [&] { lines_.draw(last_.view_projection); });
+}
+
+void Renderer::start_afresh() {
+  // A lost context reports errors without end.
+  for (int errors = 0; errors < 8 && glGetError() != GL_NO_ERROR;) ++errors;
+  glDisable(GL_BLEND);
+  glDisable(GL_DEPTH_TEST);
+  glDepthMask(GL_TRUE);
+  glBlendEquation(GL_FUNC_ADD);
+  starlight_.reset();
+  software_.reset();
+  matter_.reset();
+  last_ = {};
+  way_ = Way::nothing;
+}
+
+std::optional<std::string_view> Renderer::simplify() {
+  const Way failed = std::exchange(attempt_, Way::nothing);
+  if (failed == Way::nothing) return std::nullopt;
+  if ((failed == Way::starlight || failed == Way::matter) && std::exchange(techniques_.compute_shaders, false))
+    return "without compute shaders";
+  given_up(failed) = true;
+  constexpr std::array instead{"with loops on the CPU", "no particles", "grains and water as points of light",
+                               "", "no cells"};
+  return failed == Way::software && !given_up(Way::starlight) ? "with shaders"
+                                                              : instead.at(static_cast<std::size_t>(failed));
 }
 
 void Renderer::draw_anew(const RecordBuffers& records, const Camera& camera, const Inputs& now) {
@@ -88,18 +112,22 @@ void Renderer::draw_anew(const RecordBuffers& records, const Camera& camera, con
   if (now.scene != last_.scene || now.count != last_.count || now.time < last_.time || !view.self_exposing)
     exposure_.forget();
 
-  if (scene.container && scene.look.material != Material::light) {
-    way_ = Way::matter;
+  const bool on_cpu = (techniques_.cpu_drawing && view.trail_seconds == 0) || given_up(Way::starlight);
+  if (scene.container && scene.look.material != Material::light && !given_up(Way::matter)) {
+    attempt_ = way_ = Way::matter;
     technique_ =
         (matter_ ? *matter_ : matter_.emplace(*timer_, techniques_)).draw(view, camera, now.size, lines_);
-  } else if (techniques_.cpu_drawing && view.trail_seconds == 0) {
-    way_ = Way::software;
+  } else if (on_cpu && !given_up(Way::software)) {
+    attempt_ = way_ = Way::software;
     technique_ = "CPU splats";
     if (!software_) software_.emplace();
     timer_->time(particles_task(view), [&] { software_->splat(view, now.size); });
     timer_->time({Stage::draw, "glow and tones"}, [&] { software_->develop(view, exposure_); });
+  } else if (given_up(Way::starlight)) {
+    attempt_ = way_ = Way::nothing;
+    technique_ = "nothing";
   } else {
-    way_ = Way::starlight;
+    attempt_ = way_ = Way::starlight;
     // Trails lie in the picture, so they end when the camera moves by more than a drift.
     const double seconds =
         (now.time - last_.time) * scene.units.time / (60 * scene.steps_per_frame * scene.parameters["dt"]);

@@ -18,7 +18,12 @@ class Timer {
   void time(const Task& task, const Commands& commands) {
     const ProfilerRange range(task.name);
     if (enabled_) begin(task);
-    commands();
+    try {
+      commands();
+    } catch (...) {
+      if (enabled_) pending_.pop_back();  // its end will never be asked for
+      throw;
+    }
     if (enabled_) end();
   }
 

@@ -24,7 +24,6 @@ add_library(motes_sim STATIC
   io/toml_keys.cpp io/vtk.cpp
   models/registry.cpp
   scenes/catalogue.cpp scenes/from_bodies.cpp scenes/open.cpp scenes/save.cpp)
-add_library(motes::sim ALIAS motes_sim)
 target_link_libraries(motes_sim PUBLIC motes_core
   PRIVATE FastFloat::fast_float hwy::hwy OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
@@ -36,10 +35,21 @@ target_compile_definitions(motes_sim PRIVATE "${MOTES_SIMD_TARGETS}")
 
 set_source_files_properties(cpu/ceilings.cpp PROPERTIES COMPILE_OPTIONS "${MOTES_LOOP_FLAGS}")
 if(MOTES_CUDA)
-  target_sources(motes_sim PRIVATE cuda/ceilings.cu cuda/sort.cu cuda/touch.cu)
+  target_sources(motes_sim PRIVATE cuda/ceilings.cu cuda/sort.cu cuda/totals.cu cuda/touch.cu)
 endif()
 
 include(models/Models.cmake)
 
 motes_unite(motes_core)
 motes_unite(motes_sim)
+
+# What other projects link: one header, and a shared library that keeps all the above to itself.
+add_library(motes_library SHARED library.cpp)
+add_library(motes::sim ALIAS motes_library)
+target_link_libraries(motes_library PRIVATE motes_sim)
+target_compile_definitions(motes_library PRIVATE MOTES_BUILDING_LIBRARY)
+target_compile_features(motes_library PUBLIC cxx_std_20)
+target_include_directories(motes_library PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>)
+target_link_options(motes_library PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+set_target_properties(motes_library PROPERTIES EXPORT_NAME sim OUTPUT_NAME motes-sim CXX_VISIBILITY_PRESET hidden)
+set_target_properties(motes_core motes_sim PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -4,6 +4,7 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
+#include "sim/cuda/totals.hpp"
 #include "sim/touch.hpp"
 
 namespace motes {
@@ -89,7 +90,7 @@ void Simulation::fill(std::int64_t spare_up_to) {
   if (count > state_.capacity()) {
     const std::int64_t roomy = state_.capacity() + state_.capacity() / 2;
     state_.set_capacity(std::max(count, std::min(roomy, spare_up_to)));
-  } else if (count < state_.capacity() / 4 && state_.capacity() > array_padding) {
+  } else if ((count < state_.capacity() / 4 && state_.capacity() > array_padding) || state_.is_uneven()) {
     state_.set_capacity(count);
   }
   if (state_.count == 0 && setup_.resumes()) state_.assign(*setup_.scene->start);
@@ -218,6 +219,19 @@ void Simulation::read_chunks(const State& state, const UseBodies& use) const {
     for (Body& body : chunk) body = setup_.scene->units.to_user(body);
     use(first, chunk);
   });
+}
+
+Totals Simulation::totals() const {
+  if constexpr (MOTES_CUDA != 0) {
+    if (state_.space() == Space::device) return cuda::add_up(setup_, state_);
+  }
+  Totals sums;
+  read_chunks(state_, [&](std::int64_t /*first*/, std::span<const Body> chunk) { sums.add(chunk); });
+  return sums;
+}
+
+bool Simulation::finite() {
+  return positions_are_finite(context());
 }
 
 std::vector<Vec3d> Simulation::accelerations() {

@@ -48,8 +48,12 @@ class Simulation {
   // has reordered it and it is wanted in order.
   using UseBodies = std::function<void(std::int64_t first, std::span<const Body>)>;
   void for_bodies(const UseBodies& use) const;
-  void for_bodies_in_any_order(const UseBodies& use) const { read_chunks(state_, use); }
+
   [[nodiscard]] std::vector<Body> bodies() const;
+
+  // These go through all the particles, where they are.
+  [[nodiscard]] Totals totals() const;
+  [[nodiscard]] bool finite();
 
   // See Stepper::accelerations. In the user's units; the work belongs to no step.
   [[nodiscard]] std::vector<Vec3d> accelerations();

@@ -68,12 +68,12 @@ void apply_hand(const StepContext& context, const Hand& hand) {
 }
 
 void apply_tint(const StepContext& context, RecordRanges ranges, const Tint& tint) {
-#if MOTES_CUDA
-  if (context.gpu != nullptr) {
-    cuda::tint_all(context, ranges, tint);
-    return;
+  if constexpr (MOTES_CUDA != 0) {
+    if (context.gpu != nullptr) {
+      cuda::tint_all(context, ranges, tint);
+      return;
+    }
   }
-#endif
   cpu::for_each_particle(context, paint_task(context), ranges, cpu::worth_waking, tint);
 }
 
@@ -85,6 +85,12 @@ std::optional<std::int64_t> pick_particle(const StepContext& context, const Ray&
   if (const std::uint32_t* const ids = context.state.particles<float>().id)
     copy_bytes(&id, Space::pageable, ids + id, context.state.space(), sizeof id);
   return id;
+}
+
+bool positions_are_finite(const StepContext& context) {
+  return (context.setup.precision == Precision::f64
+              ? least_key(context, LostKey<double>{context.state.particles<double>().position})
+              : least_key(context, LostKey<float>{context.state.particles<float>().position})) == UINT64_MAX;
 }
 
 std::int64_t place_of_particle(const StepContext& context, std::int64_t id) {

@@ -18,6 +18,8 @@ std::optional<std::int64_t> pick_particle(const StepContext& context, const Ray&
 // Where in the state the particle with this id is now.
 std::int64_t place_of_particle(const StepContext& context, std::int64_t id);
 
+[[nodiscard]] bool positions_are_finite(const StepContext& context);
+
 namespace cuda {
 
 template <class T>

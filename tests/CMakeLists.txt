@@ -7,9 +7,9 @@ add_executable(motes_tests
   sim/core_test.cpp sim/field_test.cpp sim/gravity_test.cpp sim/file_test.cpp sim/simd_test.cpp sim/simulation_test.cpp
   sim/fluid_test.cpp sim/grains_test.cpp sim/grid_test.cpp sim/touch_test.cpp sim/tree_test.cpp
   sim/binary_formats_test.cpp sim/scene_file_test.cpp sim/snapshot_test.cpp sim/table_test.cpp
-  render/picture_test.cpp
+  sim/library_test.cpp render/picture_test.cpp
   app/findings_test.cpp app/loop_test.cpp app/show_test.cpp app/sweep_file_test.cpp)
-target_link_libraries(motes_tests PRIVATE motes_app GTest::gtest_main hwy::hwy)
+target_link_libraries(motes_tests PRIVATE motes_app motes::sim GTest::gtest_main hwy::hwy)
 target_compile_options(motes_tests PRIVATE ${MOTES_QUICK_FLAGS})
 target_precompile_headers(motes_tests PRIVATE ../app/precompiled.hpp <gtest/gtest.h>)
 target_compile_definitions(motes_tests PRIVATE "${MOTES_SIMD_TARGETS}")
@@ -21,9 +21,28 @@ motes_embed(motes_tests fixtures ${fixtures})
 if(LINUX)
   target_sources(motes_tests PRIVATE
     support/process.cpp support/window_driver.cpp app/cli_test.cpp app/files_cli_test.cpp app/lesson_test.cpp app/record_cli_test.cpp
-    app/show_window_test.cpp app/sweep_cli_test.cpp app/window_test.cpp)
+    app/fault_window_test.cpp app/show_window_test.cpp app/sweep_cli_test.cpp app/window_test.cpp)
   add_dependencies(motes_tests motes)
   add_test(NAME Launcher.SetsUpRecoversAndRuns COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/launcher_test.sh")
+  foreach(way archive package fetch)
+    add_test(NAME Install.${way}
+             COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh" ${way} "${PROJECT_BINARY_DIR}" "${CMAKE_COMMAND}")
+    set_tests_properties(Install.${way} PROPERTIES SKIP_RETURN_CODE 77 COST 100)
+  endforeach()
+
+  # Injected faults and random actions. They stand apart so that a build with sanitizers needs little else.
+  add_executable(motes_stress support/fixtures.cpp stress/fault_test.cpp stress/injection.cpp stress/random_actions_test.cpp)
+  target_link_libraries(motes_stress PRIVATE motes_app GTest::gtest_main)
+  target_compile_options(motes_stress PRIVATE ${MOTES_QUICK_FLAGS})
+  set(wrapped _Znwm _ZnwmSt11align_val_tRKSt9nothrow_t)
+  if(MOTES_CUDA)
+    list(APPEND wrapped cudaMalloc cudaMallocHost cudaGraphicsGLRegisterBuffer cudaGraphicsMapResources)
+  endif()
+  list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+  target_link_options(motes_stress PRIVATE ${wrapped})
+  motes_unite(motes_stress)
+  gtest_discover_tests(motes_stress NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 300 ENVIRONMENT GOMP_SPINCOUNT=1000)
 endif()
 
 motes_unite(motes_tests)
@@ -44,11 +63,12 @@ if(MOTES_FUZZ)
   target_link_options(open_fuzzer PRIVATE -fsanitize=fuzzer)
 endif()
 
-find_package(Python COMPONENTS Interpreter)
-if(Python_FOUND)
+# The system's own first, since that is the one its packages are for.
+find_program(MOTES_PYTHON python3 HINTS /usr/bin)
+if(MOTES_PYTHON)
   foreach(reader meshio vtk yt)
     add_test(NAME OthersReaders.${reader}
-             COMMAND Python::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/readers_test.py" $<TARGET_FILE:motes> ${reader})
+             COMMAND "${MOTES_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/readers_test.py" $<TARGET_FILE:motes> ${reader})
     set_tests_properties(OthersReaders.${reader} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
 endif()

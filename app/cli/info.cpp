@@ -22,9 +22,7 @@ Totals totals_at_start(const Setup& setup) {
     return totals;
   }
   MemoryBudget::measure(Simulation::bytes_per_particle(setup), {}, 0).require(setup.count);
-  Simulation(setup).for_bodies_in_any_order(
-      [&](std::int64_t /*first*/, std::span<const Body> chunk) { totals.add(chunk); });
-  return totals;
+  return Simulation(setup).totals();
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "app/classroom/course.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/resolve.hpp"
 #include "render/offscreen.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/platform.hpp"
@@ -135,13 +136,8 @@ void lesson(const Options& options) {
   const Machine machine = survey_machine(options.disabled, true);
   if (machine.has_gpu()) machine.require({.backend = Backend::gpu, .device = device});
   std::optional<HeadlessContext> context;
-  Abilities abilities{machine, {}, {}, false, Obstacle{"there is no OpenGL", ""}};
-  try {
-    if (machine.has_gpu())
-      abilities = Abilities::probe(machine, context.emplace(device).info(), device, options.disabled);
-  } catch (const gl::Error& error) {
-    remark(fmt::format("what needs OpenGL is left out: {}", error.what()));
-  }
+  const Abilities abilities =
+      machine.has_gpu() ? probe_without_window(options, machine, context) : Abilities::without_opengl(machine);
   if (!options.json) ask(lesson);
   const LessonResult result = [&] {
     ProgressLine progress;

@@ -53,6 +53,7 @@ void render(const Options& options) {
       progress.update("frame", frame, frames);
     }
   }
+  if (const auto& notice = loop.notice()) remark(notice->text);
   writer.finish();
   trace.save();
   results.memory = loop.memory();

@@ -26,15 +26,8 @@ ScenePointer resolve_scene(const Options& options, Opened* opened) {
   if (options.file && options.scene) throw InputError("give a file or --scene, not both");
   if (options.file)
     return announced(opened != nullptr ? *opened = open_given_file(options) : open_given_file(options));
-  const std::vector<ScenePointer> scenes = builtin_scenes();
-  if (options.scene) {
-    const ScenePointer scene = find_scene(scenes, *options.scene);
-    return options.model != nullptr ? with_model(scene, *options.model) : scene;
-  }
-  for (const ScenePointer& scene : scenes) {
-    if (options.model == nullptr || scene->model == options.model) return scene;
-  }
-  throw InputError("that model has no scene of its own; name one with --scene");
+  if (options.scene == "") throw InputError("--scene needs a name; `motes scenes` lists them");
+  return choose_builtin_scene(options.scene.value_or(""), options.model);
 }
 
 }  // namespace
@@ -55,21 +48,10 @@ Setup resolve_setup(const Options& options, const Machine& machine, Opened* open
   machine.require(path);
   if (machine.has_gpu()) machine.require({.backend = Backend::gpu, .device = path.device});
 
-  const ScenePointer scene = resolve_scene(options, opened);
-  if (options.count && scene->has_fixed_count()) {
-    throw InputError(fmt::format("{} has {} fixed bodies, so it takes no --particles", quote(scene->name),
-                                 scene->bodies.size()));
-  }
-  Setup setup = make_setup(scene, 0, path);
-  setup.count = options.count.value_or(setup.count);
+  Setup setup = make_setup(resolve_scene(options, opened), 0, path);
   setup.precision = options.precision.value_or(setup.precision);
   setup.seed = options.seed.value_or(setup.seed);
-  for (const std::string& setting : options.settings) setup.parameters.assign(setting);
-  if (scene->start && !setup.resumes()) {
-    throw InputError(
-        "a snapshot goes on with its own count, seed, stiffness and spread. To start afresh with others, "
-        "save its scene with --save scene.toml");
-  }
+  override_setup(setup, options.count.value_or(0), options.settings);
   return setup;
 }
 
@@ -105,6 +87,17 @@ void explain_view(const View& view, const Setup& setup) {
         fmt::format("these particles have no {}, so they are coloured by {}", name(view.paint), name(paint)));
   if (view.cells && !setup.model().has_cells)
     remark(fmt::format("{} has no cells to show", setup.model().name));
+}
+
+Abilities probe_without_window(const Options& options, const Machine& machine,
+                               std::optional<HeadlessContext>& context) {
+  const int device = options.device.value_or(0);
+  try {
+    return Abilities::probe(machine, context.emplace(device).info(), device, options.disabled);
+  } catch (const gl::Error& error) {
+    remark(fmt::format("there is no OpenGL, so records go only as far as main memory: {}", error.what()));
+    return Abilities::without_opengl(machine);
+  }
 }
 
 void fit_to_display(Setup& setup, const Abilities& abilities) {

@@ -2,6 +2,7 @@
 
 #include "app/cli/options.hpp"
 #include "app/lab/trace.hpp"
+#include "render/offscreen.hpp"
 #include "sim/scenes/open.hpp"
 
 // From options to a set-up that this machine can run.
@@ -13,6 +14,10 @@ Setup resolve_setup(const Options& options, const Machine& machine, Opened* open
 
 // With its progress on a terminal.
 Opened open_given_file(const Options& options);
+
+// Makes `context`, or remarks that there is no OpenGL and goes without.
+Abilities probe_without_window(const Options& options, const Machine& machine,
+                               std::optional<HeadlessContext>& context);
 
 // Fills in a missing count from what can be drawn too, and remarks on any fallback.
 void fit_to_display(Setup& setup, const Abilities& abilities);

@@ -39,13 +39,7 @@ void sweep(const Options& options) {
   const Machine machine = survey_machine(options.disabled, true);
   const Setup base = resolve_setup(options, machine);
   std::optional<HeadlessContext> context;
-  Abilities abilities{machine, {}, {}, false, Obstacle{"there is no OpenGL", ""}};
-  try {
-    abilities =
-        Abilities::probe(machine, context.emplace(base.path.device).info(), base.path.device, options.disabled);
-  } catch (const gl::Error& error) {
-    remark(fmt::format("records go only as far as main memory: {}", error.what()));
-  }
+  const Abilities abilities = probe_without_window(options, machine, context);
   if (machine.has_gpu() && abilities.no_interop) remark("no interop: " + abilities.no_interop->cause);
 
   Sweep sweep(abilities, start_or_resume(options, path, abilities, base), trace.get());

@@ -3,6 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/prime.hpp"
+#include "app/cli/relaunch.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/results.hpp"
 #include "app/ui/overlay.hpp"
@@ -43,13 +44,8 @@ Options without_file(Options options) {
   return options;
 }
 
-}  // namespace
-
-void open_window(const Options& options) {
-  if (!platform::has_display()) {
-    run_without_display(options, "there is no display");
-    return;
-  }
+// Returns the command line for a relaunch, if the user asked for one.
+std::vector<std::string> run_window(const Options& options) {
   if (options.lesson) find_lesson(*options.lesson);
   const Machine machine = survey_machine(options.disabled, true);
   Opened opened;
@@ -71,7 +67,7 @@ void open_window(const Options& options) {
   } catch (const gl::Error& error) {
     reconsider_offload(options, machine, false);
     run_without_display(options, error.what());
-    return;
+    return {};
   }
   reconsider_offload(options, machine, true);
   if (machine.has_gpu() && !options.device) setup.path.device = cuda_device_of_context().value_or(0);
@@ -112,12 +108,9 @@ void open_window(const Options& options) {
         loop.frame(&overlay);
         if (window->closing()) show.lecture.cancel();
       });
-    } else {
-      overlay.laboratory().work();
     }
-    show.documents.update(now_ms());
-    show.tour.update(now_ms());
-    show.holder.update(loop.frame(&overlay));
+    ui::play_frame(loop, show, overlay);
+    if (show.relaunch) window->close();
     status.write(loop, overlay);
   }
   show.recording.stop();
@@ -126,6 +119,26 @@ void open_window(const Options& options) {
   remembered.save();
   if (!remembered.problem.empty()) remark(remembered.problem);
   trace.save();
+  if (!show.relaunch) return {};
+  std::vector<std::string> words = relaunch_words(loop.lost_on_gpu().value(), show.documents.last());
+  if (window->fullscreen()) words.emplace_back("--fullscreen");
+  return words;
+}
+
+}  // namespace
+
+void open_window(const Options& options) {
+  if (!platform::has_display()) {
+    run_without_display(options, "there is no display");
+    return;
+  }
+  std::vector<std::string> words = run_window(options);
+  if (words.empty()) return;
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  argv.front() = options.argv[0];
+  platform::restart_with({}, argv.data());
+  throw std::runtime_error("Motes cannot relaunch itself here; start it again");
 }
 
 }  // namespace motes::cli

@@ -27,6 +27,10 @@ struct Abilities {
   // Needs a current context.
   static Abilities probe(const Machine& machine, const gl::Info& opengl, int device, const Disabled& disabled);
 
+  static Abilities without_opengl(const Machine& machine) {
+    return {machine, {}, {}, false, Obstacle{"there is no OpenGL", ""}};
+  }
+
   [[nodiscard]] bool has_opengl() const { return !opengl.renderer.empty(); }
 
   // The nearest path that works: pinned copies in place of interop, if need be.

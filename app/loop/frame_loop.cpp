@@ -67,9 +67,11 @@ void FrameLoop::request(Setup setup) {
 
 void FrameLoop::restart() {
   restart_ = true;
+  if (halted_on_) set_paused(false);
 }
 
 void FrameLoop::set_paused(bool paused) {
+  if (!paused && std::exchange(halted_on_, std::nullopt) && notice_ && notice_->stays) dismiss_notice();
   if (std::exchange(paused_, paused) == paused) return;
   pacer_.restart(now_ms());
   meter_.forget();
@@ -194,6 +196,10 @@ void FrameLoop::advance(FrameReport& report) {
 
 std::optional<Order> FrameLoop::next_order() {
   if (suspended_) return std::nullopt;
+  if (halted_on_ == wanted_ && !pipeline_->settled_on(at_time_scale())) {
+    errands_.clear();
+    return std::nullopt;
+  }
   Order order{.setup = at_time_scale(),
               .restart = std::exchange(restart_, false) || played_out(),
               .leave_room = timing_ == Timing::live};
@@ -234,6 +240,7 @@ void FrameLoop::start(Order order) {
       2 * order.setup.count < running_.count) {
     meter_.forget();
   }
+  order.check_finite = timing_ == Timing::live;
   order.steering = {viewer_.view.paint, viewer_.hand};
   if (!order.check_accuracy && !order.errand) order.inquiry = viewer_.take_questions();
   order_ = std::move(order);
@@ -253,6 +260,12 @@ bool FrameLoop::finish_job(double deadline_ms, FrameReport& report) {
     return true;
   }
   running_ = ordered_;
+  if (outcome_.delivered && !outcome_.steps.empty()) proven_ = ordered_;
+  if (!outcome_.finite && !restart_ && wanted_.scene == ordered_.scene)
+    halt(
+        "Paused: some positions are no longer finite numbers. Usually the step is too long for the forces, or "
+        "two bodies met "
+        "with no softening. Lower dt, or raise the softening or the precision, and then press Reset.");
   if (outcome_.delivered) viewer_.hear(std::move(outcome_.answers), shown());
   report.new_state = outcome_.delivered && !outcome_.steps.empty();
   pipeline_->recount_memory();
@@ -285,40 +298,6 @@ void FrameLoop::learn_from(const Outcome& outcome) {
   if (!cold) curves_.add(running_, stages[Stage::kernel], stages[Stage::kernel] + stages.transfers());
 }
 
-// Called while the job's exception is being handled.
-void FrameLoop::recover() {
-  const auto go_back = [&](const std::exception& error, std::optional<Setup> offer) {
-    if (ordered_ == running_) throw;  // there is nothing earlier to go back to
-    post(std::string("Not changed: ") + error.what() + ".", std::move(offer));
-    wanted_ = running_;
-  };
-  try {
-    throw;
-  } catch (const TooManyParticles& error) {
-    Setup smaller = ordered_;
-    smaller.count = error.largest;
-    go_back(error,
-            smaller.scene->has_fixed_count() || error.largest < 1 ? std::nullopt : std::optional(smaller));
-  } catch (const OutOfMemory& error) {
-    go_back(error, std::nullopt);
-  } catch (const InteropRefused& error) {
-    abilities_.no_interop = {error.what(), "Start Motes again to try once more."};
-    post(std::string("Interop failed, so results are now copied: ") + error.what());
-    request(wanted_);
-  } catch (const GpuError& error) {
-    abilities_.machine.gpus.obstacle = {error.what(), "Start Motes again to use the GPU."};
-    abilities_.machine.gpus.devices.clear();
-    post(std::string("The GPU failed, so the scene starts again on the CPU: ") + error.what());
-    buffers_.share_with(std::nullopt);
-    make_pipeline();
-    wanted_.path.backend = Backend::cpu;
-    if (!wanted_.scene->has_fixed_count()) {
-      wanted_.count = std::min(wanted_.count, comfortable_count(abilities_, wanted_.model(), wanted_.path));
-    }
-    running_ = wanted_;
-  }
-}
-
 void FrameLoop::cancel_if_overtaken() {
   if (!worker_.busy()) return;
   const Setup& in_hand = order_.setup;
@@ -334,7 +313,7 @@ void FrameLoop::draw(Layer* layer) {
     framed_scene_ = scene;
     viewer_.camera.set_home(scene->viewpoint);
   }
-  renderer_.draw(buffers_, viewer_.camera, viewer_.view.style, viewer_.outline(), draw_limit_);
+  draw_particles();
   if (layer == nullptr) return;
   timer_.time({Stage::ui, "draw"}, [&] { layer->draw(); });
   layer->before_present();

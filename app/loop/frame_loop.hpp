@@ -39,6 +39,7 @@ struct Notice {
   std::string text;
   std::optional<Setup> offer;
   double posted_ms = 0;
+  bool stays = false;  // until it is dismissed
 };
 
 struct FrameReport {
@@ -127,6 +128,9 @@ class FrameLoop {
   void post(std::string text, std::optional<Setup> offer = std::nullopt);
   void dismiss_notice() { notice_.reset(); }
 
+  // What the GPU was running when it failed, if it has.
+  [[nodiscard]] const std::optional<Setup>& lost_on_gpu() const { return lost_on_gpu_; }
+
   // Only for a recorded loop, whose worker rests between frames.
   [[nodiscard]] const Simulation& simulation() const { return pipeline_->simulation(); }
 
@@ -140,6 +144,10 @@ class FrameLoop {
   bool finish_job(double deadline_ms, FrameReport& report);
   void learn_from(const Outcome& outcome);
   void recover();
+  void retreat(const std::string& cause, std::optional<Setup> offer = std::nullopt);
+  void leave_the_gpu(const std::string& cause);
+  void halt(std::string reason);
+  void draw_particles();
   void cancel_if_overtaken();
   void draw(Layer* layer);
   void limit_drawing(const Account& frame);
@@ -158,6 +166,9 @@ class FrameLoop {
 
   Setup wanted_;
   Setup running_;
+  Setup proven_;                    // the last that took a step
+  std::optional<Setup> halted_on_;  // the loop paused itself
+  std::optional<Setup> lost_on_gpu_;
   bool restart_ = false;
   bool paused_ = false;
   bool suspended_ = false;

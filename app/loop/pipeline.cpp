@@ -1,5 +1,7 @@
 #include "app/loop/pipeline.hpp"
 
+#include <algorithm>
+
 namespace motes {
 
 std::optional<TimedStep> timed_step(Simulation& simulation, RecordSink* sink) {
@@ -39,6 +41,15 @@ std::optional<std::int64_t> Pipeline::particle_to_follow(const Inquiry& inquiry,
   return !started_again && inquiry.follow < simulation_.setup().count ? inquiry.follow : std::nullopt;
 }
 
+// It looks four times a second, or less often if that would take over half a per cent of the time.
+bool Pipeline::still_finite() {
+  const double begin_ms = now_ms();
+  if (begin_ms < next_check_ms_) return true;
+  const bool finite = simulation_.finite();
+  next_check_ms_ = finite ? begin_ms + std::clamp(200 * (now_ms() - begin_ms), 250.0, 5000.0) : 0;
+  return finite;
+}
+
 Outcome Pipeline::run(const Order& order) {
   simulation_.timeline().take();
   simulation_.steer(order.steering);
@@ -74,6 +85,7 @@ Outcome Pipeline::run(const Order& order) {
   if (followed) answers.followed = read_particle(simulation_, *followed, answers.followed);
   if (order.inquiry.outline) answers.outline = simulation_.outline();
   if (order.inquiry.extent) answers.extent = extent_of(simulation_);
+  outcome.finite = !order.check_finite || order.steps == 0 || still_finite();
   outcome.delivered = true;
   return outcome;
 }

@@ -15,6 +15,7 @@ struct Order {
   int steps = 0;
   bool leave_room = false;  // allocate ahead, for a count that is being dragged
   double warm_up_ms = 0;
+  bool check_finite = false;                                  // after the steps, now and then
   bool check_accuracy = false;                                // in place of steps
   std::function<std::string(const Simulation&)> errand = {};  // likewise
   Steering steering = {};
@@ -40,6 +41,7 @@ struct Outcome {
   std::vector<Span> preparation;  // the spans before the first step
   std::vector<TimedStep> steps;
   std::optional<Accuracy> accuracy = {};
+  bool finite = true;
   std::string errand_report = {};
   Answers answers = {};
 };
@@ -70,6 +72,7 @@ class Pipeline {
 
  private:
   bool change_to(const Order& order);
+  bool still_finite();
   std::optional<std::int64_t> particle_to_follow(const Inquiry& inquiry, bool started_again);
 
   OnGlThread on_gl_thread_;
@@ -78,6 +81,7 @@ class Pipeline {
   Delivery delivery_;
   AccuracyCheck accuracy_;
   bool settled_ = false;  // state and buffers are both whole
+  double next_check_ms_ = 0;
   Room room_;
 };
 

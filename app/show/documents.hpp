@@ -50,6 +50,8 @@ class Documents {
   // The share that has been read, while a file is being opened.
   [[nodiscard]] std::optional<double> progress() const;
 
+  [[nodiscard]] const Document* last() const { return current_ ? &*current_ : nullptr; }
+
   // If it is what runs.
   [[nodiscard]] const Document* running() const;
 

@@ -20,7 +20,8 @@ struct Show {
         documents(loop) {}
 
   Settings& settings;
-  bool kiosk;  // nobody may quit, or touch a file
+  bool kiosk;             // nobody may quit, or touch a file
+  bool relaunch = false;  // the user wants the GPU back
   RateHolder holder;
   Tour tour;
   Recording recording;

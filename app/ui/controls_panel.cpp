@@ -192,6 +192,11 @@ void ControlsPanel::processor_switch() {
     const Font font(0.9F, false);
     paragraph("No GPU: " + machine.gpus.obstacle.cause + ".", caution);
   }
+  if (loop_->lost_on_gpu() && !show_->kiosk) {
+    if (choice_button("Relaunch on the GPU", true, caution, {share_of_row(1), 0})) show_->relaunch = true;
+    mark(*landmarks_, "relaunch");
+    tooltip("Starts Motes again, with the scene that the GPU was running.");
+  }
   // Both rows are always there, so that the slider stays under the pointer when the processor changes.
   cpu_options();
   if (machine.has_gpu()) transfer_options();

@@ -84,7 +84,7 @@ Overlay::Context::Context(Window* window) : window_(window) {
   ImPlot::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
   load_fonts();
-  if (!ImGui_ImplOpenGL3_Init("#version 330 core") ||
+  if (!ImGui_ImplOpenGL3_Init("#version 330 core") || !ImGui_ImplOpenGL3_CreateDeviceObjects() ||
       (window != nullptr && !ImGui_ImplGlfw_InitForOpenGL(window->handle(), true))) {
     throw gl::Error("cannot start Dear ImGui");
   }
@@ -340,20 +340,23 @@ void Overlay::handle_view_keys() {
 void Overlay::build_notice(float bottom) {
   const std::optional<Notice> notice = loop_->notice();
   if (!notice) return;
-  if (!notice->offer && now_ms() - notice->posted_ms > 2000 + 60.0 * static_cast<double>(notice->text.size()))
+  if (!notice->offer && !notice->stays &&
+      now_ms() - notice->posted_ms > 2000 + 60.0 * static_cast<double>(notice->text.size()))
     loop_->dismiss_notice();
   const Gap gap = gap_between_panels();
   panel("notice", {gap.middle, bottom}, {0.5F, 1}, {std::clamp(gap.width, em(12), em(30)), 0},
         {0, ImGui::GetIO().DisplaySize.y}, [&] {
           ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
           paragraph(notice->text, caution);
-          if (!notice->offer) return;
-          if (ImGui::Button(("Use " + format_count(notice->offer->count)).c_str())) {
-            loop_->request(*notice->offer);
-            loop_->dismiss_notice();
+          if (!notice->offer && !notice->stays) return;
+          if (notice->offer) {
+            if (ImGui::Button(("Use " + format_count(notice->offer->count)).c_str())) {
+              loop_->request(*notice->offer);
+              loop_->dismiss_notice();
+            }
+            mark(landmarks_, "offer");
+            ImGui::SameLine();
           }
-          mark(landmarks_, "offer");
-          ImGui::SameLine();
           if (ImGui::Button("Dismiss")) loop_->dismiss_notice();
         });
 }
@@ -372,6 +375,13 @@ void Overlay::build_key_list() {
     }
     ImGui::EndTable();
   });
+}
+
+void play_frame(FrameLoop& loop, Show& show, Overlay& overlay) {
+  if (!show.lecture.is_open()) overlay.laboratory().work();
+  show.documents.update(now_ms());
+  show.tour.update(now_ms());
+  show.holder.update(loop.frame(&overlay));
 }
 
 }  // namespace motes::ui

@@ -74,4 +74,7 @@ class Overlay final : public Layer {
   bool vsync_ = true;
 };
 
+// One frame of the window, with whatever runs between frames.
+void play_frame(FrameLoop& loop, Show& show, Overlay& overlay);
+
 }  // namespace motes::ui

@@ -27,7 +27,7 @@ struct Units {
   [[nodiscard]] Body to_internal(const Body& body) const {
     return {(body.position - origin) * (1 / length), body.velocity * (time / length), body.mass / mass};
   }
-  [[nodiscard]] Body to_user(const Body& body) const {
+  [[nodiscard]] MOTES_HD Body to_user(const Body& body) const {
     return {body.position * length + origin, body.velocity * (length / time), body.mass * mass};
   }
 };
@@ -35,13 +35,20 @@ struct Units {
 // Conserved quantities, summed in float64.
 class Totals {
  public:
+  MOTES_HD void add(const Body& body) {
+    mass_ += body.mass;
+    moment_ += body.position * body.mass;
+    momentum_ += body.velocity * body.mass;
+    kinetic_energy_ += 0.5 * body.mass * dot(body.velocity, body.velocity);
+  }
   void add(std::span<const Body> bodies) {
-    for (const Body& body : bodies) {
-      mass_ += body.mass;
-      moment_ += body.position * body.mass;
-      momentum_ += body.velocity * body.mass;
-      kinetic_energy_ += 0.5 * body.mass * dot(body.velocity, body.velocity);
-    }
+    for (const Body& body : bodies) add(body);
+  }
+  void add(const Totals& more) {
+    mass_ += more.mass_;
+    moment_ += more.moment_;
+    momentum_ += more.momentum_;
+    kinetic_energy_ += more.kinetic_energy_;
   }
 
   [[nodiscard]] double mass() const { return mass_; }

@@ -57,6 +57,12 @@ MOTES_HD double quick_sqrt(double x) {
   return std::sqrt(x);
 }
 
+template <class N>
+MOTES_HD N inverse_sqrt_cubed(N x) {
+  const N y = inverse_sqrt(x);
+  return y * (y * y);
+}
+
 // factor / x^(3/2)
 template <class N>
 MOTES_HD N over_sqrt_cubed(N factor, N x) {

@@ -71,6 +71,10 @@ class State {
 
   // Keeps the particles that fit. One array moves at a time, so it needs little room to spare.
   void set_capacity(std::int64_t capacity);
+  // After a failure to grow, some arrays are longer than the others.
+  [[nodiscard]] bool is_uneven() const {
+    return bytes() > bytes_per_particle(precision_, columns_) * static_cast<std::size_t>(capacity_);
+  }
   // SIMD loops run on past the last particle, and stray bits there could be slow denormals.
   void clear_padding();
   [[nodiscard]] State copy_to(Space space) const;

@@ -65,6 +65,17 @@ struct PickKey {
   }
 };
 
+// The least key is the place of the first particle whose position is not finite.
+template <class T>
+struct LostKey {
+  Vec3Array<T> positions;
+
+  MOTES_HD std::uint64_t operator()(std::int64_t i) const {
+    const Vec3<T> zero = positions.get(i) * T(0);  // unless it is not finite
+    return zero.x + zero.y + zero.z == 0 ? UINT64_MAX : static_cast<std::uint64_t>(i);
+  }
+};
+
 // The least key is the place of the particle with an id.
 struct IdKey {
   const std::uint32_t* ids;

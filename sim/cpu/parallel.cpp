@@ -6,8 +6,32 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <exception>
 
 namespace motes::cpu {
+namespace {
+
+// An exception may not leave a parallel region, so the first is kept until the team has met again.
+class FirstError {
+ public:
+  template <class Work>
+  void guard(const Work& work) noexcept {
+    try {
+      work();
+    } catch (...) {
+      if (!caught_.exchange(true)) error_ = std::current_exception();
+    }
+  }
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  std::atomic<bool> caught_ = false;
+  std::exception_ptr error_;
+};
+
+}  // namespace
 
 void for_shares(int threads, std::int64_t begin, std::int64_t end, std::int64_t least, const RangeBody& body) {
   if (begin >= end) return;
@@ -17,12 +41,14 @@ void for_shares(int threads, std::int64_t begin, std::int64_t end, std::int64_t 
     return;
   }
   const std::int64_t size = round_up((end - begin + shares - 1) / shares, array_padding);
+  FirstError error;
   // The team keeps its size whatever the number of shares: resizing it would end and start threads.
 #pragma omp parallel for schedule(static, 1) num_threads(threads)
   for (std::int64_t share = 0; share < shares; ++share) {
     const std::int64_t first = begin + share * size;
-    if (first < end) body(first, std::min(first + size, end));
+    if (first < end) error.guard([&] { body(first, std::min(first + size, end)); });
   }
+  error.rethrow();
 }
 
 bool for_pieces(int threads, std::int64_t pieces, const std::function<bool(std::int64_t piece)>& body) {
@@ -36,8 +62,10 @@ bool for_pieces(int threads, std::int64_t pieces, const std::function<bool(std::
   if (threads == 1 || pieces == 1) {
     work();
   } else {
+    FirstError error;
 #pragma omp parallel num_threads(threads)
-    work();
+    error.guard(work);
+    error.rethrow();
   }
   return whole;
 }

@@ -7,7 +7,7 @@
 
 #include "sim/core/model.hpp"
 
-// Threads for the CPU backends. Bodies must not throw.
+// Threads for the CPU backends.
 namespace motes::cpu {
 
 using RangeBody = std::function<void(std::int64_t begin, std::int64_t end)>;

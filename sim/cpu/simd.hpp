@@ -90,6 +90,12 @@ inline Simd<float> over_sqrt_cubed(Simd<float> factor, Simd<float> x) {
   return (factor * Simd<float>(1.5) * y) * (square * (Simd<float>(5.0 / 3) - x * square));
 }
 
+inline Simd<float> inverse_sqrt_cubed(Simd<float> x) {
+  const Simd<float> y = estimate_inverse_sqrt(x);
+  const Simd<float> square = y * y;
+  return (y * square) * (Simd<float>(2.5) - Simd<float>(1.5) * (x * square));
+}
+
 // See ScalarLanes.
 template <class T>
 struct SimdLanes {

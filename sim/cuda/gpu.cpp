@@ -28,6 +28,7 @@ GpuInfo describe(int index) {
           .capability = properties.major * 10 + properties.minor,
           .multiprocessors = properties.multiProcessorCount,
           .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
+          .blocks_together = attribute(cudaDevAttrCooperativeLaunch) != 0 ? properties.multiProcessorCount : 0,
           .clock_hz = attribute(cudaDevAttrClockRate) * 1e3,
           .fp64_slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
           .cache_bytes = static_cast<std::uint64_t>(properties.l2CacheSize),
@@ -133,10 +134,20 @@ struct GpuQueue::Handles {
   Handles(const Handles&) = delete;
   Handles& operator=(const Handles&) = delete;
 
+  void record() {
+    if (recorded == events.size()) {
+      cudaEvent_t event = nullptr;
+      check(cudaEventCreate(&event), "creating an event");
+      events.push_back(event);
+    }
+    check(cudaEventRecord(events[recorded++], stream), "recording an event");
+  }
+
   cudaStream_t stream = nullptr;
-  std::vector<cudaEvent_t> events;  // two for each task
+  std::vector<cudaEvent_t> events;
   std::size_t recorded = 0;
-  std::vector<Task> tasks;
+  double ended_ms = 0;  // when the last task was queued; 0 once anything else has been
+  std::vector<std::pair<Task, std::size_t>> tasks;  // each with its last event, which follows its first
   std::vector<std::pair<std::size_t, std::function<Work()>>> counted;  // by task
 };
 
@@ -148,24 +159,21 @@ GpuQueue::GpuQueue(int device) : info_(describe(device)) {
 GpuQueue::~GpuQueue() = default;
 
 CUstream_st* GpuQueue::stream() const {
+  handles_->ended_ms = 0;
   return handles_->stream;
 }
 
-void GpuQueue::mark() {
-  Handles& pool = *handles_;
-  if (std::exchange(switching_, false)) cuda::launch_nothing(pool.stream);
-  if (pool.recorded == pool.events.size()) {
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreate(&event), "creating an event");
-    pool.events.push_back(event);
-  }
-  check(cudaEventRecord(pool.events[pool.recorded++], pool.stream), "recording an event");
+void GpuQueue::begin() {
+  if (std::exchange(switching_, false)) cuda::launch_nothing(stream());
+  // An event costs as much as a small kernel, so a task that follows hard on another starts at that one's end.
+  if (now_ms() - handles_->ended_ms > 0.02) handles_->record();
 }
 
 void GpuQueue::end(const Task& task) {
   if (timed_) {
-    mark();
-    handles_->tasks.push_back(task);
+    handles_->record();
+    handles_->tasks.emplace_back(task, handles_->recorded - 1);
+    handles_->ended_ms = now_ms();
   }
   check(cudaGetLastError(), task.name);
 }
@@ -192,21 +200,20 @@ void GpuQueue::wait() const {
 }
 
 void GpuQueue::finish(Timeline& timeline) {
-  std::vector<Task> tasks = std::exchange(handles_->tasks, {});
+  auto tasks = std::exchange(handles_->tasks, {});
   const auto counted = std::exchange(handles_->counted, {});
-  handles_->recorded = 0;
+  const std::size_t recorded = std::exchange(handles_->recorded, 0);
   wait();
   // The last event has only just happened, which ties the GPU's clock to the host's.
-  const double finished_ms = now_ms();
-  for (const auto& [task, work] : counted) tasks[task].work += work();
-  const auto when = [&](std::size_t event) {
+  std::vector<double> when(recorded, now_ms());
+  for (const auto& [task, work] : counted) tasks[task].first.work += work();
+  for (std::size_t event = 0; event + 1 < recorded; ++event) {
     float before_last = 0;
-    check(cudaEventElapsedTime(&before_last, handles_->events[event], handles_->events[2 * tasks.size() - 1]),
+    check(cudaEventElapsedTime(&before_last, handles_->events[event], handles_->events[recorded - 1]),
           "reading an event");
-    return finished_ms - static_cast<double>(before_last);
-  };
-  for (std::size_t i = 0; i < tasks.size(); ++i)
-    timeline.add({tasks[i], Lane::cuda, when(2 * i), when(2 * i + 1)});
+    when[event] -= static_cast<double>(before_last);
+  }
+  for (const auto& [task, last] : tasks) timeline.add({task, Lane::cuda, when[last - 1], when[last]});
 }
 
 }  // namespace motes

@@ -20,6 +20,7 @@ struct GpuInfo {
   int capability = 0;  // 90 for 9.0
   int multiprocessors = 0;
   int threads_per_multiprocessor = 0;
+  int blocks_together = 0;  // that can surely wait for each other in a cooperative launch
   double clock_hz = 0;
   double fp64_slowdown = 1;
   std::uint64_t cache_bytes = 0;
@@ -69,7 +70,7 @@ class GpuQueue {
   template <class Enqueue>
   void time(const Task& task, const Enqueue& enqueue) {
     const ProfilerRange range(task.name);
-    if (timed_) mark();
+    if (timed_) begin();
     enqueue();
     end(task);
   }
@@ -97,7 +98,7 @@ class GpuQueue {
  private:
   struct Handles;
 
-  void mark();
+  void begin();
   void end(const Task& task);
 
   GpuInfo info_;

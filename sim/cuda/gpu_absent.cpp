@@ -51,7 +51,7 @@ GpuQueue::~GpuQueue() = default;
 CUstream_st* GpuQueue::stream() const {
   refuse();
 }
-void GpuQueue::mark() {
+void GpuQueue::begin() {
   refuse();
 }
 void GpuQueue::end(const Task& /*task*/) {

@@ -35,6 +35,9 @@ class Tally {
     gpu.copy(on_host_.data(), counts, sizeof(Counts));
   }
 
+  // For a later kernel to write, in place of `fetch`.
+  [[nodiscard]] Counts* on_host() const { return on_host_.data<Counts>(); }
+
   // Once the queue has finished.
   [[nodiscard]] double first() const { return static_cast<double>(on_host_.data<Counts>()->first); }
   [[nodiscard]] double second() const { return static_cast<double>(on_host_.data<Counts>()->second); }

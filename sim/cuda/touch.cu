@@ -47,6 +47,8 @@ template void touch_all(const StepContext&, const Task&, const Touch<float>&);
 template void touch_all(const StepContext&, const Task&, const Touch<double>&);
 template std::uint64_t least_key(const StepContext&, const PickKey<float>&);
 template std::uint64_t least_key(const StepContext&, const PickKey<double>&);
+template std::uint64_t least_key(const StepContext&, const LostKey<float>&);
+template std::uint64_t least_key(const StepContext&, const LostKey<double>&);
 template std::uint64_t least_key(const StepContext&, const IdKey&);
 
 }  // namespace motes::cuda

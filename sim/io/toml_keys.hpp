@@ -2,15 +2,12 @@
 
 #include <fmt/format.h>
 
-// A scene nests two deep. The parser recurses, so the limit protects the stack.
-#define TOML_MAX_NESTED_VALUES 8
-#include <toml++/toml.h>
-
 #include <span>
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 #include "sim/io/scene_keys.hpp"
+#include "sim/io/toml.hpp"
 
 namespace motes::scene_keys {
 

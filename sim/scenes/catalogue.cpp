@@ -44,6 +44,27 @@ ScenePointer find_scene(std::span<const ScenePointer> scenes, std::string_view n
   return scenes[find_name("scene", name, names)];
 }
 
+ScenePointer choose_builtin_scene(std::string_view name, const Model* model) {
+  if (name.empty()) name = (model != nullptr ? model : all_models().front())->scenes.front();
+  const ScenePointer scene = find_scene(builtin_scenes(), name);
+  return model != nullptr ? with_model(scene, *model) : scene;
+}
+
+void override_setup(Setup& setup, std::int64_t count, std::span<const std::string> settings) {
+  const Scene& scene = *setup.scene;
+  if (count > 0 && scene.has_fixed_count()) {
+    throw InputError(fmt::format("{} has {} fixed bodies, so it takes no --particles", quote(scene.name),
+                                 scene.bodies.size()));
+  }
+  if (count > 0) setup.count = count;
+  for (const std::string& setting : settings) setup.parameters.assign(setting);
+  if (scene.start && !setup.resumes()) {
+    throw InputError(
+        "a snapshot goes on with its own count, seed, stiffness and spread. To start afresh with others, "
+        "save its scene with --save scene.toml");
+  }
+}
+
 void change_model(Scene& scene, const Model& model) {
   if (scene.model->family != model.family) {
     std::vector<std::string_view> able;

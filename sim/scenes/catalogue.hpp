@@ -17,6 +17,9 @@ std::vector<ScenePointer> builtin_scenes();
 // Throws InputError, listing the valid names.
 ScenePointer find_scene(std::span<const ScenePointer> scenes, std::string_view name);
 
+// By name; with none, the model's first, or the default. `model` may be null.
+ScenePointer choose_builtin_scene(std::string_view name, const Model* model);
+
 // The same scene under another model of its family; otherwise an InputError.
 void change_model(Scene& scene, const Model& model);
 ScenePointer with_model(const ScenePointer& scene, const Model& model);
@@ -26,5 +29,9 @@ Setup with_model(Setup setup, const Model& model);
 
 // With the scene's own parameters, precision and seed. `count` is for a scene that has none of its own.
 Setup make_setup(const ScenePointer& scene, std::int64_t count, const Path& path);
+
+// Applies a user's count, unless it is 0, and KEY=VALUE settings. Throws InputError where the scene forbids
+// them.
+void override_setup(Setup& setup, std::int64_t count, std::span<const std::string> settings);
 
 }  // namespace motes

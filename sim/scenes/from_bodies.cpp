@@ -123,7 +123,7 @@ Units suit_to_bodies(Scene& scene, const std::function<void(Parameters&)>& given
   double lightest = HUGE_VAL;
   double heaviest = 0;
   for (const Body& body : bodies) {
-    totals.add({&body, 1});
+    totals.add(body);
     lightest = std::min(lightest, body.mass);
     heaviest = std::max(heaviest, body.mass);
   }

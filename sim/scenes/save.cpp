@@ -64,12 +64,8 @@ void save(const std::filesystem::path& path, const Simulation& simulation, const
           const Viewpoint& viewpoint) {
   const SaveFormat format = save_format_of(path);
   AtomicFile file(path);
-  if (format != SaveFormat::scene) {
-    // It could not be read back, and might replace a file that could.
-    simulation.for_bodies_in_any_order([](std::int64_t /*first*/, std::span<const Body> bodies) {
-      if (!std::ranges::all_of(bodies, is_sound)) throw NotFinite();
-    });
-  }
+  // It could not be read back, and might replace a file that could.
+  if (format != SaveFormat::scene && !simulation.totals().finite()) throw NotFinite();
   switch (format) {
     case SaveFormat::scene:
       file.write(scene_to_toml(setup, viewpoint, path.parent_path().empty() ? "." : path.parent_path()));

@@ -79,6 +79,7 @@ TEST_F(WindowTest, AsksForColumnsThenSavesAndOpensASnapshot) {
   click("confirm");
   until([](const Json& now) { return now["scene"] == "three.txt" && now["shown"] == 3 && now["time"] > 0; });
   click("save");
+  until("files", true);
   click("Snapshot");
   click("confirm");
   until([](const Json& now) { return contains(now["notice"], "Saved"); });
@@ -86,7 +87,8 @@ TEST_F(WindowTest, AsksForColumnsThenSavesAndOpensASnapshot) {
   click("open");
   until("files", true);
   after_frames(3);
-  xdotool({"type", "three.motes\n"});
+  xdotool({"type", "three.motes"});
+  key("Return");
   until("scene", "three.motes");
 }
 

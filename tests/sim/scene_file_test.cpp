@@ -21,6 +21,8 @@ TEST(SceneFiles, AreRefusedWithTheLineTheKeyAndTheNearestValidOne) {
   EXPECT_TRUE(contains(error("[[source]]\n[parameters]\nsoftning = 1\n"),
                        "line 5: softning: unknown key; did you mean 'softening'?"));
   EXPECT_TRUE(contains(error("[[source"), "line 3"));
+  EXPECT_TRUE(contains(error("[=source]\n"), "line 3"));
+  EXPECT_TRUE(contains(error("\u00e9 = 1\n"), "line 3"));
   EXPECT_TRUE(contains(error(""), "either sources or bodies"));
   EXPECT_TRUE(contains(error("a = " + std::string(10'000, '[')), "line 3"));
   EXPECT_TRUE(contains(refusal_of("format = 2\nmodel = 'nbody'\n"), "line 1: format: 2 is from a later Motes"));

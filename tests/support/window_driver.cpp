@@ -46,6 +46,7 @@ Json WindowTest::open(const Words& arguments, bool at_fixed_size) {
   log_offset_ = 0;
   Words variables{"XDG_CONFIG_HOME=" + folder_.folder().string(), "DISPLAY=" + display_,
                   "MOTES_STATUS_LOG=" + (folder_ / "status")};
+  variables = variables + circumstances;
   if (const auto wrapper = platform::environment("MOTES_TEST_WRAPPER")) variables.push_back(*wrapper);
   window_ = std::make_unique<Process>(
       motes_command((at_fixed_size ? Words{"--size", "1024x768"} : Words{}) + arguments, variables),

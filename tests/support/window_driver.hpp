@@ -36,6 +36,13 @@ class WindowTest : public testing::Test {
 
   [[nodiscard]] const Scratch& folder() const { return folder_; }
 
+  [[nodiscard]] const std::string& display() const { return display_; }
+  [[nodiscard]] const std::string& window_id() const { return window_id_; }
+  [[nodiscard]] std::string errors() const { return window_->err(); }
+
+  // NAME=VALUE words, and then any program to run it under.
+  Words circumstances;
+
  private:
   Scratch folder_;
   std::unique_ptr<Process> server_;

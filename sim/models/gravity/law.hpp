@@ -21,6 +21,18 @@ MOTES_HD Vec3<N> attraction(const Vec3<N>& position, const PointMass<T>& source,
 
 inline constexpr double flops_per_interaction = 18;  // and one inverse square root
 
+// The same for two bodies at once, which share the distance: adds to the sums of both.
+template <class N>
+MOTES_HD void attract_each_other(const Vec3<N>& a, N mass_a, Vec3<N>& sum_a, const Vec3<N>& b, N mass_b,
+                                 Vec3<N>& sum_b, N softening_squared) {
+  const Vec3<N> towards = b - a;
+  const N nearness = inverse_sqrt_cubed(length_squared_plus(towards, softening_squared));
+  sum_a += towards * (mass_b * nearness);
+  sum_b = sum_b - towards * (mass_a * nearness);
+}
+
+inline constexpr double flops_per_pair = 25;
+
 // A step has three parts, and only the last changes the state, so that the sum of forces can be abandoned.
 // This is a model's scratch between them.
 template <class T>

@@ -59,7 +59,7 @@ Recipe make_recipe(const Setup& setup) {
   Totals totals;
   for (std::int64_t i = 0; i < setup.count; ++i) {
     const Body body = generate<double>(recipe, i);
-    totals.add({&body, 1});
+    totals.add(body);
   }
   recipe.offset = totals.centre_of_mass();
   recipe.drift = totals.momentum();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "sim/cuda/sort.hpp"
 #include "sim/models/grid/kernels.cuh"
 #include "sim/models/grid/stepper.hpp"
 
@@ -24,13 +23,9 @@ class GpuStepper final : public StepperBase<Physics, T> {
     const Params<T> params = this->params_for(context);
     const Particles<T> particles = context.state.particles<T>();
     const std::uint32_t cells = params.cells.count();
-    gpu.time(build_task(context.setup, cells), [&] {
-      gpu.clear(cells_.data(), cell_bytes(cells));
-      cuda::launch(context, count_kernel<T>, params.count, params.cells, particles, params.count, bins());
-      cuda::sum_before(gpu, scan_scratch_, bins().starts, cells + 1);
-    });
+    gpu.time(build_task(context.setup, cells),
+             [&] { fill_bins(context, params.cells, bins(), words_of_counts, scan_scratch_); });
     gpu.time(sort_task(context.setup), [&] {
-      cuda::launch(context, enlist_kernel<T>, params.count, params.count, bins());
       cuda::launch(context, move_kernel<T>, params.count, particles, params.count, bins(),
                    neighbourhood().sorted);
     });
@@ -41,7 +36,7 @@ class GpuStepper final : public StepperBase<Physics, T> {
   void integrate(const StepContext& context, RecordRanges ranges) override {
     cuda::launch_over(context, integrate_task(context.setup, ranges.front().records != nullptr), ranges,
                       integrate_kernel<T>, this->params_for(context), neighbourhood(),
-                      context.state.particles<T>());
+                      context.state.particles<T>(), tally_.on_host());
     this->advance_clock(context);
   }
 
@@ -70,14 +65,16 @@ class GpuStepper final : public StepperBase<Physics, T> {
 
  private:
   // The counts of pairs lie ahead of the cells, and are cleared with them.
+  static constexpr std::uint32_t words_of_counts = sizeof(cuda::Counts) / sizeof(std::uint32_t);
+
   static std::size_t cell_bytes(std::uint32_t cells) {
     return sizeof(cuda::Counts) + (cells + 1) * sizeof(std::uint32_t);
   }
 
   [[nodiscard]] Bins bins() const {
     auto* const words = words_.data<std::uint32_t>();
-    return {cells_.data<std::uint32_t>() + sizeof(cuda::Counts) / sizeof(std::uint32_t), words,
-            words + this->stride(), words + 2 * this->stride()};
+    return {cells_.data<std::uint32_t>() + words_of_counts, words, words + this->stride(),
+            words + 2 * this->stride()};
   }
 
   [[nodiscard]] Neighbourhood<T> neighbourhood() const {
@@ -107,7 +104,7 @@ class GpuStepper final : public StepperBase<Physics, T> {
                      neighbourhood(), particles);
       });
     }
-    if (Pass::gives == Result::acceleration) tally_.fetch(gpu, neighbourhood().counts);
+
     gpu.add_work([this, &setup = context.setup] {
       return pass_work(setup, Pass::cost, tally_.first(), tally_.second());
     });

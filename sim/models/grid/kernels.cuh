@@ -2,6 +2,7 @@
 
 #include "sim/cuda/launch.cuh"
 #include "sim/cuda/tally.cuh"
+#include "sim/models/grid/bins.hpp"
 #include "sim/models/grid/fill.hpp"
 #include "sim/models/grid/law.hpp"
 
@@ -27,35 +28,11 @@ struct SortedPacks {
   }
 };
 
-// A counting sort.
-struct Bins {
-  std::uint32_t* starts;    // each cell's count, and then its first place
-  std::uint32_t* cells;     // each particle's
-  std::uint32_t* arrivals;  // its turn in that cell, as the atomics fell
-  std::uint32_t* members;   // the particles, cell by cell, in that order
-};
-
 template <class T>
 __global__ void generate_kernel(const Lattice lattice, const SiteRun* runs, std::int64_t run_count,
                                 const Particles<T> particles, const RecordRange range) {
   const std::int64_t k = cuda::thread_index();
   if (k < range.count) generate(lattice, runs, run_count, particles, range.first + k);
-}
-
-template <class T>
-__global__ void count_kernel(const Cells<T> cells, const Particles<T> particles, std::int64_t count,
-                             const Bins bins) {
-  const std::int64_t i = cuda::thread_index();
-  if (i >= count) return;
-  const std::uint32_t cell = cells.cell_of(particles.position.get(i));
-  bins.cells[i] = cell;
-  bins.arrivals[i] = atomicAdd(&bins.starts[cell], 1);
-}
-
-template <class T>
-__global__ void enlist_kernel(std::int64_t count, const Bins bins) {
-  const std::int64_t i = cuda::thread_index();
-  if (i < count) bins.members[bins.starts[bins.cells[i]] + bins.arrivals[i]] = static_cast<std::uint32_t>(i);
 }
 
 // Within a cell, particles keep the order that they had, not the atomics': so a run repeats bit for bit.
@@ -136,9 +113,11 @@ __global__ void pass_kernel(const Pass pass, const Params<T> params, const Neigh
 
 template <class T>
 __global__ void integrate_kernel(const Params<T> params, const Neighbourhood<T> all,
-                                 const Particles<T> particles, const RecordRange range) {
+                                 const Particles<T> particles, cuda::Counts* counts_on_host,
+                                 const RecordRange range) {
   const std::int64_t k = cuda::thread_index();
   if (k >= range.count) return;
+  if (k == 0) *counts_on_host = *all.counts;  // cheaper than a copy of their own
   const auto i = static_cast<std::uint32_t>(range.first + k);
   integrate(params, all.sorted.with(all.sorted.places[i], i), all.sorted.ids[i], all.acceleration.get(i),
             particles, i, range.records != nullptr ? range.records + k : nullptr);

@@ -14,10 +14,16 @@ namespace motes::nbody::HWY_NAMESPACE {
 namespace {
 
 template <class T>
-HWY_FLATTEN void sum_tile_simd(const Tile<T>& tile) {
-  // Six registers a row: four rows fit the 32 of AVX-512 and NEON, two the 16 of the others.
+HWY_FLATTEN void meet_simd(const Meeting<T>& meeting) {
+  // As many rows as the registers allow: AVX-512 and NEON have 32, the others 16.
   constexpr int rows = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM ? 4 : 2;
-  sum_tile<motes::HWY_NAMESPACE::SimdLanes<T>, rows>(tile);
+  meet<motes::HWY_NAMESPACE::SimdLanes<T>, rows>(meeting);
+}
+
+template <class T>
+HWY_FLATTEN void collect_simd(const Batch<T>& batch, std::int64_t tile, std::int64_t count,
+                              const Vec3Array<T>& attractions) {
+  collect<motes::HWY_NAMESPACE::SimdLanes<T>>(batch, tile, count, attractions);
 }
 
 }  // namespace
@@ -29,45 +35,77 @@ namespace motes::nbody {
 namespace {
 
 template <class T>
-void sum_tile_on(Backend backend, const Tile<T>& tile) {
+void meet_on(Backend backend, const Meeting<T>& meeting) {
   if (backend == Backend::cpu) {
-    HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(sum_tile_simd<T>)(tile);
+    HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(meet_simd<T>)(meeting);
   } else {
-    sum_tile<ScalarLanes<T>, 1>(tile);
+    meet<ScalarLanes<T>, 1>(meeting);
+  }
+}
+
+template <class T>
+void collect_on(Backend backend, const Batch<T>& batch, std::int64_t tile, std::int64_t count,
+                const Vec3Array<T>& attractions) {
+  if (backend == Backend::cpu) {
+    HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(collect_simd<T>)(batch, tile, count, attractions);
+  } else {
+    collect<ScalarLanes<T>>(batch, tile, count, attractions);
   }
 }
 
 template <class T>
 class CpuStepper final : public gravity::CpuStepper<T> {
+ public:
+  [[nodiscard]] std::size_t scratch_bytes() const override {
+    return gravity::CpuStepper<T>::scratch_bytes() + slots_.bytes();
+  }
+
  protected:
   cpu::WorkLog& log() override { return log_; }
 
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
-    // About 10 ms of scalar work, which is how late a cancellation can be seen.
-    constexpr std::int64_t sources_per_tile = 32'768;
-    const Path& path = context.setup.path;
-    const std::int64_t count = params.count;
-    const std::int64_t pieces = this->padded_count() / array_padding;
-    const auto sum_piece = [&](std::int64_t piece) {
-      const std::int64_t first = piece * array_padding;
-      for (std::int64_t source = 0; source < count; source += sources_per_tile) {
-        if (context.control.cancelled()) return false;
-        sum_tile_on<T>(path.backend, {this->workspace().points, this->attractions(), params.softening_squared,
-                                      first, std::min(first + array_padding, count), source,
-                                      std::min(source + sources_per_tile, count)});
-      }
-      log_.note(first, first + array_padding);
-      context.control.report(piece, pieces);
-      return true;
-    };
-    log_.fit(count);
-    bool whole = false;
-    context.timeline.time(forces_task(context.setup, count), Lane::worker,
-                          [&] { whole = cpu::for_pieces(path.stepping_threads(), pieces, sum_piece); });
+    // Tiles and batches follow from the count alone, so that the sums are the same on any number of threads.
+    const Tiling tiling = Tiling::of(
+        params.count,
+        std::clamp<std::int64_t>(round_up(params.count / 24, array_padding), array_padding, largest_cpu_tile));
+    const std::int64_t at_once = std::min<std::int64_t>(tiling.meetings(), 1024);
+    const std::int64_t slots = 2 * at_once * tiling.tile_size;
+    // Lanes past the last body add what they find, and stray bits could be slow denormals.
+    if (slots_.fit(Space::pageable, 3 * static_cast<std::size_t>(slots) * sizeof(T)))
+      std::fill_n(slots_.data(), slots_.bytes(), std::byte{0});
+    log_.fit(params.count);
+    bool whole = true;
+    context.timeline.time(forces_task(context.setup, 1), Lane::worker, [&] {
+      for (std::int64_t first = 0; first < tiling.meetings() && whole; first += at_once)
+        whole =
+            run(context, params,
+                {tiling, first, std::min(first + at_once, tiling.meetings()), vectors_in<T>(slots_, slots)});
+    });
     return whole;
   }
 
  private:
+  bool run(const StepContext& context, const gravity::Params<T>& params, const Batch<T>& batch) {
+    const Backend backend = context.setup.path.backend;
+    const int threads = context.setup.path.stepping_threads();
+    const Tiling& tiling = batch.tiling;
+    const auto hold_meeting = [&](std::int64_t k) {
+      if (context.control.cancelled()) return false;
+      const std::int64_t meeting = batch.first + k;
+      meet_on<T>(backend, {this->workspace().points, params.count, params.softening_squared, batch, meeting});
+      if (const std::int64_t first = tiling.first_host(meeting); meeting < tiling.tiles)
+        log_.note(first, std::min(first + tiling.tile_size, params.count));
+      return true;
+    };
+    context.control.report(batch.first, tiling.meetings());
+    return cpu::for_pieces(threads, batch.end - batch.first, hold_meeting) &&
+           cpu::for_pieces(params.count < 1024 ? 1 : threads, tiling.tiles, [&](std::int64_t tile) {
+             collect_on<T>(backend, batch, tile, params.count, this->attractions());
+             return true;
+           });
+  }
+
+  Buffer slots_;
   cpu::WorkLog log_;
 };
 

@@ -1,53 +1,95 @@
 #pragma once
 
+#include <algorithm>
+
 #include "sim/core/lanes.hpp"
 #include "sim/models/gravity/law.hpp"
+#include "sim/models/nbody/tiling.hpp"
 
 namespace motes::nbody {
 
-// The attraction of sources [first_source, end_source) on `array_padding` targets.
+inline constexpr int largest_cpu_tile = 512;  // its guests and their sums stay in the first cache
+
 template <class T>
-struct Tile {
-  const gravity::PointMass<T>* points;
-  Vec3Array<T> attractions;  // added to, unless first_source is 0
+struct Meeting {
+  const gravity::PointMass<T>* points;  // padded with massless ones
+  std::int64_t count;
   T softening_squared;
-  std::int64_t first_target;
-  std::int64_t end_target;
-  std::int64_t first_source;
-  std::int64_t end_source;
+  Batch<T> batch;
+  std::int64_t index;
 };
 
-// `Rows` numbers' worth of targets share each load of a source, and hide each other's latencies.
+// Guests fill the lanes. `Rows` hosts share each load of them, and hide each other's latencies.
 template <class Lanes, int Rows, class T>
-MOTES_HD void sum_tile(const Tile<T> tile) {
+MOTES_HD void meet(const Meeting<T> meeting) {
   using N = typename Lanes::Number;
-  constexpr int width = Lanes::width;
-  static_assert(array_padding % (std::int64_t{Rows} * width) == 0);
-  const N softening_squared(tile.softening_squared);
+  const Batch<T>& batch = meeting.batch;
+  const std::int64_t first_host = batch.tiling.first_host(meeting.index);
+  const std::int64_t first_guest = batch.tiling.first_guest(meeting.index);
+  const std::int64_t hosts = std::min(batch.tiling.tile_size, meeting.count - first_host);
+  const std::int64_t guests =
+      round_up(std::min(batch.tiling.tile_size, meeting.count - first_guest), Lanes::width);
+  const N softening_squared(meeting.softening_squared);
 
-  for (std::int64_t first = tile.first_target; first < tile.end_target; first += std::int64_t{Rows} * width) {
-    Vec3<N> positions[Rows];
+  alignas(64) T arrays[7][largest_cpu_tile];
+  const Vec3Array<T> positions{arrays[0], arrays[1], arrays[2]};
+  const Vec3Array<T> guest_sums{arrays[3], arrays[4], arrays[5]};
+  T* const masses = arrays[6];
+  for (std::int64_t g = 0; g < guests; ++g) {
+    positions.set(g, meeting.points[first_guest + g].position);
+    masses[g] = meeting.points[first_guest + g].mass;
+    guest_sums.set(g, {0, 0, 0});
+  }
+
+  for (std::int64_t h = 0; h < hosts; h += Rows) {
+    Vec3<N> places[Rows];
+    N weights[Rows];
     Vec3<N> sums[Rows];
-    for (std::int64_t row = 0; row < Rows; ++row) {
-      T x[width];
-      T y[width];
-      T z[width];
-      const Vec3Array<T> gathered{x, y, z};
-      for (int lane = 0; lane < width; ++lane)
-        gathered.set(lane, tile.points[first + row * width + lane].position);
-      positions[row] = load<Lanes>(gathered, 0);
+    for (int row = 0; row < Rows; ++row) {
+      places[row] = cast<N>(meeting.points[first_host + h + row].position);
+      weights[row] = N(meeting.points[first_host + h + row].mass);
       sums[row] = {N(0), N(0), N(0)};
     }
-    for (std::int64_t j = tile.first_source; j < tile.end_source; ++j) {
-      for (int row = 0; row < Rows; ++row) {
-        sums[row] += gravity::attraction(positions[row], tile.points[j], softening_squared);
-      }
+    for (std::int64_t g = 0; g < guests; g += Lanes::width) {
+      const Vec3<N> position = load<Lanes>(positions, g);
+      const N mass = Lanes::load(masses + g);
+      Vec3<N> sum = load<Lanes>(guest_sums, g);
+      for (int row = 0; row < Rows; ++row)
+        gravity::attract_each_other(places[row], weights[row], sums[row], position, mass, sum,
+                                    softening_squared);
+      store<Lanes>(sum, guest_sums, g);
     }
-    for (std::int64_t row = 0; row < Rows; ++row) {
-      if (tile.first_source > 0) sums[row] += load<Lanes>(tile.attractions, first + row * width);
-      store<Lanes>(sums[row], tile.attractions, first + row * width);
+    for (int row = 0; row < Rows; ++row) {
+      batch.slots.set(batch.host_slot(meeting.index) + h + row,
+                      {Lanes::total(sums[row].x), Lanes::total(sums[row].y), Lanes::total(sums[row].z)});
     }
   }
+  for (std::int64_t g = 0; g < guests; g += Lanes::width)
+    store<Lanes>(load<Lanes>(guest_sums, g), batch.slots, batch.guest_slot(meeting.index) + g);
+}
+
+// Adds a batch's sums to those of one tile's bodies.
+template <class Lanes, class T>
+struct TileSum {
+  Vec3Array<T> slots;
+  Vec3Array<T> attractions;
+  std::int64_t first;
+  std::int64_t bodies;
+
+  MOTES_HD void operator()(std::int64_t slot) const {
+    for (std::int64_t k = 0; k < bodies; k += Lanes::width)
+      store<Lanes>(load<Lanes>(attractions, first + k) + load<Lanes>(slots, slot + k), attractions, first + k);
+  }
+};
+
+template <class Lanes, class T>
+MOTES_HD void collect(const Batch<T>& batch, std::int64_t tile, std::int64_t count,
+                      const Vec3Array<T>& attractions) {
+  const std::int64_t first = tile * batch.tiling.tile_size;
+  const TileSum<Lanes, T> sum{batch.slots, attractions, first, std::min(batch.tiling.tile_size, count - first)};
+  for (std::int64_t k = 0; k < round_up(sum.bodies, Lanes::width) && batch.first == 0; ++k)
+    attractions.set(first + k, {0, 0, 0});
+  batch.for_slots_of(tile, sum);
 }
 
 }  // namespace motes::nbody

@@ -18,13 +18,12 @@ constexpr Model model{.name = "nbody",
                       .make_cpu = make_cpu,
                       .make_gpu = MOTES_IF_CUDA(make_gpu)};
 
-Task forces_task(const Setup& setup, std::int64_t sources) {
-  const double interactions = static_cast<double>(setup.count) * static_cast<double>(sources);
-  return {Stage::kernel,
-          "forces",
-          {.bytes = 7.0 * static_cast<double>(sources) * static_cast<double>(size_of(setup.precision)),
-           .flops = gravity::flops_per_interaction * interactions,
-           .interactions = interactions}};
+Task forces_task(const Setup& setup, double share) {
+  const auto count = static_cast<double>(setup.count);
+  const Work all{.bytes = 7.0 * count * static_cast<double>(size_of(setup.precision)),
+                 .flops = gravity::flops_per_pair * count * count / 2,
+                 .interactions = count * count};
+  return {Stage::kernel, "forces", all * share};
 }
 
 }  // namespace motes::nbody

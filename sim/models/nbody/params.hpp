@@ -7,8 +7,8 @@ namespace motes::nbody {
 
 extern const Model model;
 
-// For all bodies under the attraction of `sources` of them.
-Task forces_task(const Setup& setup, std::int64_t sources);
+// For a share of all the pairs. A pair counts as two interactions, as it would if it were computed twice.
+Task forces_task(const Setup& setup, double share);
 
 std::unique_ptr<Stepper> make_cpu(const Setup& setup);
 std::unique_ptr<Stepper> make_gpu(const Setup& setup);

@@ -1,0 +1,158 @@
+#!/usr/bin/env python3
+"""Measures the figures of docs/performance.md and prints them as its tables: figures.py MOTES [SECTION...]."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+Row = tuple[str, ...]
+
+
+class Bench:
+    def __init__(self, program: str, folder: Path) -> None:
+        self.program = program
+        self.folder = folder
+        self.ceilings = self.motes("ceilings")["ceilings"]
+
+    def motes(self, words: str, *more: str) -> Json:
+        done = subprocess.run([self.program, *words.split(), *more, "--json"], capture_output=True, text=True, cwd=self.folder)
+        if done.returncode != 0:
+            raise RuntimeError(done.stderr.strip())
+        return json.loads(done.stdout)
+
+    def share(self, result: Json) -> str:
+        """Of the longest task, against the nearer of its two ceilings."""
+        task = max((task for task in result["tasks"] if task["stage"] == "kernel"), key=lambda task: task["ms"]["mean"])
+        roof = self.ceilings["gpu" if result["backend"] == "gpu" else result["backend"]]
+        seconds = task["ms"]["mean"] / 1000
+        memory = task["bytes"] / seconds / roof["bytes_per_s"]
+        arithmetic = task["flops"] / seconds / roof["f32_flops_per_s"]
+        return f"{task['name']}: {max(memory, arithmetic):.0%} of {'memory' if memory > arithmetic else 'arithmetic'}"
+
+    def steps(self, options: str) -> Row:
+        result = self.motes(f"run {options}")
+        ms, count = result["step_ms"]["mean"], result["n"]
+        rate = f"{count**2 / ms / 1e6:,.1f} G interactions/s" if result["model"] == "nbody" else f"{count / ms / 1e6:.3g} G particles/s"
+        if error := result.get("force_error"):
+            rate += f"; errors {error['p50']:.1e}, {error['p99']:.1e}"
+        size = max(result["memory_bytes"].values()) / count
+        return f"`{options}`", f"{ms:,.4g} ms", rate, self.share(result), f"{size:.0f}"
+
+    def frames(self, options: str) -> Row:
+        result = self.motes(f"render {options} -o frame.png")
+        ms, stages = result["frame_ms"]["mean"], result["stages_ms"]
+        drawing = f"{stages['draw']['mean']:.3g} ms" if "draw" in stages else ""
+        return f"`{options}`", f"{ms:.3g} ms", f"{1000 / ms:.3g} fps", drawing, self.share(result) if "kernel" in stages else ""
+
+
+STEP_HEADINGS = "`motes run`", "A step", "Rate", "Longest task, against its ceiling", "Bytes a particle"
+
+
+def ceilings(bench: Bench) -> Iterator[Row]:
+    yield "Ceiling", "Measured"
+    for name in ("gpu", "cpu", "cpu-scalar"):
+        if roof := bench.ceilings.get(name):
+            arithmetic = f"{roof['f32_flops_per_s'] / 1e9:,.0f} GFLOP/s in `f32`, {roof['f64_flops_per_s'] / 1e9:,.0f} in `f64`"
+            yield f"`{name}`", f"{roof['bytes_per_s'] / 1e9:,.0f} GB/s, read plus written; {arithmetic}"
+
+
+def gpu(bench: Bench) -> Iterator[Row]:
+    yield STEP_HEADINGS
+    cases = [("--scene tidal", "100M", 100)]
+    cases += [("--scene plummer", count, steps) for count, steps in (("16384", 1000), ("262144", 20), ("1048576", 3))]
+    cases += [("--scene cube --model tree --check-forces", str(1 << power), 5) for power in (20, 22, 24)]
+    cases += [("--scene lattice", count, steps) for count, steps in (("16384", 2000), ("262144", 1000), ("16M", 100))]
+    cases += [("--scene dam-break", "4M", 300)]
+    for scene, count, steps in cases:
+        yield bench.steps(f"{scene} -n {count} --steps {steps} --backend gpu")
+
+
+def cpu(bench: Bench) -> Iterator[Row]:
+    yield STEP_HEADINGS
+    yield bench.steps("--scene tidal -n 50M --steps 30 --backend cpu")
+    for scene, count in (("plummer", 16384), ("galaxies", 65536), ("lattice", 262144), ("dam-break", 262144)):
+        for backend, steps in (("cpu", 100), ("cpu --threads 1", 5), ("cpu-scalar", 2)):
+            yield bench.steps(f"--scene {scene} -n {count} --steps {steps} --backend {backend}")
+
+
+def frames(bench: Bench) -> Iterator[Row]:
+    yield "`motes render`", "A frame", "Rate", "Of which drawing", "Longest kernel, against its ceiling"
+    for options in (
+        "-n 100M --frames 300",
+        "-n 100M --frames 300 --disable stage-timers",
+        "-n 100M --frames 300 --zoom 0.15",
+        "-n 250M --frames 200",
+        "-n 1e9 --frames 100",
+        "--scene galaxies -n 2M --frames 200",
+        "--scene ball-pit -n 1M --skip 40 --frames 60 --time-scale 0.5",
+        "--scene dam-break -n 300k --skip 150 --frames 20",
+    ):
+        yield bench.frames(f"{options} --backend gpu")
+
+
+def accuracy(bench: Bench) -> Iterator[Row]:
+    yield "`theta`", "Median", "99%"
+    for theta in (0.3, 0.5, 0.7, 0.8):
+        error = bench.motes(f"run --scene galaxies -n 200k --steps 0 --set theta={theta} --check-forces")["force_error"]
+        yield str(theta), f"{error['p50']:.1e}", f"{error['p99']:.1e}"
+
+
+def files(bench: Bench) -> Iterator[Row]:
+    yield "10M particles", "Size", "`motes info`", "Peak memory", "A plain read"
+    for name in ("a.csv", "a.tipsy", "a.ply", "a.motes"):
+        path = bench.folder / name
+        bench.motes(f"run -n 10M --steps 1 --save {name}")
+        megabytes = path.stat().st_size / 1e6
+        start = time.monotonic()
+        with path.open("rb", buffering=0) as file:
+            while file.read(1 << 18):
+                pass
+        read = time.monotonic()
+        usage = os.wait4(subprocess.Popen([bench.program, "info", path], stdout=subprocess.DEVNULL).pid, 0)[2]
+        speeds = [f"{megabytes / seconds:,.0f} MB/s" for seconds in (time.monotonic() - read, read - start)]
+        yield f"`{path.suffix}`", f"{megabytes:,.0f} MB", speeds[0], f"{usage.ru_maxrss * 1024 / 1e7:.0f} bytes a particle", speeds[1]
+        path.unlink()
+
+
+def window(bench: Bench) -> Iterator[Row]:
+    yield "`motes --size 1280x720`", "Start to first frame", "After four seconds"
+    if not os.environ.get("DISPLAY"):
+        raise RuntimeError("there is no display")
+    log = bench.folder / "status"
+    for attempt in ("First start", "Second start"):
+        variables = {**os.environ, "MOTES_STATUS_LOG": str(log), "XDG_CONFIG_HOME": str(bench.folder)}
+        start = time.monotonic()  # the log's clock too
+        with subprocess.Popen([bench.program, "--size", "1280x720"], env=variables) as process:
+            time.sleep(4)
+            process.kill()
+        shown = [frame for frame in map(json.loads, log.read_text().splitlines()[:-1]) if frame["shown"] > 0]
+        if not shown:
+            raise RuntimeError("the window showed nothing in four seconds")
+        yield attempt, f"{shown[0]['clock_ms'] / 1000 - start:.2f} s", f"{shown[-1]['fps']:.0f} fps with {shown[-1]['shown']:,} particles"
+
+
+def main() -> None:
+    sections: dict[str, Callable[[Bench], Iterator[Row]]] = {
+        section.__name__: section for section in (ceilings, gpu, cpu, frames, accuracy, files, window)
+    }
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= sections.keys():
+        sys.exit(f"{__doc__} The sections are: {', '.join(sections)}.")
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(str(Path(sys.argv[1]).resolve()), Path(folder))
+        for name in sys.argv[2:] or sections:
+            print(f"\n## {name}\n")
+            try:
+                for index, row in enumerate(sections[name](bench)):
+                    print("| " + " | ".join(row) + " |" + ("\n" + "|---" * len(row) + "|" if index == 0 else ""), flush=True)
+            except RuntimeError as error:
+                print(f"\nThe rest was not measured: {error}")
+
+
+main()

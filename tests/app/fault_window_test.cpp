@@ -1,0 +1,82 @@
+#include <thread>
+
+#include "tests/support/window_driver.hpp"
+
+namespace motes::test {
+namespace {
+
+// There is no window manager, so this does what one would: it sets ICCCM's WM_STATE, and hides or shows the
+// window.
+constexpr const char* set_window_state = R"(
+import ctypes as c, sys
+x = c.CDLL("libX11.so.6")
+x.XOpenDisplay.restype = c.c_void_p
+display, window, state = c.c_void_p(x.XOpenDisplay(None)), c.c_ulong(int(sys.argv[1])), int(sys.argv[2])
+atom = c.c_ulong(x.XInternAtom(display, b"WM_STATE", 0))
+x.XChangeProperty(display, window, atom, atom, 32, 0, (c.c_long * 2)(state, 0), 2)
+(x.XUnmapWindow if state == 3 else x.XMapWindow)(display, window)
+x.XCloseDisplay(display)
+)";
+
+TEST_F(WindowTest, RestsWhileMinimisedAndOutlivesASizeOfOnePixel) {
+  if (run({"python3", "-c", "import ctypes"}).status != 0) GTEST_SKIP() << "Python is not installed";
+  open({"-n", "1000"});
+  const auto set_state = [&](const char* state) {
+    EXPECT_EQ(run({"DISPLAY=" + display(), "python3", "-c", set_window_state, window_id(), state}).status, 0);
+  };
+  set_state("3");
+  // It has come to rest once its log stays as it is.
+  const auto logged = [&] { return std::filesystem::file_size(folder() / "status"); };
+  for (std::uintmax_t size = 0; std::exchange(size, logged()) != logged();)
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  set_state("1");
+  const Json restored = after_frames(2);
+  xdotool({"windowsize", window_id(), "1", "1"});
+  until([&](const Json& now) { return now["size"] == Json{1, 1} && now["time"] > restored["time"]; });
+  xdotool({"windowsize", window_id(), "1024", "768", "windowfocus", "--sync", window_id()});
+  EXPECT_EQ(until("size", {1024, 768})["notice"], "");
+}
+
+TEST_F(WindowTest, RunsOnOneCoreWithLittleMemoryAndAHomeThatCannotBeWritten) {
+  // Not even root can write there.
+  circumstances = {
+      "HOME=/proc",
+      "XDG_CONFIG_HOME=",
+      "XDG_CACHE_HOME=",
+      "sh",
+      "-c",
+      R"(cd /proc && ulimit -v 4000000 && exec taskset -c $(cut -d ' ' -f 39 /proc/self/stat) "$@")",
+      "sh"};
+  open({"-n", "1000", "--disable", "cuda"});
+  key("F12");
+  until([](const Json& now) { return contains(now["notice"], "Not recorded: cannot write"); });
+  click("count");
+  after_frames(2);
+  xdotool({"type", "200M"});
+  key("Return");
+  EXPECT_EQ(
+      until([](const Json& now) { return contains(now["notice"], "the largest count that fits"); })["shown"],
+      1000);
+  quit();
+  EXPECT_TRUE(contains(errors(), "the settings were not saved"));
+  kill();
+}
+
+TEST(OpenGl33, DrawsEveryKindOfScene) {
+  const Scratch scratch;
+  const Words old{"MESA_GL_VERSION_OVERRIDE=3.3", "MESA_GLSL_VERSION_OVERRIDE=330"};
+  if (!contains(motes({"doctor"}, old).out, "3.3 (Core Profile) Mesa"))
+    GTEST_SKIP() << "only Mesa can be held to OpenGL 3.3";
+  for (const auto& [scene, technique] :
+       {std::pair{"tidal", "sprites"}, {"ball-pit", "lit spheres"}, {"dam-break", "a water surface"}}) {
+    const Finished finished =
+        motes({"render", "--scene", scene, "-n", scene[0] == 't' ? "101k" : "500", "--size", "160x120",
+               "--disable", "cpu-drawing", "--overlay", "--json", "-o", scratch / "a.png"},
+              old);
+    EXPECT_EQ(finished.json()["drawing"]["technique"], technique);
+    EXPECT_FALSE(contains(finished.err, "now draws"));
+  }
+}
+
+}  // namespace
+}  // namespace motes::test

@@ -1,0 +1,197 @@
+#include "app/cli/relaunch.hpp"
+#include "sim/models/registry.hpp"
+#include "tests/stress/injection.hpp"
+#include "tests/stress/stage.hpp"
+
+namespace motes::test {
+namespace {
+
+class Faults : public WithStage {
+ protected:
+  // Fails each large allocation of a change in turn.
+  void run_out_during(Fault fault, const motes::Setup& from, const std::function<void(motes::Setup&)>& edit) {
+    LiveStage& stage = start(from);
+    for (int spared = 0;; ++spared) {
+      stage.loop.request(from);
+      stage.play_on(2);
+      const motes::Setup before = stage.loop.wanted();
+      const double time = stage.loop.shown().time;
+      stage.loop.dismiss_notice();
+      const Injected injected(fault, spared, 1);
+      stage.change(edit);
+      stage.play_on(2);
+      // Once they are all spared, the fault falls on drawing, which tries again, or on nothing.
+      if (stage.notice().empty()) {
+        EXPECT_GT(spared, 0);
+        EXPECT_NE(stage.loop.running(), before);
+        return;
+      }
+      EXPECT_TRUE(contains(stage.notice(), "memory")) << spared;
+      EXPECT_EQ(stage.loop.running(), before) << spared;
+      EXPECT_TRUE(!from.model().grows_in_place || stage.loop.shown().time > time);
+    }
+  }
+
+  static Fault own_memory() { return GetParam() == Backend::gpu ? Fault::device_memory : Fault::host_memory; }
+};
+ON_FAST_BACKENDS(Faults);
+
+TEST_P(Faults, MemoryRunsOutDuringADragAndTheOldCountKeepsRunning) {
+  for (const Model* model : all_models()) {
+    SCOPED_TRACE(model->name);
+    const std::int64_t many = model->grows_in_place ? 70'000 : 17'000;
+    run_out_during(own_memory(), scene_setup(model->scenes.front(), 100, GetParam()),
+                   [&](motes::Setup& setup) { setup.count = many; });
+  }
+  run_out_during(Fault::opengl_memory, scene_setup("tidal", 100, GetParam()),
+                 [](motes::Setup& setup) { setup.count = 70'000; });
+}
+
+TEST_P(Faults, MemoryRunsOutDuringASwitchAndTheOldPathKeepsRunning) {
+  if (GetParam() == Backend::gpu) {
+    run_out_during(Fault::device_memory, scene_setup("tidal", 70'000, Backend::cpu),
+                   [](motes::Setup& setup) { setup.path = path_of(Backend::gpu, Transfer::pinned); });
+    run_out_during(Fault::host_memory, scene_setup("tidal", 70'000, Backend::gpu),
+                   [](motes::Setup& setup) { setup.path = path_of(Backend::cpu); });
+  }
+  run_out_during(Fault::host_memory, scene_setup("plummer", 100, GetParam()),
+                 [&](motes::Setup& setup) { setup = scene_setup("dam-break", 17'000, Backend::cpu); });
+}
+
+TEST_P(Faults, WithNothingToGoBackToTheCountFallsAndAtWorstTheLoopPauses) {
+  const motes::Setup setup = scene_setup("tidal", 70'000, GetParam());
+  {
+    const Injected once(own_memory(), 0, 1);
+    LiveStage& stage = start(setup);
+    stage.play_on();
+    EXPECT_TRUE(contains(stage.notice(), "The count is now 35,000"));
+  }
+  std::optional<Injected> for_a_while(std::in_place, Fault::opengl_memory);
+  LiveStage& stage = start(setup);
+  stage.until([&] { return stage.loop.paused(); });
+  EXPECT_TRUE(contains(stage.notice(), "Paused: making room for the particles: OpenGL ran out of memory"));
+  for_a_while.reset();
+  stage.loop.restart();
+  stage.play_on();
+}
+
+TEST_P(Faults, AStateThatIsNoLongerFinitePausesWithTheReasonUntilAReset) {
+  for (const Model* model : all_models()) {
+    if (model->resolve != nullptr) continue;  // a container limits speeds, and keeps every centre inside
+    LiveStage& stage = start(scene_setup(model->scenes.front(), 1025, GetParam()));
+    stage.play_on();
+    const motes::Setup sound = stage.loop.wanted();
+    if (model->grows_in_place) {
+      auto scene = std::make_shared<Scene>(*sound.scene);
+      scene->attractors.front().mass = 1e300;
+      scene->parameters.set("lifetime", 0.0);
+      stage.loop.request(make_setup(scene, 1025, sound.path));
+    } else {
+      stage.change([](motes::Setup& setup) { setup.parameters.set("dt", 1e100); });
+    }
+    stage.until([&] { return stage.loop.paused(); });
+    EXPECT_TRUE(contains(stage.notice(), "no longer finite")) << model->name;
+    stage.loop.request(sound);
+    stage.loop.restart();
+    stage.play_on();
+  }
+}
+
+TEST_P(Faults, AShaderThatWillNotCompileGivesWayToAPlainerPicture) {
+  struct Case {
+    const char* scene;
+    std::int64_t count;
+    const char* broken;
+  };
+  // Compute shaders alone; those of spheres; and all there are.
+  for (const auto [scene, count, broken] : {Case{"tidal", 100'001, "#version 430"},
+                                            {"ball-pit", 300, "sun_projection"},
+                                            {"plummer", 300, "#version"},
+                                            {"dam-break", 300, "#version"}}) {
+    const Injected injected(Fault::shader, 0, 1 << 30, broken);
+    LiveStage& stage = start(scene_setup(scene, count, GetParam()), {.cpu_drawing = true});
+    stage.settings.overlay = false;
+    stage.loop.viewer().view.cells = true;
+    stage.play_on();
+    EXPECT_TRUE(contains(stage.notice(), "does not compile")) << scene;
+    EXPECT_EQ(stage.loop.renderer().drawn(), count);
+    stage.loop.dismiss_notice();
+    stage.play_on();
+    EXPECT_EQ(stage.notice(), "");
+    EXPECT_GT(std::ranges::max(stage.picture.read().pixels), 100) << scene;
+  }
+}
+
+TEST_P(Faults, APictureOfOnePixelHarmsNoScene) {
+  LiveStage& stage = start(scene_setup("tidal", 1000, GetParam()), {.cpu_drawing = true});
+  for (const Model* model : all_models()) {
+    stage.loop.request(scene_setup(model->scenes.front(), 200, GetParam()));
+    for (const gl::Size size : {gl::Size{1, 1}, {300, 1}, {1, 300}}) {
+      stage.picture.resize(size);
+      stage.play_on(2);
+      EXPECT_EQ(stage.notice(), "");
+    }
+  }
+}
+
+class GpuFaults : public WithStage {};
+INSTANTIATE_TEST_SUITE_P(, GpuFaults, testing::Values(Backend::gpu), backend_label);
+
+TEST_P(GpuFaults, InteropRefusedAtTheStartOrLaterGivesWayToCopies) {
+  const motes::Setup setup = scene_setup("tidal", 1000, Backend::gpu);
+  if (start(setup).loop.abilities().no_interop) GTEST_SKIP() << "there is no interop to refuse";
+  for (const Fault fault : {Fault::registering, Fault::mapping}) {
+    {
+      const Injected from_the_start(fault);
+      LiveStage& stage = start(setup);
+      stage.play_on();
+      EXPECT_TRUE(stage.loop.running().path.uses(Transfer::pinned));
+      EXPECT_TRUE(contains(stage.loop.abilities().no_interop.value().cause, "CUDA error"));
+    }
+    LiveStage& stage = start(setup);
+    stage.play_on(10);
+    const double time = stage.loop.shown().time;
+    const Injected later(fault);
+    stage.change([](motes::Setup& more) { more.count = 500'000; });
+    stage.until([&] { return !stage.notice().empty(); });
+    stage.play_on(1);
+    EXPECT_TRUE(contains(stage.notice(), "Interop failed"));
+    EXPECT_TRUE(stage.loop.running().path.uses(Transfer::pinned));
+    EXPECT_GT(stage.loop.shown().time, time);
+  }
+}
+
+// In a process of its own, since CUDA does not come back.
+TEST_P(GpuFaults, AStickyErrorGoesOnWithTheCpuAndOffersARelaunch) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto lose_the_gpu = [&] {
+    LiveStage& stage = start(scene_setup("plummer", 1000, Backend::gpu));
+    stage.play_on();
+    const Injected injected(Fault::stray_pointer, 0, 1);
+    stage.change([](motes::Setup& more) { more.count = 20'000; });
+    stage.until([&] { return !stage.notice().empty(); });
+    std::cerr << stage.notice();
+    stage.play_on();
+    const auto& lost = stage.loop.lost_on_gpu();
+    const bool went_on = !stage.loop.running().path.on_gpu() && lost && lost->count == 20'000 &&
+                         stage.overlay.landmarks().contains("relaunch");
+    std::_Exit(went_on && survey_gpus().devices.empty() ? 0 : 1);
+  };
+  EXPECT_EXIT(lose_the_gpu(), testing::ExitedWithCode(0), "CUDA error 700.*plummer.*started again on the CPU");
+}
+
+TEST(Relaunch, AsksForWhatWasLost) {
+  std::vector<std::string> words =
+      cli::relaunch_words(scene_setup("plummer", 777, Backend::gpu, Precision::f64, {"dt=0.125"}), nullptr);
+  std::vector<char*> argv;
+  for (std::string& word : words) argv.push_back(word.data());
+  const cli::Options options = cli::parse_options(static_cast<int>(argv.size()), argv.data()).value();
+  EXPECT_EQ(options.backend, Backend::gpu);
+  EXPECT_EQ(options.scene, "plummer");
+  EXPECT_EQ(options.count, 777);
+  EXPECT_EQ(options.precision, Precision::f64);
+  EXPECT_EQ(options.settings.front(), "dt=0.125");
+}
+
+}  // namespace
+}  // namespace motes::test

@@ -1,0 +1,123 @@
+#include "tests/stress/injection.hpp"
+
+#include <glad/glad.h>
+
+#include <atomic>
+#include <new>
+#include <utility>
+
+#if MOTES_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
+namespace motes::test {
+namespace {
+
+// The functions that it stands in for have no room for a context.
+struct Plan {
+  std::atomic<bool> armed = false;
+  std::atomic<Fault> fault{};
+  std::atomic<int> spared = 0;
+  std::atomic<int> left = 0;
+  std::atomic<bool> happened = false;
+  std::string text;
+
+  PFNGLBUFFERDATAPROC buffer_data = nullptr;
+  PFNGLGETERRORPROC get_error = nullptr;
+  PFNGLSHADERSOURCEPROC shader_source = nullptr;
+  GLenum opengl_error = GL_NO_ERROR;
+} plan;
+
+bool strikes(Fault fault, std::size_t bytes = SIZE_MAX) {
+  if (!plan.armed || plan.fault != fault || bytes < 1 << 18 || plan.spared-- > 0 || plan.left-- <= 0)
+    return false;
+  return plan.happened = true;
+}
+
+}  // namespace
+
+Injected::Injected(Fault fault, int spared, int most, std::string text) {
+  plan.fault = fault;
+  plan.spared = spared;
+  plan.left = most;
+  plan.happened = false;
+  plan.text = std::move(text);
+  plan.buffer_data =
+      std::exchange(glad_glBufferData, [](GLenum target, GLsizeiptr bytes, const void* data, GLenum usage) {
+        if (strikes(Fault::opengl_memory, static_cast<std::size_t>(bytes))) {
+          plan.opengl_error = GL_OUT_OF_MEMORY;
+        } else {
+          plan.buffer_data(target, bytes, data, usage);
+        }
+      });
+  plan.get_error = std::exchange(glad_glGetError, [] {
+    return plan.opengl_error != GL_NO_ERROR ? std::exchange(plan.opengl_error, GL_NO_ERROR) : plan.get_error();
+  });
+  plan.shader_source = std::exchange(
+      glad_glShaderSource, [](GLuint shader, GLsizei, const GLchar* const* texts, const GLint* lengths) {
+        std::string source(*texts, static_cast<std::size_t>(*lengths));
+        if (source.find(plan.text) != std::string::npos && strikes(Fault::shader)) source += "\nnot a shader";
+        const char* const whole = source.c_str();
+        plan.shader_source(shader, 1, &whole, nullptr);
+      });
+  plan.armed = true;
+}
+
+Injected::~Injected() {
+  plan.armed = false;
+  glad_glBufferData = plan.buffer_data;
+  glad_glGetError = plan.get_error;
+  glad_glShaderSource = plan.shader_source;
+}
+
+bool Injected::happened() {
+  return plan.happened;
+}
+
+// The linker's --wrap gives the names; tests/CMakeLists.txt lists them.
+// NOLINTBEGIN(readability-identifier-naming, misc-use-internal-linkage)
+extern "C" {
+
+void* __real__Znwm(std::size_t);
+void* __wrap__Znwm(std::size_t bytes) {
+  if (strikes(Fault::host_memory, bytes)) throw std::bad_alloc();
+  return __real__Znwm(bytes);
+}
+
+void* __real__ZnwmSt11align_val_tRKSt9nothrow_t(std::size_t, std::align_val_t, const std::nothrow_t&);
+void* __wrap__ZnwmSt11align_val_tRKSt9nothrow_t(std::size_t bytes, std::align_val_t alignment,
+                                                const std::nothrow_t& tag) {
+  return strikes(Fault::host_memory, bytes) ? nullptr
+                                            : __real__ZnwmSt11align_val_tRKSt9nothrow_t(bytes, alignment, tag);
+}
+
+#if MOTES_CUDA
+cudaError_t __real_cudaMalloc(void**, std::size_t);
+cudaError_t __wrap_cudaMalloc(void** data, std::size_t bytes) {
+  if (!strikes(Fault::stray_pointer, bytes))
+    return __real_cudaMalloc(data, strikes(Fault::device_memory, bytes) ? 1ULL << 50U : bytes);
+  *data = reinterpret_cast<void*>(0x1000);
+  return cudaSuccess;
+}
+
+cudaError_t __real_cudaMallocHost(void**, std::size_t);
+cudaError_t __wrap_cudaMallocHost(void** data, std::size_t bytes) {
+  return strikes(Fault::device_memory, bytes) ? cudaErrorMemoryAllocation : __real_cudaMallocHost(data, bytes);
+}
+
+cudaError_t __real_cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t*, GLuint, unsigned);
+cudaError_t __wrap_cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t* resource, GLuint buffer,
+                                                unsigned flags) {
+  return strikes(Fault::registering) ? cudaErrorOperatingSystem
+                                     : __real_cudaGraphicsGLRegisterBuffer(resource, buffer, flags);
+}
+
+cudaError_t __real_cudaGraphicsMapResources(int, cudaGraphicsResource_t*, cudaStream_t);
+cudaError_t __wrap_cudaGraphicsMapResources(int count, cudaGraphicsResource_t* resources, cudaStream_t stream) {
+  return strikes(Fault::mapping) ? cudaErrorUnknown : __real_cudaGraphicsMapResources(count, resources, stream);
+}
+#endif
+}
+// NOLINTEND(readability-identifier-naming, misc-use-internal-linkage)
+
+}  // namespace motes::test

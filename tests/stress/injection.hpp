@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+// Faults for as long as the object lives. The linker and OpenGL's table of functions route the product's own
+// calls through here, so the product has no switch for any of them.
+namespace motes::test {
+
+enum class Fault : unsigned char {
+  host_memory,    // allocations of 256 kB or more fail
+  device_memory,  // likewise, with pinned memory
+  opengl_memory,  // likewise, for buffers
+  registering,    // CUDA refuses OpenGL's buffers
+  mapping,        // or to map them
+  stray_pointer,  // an allocation on the GPU points nowhere, so a kernel faults and CUDA is lost
+  shader,         // those that contain the text do not compile
+};
+
+class Injected {
+ public:
+  // The first `spared` calls that would fail succeed; `most` fail.
+  explicit Injected(Fault fault, int spared = 0, int most = 1 << 30, std::string text = "");
+  ~Injected();
+  Injected(const Injected&) = delete;
+  Injected& operator=(const Injected&) = delete;
+
+  [[nodiscard]] static bool happened();
+};
+
+}  // namespace motes::test
