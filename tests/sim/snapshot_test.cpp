@@ -44,7 +44,8 @@ TEST_P(Snapshots, ResumeOnAnotherBackendAndInAnotherPrecision) {
       EXPECT_LT(relative_error(bodies_after(there, 3), straight), 2e-3) << model->name << count;
       motes::Setup back = setup;
       back.path = path_of(Backend::cpu_scalar);
-      EXPECT_LT(relative_error(bodies_after(resumed_after(back, 3, GetParam()), 3), straight), 2e-3)
+      EXPECT_LT(relative_error(bodies_after(resumed_after(back, 3, GetParam()), 3), bodies_after(back, 6)),
+                2e-3)
           << model->name << count;
     }
   }

@@ -77,6 +77,10 @@ class CpuStepper final : public Stepper {
   }
 
  private:
+  // From here on no core keeps its share in its cache, so the cores take pieces as they come free.
+  static constexpr std::int64_t beyond_the_caches = 8'000'000;
+  static constexpr std::int64_t piece_size = 1 << 15;
+
   // Works in slices of some milliseconds; returns how many particles it reached.
   std::int64_t run(const StepContext& context, RecordRanges ranges, bool stepping) {
     const Params<T> params = make_params<T>(context, stepping);
@@ -88,10 +92,20 @@ class CpuStepper final : public Stepper {
       for (std::int64_t done = 0; done < range.count; done += slice_size) {
         const RecordRange slice = range.part(done, std::min(slice_size, range.count - done));
         if (stepping && slice.first > 0 && context.control.may_drop_from(slice.first)) return slice.first;
-        cpu::for_records(path.stepping_threads(), slice, [&](const RecordRange& share) {
+        const auto run_share = [&](const RecordRange& share) {
           run_range(path.backend, params, particles, share, stepping);
           log_.note(share.first, share.first + share.count);
-        });
+        };
+        if (context.state.count < beyond_the_caches) {
+          cpu::for_records(path.stepping_threads(), slice, run_share);
+        } else {
+          cpu::for_pieces(
+              path.stepping_threads(), (slice.count + piece_size - 1) / piece_size, [&](std::int64_t piece) {
+                run_share(
+                    slice.part(piece * piece_size, std::min(piece_size, slice.count - piece * piece_size)));
+                return true;
+              });
+        }
         context.control.report(slice.first + slice.count, context.state.count);
       }
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include "sim/models/field/law.hpp"
 
 // The CPU's loops, for scalars and for SIMD vectors. They may run on into the arrays' padding.
@@ -17,12 +19,24 @@ MOTES_HD void pack_lanes(const Params<T>& params, const Particles<T>& particles,
 template <class T>
 void renew_expired(const Params<T>& params, const Particles<T>& particles, std::int64_t first, int count);
 
+// The law is too long for a core to look ahead to the next loads, and its own prefetching stops at every page.
+inline constexpr std::int64_t fetch_ahead = 256;
+
+template <class T>
+MOTES_HD void fetch(const Vec3Array<T>& array, std::int64_t i) {
+  for (const T* const at : {array.x + i, array.y + i, array.z + i}) hwy::Prefetch(at);
+}
+
 // The arguments are copies, so that the compiler knows that no store can change them.
 template <class Lanes, class T>
 MOTES_HD void integrate_range(const Params<T> params, const Particles<T> particles, const RecordRange range) {
   using N = typename Lanes::Number;
   for (std::int64_t k = 0; k < range.count; k += Lanes::width) {
     const std::int64_t i = range.first + k;
+    if (Lanes::width > 1 && k + fetch_ahead < range.count) {
+      fetch(particles.position, i + fetch_ahead);
+      fetch(particles.velocity, i + fetch_ahead);
+    }
     Vec3<N> position = load<Lanes>(particles.position, i);
     Vec3<N> velocity = load<Lanes>(particles.velocity, i);
     advance(params, params.step, position, velocity);

@@ -21,12 +21,11 @@ MOTES_HD Vec3<N> attraction(const Vec3<N>& position, const PointMass<T>& source,
 
 inline constexpr double flops_per_interaction = 18;  // and one inverse square root
 
-// The same for two bodies at once, which share the distance: adds to the sums of both.
+// The same for two bodies at once, which share the distance. `towards` points from a to b, and `nearness` is
+// 1 / (|d|^2 + e^2)^(3/2).
 template <class N>
-MOTES_HD void attract_each_other(const Vec3<N>& a, N mass_a, Vec3<N>& sum_a, const Vec3<N>& b, N mass_b,
-                                 Vec3<N>& sum_b, N softening_squared) {
-  const Vec3<N> towards = b - a;
-  const N nearness = inverse_sqrt_cubed(length_squared_plus(towards, softening_squared));
+MOTES_HD void attract_each_other(const Vec3<N>& towards, N nearness, N mass_a, Vec3<N>& sum_a, N mass_b,
+                                 Vec3<N>& sum_b) {
   sum_a += towards * (mass_b * nearness);
   sum_b = sum_b - towards * (mass_a * nearness);
 }

@@ -39,7 +39,7 @@ void meet_on(Backend backend, const Meeting<T>& meeting) {
   if (backend == Backend::cpu) {
     HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(meet_simd<T>)(meeting);
   } else {
-    meet<ScalarLanes<T>, 1>(meeting);
+    meet<ScalarLanes<T>, 2>(meeting);
   }
 }
 

@@ -63,8 +63,9 @@ __global__ void __launch_bounds__(32 * most_warps, 4) meet_kernel(const Field<T>
         const PointMass<T> visitor = ring[k];
 #pragma unroll
         for (int h = 0; h < Hosts; ++h) {
-          gravity::attract_each_other(hosts[h].position, hosts[h].mass, sums[h], visitor.position, visitor.mass,
-                                      sum, field.softening_squared);
+          const Vec3<T> towards = visitor.position - hosts[h].position;
+          const T nearness = inverse_sqrt_cubed(length_squared_plus(towards, field.softening_squared));
+          gravity::attract_each_other(towards, nearness, hosts[h].mass, sums[h], visitor.mass, sum);
         }
         sum = from_next_lane(sum);
       }

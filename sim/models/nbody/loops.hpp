@@ -54,9 +54,14 @@ MOTES_HD void meet(const Meeting<T> meeting) {
       const Vec3<N> position = load<Lanes>(positions, g);
       const N mass = Lanes::load(masses + g);
       Vec3<N> sum = load<Lanes>(guest_sums, g);
+      // Stage by stage: a core does not look far enough ahead to overlap whole rows.
+      Vec3<N> towards[Rows];
+      N nearness[Rows];
+      for (int row = 0; row < Rows; ++row) towards[row] = position - places[row];
+      for (int row = 0; row < Rows; ++row) nearness[row] = length_squared_plus(towards[row], softening_squared);
+      for (int row = 0; row < Rows; ++row) nearness[row] = inverse_sqrt_cubed(nearness[row]);
       for (int row = 0; row < Rows; ++row)
-        gravity::attract_each_other(places[row], weights[row], sums[row], position, mass, sum,
-                                    softening_squared);
+        gravity::attract_each_other(towards[row], nearness[row], weights[row], sums[row], mass, sum);
       store<Lanes>(sum, guest_sums, g);
     }
     for (int row = 0; row < Rows; ++row) {
