@@ -67,7 +67,7 @@ def gpu(bench: Bench) -> Iterator[Row]:
     yield STEP_HEADINGS
     cases = [("--scene tidal", "100M", 100)]
     cases += [("--scene plummer", count, steps) for count, steps in (("16384", 1000), ("262144", 20), ("1048576", 3))]
-    cases += [("--scene cube --model tree --check-forces", str(1 << power), 5) for power in (20, 22, 24)]
+    cases += [("--scene cube --model tree --set theta=0.58 --check-forces", str(1 << power), 5) for power in (20, 22, 24)]
     cases += [("--scene lattice", count, steps) for count, steps in (("16384", 2000), ("262144", 1000), ("16M", 100))]
     cases += [("--scene dam-break", "4M", 300)]
     for scene, count, steps in cases:

@@ -9,7 +9,7 @@ add_executable(motes_tests
   sim/binary_formats_test.cpp sim/scene_file_test.cpp sim/snapshot_test.cpp sim/table_test.cpp
   sim/library_test.cpp render/picture_test.cpp
   app/findings_test.cpp app/loop_test.cpp app/show_test.cpp app/sweep_file_test.cpp)
-target_link_libraries(motes_tests PRIVATE motes_app motes::sim GTest::gtest_main hwy::hwy)
+target_link_libraries(motes_tests PRIVATE motes_cli motes::sim GTest::gtest_main hwy::hwy)
 target_compile_options(motes_tests PRIVATE ${MOTES_QUICK_FLAGS})
 target_precompile_headers(motes_tests PRIVATE ../app/precompiled.hpp <gtest/gtest.h>)
 target_compile_definitions(motes_tests PRIVATE "${MOTES_SIMD_TARGETS}")

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t most_piped_bytes = 1'000'000'000;
 
 [[noreturn]] void refuse_unreadable(int error) {
-  throw InputError("cannot read it: " + std::generic_category().message(error));
+  throw InputError(std::generic_category().message(error));
 }
 
 }  // namespace

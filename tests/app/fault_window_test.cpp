@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "app/cli/relaunch.hpp"
 #include "tests/support/window_driver.hpp"
 
 namespace motes::test {
@@ -60,6 +61,19 @@ TEST_F(WindowTest, RunsOnOneCoreWithLittleMemoryAndAHomeThatCannotBeWritten) {
   quit();
   EXPECT_TRUE(contains(errors(), "the settings were not saved"));
   kill();
+}
+
+TEST(Relaunch, AsksForWhatWasLost) {
+  std::vector<std::string> words =
+      cli::relaunch_words(scene_setup("plummer", 777, Backend::gpu, Precision::f64, {"dt=0.125"}), nullptr);
+  std::vector<char*> argv;
+  for (std::string& word : words) argv.push_back(word.data());
+  const cli::Options options = cli::parse_options(static_cast<int>(argv.size()), argv.data()).value();
+  EXPECT_EQ(options.backend, Backend::gpu);
+  EXPECT_EQ(options.scene, "plummer");
+  EXPECT_EQ(options.count, 777);
+  EXPECT_EQ(options.precision, Precision::f64);
+  EXPECT_EQ(options.settings.front(), "dt=0.125");
 }
 
 TEST(OpenGl33, DrawsEveryKindOfScene) {

@@ -93,7 +93,7 @@ TEST(Gadget, LoadsAllItsPartsWhicheverIsNamed) {
   const Scratch scratch;
   write_file(scratch / "snap.0", gadget_file({.parts = 2}));
   EXPECT_TRUE(
-      contains(error_of<InputError>([&] { open_file(scratch / "snap.0"); }), "part .1 of its 2: cannot read"));
+      contains(error_of<InputError>([&] { open_file(scratch / "snap.0"); }), "part .1 of its 2: No such file"));
   write_file(scratch / "snap.1", gadget_file({.parts = 2, .first_x = 100}));
   for (const char* name : {"snap", "snap.0", "snap.1"}) {
     const ScenePointer scene = open_file(scratch / name).scene;

@@ -35,8 +35,7 @@ TEST(Files, AreRecognisedByContentAndOthersAreNamed) {
   EXPECT_TRUE(contains(refusal_of("\x1F\x8B\x08"), "gzip"));
   EXPECT_TRUE(contains(refusal_of("OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n"), "OFF mesh"));
   EXPECT_TRUE(contains(refusal_of(std::string(100, '\0')), "binary"));
-  EXPECT_TRUE(contains(error_of<InputError>([&] { open_file(scratch / "none.csv"); }),
-                       "none.csv': cannot read it: No such"));
+  EXPECT_TRUE(contains(error_of<InputError>([&] { open_file(scratch / "none.csv"); }), "none.csv': No such"));
   EXPECT_TRUE(contains(error_of<InputError>([&] { open_file(scratch.folder()); }), "directory"));
 }
 

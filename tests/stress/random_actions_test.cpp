@@ -11,6 +11,13 @@
 extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
 #endif
 
+#ifdef __SANITIZE_ADDRESS__
+// Unloading Mesa would leave its own tables looking like leaks.
+extern "C" int dlclose(void* /*library*/) {
+  return 0;
+}
+#endif
+
 namespace motes::test {
 namespace {
 
