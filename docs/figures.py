@@ -30,7 +30,9 @@ class Bench:
     def share(self, result: Json) -> str:
         """Of the longest task, against the nearer of its two ceilings."""
         task = max((task for task in result["tasks"] if task["stage"] == "kernel"), key=lambda task: task["ms"]["mean"])
-        roof = self.ceilings["gpu" if result["backend"] == "gpu" else result["backend"]]
+        roof = self.ceilings[result["backend"]]
+        if result["machine"]["threads"] != roof.get("threads", result["machine"]["threads"]):
+            return ""
         seconds = task["ms"]["mean"] / 1000
         memory = task["bytes"] / seconds / roof["bytes_per_s"]
         arithmetic = task["flops"] / seconds / roof["f32_flops_per_s"]
@@ -39,7 +41,7 @@ class Bench:
     def steps(self, options: str) -> Row:
         result = self.motes(f"run {options}")
         ms, count = result["step_ms"]["mean"], result["n"]
-        rate = f"{count**2 / ms / 1e6:,.1f} G interactions/s" if result["model"] == "nbody" else f"{count / ms / 1e6:.3g} G particles/s"
+        rate = f"{count**2 / ms / 1e6:,.1f} G interactions/s" if result["model"] == "nbody" else f"{float(f'{count / ms / 1e3:.3g}'):,g} M particles/s"
         if error := result.get("force_error"):
             rate += f"; errors {error['p50']:.1e}, {error['p99']:.1e}"
         size = max(result["memory_bytes"].values()) / count
@@ -67,7 +69,8 @@ def gpu(bench: Bench) -> Iterator[Row]:
     yield STEP_HEADINGS
     cases = [("--scene tidal", "100M", 100)]
     cases += [("--scene plummer", count, steps) for count, steps in (("16384", 1000), ("262144", 20), ("1048576", 3))]
-    cases += [("--scene cube --model tree --set theta=0.58 --check-forces", str(1 << power), 5) for power in (20, 22, 24)]
+    tree = "--scene cube --model tree --set theta=0.58"
+    cases += [(f"{tree} --check-forces", "1048576", 5), (f"{tree} --check-forces", "4194304", 5), (tree, "16777216", 5)]
     cases += [("--scene lattice", count, steps) for count, steps in (("16384", 2000), ("262144", 1000), ("16M", 100))]
     cases += [("--scene dam-break", "4M", 300)]
     for scene, count, steps in cases:
@@ -105,19 +108,20 @@ def accuracy(bench: Bench) -> Iterator[Row]:
 
 
 def files(bench: Bench) -> Iterator[Row]:
-    yield "10M particles", "Size", "`motes info`", "Peak memory", "A plain read"
+    yield "10M particles", "Size", "`motes info`, from the cache", "From the disk", "A plain read from the disk", "Peak memory"
     for name in ("a.csv", "a.tipsy", "a.ply", "a.motes"):
         path = bench.folder / name
         bench.motes(f"run -n 10M --steps 1 --save {name}")
         megabytes = path.stat().st_size / 1e6
-        start = time.monotonic()
-        with path.open("rb", buffering=0) as file:
-            while file.read(1 << 18):
-                pass
-        read = time.monotonic()
-        usage = os.wait4(subprocess.Popen([bench.program, "info", path], stdout=subprocess.DEVNULL).pid, 0)[2]
-        speeds = [f"{megabytes / seconds:,.0f} MB/s" for seconds in (time.monotonic() - read, read - start)]
-        yield f"`{path.suffix}`", f"{megabytes:,.0f} MB", speeds[0], f"{usage.ru_maxrss * 1024 / 1e7:.0f} bytes a particle", speeds[1]
+        speeds, peaks = [], []
+        for command, cached in (([bench.program, "info"], True), ([bench.program, "info"], False), (["cat"], False)):
+            if not cached:
+                with path.open("rb") as file:
+                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            start = time.monotonic()
+            peaks.append(os.wait4(subprocess.Popen([*command, path], stdout=subprocess.DEVNULL).pid, 0)[2].ru_maxrss)
+            speeds.append(f"{megabytes / (time.monotonic() - start):,.0f} MB/s")
+        yield f"`{path.suffix}`", f"{megabytes:,.0f} MB", *speeds, f"{peaks[0] * 1024 / 1e7:.0f} bytes a particle"
         path.unlink()
 
 

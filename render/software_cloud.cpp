@@ -185,9 +185,9 @@ void SoftwareCloud::develop_tile(int column, int row, const Film& film) {
     if (flat) {
       std::fill_n(line, tile, pack(own));
     } else {
-      const float up = (static_cast<float>(y % tile) - 1.5F) / tile;
+      const float rise = (static_cast<float>(y % tile) - 1.5F) / tile;
       const auto beside = [&](int x) {
-        return glm::mix(unlit_.at(x, row), unlit_.at(x, row + (up < 0 ? -1 : 1)), std::abs(up));
+        return glm::mix(unlit_.at(x, row), unlit_.at(x, row + (rise < 0 ? -1 : 1)), std::abs(rise));
       };
       const glm::vec3 middle = beside(column);
       const glm::vec3 left = beside(column - 1) - middle;

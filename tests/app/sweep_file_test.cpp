@@ -7,6 +7,7 @@
 #include "embedded/fixtures.hpp"
 #include "sim/core/error.hpp"
 #include "sim/io/delimited.hpp"
+#include "sim/models/registry.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace motes::test {
@@ -113,7 +114,10 @@ TEST(Reports, CompareNothingAcrossMachines) {
 
 TEST(Recordings, AreFinishedSweepsThatSayWhereTheyWereMade) {
   const std::vector<LabelledSweep> recordings = shipped_recordings();
-  EXPECT_EQ(recordings.size(), 2U);
+  for (const Model* model : all_models()) {
+    const auto is_of_model = [&](const LabelledSweep& sweep) { return sweep.result.plan.model == model->name; };
+    EXPECT_EQ(std::ranges::count_if(recordings, is_of_model), 1) << model->name;
+  }
   for (const LabelledSweep& recording : recordings) {
     EXPECT_TRUE(recording.result.complete);
     EXPECT_TRUE(recording.title().starts_with("Recorded on NVIDIA H100"));

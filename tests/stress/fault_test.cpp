@@ -167,7 +167,7 @@ TEST_P(GpuFaults, AStickyErrorGoesOnWithTheCpuAndOffersARelaunch) {
   const auto lose_the_gpu = [&] {
     LiveStage& stage = start(scene_setup("plummer", 1000, Backend::gpu));
     stage.play_on();
-    const Injected injected(Fault::stray_pointer, 0, 1);
+    const Injected injected(Fault::failing_kernel, 0, 1);
     stage.change([](motes::Setup& more) { more.count = 20'000; });
     stage.until([&] { return !stage.notice().empty(); });
     std::cerr << stage.notice();
@@ -177,7 +177,8 @@ TEST_P(GpuFaults, AStickyErrorGoesOnWithTheCpuAndOffersARelaunch) {
                          stage.overlay.landmarks().contains("relaunch");
     std::_Exit(went_on && survey_gpus().devices.empty() ? 0 : 1);
   };
-  EXPECT_EXIT(lose_the_gpu(), testing::ExitedWithCode(0), "CUDA error 700.*plummer.*started again on the CPU");
+  EXPECT_EXIT(lose_the_gpu(), testing::ExitedWithCode(0),
+              "CUDA error 7[01][0-9].*plummer.*started again on the CPU");
 }
 
 }  // namespace

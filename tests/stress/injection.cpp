@@ -94,10 +94,10 @@ void* __wrap__ZnwmSt11align_val_tRKSt9nothrow_t(std::size_t bytes, std::align_va
 #if MOTES_CUDA
 cudaError_t __real_cudaMalloc(void**, std::size_t);
 cudaError_t __wrap_cudaMalloc(void** data, std::size_t bytes) {
-  if (!strikes(Fault::stray_pointer, bytes))
-    return __real_cudaMalloc(data, strikes(Fault::device_memory, bytes) ? 1ULL << 50U : bytes);
-  *data = reinterpret_cast<void*>(0x1000);
-  return cudaSuccess;
+  const cudaError_t result =
+      __real_cudaMalloc(data, strikes(Fault::device_memory, bytes) ? 1ULL << 50U : bytes);
+  if (strikes(Fault::failing_kernel, bytes)) launch_failing_kernel();
+  return result;
 }
 
 cudaError_t __real_cudaMallocHost(void**, std::size_t);

@@ -67,15 +67,19 @@ void on_gpu(Bench& bench) {
   cuda::measure_roof(bench.device, ceilings);
   const Roof& roof = ceilings.roof;
 
-  // [1] Every rung is credited with the same work
-  const double flops = gravity::flops_per_interaction * n * n;
+  // [1] The last rung computes each pair once, so it does less
+  const auto flops = [&](int rung) {
+    return (rung < 4 ? gravity::flops_per_interaction
+                     : gravity::flops_per_pair / 2) *
+           n * n;
+  };
   // Bytes that its threads ask of global memory:
   const auto bytes = [&](int sharing) { return 16.0 * n * n / sharing; };
   // [end]
   const auto report = [&](int rung, double ms, int sharing) {
     bench.add(0, rungs.at(rung), ms);
-    bench.add(1, std::string(rungs.at(rung)) + " ", flops / bytes(sharing),
-              flops / ms / 1e6);
+    bench.add(1, std::string(rungs.at(rung)) + " ",
+              flops(rung) / bytes(sharing), flops(rung) / ms / 1e6);
   };
   const std::array kernels{plain<false>, plain<true>, tiled<1>, tiled<4>};
   for (int rung = 0; rung < 4; ++rung) {
@@ -93,7 +97,8 @@ void on_gpu(Bench& bench) {
   }
   Simulation simulation(setup);
   cluster.check(simulation.accelerations(), rungs[4]);
-  report(4, bench.step_ms(simulation), 4 * setup.path.block_size);
+  // A load serves a tile of 1,024, in both directions.
+  report(4, bench.step_ms(simulation), 2048);
 
   const double top = roof.f32_flops_per_s / 1e9;
   const double ridge = roof.f32_flops_per_s / roof.bytes_per_s;
@@ -101,7 +106,7 @@ void on_gpu(Bench& bench) {
     bench.add(1, "the roof", x, top * std::min(x / ridge, 1.0));
   bench.readings.facts = {
       {"bodies", n},
-      {"share", flops / bench.readings.last(rungs[4]) / 1e6 / top}};
+      {"share", flops(4) / bench.readings.last(rungs[4]) / 1e6 / top}};
 }
 #else
 Sentences explain(const Readings& got) {
@@ -114,9 +119,10 @@ Sentences explain(const Readings& got) {
   return {format("For {} bodies, each rung against the one before: {}. All "
                  "agreed with a float64 sum.",
                  format_count(std::llround(got.facts.at("bodies"))), each),
-          format("The last was {} than the first, and reached {:.0f}% of "
-                 "the measured arithmetic rate. It cannot reach all of it: "
-                 "only half of its instructions are multiply-adds.",
+          format("The last computes each pair once. It was {} than the "
+                 "first, and reached {:.0f}% of the measured arithmetic "
+                 "rate. It cannot reach all of it: only half of its "
+                 "instructions are multiply-adds.",
                  faster_or_slower(got.last(rungs[4]), got.last(rungs[0])),
                  100 * got.facts.at("share")),
           "The bodies fit in the cache, so even the plain kernels are "
