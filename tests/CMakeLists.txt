@@ -33,11 +33,12 @@ if(LINUX)
   # Injected faults and random actions. They stand apart so that a build with sanitizers needs little else.
   add_executable(motes_stress support/fixtures.cpp stress/fault_test.cpp stress/injection.cpp stress/random_actions_test.cpp)
   target_link_libraries(motes_stress PRIVATE motes_app GTest::gtest_main)
-  target_compile_options(motes_stress PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${MOTES_QUICK_FLAGS}>")
+  target_compile_options(motes_stress PRIVATE ${MOTES_QUICK_FLAGS})
   set(wrapped _Znwm _ZnwmSt11align_val_tRKSt9nothrow_t)
   if(MOTES_CUDA)
-    target_sources(motes_stress PRIVATE stress/trap.cu)
-    list(APPEND wrapped cudaMalloc cudaMallocHost cudaGraphicsGLRegisterBuffer cudaGraphicsMapResources)
+    
+    list(APPEND wrapped cudaMalloc cudaMallocHost cudaStreamSynchronize cudaGetLastError
+ cudaGraphicsGLRegisterBuffer cudaGraphicsMapResources)
   endif()
   list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
   target_link_options(motes_stress PRIVATE ${wrapped})

@@ -95,6 +95,33 @@ class Pictures : public testing::Test {
   std::unique_ptr<Offscreen> surface_;
 };
 
+TEST_F(Pictures, ShowTheColoursThatParticlesBrought) {
+  for (const std::size_t count : {34, 100'002}) {
+    // Orange on the left, and blue on the right.
+    auto scene = std::make_shared<Scene>(*scene_setup("galaxies", 1, Backend::cpu).scene);
+    for (std::size_t i = 0; i < count; ++i) {
+      scene->bodies.push_back({{i % 2 == 0 ? -1.0 : 1.0, 0, 0}, {0, 0, 0}, 1});
+      scene->colours.push_back(i % 2 == 0 ? 0xFF8000 : 0x0000FF);
+    }
+    scene->viewpoint = {.distance = 4, .pitch_degrees = 0};
+    scene->look = {.exposure = 1e-4};
+    const Backend backend = abilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
+    for (const Disabled& disabled : {Disabled{}, shaders_only}) {
+      const auto loop = loop_for(make_setup(scene, 0, path_of(backend)), Timing::recorded, disabled);
+      loop->set_paused(true);
+      loop->frame();
+      const Image image = picture();
+      const auto level = [&](std::size_t x, std::size_t channel) {
+        return int{image.pixels[3 * (120 * 320 + x) + channel]};
+      };
+      EXPECT_GT(level(76, 0), level(76, 1) + 10) << count << loop->renderer().technique();
+      EXPECT_GT(level(76, 1), level(76, 2) + 10) << count << loop->renderer().technique();
+      EXPECT_GT(level(244, 2), 2 * std::max(level(244, 0), level(244, 1)))
+          << count << loop->renderer().technique();
+    }
+  }
+}
+
 TEST_F(Pictures, ASphereHasItsSizeIsLitFromAboveAndHidesWhatIsBehind) {
   const auto setup = edited(scene_setup("lattice", 0, Backend::cpu, Precision::f32, {"gravity=0"}),
                             [](Scene& scene, Container& container) {

@@ -161,24 +161,20 @@ TEST_P(GpuFaults, InteropRefusedAtTheStartOrLaterGivesWayToCopies) {
   }
 }
 
-// In a process of its own, since CUDA does not come back.
 TEST_P(GpuFaults, AStickyErrorGoesOnWithTheCpuAndOffersARelaunch) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto lose_the_gpu = [&] {
+  // At each wait of a frame: before, while and after OpenGL's buffers are mapped.
+  for (int spared = 0; spared < 7; ++spared) {
     LiveStage& stage = start(scene_setup("plummer", 1000, Backend::gpu));
     stage.play_on();
-    const Injected injected(Fault::failing_kernel, 0, 1);
-    stage.change([](motes::Setup& more) { more.count = 20'000; });
-    stage.until([&] { return !stage.notice().empty(); });
-    std::cerr << stage.notice();
+    const Injected injected(Fault::lost_gpu, spared);
+    stage.until([&] { return stage.loop.lost_on_gpu().has_value(); });
+    EXPECT_TRUE(contains(stage.notice(), "CUDA error 700"));
+    EXPECT_TRUE(contains(stage.notice(), "plummer has started again on the CPU"));
     stage.play_on();
-    const auto& lost = stage.loop.lost_on_gpu();
-    const bool went_on = !stage.loop.running().path.on_gpu() && lost && lost->count == 20'000 &&
-                         stage.overlay.landmarks().contains("relaunch");
-    std::_Exit(went_on && survey_gpus().devices.empty() ? 0 : 1);
-  };
-  EXPECT_EXIT(lose_the_gpu(), testing::ExitedWithCode(0),
-              "CUDA error 7[01][0-9].*plummer.*started again on the CPU");
+    EXPECT_FALSE(stage.loop.running().path.on_gpu());
+    EXPECT_EQ(stage.loop.renderer().drawn(), 1000);
+    EXPECT_TRUE(stage.overlay.landmarks().contains("relaunch"));
+  }
 }
 
 }  // namespace

@@ -34,6 +34,10 @@ bool strikes(Fault fault, std::size_t bytes = SIZE_MAX) {
   return plan.happened = true;
 }
 
+[[maybe_unused]] bool gpu_is_lost() {
+  return plan.armed && plan.fault == Fault::lost_gpu && plan.happened;
+}
+
 }  // namespace
 
 Injected::Injected(Fault fault, int spared, int most, std::string text) {
@@ -94,10 +98,19 @@ void* __wrap__ZnwmSt11align_val_tRKSt9nothrow_t(std::size_t bytes, std::align_va
 #if MOTES_CUDA
 cudaError_t __real_cudaMalloc(void**, std::size_t);
 cudaError_t __wrap_cudaMalloc(void** data, std::size_t bytes) {
-  const cudaError_t result =
-      __real_cudaMalloc(data, strikes(Fault::device_memory, bytes) ? 1ULL << 50U : bytes);
-  if (strikes(Fault::failing_kernel, bytes)) launch_failing_kernel();
-  return result;
+  if (gpu_is_lost()) return cudaErrorIllegalAddress;
+  return __real_cudaMalloc(data, strikes(Fault::device_memory, bytes) ? 1ULL << 50U : bytes);
+}
+
+cudaError_t __real_cudaStreamSynchronize(cudaStream_t);
+cudaError_t __wrap_cudaStreamSynchronize(cudaStream_t stream) {
+  const cudaError_t result = __real_cudaStreamSynchronize(stream);
+  return strikes(Fault::lost_gpu) ? cudaErrorIllegalAddress : result;
+}
+
+cudaError_t __real_cudaGetLastError();
+cudaError_t __wrap_cudaGetLastError() {
+  return gpu_is_lost() ? cudaErrorIllegalAddress : __real_cudaGetLastError();
 }
 
 cudaError_t __real_cudaMallocHost(void**, std::size_t);

@@ -8,13 +8,14 @@
 namespace motes::test {
 
 enum class Fault : unsigned char {
-  host_memory,     // allocations of 256 kB or more fail
-  device_memory,   // likewise, with pinned memory
-  opengl_memory,   // likewise, for buffers
-  registering,     // CUDA refuses OpenGL's buffers
-  mapping,         // or to map them
-  failing_kernel,  // one traps after an allocation on the GPU, so that CUDA is lost
-  shader,          // those that contain the text do not compile
+  host_memory,    // allocations of 256 kB or more fail
+  device_memory,  // likewise, with pinned memory
+  opengl_memory,  // likewise, for buffers
+  registering,    // CUDA refuses OpenGL's buffers
+  mapping,        // or to map them
+  lost_gpu,       // from a wait for the GPU on, CUDA's calls give a sticky error. A real one can stall other
+                  // programs' OpenGL
+  shader,         // those that contain the text do not compile
 };
 
 class Injected {
@@ -27,8 +28,5 @@ class Injected {
 
   [[nodiscard]] static bool happened();
 };
-
-// In builds with CUDA.
-void launch_failing_kernel();
 
 }  // namespace motes::test
