@@ -1,6 +1,6 @@
 # Runs at installation. Copies the libraries that the program needs from its conda environment, and the licences of
 # those and of what is compiled in. Install.cmake sets the variables.
-cmake_policy(VERSION 3.25)
+cmake_policy(VERSION 3.25...4.4)
 
 # Dear ImGui links SDL2, which opens SDL3 by name. The C library stays the system's.
 file(GLOB opened "${environment}/lib/libSDL3.so.0")
@@ -20,6 +20,11 @@ foreach(library IN LISTS needed opened)
   file(RELATIVE_PATH relative "${environment}" "${real}")
   list(APPEND patterns "\"${relative}\"")
 endforeach()
+
+# Conda's compiler adds its own folder to every search path.
+set(installed "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
+file(RPATH_SET FILE "${installed}/bin/motes" NEW_RPATH "$ORIGIN/../${library_folder}")
+file(RPATH_SET FILE "${installed}/${library_folder}/libmotes-sim.so" NEW_RPATH "$ORIGIN")
 
 set(compiled_in cli11 fast_float font-ttf-ubuntu nlohmann_json tomlplusplus)
 if(with_cuda)

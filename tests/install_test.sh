@@ -14,7 +14,7 @@ runs_alone() {
   local libraries
   env -i "$1/bin/motes" run --scene plummer -n 100 --steps 2 --json | grep -c '"steps": 2'
   [[ $(cached MOTES_BUNDLE) == ON ]] || return 0
-  libraries=$(env -i ldd "$1/bin/motes" "$1"/lib/motes/*)
+  libraries=$(env -i ldd "$1/bin/motes" "$1"/lib/motes/* && readelf -d "$1/bin/motes")
   if grep -F -e 'not found' -e "$(cached MOTES_ENVIRONMENT)" -e "$build" <<<"$libraries"; then return 1; fi
   test -s "$1/share/doc/motes/licences/index.txt"
   compgen -G "$1/share/doc/motes/licences/imgui/*"

@@ -14,7 +14,7 @@ inline constexpr int sweep_format = 1;
 std::string sweep_to_json(const SweepResult& result);
 
 // Both throw InputError for a damaged or newer file.
-SweepResult parse_sweep(std::string text);
+SweepResult parse_sweep(std::string_view text);
 LabelledSweep load_sweep(const std::filesystem::path& path);
 
 // The sweeps that ship inside the program.

@@ -193,14 +193,14 @@ SweepResult read_sweep(const Node& root) {
 
 }  // namespace
 
-SweepResult parse_sweep(std::string text) {
+SweepResult parse_sweep(std::string_view text) {
   const auto shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
     if (depth > 32) throw InputError("it is not a sweep: it nests too deeply");
     return true;
   };
   Json json;
   try {
-    json = Json::parse(to_utf8(std::move(text)), shallow);
+    json = Json::parse(to_utf8(text), shallow);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     throw InputError("it is damaged, or not JSON: " + quote(what.substr(what.find("] ") + 2)));
@@ -211,7 +211,7 @@ SweepResult parse_sweep(std::string text) {
 LabelledSweep load_sweep(const std::filesystem::path& path) {
   std::string text = read_file(path);
   try {
-    return {parse_sweep(std::move(text)), LabelledSweep::Origin::file, path.filename().string()};
+    return {parse_sweep(text), LabelledSweep::Origin::file, path.filename().string()};
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", quote(path.string()), error.what()));
   }
@@ -220,8 +220,7 @@ LabelledSweep load_sweep(const std::filesystem::path& path) {
 std::vector<LabelledSweep> shipped_recordings() {
   std::vector<LabelledSweep> sweeps;
   for (const EmbeddedFile& file : embedded::recordings()) {
-    sweeps.push_back(
-        {parse_sweep(std::string(file.bytes)), LabelledSweep::Origin::recording, std::string(file.name)});
+    sweeps.push_back({parse_sweep(file.bytes), LabelledSweep::Origin::recording, std::string(file.name)});
   }
   return sweeps;
 }

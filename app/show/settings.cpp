@@ -40,8 +40,8 @@ SettingsFile::SettingsFile(std::optional<std::filesystem::path> folder) {
   if (!problem.empty()) problem = "some settings in " + quote(path.string()) + " were not used: " + problem;
 }
 
-void SettingsFile::read(std::string text) {
-  const Json json = Json::parse(to_utf8(std::move(text)), nullptr, false);
+void SettingsFile::read(std::string_view text) {
+  const Json json = Json::parse(to_utf8(text), nullptr, false);
   if (!json.is_object()) throw std::runtime_error("it is damaged");
   if (json.value("format", Json()).is_number() && json["format"] > settings_format) {
     path_.reset();

@@ -34,7 +34,7 @@ class SettingsFile {
   void save();
 
  private:
-  void read(std::string text);
+  void read(std::string_view text);
 
   std::optional<std::filesystem::path> path_;  // nothing if it must not be written
 };

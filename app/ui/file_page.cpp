@@ -59,7 +59,7 @@ void FilePage::build() {
   ImGui::SameLine();
   text(folder_.string(), muted);
   list_entries(ImGui::GetContentRegionAvail().y -
-               ImGui::GetFrameHeightWithSpacing() * (mode_ == Mode::save ? 3 : 2));
+               ImGui::GetFrameHeightWithSpacing() * (mode_ == Mode::save ? 3.0F : 2.0F));
   if (mode_ == Mode::save) choose_format();
   name_and_confirm();
   std::string_view help =

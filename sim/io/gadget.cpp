@@ -14,7 +14,7 @@ constexpr std::uint32_t label_bytes = 8;
 
 std::optional<std::endian> gadget_order(std::string_view start) {
   for (const std::endian order : {std::endian::little, std::endian::big}) {
-    const std::uint32_t length = start.size() >= 8 ? decode<std::uint32_t>(start.data(), order) : 0;
+    const std::uint32_t length = start.size() >= 8 ? decode<std::uint32_t>(start, order) : 0;
     if (length == gadget_header_bytes || (length == label_bytes && start.substr(4, 4) == "HEAD")) return order;
   }
   return std::nullopt;
@@ -28,8 +28,7 @@ class GadgetPart {
     const auto found = gadget_order(input.peek(8));
     if (!found) throw InputError("it has no Gadget header");
     order = *found;
-    labelled =
-        input.peek(8).ends_with("HEAD") && decode<std::uint32_t>(input.peek(4).data(), order) == label_bytes;
+    labelled = input.peek(8).ends_with("HEAD") && decode<std::uint32_t>(input.peek(4), order) == label_bytes;
     read_header(next_block(0));
     for (std::size_t index = 1; input.left() > 0; ++index) {
       if (index > 1000) throw InputError("it has over 1,000 blocks");
@@ -58,8 +57,8 @@ class GadgetPart {
     input_->seek(ids_.offset);
     for (std::size_t i = first; i < table.bodies.size(); ++i) {
       auto id = static_cast<std::int64_t>(i);
-      if (ids_.each == 4) id = decode<std::uint32_t>(input_->take(4).data(), order);
-      if (ids_.each == 8) id = decode<std::int64_t>(input_->take(8).data(), order);
+      if (ids_.each == 4) id = decode<std::uint32_t>(input_->take(4), order);
+      if (ids_.each == 8) id = decode<std::int64_t>(input_->take(8), order);
       table.add_id(i, id);
     }
     input_->seek(own_masses_.offset);
@@ -68,13 +67,13 @@ class GadgetPart {
         Body& body = table.bodies[i];
         body.mass = masses_.at(type);
         if (body.mass == 0)
-          body.mass = decode_real(input_->take(own_masses_.each).data(), own_masses_.each, order);
+          body.mass = decode_real(&input_->take(own_masses_.each).front(), own_masses_.each, order);
         if (!is_sound(body)) refuse_body(body, i, input_->offset() - own_masses_.each);
       }
     }
   }
 
-  std::endian order{};
+  std::endian order = std::endian::little;
   bool labelled = false;
   std::array<std::uint32_t, type_count> counts{};
   std::uint64_t count = 0;
@@ -94,11 +93,11 @@ class GadgetPart {
   // Fortran's record: the bytes between two copies of their length.
   Block next_record(const std::string& label) {
     input_->require(4, "a block's length");
-    const auto length = decode<std::uint32_t>(input_->take(4).data(), order);
+    const auto length = decode<std::uint32_t>(input_->take(4), order);
     const std::uint64_t offset = input_->offset();
     input_->require(length + 4.0, fmt::format("the block {}", quote(trim(label))));
     input_->seek(offset + length);
-    if (const auto again = decode<std::uint32_t>(input_->take(4).data(), order); again != length) {
+    if (const auto again = decode<std::uint32_t>(input_->take(4), order); again != length) {
       throw InputError(fmt::format("offset {}: a block starts with the length {}, and ends with {}", offset - 4,
                                    length, again));
     }
@@ -156,7 +155,7 @@ class GadgetPart {
     for (std::size_t k = 0; k < count; ++k) {
       const std::string_view bytes = input_->take(3 * each);
       Body& body = body_at(k);
-      body.*vector = {decode_real(bytes.data(), each, order), decode_real(&bytes[each], each, order),
+      body.*vector = {decode_real(&bytes.front(), each, order), decode_real(&bytes[each], each, order),
                       decode_real(&bytes[2 * each], each, order)};
       if (!is_sound(body)) refuse_body(body, first + k, input_->offset() - 3 * each);
     }

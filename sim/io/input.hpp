@@ -74,6 +74,12 @@ T decode(const char* bytes, std::endian order) {
   return std::bit_cast<T>(raw);
 }
 
+// From the start of `bytes`, which must be long enough.
+template <class T>
+T decode(std::string_view bytes, std::endian order) {
+  return decode<T>(&bytes.front(), order);
+}
+
 // A float or a double, by its size.
 inline double decode_real(const char* bytes, std::size_t size, std::endian order) {
   return size == sizeof(float) ? decode<float>(bytes, order) : decode<double>(bytes, order);

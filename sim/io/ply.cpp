@@ -52,7 +52,7 @@ class ElementReader {
     for (std::size_t k = 0; k < values.size(); ++k) {
       const Property& property = element.properties[k];
       const Type& type = property.length ? *property.length : property.type;
-      values[k] = type.decode(input_->take(type.size).data(), *order_);
+      values[k] = type.decode(&input_->take(type.size).front(), *order_);
       if (!property.length) continue;
       const std::uint64_t bytes = list_length(values[k]) * property.type.size;
       input_->require(static_cast<double>(bytes), "a list");
@@ -131,6 +131,7 @@ class Colours {
 
 void read_vertices(ElementReader& reader, const Element& vertex, BodyTable& table) {
   std::vector<std::string> names;
+  names.reserve(vertex.properties.size());
   for (const Property& property : vertex.properties) names.push_back(property.length ? "" : property.name);
   Colours colours(vertex, names);
   const ColumnNames columns(names);

@@ -41,9 +41,9 @@ void read_line(std::span<const std::string_view> words, Header& header, bool& ha
     has_format = true;
   } else if (words[0] == "element" && words.size() == 3) {
     Element& element = header.elements.emplace_back(Element{std::string(words[1]), 0, {}});
-    const char* const end = words[2].data() + words[2].size();
-    if (const auto result = std::from_chars(words[2].data(), end, element.count);
-        result.ec != std::errc() || result.ptr != end) {
+    const std::string_view count = words[2];
+    const auto [end, error] = std::from_chars(count.data(), count.data() + count.size(), element.count);
+    if (error != std::errc() || end != count.data() + count.size()) {
       throw InputError(quote(words[2]) + " is not a count");
     }
   } else if (words[0] == "property" && !header.elements.empty() &&

@@ -71,7 +71,8 @@ class KeyWriter {
   }
 
   template <class Thing>
-  void table(std::string_view key, Thing thing) {
+  void table(std::string_view key, const Thing& original) {
+    Thing thing = original;  // the keys are declared for reading too
     KeyWriter keys(fmt::format("{}.", key));
     visit(keys, thing);
     tables_ += fmt::format("\n[{}]\n{}", key, keys.text());
@@ -104,7 +105,7 @@ class KeyWriter {
   std::string tables_;
 };
 
-void visit(KeyWriter& keys, const Parameters& parameters) {
+void visit(KeyWriter& keys, Parameters& parameters) {
   for (const ParameterSpec& spec : parameters.specs()) {
     keys.line(spec.name, spec.choices.empty() ? toml_number(parameters[spec.name])
                                               : toml_string(parameters.text_of(spec.name)));

@@ -64,7 +64,7 @@ class SnapshotReader {
   }
 
   void verify(std::string_view what) {
-    const auto stored = decode<std::uint32_t>(input_->take(4).data(), std::endian::little);
+    const auto stored = decode<std::uint32_t>(input_->take(4), std::endian::little);
     if (stored != checksum_.take() && verifies_checksums) {
       throw InputError(fmt::format("it is damaged: the checksum of {}, at offset {}, does not match", what,
                                    input_->offset() - 4));

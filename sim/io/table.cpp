@@ -161,7 +161,8 @@ class TableParser {
         if (result.ec != std::errc() || (delimiter != ',' && !marks_.accept({start, at}, mark))) return false;
       }
       if (&role == &roles_.back()) break;
-      if (at == end || !parts_cells(*at++)) return false;
+      if (at == end || !parts_cells(*at)) return false;
+      ++at;
     }
     while (at < end && is_blank(*at)) ++at;
     return at == end && add_plain(values);

@@ -209,10 +209,10 @@ class LayoutFinder {
                              "Its first row is " +
                                  quote(trim(rows_[first].text)));
     }
-    const auto [width, delimiter] =
-        std::max_element(shapes.rbegin(), shapes.rend(), [](const auto& a, const auto& b) {
-          return a.second < b.second;
-        })->first;
+    // Of two that are as common, the wider: the other may be a count and a time.
+    const auto [width, delimiter] = std::ranges::max_element(shapes, {}, [](const auto& shape) {
+                                      return std::pair(shape.second, shape.first);
+                                    })->first;
     layout_.delimiter = delimiter;
     for (std::size_t i = next_uncommented(0);; i = next_uncommented(i + 1)) {
       RowCells cells(rows_[i].text, delimiter);

@@ -26,7 +26,7 @@ std::optional<TipsyHeader> tipsy_header(std::string_view start) {
   for (const std::endian order : {std::endian::big, std::endian::little}) {
     const auto word = [&](std::size_t at) { return decode<std::uint32_t>(&start[at], order); };
     if (word(12) == 3 || word(12) == 2)
-      return TipsyHeader{order, decode<double>(start.data(), order), word(8), {word(16), word(20), word(24)}};
+      return TipsyHeader{order, decode<double>(start, order), word(8), {word(16), word(20), word(24)}};
   }
   return std::nullopt;
 }
@@ -94,7 +94,7 @@ BodyTable read_tipsy(Input& input) {
       const std::string_view record = input.take(size);
       const Body body{vector(&record[4], sizes.position),
                       vector(&record[4 + 3 * sizes.position], sizes.velocity),
-                      decode<float>(record.data(), header->order)};
+                      decode<float>(record, header->order)};
       if (!is_sound(body)) refuse_body(body, table.bodies.size(), input.offset() - size);
       table.bodies.push_back(body);
     }

@@ -31,14 +31,13 @@ double first_positive(std::initializer_list<double> candidates) {
 
 // Medians, which one far-flung body does not move.
 Extent measure(std::span<const Body> bodies) {
-  std::vector<Body> sample;
-  const std::size_t size = std::min<std::size_t>(bodies.size(), 20'000);
+  std::vector<Body> sample(std::min<std::size_t>(bodies.size(), 20'000));
   // Not at even strides, which could pick one row of a lattice.
-  for (std::size_t k = 0; k < size; ++k)
-    sample.push_back(bodies[size < bodies.size() ? k * 2'654'435'761 % bodies.size() : k]);
+  for (std::size_t k = 0; k < sample.size(); ++k)
+    sample[k] = bodies[sample.size() < bodies.size() ? k * 2'654'435'761 % bodies.size() : k];
   const auto sorted = [&](const auto& quantity) {
-    std::vector<double> values;
-    for (const Body& body : sample) values.push_back(quantity(body));
+    std::vector<double> values(sample.size());
+    std::ranges::transform(sample, values.begin(), quantity);
     std::ranges::sort(values);
     return values;
   };

@@ -67,6 +67,7 @@ TEST(Relaunch, AsksForWhatWasLost) {
   std::vector<std::string> words =
       cli::relaunch_words(scene_setup("plummer", 777, Backend::gpu, Precision::f64, {"dt=0.125"}), nullptr);
   std::vector<char*> argv;
+  argv.reserve(words.size());
   for (std::string& word : words) argv.push_back(word.data());
   const cli::Options options = cli::parse_options(static_cast<int>(argv.size()), argv.data()).value();
   EXPECT_EQ(options.backend, Backend::gpu);

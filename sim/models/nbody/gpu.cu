@@ -27,7 +27,7 @@ LaunchShape choose_shape(const GpuInfo& gpu, std::int64_t count, int block_size)
       const Tiling tiling = Tiling::of(count, std::int64_t{32} * hosts * warps);
       // Under about six warps a multiprocessor, latencies show. Small tiles leave more sums to collect.
       const double crowd =
-          std::max(static_cast<double>((tiling.meetings() - 1) / gpu.multiprocessors + 1) * warps, 6.0);
+          std::max(std::ceil(static_cast<double>(tiling.meetings()) / gpu.multiprocessors) * warps, 6.0);
       const double cost = crowd * (hosts + 0.4) * static_cast<double>(tiling.tile_size + 32);
       if (cost >= least) continue;
       least = cost;
