@@ -1,5 +1,7 @@
 #include "render/interop.hpp"
 
+#include <utility>
+
 #include <cuda_gl_interop.h>
 
 #include "sim/cuda/check.hpp"
@@ -69,10 +71,14 @@ void Interop::add(GLuint buffer) {
 }
 
 void Interop::keep_first(std::size_t buffers) {
-  // Unregistering unmaps too. It fails only once CUDA is lost, which the next checked call reports.
-  for (auto& resources = handles_->resources; resources.size() > buffers; resources.pop_back()) {
+  // These fail only once CUDA is lost, which the next checked call reports. No other error may wait for it.
+  auto& [queue, resources] = *handles_;
+  if (std::exchange(mapped_, false))
+    static_cast<void>(
+        cudaGraphicsUnmapResources(static_cast<int>(resources.size()), resources.data(), queue.stream()));
+  for (; resources.size() > buffers; resources.pop_back())
     static_cast<void>(cudaGraphicsUnregisterResource(resources.back()));
-  }
+  static_cast<void>(cudaGetLastError());
 }
 
 std::vector<void*> Interop::map() {

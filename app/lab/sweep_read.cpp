@@ -209,7 +209,7 @@ SweepResult parse_sweep(std::string_view text) {
 }
 
 LabelledSweep load_sweep(const std::filesystem::path& path) {
-  std::string text = read_file(path);
+  const std::string text = read_file(path);
   try {
     return {parse_sweep(text), LabelledSweep::Origin::file, path.filename().string()};
   } catch (const InputError& error) {

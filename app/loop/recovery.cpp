@@ -16,6 +16,9 @@ void FrameLoop::recover() {
     smaller.count = error.largest;
     retreat(error.what(),
             smaller.scene->has_fixed_count() || error.largest < 1 ? std::nullopt : std::optional(smaller));
+  } catch (const InputError& error) {
+    if (!shown().scene) throw;
+    retreat(error.what());
   } catch (const OutOfMemory& error) {
     retreat(error.what());
   } catch (const std::bad_alloc&) {

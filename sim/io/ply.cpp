@@ -48,7 +48,13 @@ class ElementReader {
     return static_cast<std::size_t>(length);
   }
 
-  MOTES_FLATTEN void next_binary(const Element& element, std::vector<double>& values) {
+  void next_binary(const Element& element, std::vector<double>& values) {
+    if (element.bytes > 0) {
+      const std::string_view record = input_->take(element.bytes);
+      for (std::size_t k = 0, at = 0; k < values.size(); at += element.properties[k++].type.size)
+        values[k] = element.properties[k].type.decode(&record[at], *order_);
+      return;
+    }
     for (std::size_t k = 0; k < values.size(); ++k) {
       const Property& property = element.properties[k];
       const Type& type = property.length ? *property.length : property.type;
@@ -129,7 +135,7 @@ class Colours {
   std::vector<std::uint16_t> levels_;
 };
 
-void read_vertices(ElementReader& reader, const Element& vertex, BodyTable& table) {
+MOTES_FLATTEN void read_vertices(ElementReader& reader, const Element& vertex, BodyTable& table) {
   std::vector<std::string> names;
   names.reserve(vertex.properties.size());
   for (const Property& property : vertex.properties) names.push_back(property.length ? "" : property.name);

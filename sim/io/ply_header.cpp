@@ -56,6 +56,13 @@ void read_line(std::span<const std::string_view> words, Header& header, bool& ha
   }
 }
 
+void measure(Element& element) {
+  if (std::ranges::any_of(element.properties,
+                          [](const Property& property) { return property.length.has_value(); }))
+    return;
+  for (const Property& property : element.properties) element.bytes += property.type.size;
+}
+
 void require_room(const Input& input, const Header& header) {
   double least = header.order ? 0 : -1;  // text may end without a line end
   for (const Element& element : header.elements) {
@@ -87,6 +94,7 @@ Header read_header(Input& input) {
       if (!has_format) throw InputError("its header names no format");
       input.seek(end + 1);
       std::erase_if(header.elements, [](const Element& element) { return element.properties.empty(); });
+      std::ranges::for_each(header.elements, measure);
       require_room(input, header);
       return header;
     }

@@ -37,6 +37,7 @@ struct Element {
   std::string name;
   std::uint64_t count = 0;
   std::vector<Property> properties;
+  std::size_t bytes = 0;  // of each in binary, unless it has lists
 };
 
 struct Header {

@@ -9,6 +9,10 @@ namespace motes {
 namespace scene_keys {
 namespace {
 
+bool has_radii(const Scene& scene) {
+  return scene.model->columns.size == Columns::Size::radius;
+}
+
 void read_heading(KeyReader& keys, Scene& scene) {
   keys.insist_on("format", "1");
   int version = 0;
@@ -34,7 +38,13 @@ void read_heading(KeyReader& keys, Scene& scene) {
 }
 
 void read_contents(KeyReader& keys, Scene& scene, const LoadBodies& load) {
-  if (keys.find("container") != nullptr) keys.table("container", scene.container.emplace());
+  if (const toml::node* const node = keys.find("container")) {
+    Container& container = scene.container.emplace();
+    keys.table("container", container);
+    // Water needs room above it.
+    if (!has_radii(scene) && !node->as_table()->contains("fill_high"))
+      container.fill_high.z = (container.fill_low.z + container.high.z) / 2;
+  }
   keys.tables("attractor", scene.attractors, Attractor::most, Attractor{});
   keys.tables("source", scene.sources, Sources<double>::most, Source<double>{});
   keys.tables("body", scene.bodies, most_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
@@ -55,6 +65,10 @@ void check_container(KeyReader& keys, Scene& scene, bool has_bodies) {
                "it needs a spacing if, and only if, there are bodies");
   keys.require(!has_bodies || container.spacing >= 1e-5 * length(container.high - container.low), "container",
                "its spacing must be 1e-5 of its diagonal or more");
+  const double largest = 1.001 * unit_ball_volume * std::pow(container.spacing / 2, 3);
+  const auto fits = [&](const Body& grain) { return grain.mass > 0 && grain.mass <= largest; };
+  keys.require(!has_radii(scene) || std::ranges::all_of(scene.bodies, fits), "container",
+               "a grain's mass is its volume, which must be above 0 and give a diameter within the spacing");
   for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
     const auto inside = [&](const Body& body) {
       return body.position.*axis >= container.low.*axis && body.position.*axis <= container.high.*axis;

@@ -30,6 +30,17 @@ TEST(SceneFiles, AreRefusedWithTheLineTheKeyAndTheNearestValidOne) {
                        "line 2: modle: unknown key; did you mean 'model'?"));
 }
 
+TEST(SceneFiles, NeedNoMoreThanAModelAndWhatHoldsTheParticles) {
+  for (const char* rest : {"'field'\n[[source]]", "'nbody'\n[[body]]", "'tree'\n[[source]]",
+                           "'grains'\n[container]", "'fluid'\n[container]"}) {
+    Simulation simulation(make_setup(open_bytes(std::string("format = 1\nmodel = ") + rest).scene, 2000, {}));
+    advance(simulation, 3);
+    EXPECT_TRUE(simulation.finite()) << rest;
+  }
+  EXPECT_TRUE(contains(refusal_of("format = 1\nmodel = 'grains'\n[container]\nspacing = 0.1\n[[body]]"),
+                       "a grain's mass"));
+}
+
 TEST(SceneFiles, SavedFromAnySceneRunExactlyAsItDid) {
   const Scratch scratch;
   for (const ScenePointer& scene : builtin_scenes()) {

@@ -1,3 +1,4 @@
+#include "sim/io/scene_toml.hpp"
 #include "sim/models/registry.hpp"
 #include "tests/stress/injection.hpp"
 #include "tests/stress/stage.hpp"
@@ -73,6 +74,18 @@ TEST_P(Faults, WithNothingToGoBackToTheCountFallsAndAtWorstTheLoopPauses) {
   for_a_while.reset();
   stage.loop.restart();
   stage.play_on();
+}
+
+TEST_P(Faults, ASceneThatCannotBeFilledLeavesTheOldOneRunning) {
+  LiveStage& stage = start(scene_setup("tidal", 1000, GetParam()));
+  stage.play_on();
+  const Scene brimful =
+      parse_scene("brimful", "format = 1\nmodel = 'fluid'\n[container]\nfill_high = [1, 1, 1]\n");
+  stage.loop.request(make_setup(std::make_shared<Scene>(brimful), 2000, stage.loop.wanted().path));
+  stage.until([&] { return !stage.notice().empty(); });
+  EXPECT_TRUE(contains(stage.notice(), "lower its fill_high"));
+  stage.play_on();
+  EXPECT_EQ(stage.loop.running().scene->name, "tidal");
 }
 
 TEST_P(Faults, AStateThatIsNoLongerFinitePausesWithTheReasonUntilAReset) {

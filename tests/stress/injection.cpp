@@ -110,7 +110,8 @@ cudaError_t __wrap_cudaStreamSynchronize(cudaStream_t stream) {
 
 cudaError_t __real_cudaGetLastError();
 cudaError_t __wrap_cudaGetLastError() {
-  return gpu_is_lost() ? cudaErrorIllegalAddress : __real_cudaGetLastError();
+  const cudaError_t result = __real_cudaGetLastError();
+  return gpu_is_lost() ? cudaErrorIllegalAddress : result;
 }
 
 cudaError_t __real_cudaMallocHost(void**, std::size_t);

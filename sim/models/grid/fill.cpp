@@ -59,7 +59,9 @@ Fill plan_fill(const Setup& setup, double spacing, Packing packing, double squee
   std::int64_t sites = 0;
   for (int z = 0; sites < setup.count; ++z) {
     if ((z + 1) * pitch.z > room.z * (1 + 1e-8))
-      throw InputError(format_count(setup.count) + " particles do not fit around the container's solids");
+      throw InputError(
+          format_count(setup.count) +
+          " particles do not fit under the container's lid and around its solids; lower its fill_high");
     lattice.full_layers_end = sites;
     for (int y = 0; y < rows; ++y) {
       bool in_run = false;
