@@ -279,13 +279,13 @@ void Overlay::handle_window_keys() {
   if (pressed(ImGuiKey_F12) && !kiosk)
     show_->recording.start({.format = Recording::Format::png, .overlay = true});
   if (pressed(ImGuiKey_F11) && !kiosk && window_ != nullptr) window_->set_fullscreen(!window_->fullscreen());
+  if (io.KeyCtrl && pressed(ImGuiKey_Q) && window_ != nullptr) window_->close();
   if (io.WantTextInput) return;
   if (io.KeyCtrl) {
     float& zoom = show_->settings.ui_scale;
     if (pressed(ImGuiKey_Equal) || pressed(ImGuiKey_KeypadAdd)) zoom = std::min(zoom * 1.1F, 2.0F);
     if (pressed(ImGuiKey_Minus) || pressed(ImGuiKey_KeypadSubtract)) zoom = std::max(zoom / 1.1F, 0.5F);
     if (pressed(ImGuiKey_0)) zoom = 1;
-    if (pressed(ImGuiKey_Q) && window_ != nullptr) window_->close();
   }
 }
 
