@@ -26,5 +26,7 @@ dependencies:
   - fast_float
   - libpng
   - zlib
+  - reproc-cpp
+  - utfcpp
   - font-ttf-ubuntu
   - gtest
