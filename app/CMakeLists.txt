@@ -11,17 +11,9 @@ if(MOTES_CUDA)
   target_sources(motes_lessons PRIVATE classroom/kernels.cu)
 endif()
 
-add_library(motes_app STATIC
-  classroom/bench.cpp classroom/course.cpp classroom/lecture.cpp classroom/readings.cpp lab/cautions.cpp
-  lab/chart.cpp lab/charts.cpp lab/curve.cpp lab/findings.cpp lab/fits.cpp lab/laboratory.cpp lab/live_curves.cpp
-  lab/measurement.cpp lab/report.cpp lab/roofline.cpp lab/svg.cpp lab/sweep.cpp lab/sweep_csv.cpp lab/sweep_plan.cpp
-  lab/sweep_read.cpp lab/sweep_result.cpp lab/sweep_write.cpp lab/trace.cpp loop/abilities.cpp loop/frame_loop.cpp
-  loop/inquiry.cpp loop/meter.cpp loop/pipeline.cpp loop/recovery.cpp loop/verdict.cpp loop/viewer.cpp
-  loop/worker.cpp show/count_search.cpp show/documents.cpp show/frame_writer.cpp show/rate_holder.cpp
-  show/recording.cpp show/settings.cpp show/tour.cpp ui/captions.cpp ui/chart_view.cpp ui/column_picker.cpp
-  ui/controls_panel.cpp ui/file_page.cpp ui/gallery.cpp ui/keys.cpp ui/lecture_page.cpp ui/live_plots.cpp
-  ui/metrics_panel.cpp ui/overlay.cpp ui/parameter_panel.cpp ui/pointer.cpp ui/status_log.cpp ui/sweep_panel.cpp
-  ui/theme.cpp ui/view_panel.cpp ui/widgets.cpp)
+motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp loop/*.cpp lab/*.cpp classroom/*.cpp application/*.cpp ui/*.cpp)
+list(FILTER app_sources EXCLUDE REGEX "/classroom/catalogue[.]cpp$")
+add_library(motes_app STATIC ${app_sources})
 target_link_libraries(motes_app
   PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE motes_lessons implot::implot)
@@ -58,10 +50,8 @@ endif()
 
 motes_unite(motes_app)
 
-add_library(motes_cli STATIC
-  cli/ceilings.cpp cli/console.cpp cli/doctor.cpp cli/info.cpp cli/lesson.cpp cli/option_values.cpp cli/options.cpp
-  cli/relaunch.cpp cli/render.cpp cli/report.cpp cli/resolve.cpp cli/results.cpp cli/run.cpp cli/save_output.cpp
-  cli/scenes.cpp cli/stall_guard.cpp cli/sweep.cpp cli/sweep_output.cpp cli/window.cpp)
+motes_glob(cli_sources cli/*.cpp)
+add_library(motes_cli STATIC ${cli_sources})
 target_link_libraries(motes_cli PUBLIC motes_app PRIVATE CLI11::CLI11)
 target_compile_options(motes_cli PRIVATE ${MOTES_QUICK_FLAGS})
 motes_unite(motes_cli)

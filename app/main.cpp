@@ -3,8 +3,8 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-#include "sim/core/error.hpp"
-#include "sim/core/platform.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/platform.hpp"
 
 namespace {
 

@@ -30,7 +30,7 @@ function(motes_embed target name)
   endforeach()
   file(CONFIGURE OUTPUT "${folder}/embedded/${name}.hpp" CONTENT [[
 #pragma once
-#include "sim/core/embedded.hpp"
+#include "sim/base/embedded.hpp"
 namespace motes::embedded { std::span<const EmbeddedFile> @name@(); }
 ]])
   add_custom_command(

@@ -32,7 +32,7 @@ tidy() {
   if [[ -d $cuda ]]; then
     extra+=(-isystem "$cuda/include")
     [[ $file == *.cu ]] && extra+=(-xcuda -Ibuild/lint --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version -fno-openmp)
-  elif [[ $file == *.cu ]] || grep -qE '#include (<(cuda|nv)|"sim/cuda/check)' "$file"; then
+  elif [[ $file == *.cu ]] || grep -qE '#include (<(cuda|nv)|"sim/device/check)' "$file"; then
     echo "not linted without CUDA: $file"
     return
   fi
@@ -45,7 +45,7 @@ batches() {
   for file in "${sources[@]}"; do
     [[ $file == *.cpp || $file == *.cu ]] || continue
     if [[ $file == *.cu || $file == *_absent.cpp || $file == *headless_* ]] ||
-      grep -qE '#include (<(cuda|nv|hwy/foreach)|"sim/cuda/check)|^int main' "$file"; then
+      grep -qE '#include (<(cuda|nv|hwy/foreach)|"sim/device/check)|^int main' "$file"; then
       echo "$file $file"
     else
       echo "${file%/*} $file"

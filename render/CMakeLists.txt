@@ -5,9 +5,9 @@ find_package(OpenGL COMPONENTS EGL)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PNG REQUIRED)
 
-add_library(motes_render STATIC
-  camera.cpp cloud.cpp delivery.cpp gl.cpp lines.cpp matter.cpp offscreen.cpp pixel_pass.cpp png.cpp program.cpp
-  record_buffers.cpp renderer.cpp scenery.cpp software_cloud.cpp starlight.cpp surface.cpp timer.cpp uploader.cpp window.cpp
+motes_glob(render_sources ./*.cpp)
+list(FILTER render_sources EXCLUDE REGEX "/(headless_|interop)[a-z_]*[.]cpp$")
+add_library(motes_render STATIC ${render_sources}
   $<IF:$<BOOL:${MOTES_CUDA}>,interop.cpp,interop_absent.cpp>)
 target_link_libraries(motes_render PUBLIC motes_core glad::glad glm::glm PRIVATE glfw OpenMP::OpenMP_CXX PNG::PNG)
 

@@ -2,8 +2,8 @@
 
 #include <glm/mat4x4.hpp>
 
+#include "sim/core/mouse_force.hpp"
 #include "sim/core/scene.hpp"
-#include "sim/core/touch.hpp"
 
 namespace motes {
 

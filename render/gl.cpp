@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::gl {
 namespace {

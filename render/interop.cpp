@@ -4,7 +4,7 @@
 
 #include <cuda_gl_interop.h>
 
-#include "sim/cuda/check.hpp"
+#include "sim/device/check.hpp"
 
 namespace motes {
 namespace {
@@ -24,9 +24,9 @@ std::optional<int> cuda_device_of_context() {
   return std::nullopt;
 }
 
-std::optional<Obstacle> try_interop(const gl::Info& info, int device) {
+std::optional<Limitation> try_interop(const gl::Info& info, int device) {
   if (cuda_device_of_context() != device) {
-    return Obstacle{
+    return Limitation{
         "OpenGL draws on " + info.renderer + ", not on the GPU that computes",
         "On a laptop with two GPUs, run Motes on the NVIDIA one: on Linux, with "
         "__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia. WSL2 and remote X have no interop."};
@@ -41,7 +41,7 @@ std::optional<Obstacle> try_interop(const gl::Info& info, int device) {
     interop.map();
     interop.unmap();
   } catch (const GpuError& error) {
-    return Obstacle{error.what(), "Update the NVIDIA driver."};
+    return Limitation{error.what(), "Update the NVIDIA driver."};
   }
   return std::nullopt;
 }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "render/gl.hpp"
-#include "sim/core/error.hpp"
-#include "sim/cuda/gpu.hpp"
+#include "sim/base/error.hpp"
+#include "sim/device/gpu.hpp"
 
 // CUDA's access to OpenGL's buffers. interop.cpp implements it, or interop_absent.cpp without CUDA.
 // Everything here runs on the thread whose context is current.
@@ -21,7 +21,7 @@ struct InteropRefused : GpuError {
 std::optional<int> cuda_device_of_context();
 
 // Shares a small buffer to see whether it can be done.
-std::optional<Obstacle> try_interop(const gl::Info& info, int device);
+std::optional<Limitation> try_interop(const gl::Info& info, int device);
 
 class Interop {
  public:

@@ -4,7 +4,7 @@ namespace motes {
 namespace {
 
 [[noreturn]] void refuse() {
-  throw InteropRefused(survey_gpus().obstacle.cause);
+  throw InteropRefused(detect_gpus().limitation.cause);
 }
 
 }  // namespace
@@ -13,8 +13,8 @@ std::optional<int> cuda_device_of_context() {
   return std::nullopt;
 }
 
-std::optional<Obstacle> try_interop(const gl::Info& /*info*/, int /*device*/) {
-  return survey_gpus().obstacle;
+std::optional<Limitation> try_interop(const gl::Info& /*info*/, int /*device*/) {
+  return detect_gpus().limitation;
 }
 
 struct Interop::Handles {};

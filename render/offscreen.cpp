@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/core/error.hpp"
+#include "sim/base/error.hpp"
 
 namespace motes {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/paint.hpp"
+#include "sim/core/colouring.hpp"
 #include "sim/core/scene.hpp"
 
 namespace motes {
@@ -8,16 +8,16 @@ namespace motes {
 // For quantities, four stops along one of matplotlib's perceptual maps (Smith and van der Walt, CC0), without
 // the end that is lost on black. For categories, Okabe and Ito's colours, which the colour-blind can tell
 // apart.
-inline Look::Palette palette_for(Paint paint, const Look& look) {
+inline Look::Palette palette_for(Colouring colouring, const Look& look) {
   const auto linear = [](const std::array<unsigned, 4>& stops) {
     Look::Palette palette{};
     for (std::size_t k = 0; k < 4; ++k) palette.at(k) = linear_colour(stops.at(k));
     return palette;
   };
-  if (paint == Paint::scene) return look.palette;
-  if (paint == Paint::speed) return linear({0x5601A4, 0xB83289, 0xF48849, 0xF0F921});    // plasma
-  if (paint == Paint::age) return linear({0x414487, 0x25848E, 0x4EC36B, 0xFDE725});      // viridis
-  if (paint == Paint::density) return linear({0x2B0B57, 0x9F2A63, 0xF57D15, 0xFCFFA4});  // inferno
+  if (colouring == Colouring::scene) return look.palette;
+  if (colouring == Colouring::speed) return linear({0x5601A4, 0xB83289, 0xF48849, 0xF0F921});    // plasma
+  if (colouring == Colouring::age) return linear({0x414487, 0x25848E, 0x4EC36B, 0xFDE725});      // viridis
+  if (colouring == Colouring::density) return linear({0x2B0B57, 0x9F2A63, 0xF57D15, 0xFCFFA4});  // inferno
   return linear({0x0072B2, 0x009E73, 0xF0E442, 0xD55E00});
 }
 

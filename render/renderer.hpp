@@ -2,21 +2,21 @@
 
 #include <optional>
 
-#include "render/matter.hpp"
-#include "render/software_cloud.hpp"
-#include "render/starlight.hpp"
+#include "render/point_renderer.hpp"
+#include "render/software_renderer.hpp"
+#include "render/sphere_renderer.hpp"
 
 namespace motes {
 
 // Records to picture, in the way that suits the scene's material and this OpenGL.
 class Renderer {
  public:
-  Renderer(const Surface& surface, gl::Timer& timer, Techniques techniques);
+  Renderer(const Surface& surface, gl::Timer& timer, RenderFeatures features);
 
   // Draws at most `limit` particles. The last picture is reused if nothing has changed, or if CUDA has the
   // records.
-  void draw(const RecordBuffers& records, const Camera& camera, const Style& style, const Outline& outline,
-            std::int64_t limit);
+  void draw(const VertexBuffers& vertices, const Camera& camera, const RenderStyle& style,
+            const Outline& outline, std::int64_t limit);
 
   // After `draw` has thrown, before it is called again.
   void start_afresh();
@@ -28,13 +28,13 @@ class Renderer {
   [[nodiscard]] std::int64_t drawn() const { return last_.count; }
 
  private:
-  enum class Way : std::uint8_t { starlight, software, matter, nothing, lines };
+  enum class Way : std::uint8_t { points, software, spheres, nothing, lines };
 
   struct Inputs {
     std::uint64_t serial = 0;
     glm::mat4 view_projection{};
     gl::Size size;
-    Style style;
+    RenderStyle style;
     std::int64_t count = 0;
     double time = 0;
     const Scene* scene = nullptr;
@@ -42,18 +42,18 @@ class Renderer {
     bool operator==(const Inputs&) const = default;
   };
 
-  void draw_anew(const RecordBuffers& records, const Camera& camera, const Inputs& now);
-  Starlight& starlight();
+  void draw_anew(const VertexBuffers& vertices, const Camera& camera, const Inputs& now);
+  PointRenderer& points();
   bool& given_up(Way way) { return given_up_.at(static_cast<std::size_t>(way)); }
 
   const Surface* surface_;
   gl::Timer* timer_;
-  Techniques techniques_;
+  RenderFeatures features_;
   std::array<bool, 5> given_up_{};  // by way
   Way attempt_ = Way::nothing;
-  std::optional<Starlight> starlight_;
-  std::optional<SoftwareCloud> software_;
-  std::optional<Matter> matter_;
+  std::optional<PointRenderer> points_;
+  std::optional<SoftwareRenderer> software_;
+  std::optional<SphereRenderer> spheres_;
   Lines lines_;
   Exposure exposure_;
   Way way_ = Way::nothing;  // of the last picture

@@ -6,7 +6,7 @@ void Timer::begin(const Task& task) {
   if (spare_.empty()) spare_.emplace_back();
   Pending& entry = pending_.emplace_back(std::move(spare_.back()));
   spare_.pop_back();
-  entry.submitted = {task, Lane::window, now_ms()};
+  entry.submitted = {task, Track::window, now_ms()};
   if (!software_) glQueryCounter(entry.begin.name(), GL_TIMESTAMP);
 }
 
@@ -39,7 +39,7 @@ void Timer::poll(Timeline& timeline) {
       GLint available = GL_FALSE;
       glGetQueryObjectiv(entry.end.name(), GL_QUERY_RESULT_AVAILABLE, &available);
       if (available == GL_FALSE) break;
-      timeline.add({entry.submitted.task, Lane::opengl, when(entry.begin), when(entry.end)});
+      timeline.add({entry.submitted.task, Track::opengl, when(entry.begin), when(entry.end)});
     }
     spare_.push_back(std::move(entry));
   }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "render/gl.hpp"
-#include "sim/core/timeline.hpp"
+#include "sim/base/timeline.hpp"
 
 namespace motes::gl {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "sim/core/platform.hpp"
+#include "sim/base/platform.hpp"
 
 namespace motes {
 namespace {

@@ -4,26 +4,20 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# What the renderer may use too: the vocabulary, and the GPU's facade. It knows no model.
-add_library(motes_core STATIC
-  core/buffer.cpp core/parameters.cpp core/platform.cpp core/platform_child.cpp core/scene.cpp core/state.cpp
-  core/statistics.cpp core/text.cpp core/timeline.cpp cuda/monitor.cpp)
+# What the renderer may use too: utilities, the CUDA runtime's wrapper and the shared types. It knows no model.
+motes_glob(core_sources base/*.cpp core/*.cpp)
+add_library(motes_core STATIC ${core_sources} device/buffer.cpp device/monitor.cpp)
 target_link_libraries(motes_core PUBLIC motes_options fmt::fmt PRIVATE FastFloat::fast_float ${CMAKE_DL_LIBS})
 if(MOTES_CUDA)
-  target_sources(motes_core PRIVATE cuda/gpu.cpp cuda/probe.cu)
+  target_sources(motes_core PRIVATE device/gpu.cpp device/probe.cu)
   target_link_libraries(motes_core PUBLIC CUDA::cudart_static)
 else()
-  target_sources(motes_core PRIVATE cuda/gpu_absent.cpp)
+  target_sources(motes_core PRIVATE device/gpu_absent.cpp)
 endif()
 
-add_library(motes_sim STATIC
-  accuracy.cpp ceilings.cpp diagnostics.cpp machine.cpp simulation.cpp touch.cpp
-  cpu/ceilings.cpp cpu/parallel.cpp cpu/sort.cpp
-  io/body_table.cpp io/columns.cpp io/delimited.cpp io/file.cpp io/gadget.cpp io/input.cpp io/ply.cpp io/ply_header.cpp
-  io/recognise.cpp io/scene_read.cpp io/scene_write.cpp io/snapshot.cpp io/table.cpp io/table_layout.cpp io/tipsy.cpp
-  io/toml_keys.cpp io/vtk.cpp
-  models/registry.cpp
-  scenes/catalogue.cpp scenes/from_bodies.cpp scenes/open.cpp scenes/save.cpp)
+motes_glob(sim_sources cpu/*.cpp passes/*.cpp models/*.cpp models/*/*.cpp io/*.cpp simulation/*.cpp ceilings/*.cpp
+           scenes/*.cpp)
+add_library(motes_sim STATIC ${sim_sources})
 target_link_libraries(motes_sim PUBLIC motes_core
   PRIVATE FastFloat::fast_float hwy::hwy OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
@@ -33,18 +27,21 @@ set(MOTES_SIMD_TARGETS
     CACHE INTERNAL "")
 target_compile_definitions(motes_sim PRIVATE "${MOTES_SIMD_TARGETS}")
 
-set_source_files_properties(cpu/ceilings.cpp PROPERTIES COMPILE_OPTIONS "${MOTES_LOOP_FLAGS}")
+motes_glob(simd_loops ceilings/cpu.cpp models/*/cpu.cpp)
+set_source_files_properties(${simd_loops} PROPERTIES COMPILE_OPTIONS "${MOTES_LOOP_FLAGS}")
 if(MOTES_CUDA)
-  target_sources(motes_sim PRIVATE cuda/ceilings.cu cuda/sort.cu cuda/totals.cu cuda/touch.cu)
+  motes_glob(kernels cuda/*.cu passes/*.cu models/*/*.cu ceilings/*.cu)
+  target_sources(motes_sim PRIVATE ${kernels})
 endif()
 
-include(models/Models.cmake)
+motes_glob(model_scenes models/*/*.toml)
+motes_embed(motes_sim scenes ${model_scenes})
 
 motes_unite(motes_core)
 motes_unite(motes_sim)
 
 # What other projects link: one header, and a shared library that keeps all the above to itself.
-add_library(motes_library SHARED library.cpp)
+add_library(motes_library SHARED library/library.cpp)
 add_library(motes::sim ALIAS motes_library)
 target_link_libraries(motes_library PRIVATE motes_sim)
 target_compile_definitions(motes_library PRIVATE MOTES_BUILDING_LIBRARY)

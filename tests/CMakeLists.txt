@@ -2,27 +2,41 @@ find_package(GTest REQUIRED)
 find_package(hwy REQUIRED)
 include(GoogleTest)
 
-add_executable(motes_tests
-  support/fixtures.cpp
-  sim/core_test.cpp sim/field_test.cpp sim/gravity_test.cpp sim/file_test.cpp sim/simd_test.cpp sim/simulation_test.cpp
-  sim/fluid_test.cpp sim/grains_test.cpp sim/grid_test.cpp sim/touch_test.cpp sim/tree_test.cpp
-  sim/binary_formats_test.cpp sim/scene_file_test.cpp sim/snapshot_test.cpp sim/table_test.cpp
-  sim/library_test.cpp render/picture_test.cpp
-  app/findings_test.cpp app/loop_test.cpp app/show_test.cpp app/sweep_file_test.cpp)
-target_link_libraries(motes_tests PRIVATE motes_cli motes::sim GTest::gtest_main hwy::hwy)
-target_compile_options(motes_tests PRIVATE ${MOTES_QUICK_FLAGS})
-target_precompile_headers(motes_tests PRIVATE ../app/precompiled.hpp <gtest/gtest.h>)
-target_compile_definitions(motes_tests PRIVATE "${MOTES_SIMD_TARGETS}")
-
 motes_glob(fixtures fixtures/*)
-motes_embed(motes_tests fixtures ${fixtures})
+add_library(motes_test_support STATIC support/fixtures.cpp)
+target_link_libraries(motes_test_support PUBLIC motes_sim GTest::gtest_main)
+target_compile_options(motes_test_support PUBLIC ${MOTES_QUICK_FLAGS})
+motes_embed(motes_test_support fixtures ${fixtures})
+target_include_directories(motes_test_support PUBLIC "${PROJECT_BINARY_DIR}/generated")
+
+# Tests run side by side, so a thread that spins while it waits takes a core from another test.
+function(motes_add_tests target timeout)
+  target_link_libraries(${target} PRIVATE motes_test_support)
+  motes_unite(${target})
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT ${timeout} ENVIRONMENT GOMP_SPINCOUNT=1000)
+endfunction()
+
+# The physics, the file readers and the application are separate programs, so that each needs less to be built.
+motes_glob(sim_tests sim/*.cpp)
+add_executable(motes_sim_tests ${sim_tests})
+target_link_libraries(motes_sim_tests PRIVATE motes::sim hwy::hwy)
+target_compile_definitions(motes_sim_tests PRIVATE "${MOTES_SIMD_TARGETS}")
+motes_add_tests(motes_sim_tests 180)
+
+motes_glob(io_tests io/*.cpp)
+add_executable(motes_io_tests ${io_tests})
+motes_add_tests(motes_io_tests 180)
+
+motes_glob(app_tests render/*.cpp app/*.cpp)
+add_executable(motes_app_tests ${app_tests})
+target_link_libraries(motes_app_tests PRIVATE motes_cli)
 
 # These start the program itself.
 if(LINUX)
-  target_sources(motes_tests PRIVATE
-    support/process.cpp support/window_driver.cpp app/cli_test.cpp app/files_cli_test.cpp app/lesson_test.cpp app/record_cli_test.cpp
-    app/fault_window_test.cpp app/show_window_test.cpp app/sweep_cli_test.cpp app/window_test.cpp)
-  add_dependencies(motes_tests motes)
+  motes_glob(cli_tests cli/*.cpp window/*.cpp)
+  target_sources(motes_app_tests PRIVATE support/process.cpp support/window_driver.cpp ${cli_tests})
+  add_dependencies(motes_app_tests motes)
   add_test(NAME Launcher.SetsUpRecoversAndRuns COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/launcher_test.sh")
   foreach(way archive package fetch)
     add_test(NAME Install.${way}
@@ -43,22 +57,16 @@ if(LINUX)
   add_executable(motes_faulty ../app/main.cpp stress/faulty_program.cpp)
   target_link_libraries(motes_faulty PRIVATE motes_cli motes_injection)
   target_link_options(motes_faulty PRIVATE LINKER:--wrap=glfwSwapBuffers)
-  add_dependencies(motes_tests motes_faulty)
+  add_dependencies(motes_app_tests motes_faulty)
 
   # Injected faults and random actions. They stand apart so that a build with sanitizers needs little else.
-  add_executable(motes_stress support/fixtures.cpp stress/fault_test.cpp stress/random_actions_test.cpp)
-  target_link_libraries(motes_stress PRIVATE motes_app motes_injection GTest::gtest_main)
-  target_compile_options(motes_stress PRIVATE ${MOTES_QUICK_FLAGS})
-  motes_unite(motes_stress)
-  gtest_discover_tests(motes_stress NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
-                       PROPERTIES TIMEOUT 300 ENVIRONMENT GOMP_SPINCOUNT=1000)
+  motes_glob(stress_tests stress/*_test.cpp)
+  add_executable(motes_stress ${stress_tests})
+  target_link_libraries(motes_stress PRIVATE motes_app motes_injection)
+  motes_add_tests(motes_stress 300)
 endif()
 
-motes_unite(motes_tests)
-
-# Tests run side by side, so a thread that spins while it waits takes a core from another test.
-gtest_discover_tests(motes_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
-                     PROPERTIES TIMEOUT 180 ENVIRONMENT GOMP_SPINCOUNT=1000)
+motes_add_tests(motes_app_tests 180)
 
 if(MOTES_CUDA)
   # Alone, as a student would build it.

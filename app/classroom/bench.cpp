@@ -27,9 +27,9 @@ double Bench::median_ms(const Sample& sample, double budget_ms) const {
   return median(sampler.samples());
 }
 
-Setup Bench::setup(std::string_view scene, std::int64_t count, Backend backend) const {
-  return make_setup(find_scene(builtin_scenes(), scene), count,
-                    {.backend = backend, .threads = machine.threads, .device = device});
+SimulationConfig Bench::config(std::string_view scene, std::int64_t count, Backend backend) const {
+  return make_config(find_scene(builtin_scenes(), scene), count,
+                     {.backend = backend, .threads = machine.threads, .device = device});
 }
 
 double Bench::step_ms(Simulation& simulation) const {

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "app/classroom/readings.hpp"
-#include "sim/machine.hpp"
+#include "sim/simulation/machine.hpp"
 
 namespace motes {
 
@@ -17,7 +17,7 @@ struct BenchServices {
   std::function<bool()> go_on = [] { return true; };  // called between measurements, never during one
 
   // A step of the product's own, with its records brought to OpenGL. Nothing if that cannot be done here.
-  std::function<std::optional<double>(const Setup&)> delivered_ms;
+  std::function<std::optional<double>(const SimulationConfig&)> delivered_ms;
 
   // Runs the lesson's `in_child` in a fresh process, and returns the lines that it printed.
   std::function<std::vector<std::string>()> run_child;
@@ -47,7 +47,7 @@ class Bench {
   void pause() const;
 
   // A built-in scene on this machine's processors.
-  [[nodiscard]] Setup setup(std::string_view scene, std::int64_t count, Backend backend) const;
+  [[nodiscard]] SimulationConfig config(std::string_view scene, std::int64_t count, Backend backend) const;
 
   // A step's median wall time.
   double step_ms(Simulation& simulation) const;

@@ -9,13 +9,13 @@
 
 #include "app/classroom/lesson.hpp"
 #include "app/lab/fits.hpp"
-#include "sim/accuracy.hpp"
-#include "sim/core/platform.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/text.hpp"
 #include "sim/cpu/parallel.hpp"
-#include "sim/diagnostics.hpp"
-#include "sim/models/registry.hpp"
 #include "sim/scenes/catalogue.hpp"
+#include "sim/scenes/model_registry.hpp"
+#include "sim/simulation/accuracy.hpp"
+#include "sim/simulation/diagnostics.hpp"
 
 namespace motes::lessons {
 namespace {

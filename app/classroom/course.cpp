@@ -9,8 +9,8 @@
 #include "app/lab/measurement.hpp"
 #include "embedded/lesson_recordings.hpp"
 #include "embedded/lesson_sources.hpp"
-#include "sim/core/platform.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/file.hpp"
 
 namespace motes {
@@ -45,10 +45,10 @@ std::vector<std::string> run_child(const std::string& program, std::string_view 
   return lines_of(read_file(output));
 }
 
-std::optional<double> delivered_ms(const Abilities& abilities, const Setup& setup) {
-  if (!abilities.has_opengl() || (setup.path.uses(Transfer::interop) && abilities.no_interop))
+std::optional<double> delivered_ms(const Capabilities& capabilities, const SimulationConfig& config) {
+  if (!capabilities.has_opengl() || (config.execution.uses(Transfer::interop) && capabilities.no_interop))
     return std::nullopt;
-  Measurement measurement(abilities, {setup.path, setup.precision, ""}, setup, 200, nullptr);
+  Measurement measurement(capabilities, {config.execution, config.precision, ""}, config, 200, nullptr);
   while (!measurement.advance(HUGE_VAL)) {
   }
   return measurement.point().step.summary.median;
@@ -77,14 +77,20 @@ Lesson find_lesson(std::string_view name) {
   return lessons[find_name("lesson", name, names_of(lessons, &Lesson::name))];
 }
 
-LessonResult run_lesson(const Lesson& lesson, const Abilities& abilities, int device,
-                        const std::string& program, const std::function<bool()>& go_on) {
-  Bench bench(abilities.machine, device,
-              {go_on, [&](const Setup& setup) { return delivered_ms(abilities, setup); },
+LessonResult run_lesson(const Lesson& lesson, const Capabilities& capabilities, int device,
+                        const std::string& program, const std::function<bool()>& go_on,
+                        const OnGlThread& on_gl_thread) {
+  Bench bench(capabilities.machine, device,
+              {go_on,
+               [&](const SimulationConfig& config) {
+                 std::optional<double> ms;
+                 on_gl_thread([&] { ms = delivered_ms(capabilities, config); });
+                 return ms;
+               },
                [&] { return run_child(program, lesson.name, device); }});
-  bench.readings.machine = MachineRecord::of(abilities.machine, device).name();
+  bench.readings.machine = MachineRecord::of(capabilities.machine, device).name();
   if (lesson.on_cpu != nullptr) lesson.on_cpu(bench);
-  if (lesson.on_gpu != nullptr && abilities.machine.has_gpu()) {
+  if (lesson.on_gpu != nullptr && capabilities.machine.has_gpu()) {
     cuda::select_device(device);
     bench.on_gpu = true;
     lesson.on_gpu(bench);

@@ -3,7 +3,8 @@
 #include "app/classroom/lesson.hpp"
 #include "app/lab/chart.hpp"
 #include "app/lab/json.hpp"
-#include "app/loop/abilities.hpp"
+#include "app/runner/capabilities.hpp"
+#include "app/runner/worker.hpp"
 
 // Running a lesson, and putting its results in words and plots for the terminal and the window alike.
 namespace motes {
@@ -16,9 +17,11 @@ struct LessonResult {
 // Throws InputError, listing the valid names.
 Lesson find_lesson(std::string_view name);
 
-// `program` starts this one again. With OpenGL in `abilities`, its context must be current.
-LessonResult run_lesson(const Lesson& lesson, const Abilities& abilities, int device,
-                        const std::string& program, const std::function<bool()>& go_on);
+// `program` starts this one again. With OpenGL in `capabilities`, `on_gl_thread` must reach the thread
+// whose context is current.
+LessonResult run_lesson(const Lesson& lesson, const Capabilities& capabilities, int device,
+                        const std::string& program, const std::function<bool()>& go_on,
+                        const OnGlThread& on_gl_thread = call_directly);
 
 std::optional<Readings> recorded_readings(std::string_view lesson);
 

@@ -6,12 +6,12 @@
 #include <numeric>
 
 #include "app/classroom/bench.hpp"
-#include "sim/accuracy.hpp"
-#include "sim/ceilings.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
+#include "sim/ceilings/ceilings.hpp"
 #include "sim/cuda/launch.cuh"
-#include "sim/models/registry.hpp"
 #include "sim/scenes/catalogue.hpp"
+#include "sim/scenes/model_registry.hpp"
+#include "sim/simulation/accuracy.hpp"
 
 namespace motes::lessons {
 namespace {
@@ -22,7 +22,7 @@ using cuda::check;
 template <class T>
 class OnGpu {
  public:
-  explicit OnGpu(const std::vector<T>& values) : buffer_(Space::device, values.size() * sizeof(T)) {
+  explicit OnGpu(const std::vector<T>& values) : buffer_(MemorySpace::device, values.size() * sizeof(T)) {
     set(values);
   }
 

@@ -55,7 +55,7 @@ void Lecture::work(const std::string& program, const std::function<void()>& draw
     return wants_measuring_ && lesson().name == measured.name;
   };
   try {
-    result_ = run_lesson(measured, loop_->abilities(), loop_->wanted().path.device, program, go_on);
+    result_ = run_lesson(measured, loop_->capabilities(), loop_->wanted().execution.device, program, go_on);
     slide_ = 1;
   } catch (const LessonCancelled&) {
     result_.reset();

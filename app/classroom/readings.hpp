@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "app/lab/curve.hpp"
+#include "app/metrics/curve.hpp"
 
 namespace motes {
 

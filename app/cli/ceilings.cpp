@@ -9,7 +9,7 @@
 namespace motes::cli {
 
 void ceilings(const Options& options) {
-  const Machine machine = survey_for(options);
+  const Machine machine = detect_machine_for(options);
   const int device = options.device.value_or(0);
   Ceilings measured;
   for (const auto& part : plan_ceilings(machine, device, measured)) part();

@@ -6,8 +6,8 @@
 #include <limits>
 #include <system_error>
 
-#include "sim/core/platform.hpp"
-#include "sim/core/timeline.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/timeline.hpp"
 
 namespace motes::cli {
 namespace {
@@ -35,13 +35,13 @@ ProgressLine::ProgressLine()
     : next_ms_(platform::is_terminal(stderr) ? now_ms() + 500 : std::numeric_limits<double>::infinity()) {}
 
 ProgressLine::~ProgressLine() {
-  if (shown_) to_stderr("\r\x1b[K");
+  if (displayed_) to_stderr("\r\x1b[K");
 }
 
 void ProgressLine::show(std::string_view text) {
   if (now_ms() < next_ms_) return;
   next_ms_ = now_ms() + 200;
-  shown_ = true;
+  displayed_ = true;
   to_stderr(fmt::format("\r{}\x1b[K", text));
 }
 

@@ -24,7 +24,7 @@ class ProgressLine {
 
  private:
   double next_ms_;
-  bool shown_ = false;
+  bool displayed_ = false;
 };
 
 }  // namespace motes::cli

@@ -5,8 +5,8 @@
 #include "app/cli/resolve.hpp"
 #include "render/offscreen.hpp"
 #include "render/window.hpp"
-#include "sim/core/platform.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::cli {
 namespace {
@@ -15,47 +15,48 @@ void works(std::string_view part, std::string_view detail) {
   print(fmt::format("{:<12}ok   {}\n", part, detail));
 }
 
-void fails(std::string_view part, const Obstacle& obstacle) {
-  print(fmt::format("{:<12}no   {}\n", part, obstacle.cause));
-  if (!obstacle.fix.empty()) print(fmt::format("{:<17}{}\n", "", obstacle.fix));
+void fails(std::string_view part, const Limitation& limitation) {
+  print(fmt::format("{:<12}no   {}\n", part, limitation.cause));
+  if (!limitation.fix.empty()) print(fmt::format("{:<17}{}\n", "", limitation.fix));
 }
 
-void examine_gpus(const GpuSurvey& gpus) {
+void examine_gpus(const GpuList& gpus) {
   for (const GpuInfo& gpu : gpus.devices) {
     works(fmt::format("GPU {}", gpu.index),
           fmt::format("{}: {} multiprocessors, {}, compute capability {}.{}", gpu.name, gpu.multiprocessors,
                       format_bytes(static_cast<double>(gpu.memory_bytes)), gpu.capability / 10,
                       gpu.capability % 10));
   }
-  if (gpus.devices.empty()) fails("GPU", gpus.obstacle);
+  if (gpus.devices.empty()) fails("GPU", gpus.limitation);
   if (!gpus.driver.empty()) works("Driver", gpus.driver);
 }
 
 // Needs the context to be current.
 void examine_context(std::string_view part, const gl::Info& info, const Machine& machine,
                      const Options& options) {
-  const Abilities abilities = Abilities::probe(machine, info, options.device.value_or(0), options.disabled);
+  const Capabilities capabilities =
+      Capabilities::probe(machine, info, options.device.value_or(0), options.disabled);
   works(part,
         fmt::format("OpenGL {} on {}{}", info.version, info.renderer, info.software ? ", in software" : ""));
-  if (abilities.techniques.cpu_drawing) {
+  if (capabilities.features.cpu_drawing) {
     works("  splats", "clouds are drawn by loops on the CPU, which beat software shaders");
-  } else if (abilities.techniques.compute_shaders) {
+  } else if (capabilities.features.compute_shaders) {
     works("  splats", "large clouds are drawn by compute shaders");
   } else {
     fails("  splats", {"compute shaders need OpenGL 4.3, or were turned off",
                        "Large clouds are drawn as sprites, more slowly."});
   }
-  if (!abilities.no_interop) {
+  if (!capabilities.no_interop) {
     works("  interop", "CUDA writes into OpenGL's buffers");
   } else {
-    fails("  interop", machine.has_gpu() ? *abilities.no_interop : Obstacle{"it needs the GPU", ""});
+    fails("  interop", machine.has_gpu() ? *capabilities.no_interop : Limitation{"it needs the GPU", ""});
   }
 }
 
 }  // namespace
 
 void doctor(const Options& options) {
-  const Machine machine = survey_for(options);
+  const Machine machine = detect_machine_for(options);
   works("CPU", fmt::format("{}: {} threads, {}", machine.cpu, machine.threads, machine.simd));
   works("Memory", format_bytes(static_cast<double>(platform::available_memory())) + " available");
   examine_gpus(machine.gpus);

@@ -4,49 +4,49 @@
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/lab/json.hpp"
-#include "sim/core/platform.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::cli {
 namespace {
 
 // A file's own values in float64; for a scene, what it generates.
-Totals totals_at_start(const Setup& setup) {
+Totals totals_at_start(const SimulationConfig& config) {
   Totals totals;
-  if (setup.scene->has_fixed_count()) {
-    totals.add(setup.scene->bodies);
+  if (config.scene->has_fixed_count()) {
+    totals.add(config.scene->physics.bodies);
     return totals;
   }
-  if (const auto& start = setup.scene->start) {
+  if (const auto& start = config.scene->physics.start) {
     start->for_chunks([&](std::int64_t /*first*/, std::span<Body> chunk) { totals.add(chunk); });
     return totals;
   }
-  Simulation::require_room(setup);
-  return Simulation(setup).totals();
+  Simulation::require_memory(config);
+  return Simulation(config).totals();
 }
 
 }  // namespace
 
 void info(const Options& options) {
   if (!options.file) throw InputError("info needs a file, such as motes info bodies.csv");
-  const Opened opened = open_given_file(options);
-  const Model& model = *opened.scene->model;
-  Setup setup = make_setup(opened.scene, static_cast<std::int64_t>(model.count_per_core),
-                           {.threads = platform::usable_cores()});
-  for (const std::string& setting : options.settings) setup.parameters.assign(setting);
-  const Totals totals = totals_at_start(setup);
+  const OpenedFile opened = open_given_file(options);
+  const Model& model = opened.scene->model();
+  SimulationConfig config = make_config(opened.scene, static_cast<std::int64_t>(model.count_per_core),
+                                        {.threads = platform::usable_cores()});
+  for (const std::string& setting : options.settings) config.parameters.assign(setting);
+  const Totals totals = totals_at_start(config);
   const Vec3d centre = totals.centre_of_mass();
   if (options.json) {
     print(dump({{"format", 1},
                 {"file_format", name_of(opened.format)},
                 {"layout", opened.layout},
-                {"n", setup.count},
+                {"n", config.count},
                 {"mass", totals.mass()},
                 {"centre_of_mass", {centre.x, centre.y, centre.z}},
                 {"kinetic_energy", totals.kinetic_energy()},
-                {"colours", !opened.scene->colours.empty()},
+                {"colours", !opened.scene->view.colours.empty()},
                 {"model", model.name},
-                {"parameters", parameters_json(setup.parameters)},
+                {"parameters", parameters_json(config.parameters)},
                 {"notes", opened.notes}}));
     return;
   }
@@ -55,13 +55,13 @@ void info(const Options& options) {
     text += fmt::format("{:<16}{}\n", label, value);
   };
   line("Format", fmt::format("{}: {}", name_of(opened.format), opened.layout));
-  line("Particles", format_count(setup.count));
+  line("Particles", format_count(config.count));
   line("Mass", fmt::format("{:.10g}", totals.mass()));
   line("Centre of mass", fmt::format("{:.10g}, {:.10g}, {:.10g}", centre.x, centre.y, centre.z));
   line("Kinetic energy", fmt::format("{:.10g}", totals.kinetic_energy()));
   std::string settings;
-  for (const ParameterSpec& spec : setup.parameters.specs())
-    settings += fmt::format(" {}={}", spec.name, setup.parameters.text_of(spec.name));
+  for (const ParameterSpec& spec : config.parameters.specs())
+    settings += fmt::format(" {}={}", spec.name, config.parameters.text_of(spec.name));
   line("Runs under", fmt::format("{}, with{}", model.name, settings));
   for (const std::string& note : opened.notes) line("Note", note);
   if (opened.is_of_particles())

@@ -8,9 +8,9 @@
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
 #include "render/offscreen.hpp"
-#include "sim/core/error.hpp"
-#include "sim/core/platform.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::cli {
 namespace {
@@ -130,14 +130,14 @@ void lesson(const Options& options) {
     return;
   }
   const int device = options.device.value_or(0);
-  const Machine machine = survey_for(options);
+  const Machine machine = detect_machine_for(options);
   std::optional<HeadlessContext> context;
-  const Abilities abilities =
-      machine.has_gpu() ? probe_without_window(options, machine, context) : Abilities::without_opengl(machine);
+  const Capabilities capabilities = machine.has_gpu() ? probe_without_window(options, machine, context)
+                                                      : Capabilities::without_opengl(machine);
   if (!options.json) ask(lesson);
   const LessonResult result = [&] {
     ProgressLine progress;
-    return run_lesson(lesson, abilities, device, options.argv[0], [&] {
+    return run_lesson(lesson, capabilities, device, options.argv[0], [&] {
       progress.show("measuring; Ctrl-C cancels");
       return true;
     });

@@ -5,8 +5,8 @@
 #include <charconv>
 
 #include "app/cli/options.hpp"
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
 // The values of options, from their text. All throw InputError.
 namespace motes::cli {

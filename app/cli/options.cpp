@@ -6,10 +6,10 @@
 
 #include "app/cli/console.hpp"
 #include "app/cli/option_values.hpp"
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/columns.hpp"
-#include "sim/models/registry.hpp"
+#include "sim/scenes/model_registry.hpp"
 #include "sim/scenes/unit_systems.hpp"
 
 namespace motes::cli {
@@ -53,7 +53,7 @@ void add_file_options(CLI::App& command, Options& options) {
     options.settings.push_back(fmt::format("G={}", system.gravitational_constant));
   });
   add(command, "--model", "NAME", "The physics (default: the scene's)",
-      [&](Text text) { options.model = &find_model(text); });
+      [&](Text text) { options.model = builtin_models().find(text); });
   add(command, "--set", "KEY=VALUE",
       "A parameter of the model, such as dt, G, softening or integrator; repeatable",
       [&](Text text) { options.settings.push_back(text); });
@@ -93,8 +93,9 @@ void add_size(CLI::App& command, Options& options, Text help) {
 
 void add_view_options(CLI::App& command, Options& options) {
   add(command, "--colour-by,--color-by", "WHAT",
-      "scene (default), speed, group, density, age, block, warp or thread",
-      [&](Text text) { options.view.paint = static_cast<Paint>(find_name("colouring", text, paint_names)); });
+      "scene (default), speed, group, density, age, block, warp or thread", [&](Text text) {
+        options.view.colouring = user_colourings.at(find_name("colouring", text, names_of(user_colourings)));
+      });
   add(command, "--show", "LIST", "Some of trails, cells, particles (of water) and high-contrast",
       [&](Text text) { turn_on(options.view, text); });
   add(command, "--time-scale", "X", "How fast the scene plays (default: 1)",

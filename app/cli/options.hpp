@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "app/lab/sweep_plan.hpp"
-#include "app/loop/abilities.hpp"
 #include "app/loop/viewer.hpp"
+#include "app/runner/capabilities.hpp"
 
 namespace motes::cli {
 
@@ -32,7 +32,7 @@ struct Options {
   std::optional<std::string> file;
   std::string columns;
   std::optional<std::string> scene;
-  const Model* model = nullptr;
+  ModelPointer model;
   std::optional<std::int64_t> count;
   std::optional<Backend> backend;  // nothing for auto
   std::optional<int> threads;

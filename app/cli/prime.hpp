@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "sim/core/platform.hpp"
+#include "sim/base/platform.hpp"
 
 // On a Linux laptop with two GPUs, OpenGL starts on the integrated one, where CUDA has no interop. Variables
 // that the driver reads as it loads move it to the NVIDIA card, so Motes starts itself again with them, once.

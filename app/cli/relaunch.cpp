@@ -4,18 +4,19 @@
 
 namespace motes::cli {
 
-CommandLine relaunch_words(const Options& options, const Setup& setup, const Documents::Document* document) {
+CommandLine relaunch_words(const Options& options, const SimulationConfig& config,
+                           const Documents::Document* document) {
   CommandLine words{options.argv[0]};
   if (options.kiosk) words.emplace_back("--kiosk");
   const auto add = [&](std::string_view option, const auto& value) {
     words.push_back(fmt::format("--{}={}", option, value));
   };
-  add("backend", name_of(setup.path.backend));
-  add("device", setup.path.device);
-  add("transfer", name_of(setup.path.transfer));
-  const Scene& scene = *setup.scene;
-  if (scene.built_in) {
-    add("scene", scene.name);
+  add("backend", name_of(config.execution.backend));
+  add("device", config.execution.device);
+  add("transfer", name_of(config.execution.transfer));
+  const Scene& scene = *config.scene;
+  if (scene.origin.built_in) {
+    add("scene", scene.name());
   } else if (document != nullptr && document->opened.scene->original() == scene.original()) {
     words.push_back((std::filesystem::path(".") / document->path)
                         .string());  // so that it is taken for no option or command
@@ -23,13 +24,14 @@ CommandLine relaunch_words(const Options& options, const Setup& setup, const Doc
   } else {
     return words;
   }
-  add("model", setup.model().name);
-  add("precision", name_of(setup.precision));
-  if (scene.start && !setup.resumes()) return words;  // the command line takes a snapshot only as it is
-  add("seed", setup.seed);
-  if (!scene.has_fixed_count()) add("particles", setup.count);
-  for (const ParameterSpec& spec : setup.parameters.specs())
-    add("set", fmt::format("{}={}", spec.name, setup.parameters.text_of(spec.name)));
+  add("model", config.model().name);
+  add("precision", name_of(config.precision));
+  if (scene.physics.start && !config.resumes())
+    return words;  // the command line takes a snapshot only as it is
+  add("seed", config.seed);
+  if (!scene.has_fixed_count()) add("particles", config.count);
+  for (const ParameterSpec& spec : config.parameters.specs())
+    add("set", fmt::format("{}={}", spec.name, config.parameters.text_of(spec.name)));
   return words;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/application/documents.hpp"
 #include "app/cli/options.hpp"
-#include "app/show/documents.hpp"
-#include "sim/core/platform.hpp"
+#include "sim/base/platform.hpp"
 
 namespace motes::cli {
 
@@ -13,8 +13,9 @@ inline constexpr const char* stalled_variable = "MOTES_STALLED";
 
 inline constexpr const char* cannot_relaunch = "Motes cannot relaunch itself here; start it again";
 
-// Opens the window on `setup` again. `document` is the last file that was opened, if any.
-CommandLine relaunch_words(const Options& options, const Setup& setup, const Documents::Document* document);
+// Opens the window on `config` again. `document` is the last file that was opened, if any.
+CommandLine relaunch_words(const Options& options, const SimulationConfig& config,
+                           const Documents::Document* document);
 
 // Replaces this process. Returns only where that cannot be done.
 void relaunch(CommandLine words, std::span<const platform::Variable> variables);

@@ -17,15 +17,15 @@ void render(const Options& options) {
   TraceOutput trace(options);
 
   Results results;
-  results.machine = survey_for(options, options.overlay || may_use_gpu(options));
-  Setup setup = resolve_setup(options, results.machine);
-  Offscreen surface(size, setup.path.device);
-  const Abilities abilities =
-      Abilities::probe(results.machine, surface.info(), setup.path.device, options.disabled);
-  fit_to_display(setup, abilities);
-  explain_view(options.view, setup);
+  results.machine = detect_machine_for(options, options.overlay || may_use_gpu(options));
+  SimulationConfig config = resolve_config(options, results.machine);
+  Offscreen surface(size, config.execution.device);
+  const Capabilities capabilities =
+      Capabilities::probe(results.machine, surface.info(), config.execution.device, options.disabled);
+  fit_to_display(config, capabilities);
+  explain_view(options.view, config);
 
-  FrameLoop loop(abilities, surface, setup, Timing::recorded);
+  FrameLoop loop(capabilities, surface, config, Timing::recorded);
   loop.viewer().view = options.view;
   Settings settings;
   Show show(loop, settings, false);
@@ -45,7 +45,7 @@ void render(const Options& options) {
     for (std::int64_t frame = 1; frame <= frames; ++frame) {
       const FrameReport report = loop.frame(layer);
       results.step_ms.insert(results.step_ms.end(), report.step_ms.begin(), report.step_ms.end());
-      for (const Account& account : report.settled) results.samples.add(account);
+      for (const StageBreakdown& breakdown : report.settled) results.samples.add(breakdown);
       if (writer.takes_every_frame() || frame == frames) {
         if (layer != nullptr) loop.redraw(*layer);  // with this frame's own figures
         writer.add(surface.read());

@@ -5,24 +5,25 @@
 #include <fmt/format.h>
 
 #include "app/cli/console.hpp"
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::cli {
 namespace {
 
-ScenePointer announced(const Opened& opened) {
+ScenePointer announced(const OpenedFile& opened) {
   for (const std::string& note : opened.notes) remark(note);
   const Scene& scene = *opened.scene;
   if (opened.is_of_particles()) {
     remark(fmt::format("{} bodies under {}, with G={} dt={} softening={}; --set and --units change them",
-                       format_count(std::ssize(scene.bodies)), scene.model->name, scene.parameters["G"],
-                       scene.parameters["dt"], scene.parameters["softening"]));
+                       format_count(std::ssize(scene.physics.bodies)), scene.model().name,
+                       scene.physics.parameters["G"], scene.physics.parameters["dt"],
+                       scene.physics.parameters["softening"]));
   }
   return opened.scene;
 }
 
-ScenePointer resolve_scene(const Options& options, Opened* opened) {
+ScenePointer resolve_scene(const Options& options, OpenedFile* opened) {
   if (options.file && options.scene) throw InputError("give a file or --scene, not both");
   if (options.file)
     return announced(opened != nullptr ? *opened = open_given_file(options) : open_given_file(options));
@@ -32,32 +33,33 @@ ScenePointer resolve_scene(const Options& options, Opened* opened) {
 
 }  // namespace
 
-Machine survey_for(const Options& options, bool wants_gpu) {
-  Machine machine = survey_machine(options.disabled, wants_gpu);
+Machine detect_machine_for(const Options& options, bool wants_gpu) {
+  Machine machine = detect_machine(options.disabled, wants_gpu);
   if (machine.has_gpu()) machine.require({.backend = Backend::gpu, .device = options.device.value_or(0)});
   return machine;
 }
 
-Opened open_given_file(const Options& options) {
+OpenedFile open_given_file(const Options& options) {
   ProgressLine line;
   return open_file(options.file.value(), {options.columns, options.model, options.settings, [&](double share) {
                                             line.show(fmt::format("reading: {:.0f}%", 100 * share));
                                           }});
 }
 
-Setup resolve_setup(const Options& options, const Machine& machine, Opened* opened) {
-  const Path path{.backend = options.backend.value_or(machine.has_gpu() ? Backend::gpu : Backend::cpu),
-                  .transfer = options.transfer,
-                  .threads = options.threads.value_or(machine.threads),
-                  .device = options.device.value_or(0),
-                  .stage_timers = !options.disabled.stage_timers};
-  machine.require(path);
+SimulationConfig resolve_config(const Options& options, const Machine& machine, OpenedFile* opened) {
+  const ExecutionConfig execution{
+      .backend = options.backend.value_or(machine.has_gpu() ? Backend::gpu : Backend::cpu),
+      .transfer = options.transfer,
+      .threads = options.threads.value_or(machine.threads),
+      .device = options.device.value_or(0),
+      .stage_timers = !options.disabled.stage_timers};
+  machine.require(execution);
 
-  Setup setup = make_setup(resolve_scene(options, opened), 0, path);
-  setup.precision = options.precision.value_or(setup.precision);
-  setup.seed = options.seed.value_or(setup.seed);
-  override_setup(setup, options.count.value_or(0), options.settings);
-  return setup;
+  SimulationConfig config = make_config(resolve_scene(options, opened), 0, execution);
+  config.precision = options.precision.value_or(config.precision);
+  config.seed = options.seed.value_or(config.seed);
+  override_config(config, options.count.value_or(0), options.settings);
+  return config;
 }
 
 void require_distinct(std::initializer_list<std::optional<std::string>> files) {
@@ -85,32 +87,32 @@ void TraceOutput::save() {
     remark(fmt::format("the trace holds only the first {} spans", format_count(Trace::most_spans)));
 }
 
-void explain_view(const View& view, const Setup& setup) {
-  if (const Paint paint = workable_paint(view.paint, setup); paint != view.paint)
-    remark(fmt::format("these particles have no {}, so they are coloured by {}", name_of(view.paint),
-                       name_of(paint)));
-  if (view.cells && !setup.model().has_cells)
-    remark(fmt::format("{} has no cells to show", setup.model().name));
+void explain_view(const View& view, const SimulationConfig& config) {
+  if (const Colouring colouring = supported_colouring(view.colouring, config); colouring != view.colouring)
+    remark(fmt::format("these particles have no {}, so they are coloured by {}", name_of(view.colouring),
+                       name_of(colouring)));
+  if (view.cells && !config.model().has_cells)
+    remark(fmt::format("{} has no cells to show", config.model().name));
 }
 
-Abilities probe_without_window(const Options& options, const Machine& machine,
-                               std::optional<HeadlessContext>& context) {
+Capabilities probe_without_window(const Options& options, const Machine& machine,
+                                  std::optional<HeadlessContext>& context) {
   const int device = options.device.value_or(0);
   try {
-    return Abilities::probe(machine, context.emplace(device).info(), device, options.disabled);
+    return Capabilities::probe(machine, context.emplace(device).info(), device, options.disabled);
   } catch (const gl::Error& error) {
     remark(fmt::format("there is no OpenGL, so records go only as far as main memory: {}", error.what()));
-    return Abilities::without_opengl(machine);
+    return Capabilities::without_opengl(machine);
   }
 }
 
-void fit_to_display(Setup& setup, const Abilities& abilities) {
-  if (setup.path.uses(Transfer::interop) && abilities.no_interop) {
+void fit_to_display(SimulationConfig& config, const Capabilities& capabilities) {
+  if (config.execution.uses(Transfer::interop) && capabilities.no_interop) {
     remark(fmt::format("no interop, so results are copied through pinned memory: {}. {}",
-                       abilities.no_interop->cause, abilities.no_interop->fix));
+                       capabilities.no_interop->cause, capabilities.no_interop->fix));
   }
-  setup.path = abilities.workable(setup.path);
-  if (setup.count == 0) setup.count = comfortable_count(abilities, setup.model(), setup.path);
+  config.execution = capabilities.nearest_supported(config.execution);
+  if (config.count == 0) config.count = default_count(capabilities, config.model(), config.execution);
 }
 
 }  // namespace motes::cli

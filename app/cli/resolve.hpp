@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/options.hpp"
-#include "app/lab/trace.hpp"
+#include "app/metrics/trace.hpp"
 #include "render/offscreen.hpp"
 #include "sim/scenes/open.hpp"
 
@@ -9,21 +9,21 @@
 namespace motes::cli {
 
 // Throws InputError if --device names a GPU that is not among those found.
-Machine survey_for(const Options& options, bool wants_gpu = true);
+Machine detect_machine_for(const Options& options, bool wants_gpu = true);
 
 // Everything but the count, which is 0 if it was neither given nor fixed by the scene. Remarks on what it
 // assumed. `opened` is told of the file, if one was given.
-Setup resolve_setup(const Options& options, const Machine& machine, Opened* opened = nullptr);
+SimulationConfig resolve_config(const Options& options, const Machine& machine, OpenedFile* opened = nullptr);
 
 // With its progress on a terminal.
-Opened open_given_file(const Options& options);
+OpenedFile open_given_file(const Options& options);
 
 // Makes `context`, or remarks that there is no OpenGL and goes without.
-Abilities probe_without_window(const Options& options, const Machine& machine,
-                               std::optional<HeadlessContext>& context);
+Capabilities probe_without_window(const Options& options, const Machine& machine,
+                                  std::optional<HeadlessContext>& context);
 
 // Fills in a missing count from what can be drawn too, and remarks on any fallback.
-void fit_to_display(Setup& setup, const Abilities& abilities);
+void fit_to_display(SimulationConfig& config, const Capabilities& capabilities);
 
 // Throws InputError if two of the files are one, so that writing the second would lose the first.
 void require_distinct(std::initializer_list<std::optional<std::string>> files);
@@ -46,6 +46,6 @@ inline bool may_use_gpu(const Options& options) {
 }
 
 // Remarks on what a view asks for and the set-up cannot show.
-void explain_view(const View& view, const Setup& setup);
+void explain_view(const View& view, const SimulationConfig& config);
 
 }  // namespace motes::cli

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "app/lab/sweep_file.hpp"
-#include "app/loop/verdict.hpp"
-#include "sim/core/error.hpp"
-#include "sim/core/statistics.hpp"
-#include "sim/core/text.hpp"
+#include "app/metrics/bottleneck.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/statistics.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::cli {
 namespace {
@@ -24,8 +24,9 @@ Json to_json(const Diagnostics& diagnostics) {
 
 // `run` delivers no records, so of the modes only a round trip does anything there.
 std::optional<Transfer> transfer_used(const Results& results) {
-  const Path& path = results.setup.path;
-  if (path.on_gpu() && (results.drawing || path.transfer == Transfer::round_trip)) return path.transfer;
+  const ExecutionConfig& execution = results.config.execution;
+  if (execution.on_gpu() && (results.drawing || execution.transfer == Transfer::round_trip))
+    return execution.transfer;
   return std::nullopt;
 }
 
@@ -61,12 +62,12 @@ std::string timing_table(const Results& results) {
 
 }  // namespace
 
-void Samples::add(const Account& account) {
-  wall_ms_.push_back(account.ms());
+void Samples::add(const StageBreakdown& breakdown) {
+  wall_ms_.push_back(breakdown.ms());
   for (const Stage stage : all_stages) {
-    if (account.stages[stage] > 0) stages_[stage].push_back(account.stages[stage]);
+    if (breakdown.stages[stage] > 0) stages_[stage].push_back(breakdown.stages[stage]);
   }
-  for (const TaskTotal& total : account.tasks) {
+  for (const TaskTotal& total : breakdown.tasks) {
     auto same =
         std::ranges::find_if(tasks_, [&](const OfTask& known) { return known.task.same_as(total.task); });
     if (same == tasks_.end()) same = tasks_.insert(same, {total.task, {}});
@@ -75,31 +76,31 @@ void Samples::add(const Account& account) {
 }
 
 void Results::conclude(const Simulation& simulation) {
-  setup = simulation.setup();
+  config = simulation.config();
   time = simulation.time();
   end = step_ms.empty() ? start : diagnose(simulation);
   if (!end.totals.finite()) throw NotFinite();
 }
 
 std::string to_json(const Results& results) {
-  const Setup& setup = results.setup;
+  const SimulationConfig& config = results.config;
   const auto transfer = transfer_used(results);
-  MachineRecord machine = MachineRecord::of(results.machine, setup.path.device);
-  machine.threads = setup.path.stepping_threads();
-  if (setup.path.backend == Backend::cpu_scalar) machine.simd = "none";
+  MachineRecord machine = MachineRecord::of(results.machine, config.execution.device);
+  machine.threads = config.execution.stepping_threads();
+  if (config.execution.backend == Backend::cpu_scalar) machine.simd = "none";
   Json json{{"format", 1},
-            {"scene", setup.scene->name},
-            {"model", setup.model().name},
-            {"backend", name_of(setup.path.backend)},
+            {"scene", config.scene->name()},
+            {"model", config.model().name},
+            {"backend", name_of(config.execution.backend)},
             {"transfer", transfer ? Json(name_of(*transfer)) : Json()},
-            {"precision", name_of(setup.precision)},
-            {"n", setup.count},
+            {"precision", name_of(config.precision)},
+            {"n", config.count},
             {"steps", results.step_ms.size()},
             {"time", results.time},
-            {"step_length", setup.step_length()},
-            {"sub_steps", setup.resolution().sub_steps},
-            {"seed", setup.seed},
-            {"parameters", parameters_json(setup.parameters)},
+            {"step_length", config.step_length()},
+            {"sub_steps", config.resolution().sub_steps},
+            {"seed", config.seed},
+            {"parameters", parameters_json(config.parameters)},
             {"machine", machine_json(machine)},
             {"step_ms", summary_json(results.step_ms)},
             {"stages_ms", Json::object()},
@@ -131,26 +132,26 @@ std::string to_json(const Results& results) {
         {"p50", error.p50}, {"p99", error.p99}, {"max", error.max}, {"sample", error.sample}};
     json["energy_drift"] = accuracy->energy_drift;
   }
-  if (setup.scene->container) json["radius"] = setup.resolution().radius;
+  if (config.scene->physics.container) json["radius"] = config.resolution().radius;
   json["start"] = to_json(results.start);
   json["end"] = to_json(results.end);
   return dump(json);
 }
 
 std::string to_text(const Results& results) {
-  const Setup& setup = results.setup;
+  const SimulationConfig& config = results.config;
   std::string text =
-      fmt::format("{} ({}, {}): {} particles, {} steps, to time {:g}\nComputed by {}", setup.scene->name,
-                  setup.model().name, name_of(setup.precision), format_count(setup.count),
-                  results.step_ms.size(), results.time, results.machine.describe(setup.path));
-  if (!setup.path.on_gpu()) text += " on " + results.machine.cpu;
+      fmt::format("{} ({}, {}): {} particles, {} steps, to time {:g}\nComputed by {}", config.scene->name(),
+                  config.model().name, name_of(config.precision), format_count(config.count),
+                  results.step_ms.size(), results.time, results.machine.describe(config.execution));
+  if (!config.execution.on_gpu()) text += " on " + results.machine.cpu;
   if (const auto transfer = transfer_used(results)) text += fmt::format(", {}", name_of(*transfer));
   if (const auto& drawing = results.drawing) {
     text += fmt::format("\nDrawn at {}x{} as {} on {}", drawing->size.width, drawing->size.height,
                         drawing->technique, drawing->renderer);
   }
   text += "\n";
-  if (setup.scene->container) text += describe_resolution(setup) + "\n";
+  if (config.scene->physics.container) text += describe_resolution(config) + "\n";
   if (!results.step_ms.empty()) text += timing_table(results);
   if (results.start.potential_energy && results.end.potential_energy) {
     const double before = results.start.totals.kinetic_energy() + *results.start.potential_energy;

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "app/loop/abilities.hpp"
-#include "app/loop/meter.hpp"
-#include "sim/accuracy.hpp"
-#include "sim/diagnostics.hpp"
+#include "app/metrics/frame_profiler.hpp"
+#include "app/runner/capabilities.hpp"
+#include "sim/simulation/accuracy.hpp"
+#include "sim/simulation/diagnostics.hpp"
 
 namespace motes::cli {
 
@@ -20,7 +20,7 @@ class Samples {
     std::vector<double> ms;
   };
 
-  void add(const Account& account);
+  void add(const StageBreakdown& breakdown);
 
   [[nodiscard]] const std::vector<double>& wall_ms() const { return wall_ms_; }
   [[nodiscard]] const std::map<Stage, std::vector<double>>& stages() const { return stages_; }
@@ -35,7 +35,7 @@ class Samples {
 // What `run` and `render` report.
 struct Results {
   Machine machine;
-  Setup setup;
+  SimulationConfig config;
   double time = 0;
   std::vector<double> step_ms;
   Samples samples;  // of steps for `run`, of frames for `render`

@@ -3,23 +3,23 @@
 #include "app/cli/resolve.hpp"
 #include "app/cli/results.hpp"
 #include "app/cli/save_output.hpp"
-#include "sim/core/error.hpp"
+#include "sim/base/error.hpp"
 
 namespace motes::cli {
 
 void run(const Options& options) {
   Results results;
-  results.machine = survey_for(options, may_use_gpu(options));
-  Setup setup = resolve_setup(options, results.machine);
+  results.machine = detect_machine_for(options, may_use_gpu(options));
+  SimulationConfig config = resolve_config(options, results.machine);
   // The same on every machine, so that runs can be compared.
-  if (setup.count == 0) setup.count = static_cast<std::int64_t>(setup.model().count_per_core);
-  Simulation::require_room(setup);
-  if (options.check_forces && !has_accuracy(setup.model()))
-    throw InputError("--check-forces is for nbody and tree, not " + std::string(setup.model().name));
-  SaveOutput output(options, setup);
+  if (config.count == 0) config.count = static_cast<std::int64_t>(config.model().count_per_core);
+  Simulation::require_memory(config);
+  if (options.check_forces && !supports_accuracy_check(config.model()))
+    throw InputError("--check-forces is for nbody and tree, not " + std::string(config.model().name));
+  SaveOutput output(options, config);
   TraceOutput trace(options);
 
-  Simulation simulation(setup);
+  Simulation simulation(config);
   results.start = diagnose(simulation);
   output.at_step(0, simulation);
   if (options.steps > 0) {
@@ -31,7 +31,7 @@ void run(const Options& options) {
     for (std::int64_t k = 1; k <= options.steps && now_ms() < until_ms; ++k) {
       const TimedStep step = timed_step(simulation, nullptr).value();
       results.step_ms.push_back(step.ms());
-      results.samples.add(account_of(step));
+      results.samples.add(breakdown_of(step));
       if (trace.get() != nullptr) trace.get()->add(step.spans);
       output.at_step(k, simulation);
       progress.update("step", k, options.steps);

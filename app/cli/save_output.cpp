@@ -2,12 +2,12 @@
 
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
-#include "sim/core/error.hpp"
+#include "sim/base/error.hpp"
 #include "sim/scenes/save.hpp"
 
 namespace motes::cli {
 
-SaveOutput::SaveOutput(const Options& options, const Setup& setup) : options_(&options) {
+SaveOutput::SaveOutput(const Options& options, const SimulationConfig& config) : options_(&options) {
   if (options.every && !options.save) throw InputError("--every needs --save, such as --save out.vtu");
   if (!options.save) return;
   const std::filesystem::path path = *options.save;
@@ -23,7 +23,7 @@ SaveOutput::SaveOutput(const Options& options, const Setup& setup) : options_(&o
       throw InputError("the number belongs in the file's name, not in a folder's");
   }
   const AtomicFile writable(series_ ? series_->with(0) : *options.save);
-  for (const std::string& caution : check_saving(path, setup)) remark(caution);
+  for (const std::string& caution : check_saving(path, config)) remark(caution);
 }
 
 void SaveOutput::at_step(std::int64_t step, const Simulation& simulation) {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "app/application/numbered_name.hpp"
 #include "app/cli/options.hpp"
 #include "app/lab/json.hpp"
-#include "app/show/numbered_name.hpp"
-#include "sim/simulation.hpp"
+#include "sim/simulation/simulation.hpp"
 
 namespace motes::cli {
 
@@ -11,7 +11,7 @@ namespace motes::cli {
 class SaveOutput {
  public:
   // Refuses at once what could not be written, and remarks on what would not be kept.
-  SaveOutput(const Options& options, const Setup& setup);
+  SaveOutput(const Options& options, const SimulationConfig& config);
 
   // For the start, and after every step.
   void at_step(std::int64_t step, const Simulation& simulation);

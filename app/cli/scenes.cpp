@@ -11,8 +11,9 @@ void list_scenes(const Options& options) {
   Json json = Json::array();
   std::string text;
   for (const ScenePointer& scene : builtin_scenes()) {
-    json.push_back({{"name", scene->name}, {"model", scene->model->name}, {"description", scene->description}});
-    text += fmt::format("{:<14}{:<8}{}\n", scene->name, scene->model->name, scene->description);
+    json.push_back(
+        {{"name", scene->name()}, {"model", scene->model().name}, {"description", scene->origin.description}});
+    text += fmt::format("{:<14}{:<8}{}\n", scene->name(), scene->model().name, scene->origin.description);
   }
   print(options.json ? dump(json) : text);
 }

@@ -44,16 +44,17 @@ std::optional<std::string> StallGuard::explanation() const {
 void StallGuard::note_frame(const FrameLoop& loop, const Describe& describe) {
   const bool lost = loop.lost_on_gpu().has_value();
   if (lost && frames_since_loss_ < convincing_frames) ++frames_since_loss_;
-  const bool watching = lost ? frames_since_loss_ < convincing_frames : loop.abilities().machine.has_gpu();
+  const bool watching = lost ? frames_since_loss_ < convincing_frames : loop.capabilities().machine.has_gpu();
   const bool changed = described_size_ != loop.surface().size() || described_ != loop.wanted();
   described_size_ = loop.surface().size();
   if (changed) described_ = loop.wanted();
   // Before taking the lock: describing asks the display, which may be what stalls.
-  CommandLine words = watching && changed ? describe(on_the_cpu(loop.abilities(), described_)) : CommandLine();
+  CommandLine words =
+      watching && changed ? describe(moved_to_cpu(loop.capabilities(), described_)) : CommandLine();
 
   const std::scoped_lock lock(mutex_);
   ++frames_;
-  watched_device_ = watching ? std::optional(described_.path.device) : std::nullopt;
+  watched_device_ = watching ? std::optional(described_.execution.device) : std::nullopt;
   if (!words.empty()) replacement_ = std::move(words);
 }
 

@@ -13,7 +13,7 @@ namespace motes::cli {
 // software.
 class StallGuard {
  public:
-  using Describe = std::function<CommandLine(const Setup&)>;
+  using Describe = std::function<CommandLine(const SimulationConfig&)>;
 
   // Before the window opens, which may be what stalls.
   explicit StallGuard(const Options& options);
@@ -31,7 +31,7 @@ class StallGuard {
   void watch();
 
   std::optional<std::string> earlier_stalls_;
-  Setup described_;
+  SimulationConfig described_;
   gl::Size described_size_;
   int frames_since_loss_ = 0;
 

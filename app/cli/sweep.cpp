@@ -8,15 +8,17 @@
 #include "app/cli/sweep_output.hpp"
 #include "app/lab/sweep_file.hpp"
 #include "render/offscreen.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::cli {
 namespace {
 
 SweepResult start_or_resume(const Options& options, const std::filesystem::path& path,
-                            const Abilities& abilities, const Setup& base) {
-  const auto plan = [&] { return plan_sweep(options.sweep, base, abilities.machine, !abilities.no_interop); };
-  if (!options.resume || !std::filesystem::exists(path)) return begin_sweep(plan(), abilities);
+                            const Capabilities& capabilities, const SimulationConfig& base) {
+  const auto plan = [&] {
+    return plan_sweep(options.sweep, base, capabilities.machine, !capabilities.no_interop);
+  };
+  if (!options.resume || !std::filesystem::exists(path)) return begin_sweep(plan(), capabilities);
   SweepResult saved = load_sweep(path).result;
   if (saved.plan.cases.empty()) throw InputError(quote(path.string()) + " holds no plan to go on with");
   if (options.describes_sweep && plan() != saved.plan) {
@@ -36,13 +38,13 @@ void sweep(const Options& options) {
   SweepOutput output(options.csv, options.report);
   TraceOutput trace(options);
 
-  const Machine machine = survey_for(options);
-  const Setup base = resolve_setup(options, machine);
+  const Machine machine = detect_machine_for(options);
+  const SimulationConfig base = resolve_config(options, machine);
   std::optional<HeadlessContext> context;
-  const Abilities abilities = probe_without_window(options, machine, context);
-  if (machine.has_gpu() && abilities.no_interop) remark("no interop: " + abilities.no_interop->cause);
+  const Capabilities capabilities = probe_without_window(options, machine, context);
+  if (machine.has_gpu() && capabilities.no_interop) remark("no interop: " + capabilities.no_interop->cause);
 
-  Sweep sweep(abilities, start_or_resume(options, path, abilities, base), trace.get());
+  Sweep sweep(capabilities, start_or_resume(options, path, capabilities, base), trace.get());
   if (!sweep.result().complete)
     remark(
         fmt::format("sweeping for up to about {:g} s; every point is saved, and --resume goes on after Ctrl-C",

@@ -8,7 +8,7 @@
 #include "app/lab/findings.hpp"
 #include "app/lab/report.hpp"
 #include "app/lab/sweep_file.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::cli {
 

@@ -72,16 +72,16 @@ void play_until_closed(const Options& options, Window& window, FrameLoop& loop, 
 // Returns the command line for a relaunch, if the user asked for one.
 CommandLine run_window(const Options& options) {
   if (options.lesson) find_lesson(*options.lesson);
-  const Machine machine = survey_for(options);
-  Opened opened;
+  const Machine machine = detect_machine_for(options);
+  OpenedFile opened;
   std::optional<Documents::Question> question;
-  Setup setup;
+  SimulationConfig config;
   try {
-    setup = resolve_setup(options, machine, &opened);
+    config = resolve_config(options, machine, &opened);
   } catch (const AmbiguousColumns& error) {
     if (options.kiosk) throw;
     question = {options.file.value(), error.first_rows, {.model = options.model, .settings = options.settings}};
-    setup = resolve_setup(without_file(options), machine);
+    config = resolve_config(without_file(options), machine);
   }
   TraceOutput trace(options);
   SettingsFile remembered(platform::settings_folder());
@@ -97,12 +97,13 @@ CommandLine run_window(const Options& options) {
     return {};
   }
   reconsider_offload(options, machine, true);
-  if (machine.has_gpu() && !options.device) setup.path.device = cuda_device_of_context().value_or(0);
-  const Abilities abilities = Abilities::probe(machine, window->info(), setup.path.device, options.disabled);
-  fit_to_display(setup, abilities);
+  if (machine.has_gpu() && !options.device) config.execution.device = cuda_device_of_context().value_or(0);
+  const Capabilities capabilities =
+      Capabilities::probe(machine, window->info(), config.execution.device, options.disabled);
+  fit_to_display(config, capabilities);
 
-  FrameLoop loop(abilities, *window, setup, Timing::live);
-  explain_view(options.view, setup);
+  FrameLoop loop(capabilities, *window, config, Timing::live);
+  explain_view(options.view, config);
   if (!remembered.problem.empty()) remark(remembered.problem);
   loop.viewer().view = options.view;
   bool& high_contrast = loop.viewer().view.style.high_contrast;
@@ -122,7 +123,7 @@ CommandLine run_window(const Options& options) {
   if (options.lesson) show.lecture.open(*options.lesson);
   window->show();
   window->set_fullscreen(options.fullscreen);
-  const StallGuard::Describe describe = [&](const Setup& again) {
+  const StallGuard::Describe describe = [&](const SimulationConfig& again) {
     CommandLine words = relaunch_words(options, again, show.documents.last());
     const gl::Size size = window->windowed_size();
     words.push_back(fmt::format("--size={}x{}", std::max(size.width, 1), std::max(size.height, 1)));
@@ -138,8 +139,8 @@ CommandLine run_window(const Options& options) {
   if (!remembered.problem.empty()) remark(remembered.problem);
   trace.save();
   if (!show.relaunch) return {};
-  Setup lost = loop.lost_on_gpu().value();
-  lost.path.backend = Backend::gpu;
+  SimulationConfig lost = loop.lost_on_gpu().value();
+  lost.execution.backend = Backend::gpu;
   return describe(lost);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/lab/findings.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 

@@ -6,7 +6,7 @@
 
 #include "app/lab/colours.hpp"
 #include "app/lab/findings.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 std::uint32_t colour_of(const Case& of, std::size_t index) {
   constexpr std::array<std::uint32_t, 8> colours{0x56B4E9, 0xF0A91E, 0x1FBF92, 0xCC79A7,
                                                  0xF0E442, 0xE8601C, 0x9C8CFF, 0xC8D0E0};
-  return of.varied.empty() ? hex_colour(of.path) : colours.at(index % colours.size());
+  return of.varied.empty() ? hex_colour(of.execution) : colours.at(index % colours.size());
 }
 
 ChartLine kernel_line(const Curve& curve, std::uint32_t colour) {
@@ -31,7 +31,7 @@ Chart empty_scaling_chart() {
 }
 
 void add_live_curve(Chart& chart, const Curve& curve) {
-  ChartLine total{label_of(curve.path), hex_colour(curve.path), 1, 2, Marker::hollow};
+  ChartLine total{label_of(curve.execution), hex_colour(curve.execution), 1, 2, Marker::hollow};
   for (const CurvePoint& point : curve.points) total.points.push_back({point.count, point.total_ms});
   chart.add(kernel_line(curve, total.colour));
   chart.add(std::move(total));
@@ -49,8 +49,8 @@ void add_sweep(Chart& chart, const SweepResult& result, int source, const std::s
                              fmt::format("{}: {} particles, {}{}", line.label, format_count(point->count),
                                          format_ms(ms.median), point->noisy() ? ", noisy" : "")});
     }
-    const bool kernel_shown =
-        index > 0 && cases[index - 1].path.backend == of.path.backend && cases[index - 1].varied == of.varied;
+    const bool kernel_shown = index > 0 && cases[index - 1].execution.backend == of.execution.backend &&
+                              cases[index - 1].varied == of.varied;
     if (with_kernels && !kernel_shown) chart.add(kernel_line(result.curve(of), line.colour));
     chart.add(std::move(line));
   }
@@ -81,7 +81,7 @@ Chart scaling_chart(std::span<const LabelledSweep* const> sweeps) {
   if (sweeps.size() == 1) {
     const SweepResult& result = sweeps.front()->result;
     const std::vector<Case> cases = result.measured_cases();
-    const auto gpu = std::ranges::find_if(cases, [](const Case& of) { return of.path.on_gpu(); });
+    const auto gpu = std::ranges::find_if(cases, [](const Case& of) { return of.execution.on_gpu(); });
     if (const auto baseline = gpu != cases.end() ? baseline_for(result, *gpu) : std::nullopt)
       add_crossover(chart, result.curve(*baseline), result.curve(*gpu));
   }
@@ -97,7 +97,7 @@ Chart roofline_chart(const Ceilings& ceilings, Precision precision) {
     const double ridge = roof->flops_per_s(precision) / roof->bytes_per_s;
     const double top = roof->flops_per_s(precision) / 1e9;
     chart.add({fmt::format("{} roof", name_of(backend)),
-               hex_colour(Path{.backend = backend}),
+               hex_colour(ExecutionConfig{.backend = backend}),
                0.9F,
                1.5F,
                Marker::none,
@@ -132,11 +132,11 @@ Chart roofline_chart(const SweepResult& result) {
   Chart chart = roofline_chart(ceilings, precision);
   chart.y.title += fmt::format(" in {}", name_of(precision));
   for (const SweepPoint& point : result.points) {
-    const Roof* const roof = ceilings.roof_of(point.of.path.backend);
+    const Roof* const roof = ceilings.roof_of(point.of.execution.backend);
     if (roof == nullptr || point.of.precision != precision) continue;
     if (const auto place =
             place_under(*roof, precision, point.work, point.kernel().summary.median, point.state_bytes)) {
-      add_kernel(chart, *place, hex_colour(Path{.backend = point.of.path.backend}),
+      add_kernel(chart, *place, hex_colour(ExecutionConfig{.backend = point.of.execution.backend}),
                  fmt::format("{}: {} particles, {}", result.plan.label(point.of), format_count(point.count),
                              place->describe()));
     }

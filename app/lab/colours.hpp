@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdint>
 
-#include "sim/core/path.hpp"
-#include "sim/core/timeline.hpp"
+#include "sim/base/timeline.hpp"
+#include "sim/core/execution_config.hpp"
 
 // One colour for each stage and each path, wherever it appears. They are 0xRRGGBB, for a dark ground, after
 // Okabe and Ito's palette, which the colour-blind can tell apart.
@@ -16,10 +16,10 @@ inline std::uint32_t hex_colour(Stage stage) {
   return colours.at(static_cast<std::size_t>(stage));
 }
 
-inline std::uint32_t hex_colour(const Path& path) {
+inline std::uint32_t hex_colour(const ExecutionConfig& execution) {
   constexpr std::array<std::uint32_t, transfer_names.size()> gpu{0x1FBF92, 0x56B4E9, 0x9C8CFF, 0xCC79A7};
-  if (path.on_gpu()) return gpu.at(static_cast<std::size_t>(path.transfer));
-  return path.backend == Backend::cpu ? 0xF0A91E : 0xE8601C;
+  if (execution.on_gpu()) return gpu.at(static_cast<std::size_t>(execution.transfer));
+  return execution.backend == Backend::cpu ? 0xF0A91E : 0xE8601C;
 }
 
 }  // namespace motes

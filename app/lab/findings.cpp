@@ -6,7 +6,7 @@
 
 #include "app/lab/fits.hpp"
 #include "app/lab/roofline.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 namespace {
@@ -52,26 +52,28 @@ class Finder {
   // Transfer modes share one kernel, which needs saying only once.
   [[nodiscard]] bool first_of_kernel(const Case& of) const {
     return *std::ranges::find_if(cases_, [&](const Case& other) {
-      return other.path.backend == of.path.backend && other.varied == of.varied;
+      return other.execution.backend == of.execution.backend && other.varied == of.varied;
     }) == of;
   }
 
   [[nodiscard]] std::string kernel_label(const Case& of) const {
-    return fmt::format("The {} kernel{}", name_of(of.path.backend),
+    return fmt::format("The {} kernel{}", name_of(of.execution.backend),
                        of.varied.empty() ? "" : fmt::format(" at {}={}", result_->plan.varied_key, of.varied));
   }
 
   [[nodiscard]] std::string baseline_name(const Case& of) const {
-    if (of.path.backend == Backend::cpu_scalar) return label(of) + " (1 thread, no SIMD)";
-    return fmt::format("{} ({} thread{}, {})", label(of), of.path.threads, of.path.threads == 1 ? "" : "s",
+    if (of.execution.backend == Backend::cpu_scalar) return label(of) + " (1 thread, no SIMD)";
+    return fmt::format("{} ({} thread{}, {})", label(of), of.execution.threads,
+                       of.execution.threads == 1 ? "" : "s",
                        result_->machine.simd.empty() ? "SIMD" : result_->machine.simd);
   }
 
   // The cases that differ from this one only in the varied value.
   [[nodiscard]] std::vector<Case> family_of(const Case& of) const {
     std::vector<Case> family;
-    std::ranges::copy_if(cases_, std::back_inserter(family),
-                         [&](const Case& other) { return label_of(other.path) == label_of(of.path); });
+    std::ranges::copy_if(cases_, std::back_inserter(family), [&](const Case& other) {
+      return label_of(other.execution) == label_of(of.execution);
+    });
     return family;
   }
 
@@ -88,7 +90,7 @@ class Finder {
   void compare(const Case& baseline, const Case& of) {
     const std::vector<std::int64_t> counts = shared_counts({baseline, of});
     if (counts.empty()) return;
-    if (of.path.on_gpu()) {
+    if (of.execution.on_gpu()) {
       if (first_of_kernel(of)) cross(baseline, of, counts, &CurvePoint::kernel_ms);
       cross(baseline, of, counts, &CurvePoint::total_ms);
     }
@@ -157,7 +159,7 @@ class Finder {
                        format_short(curve.points.back().count)),
            growth->exponent, std::pair{growth->exponent - growth->error, growth->exponent + growth->error}});
     }
-    if (const auto floor = find_floor(curve, &CurvePoint::kernel_ms); floor && of.path.on_gpu()) {
+    if (const auto floor = find_floor(curve, &CurvePoint::kernel_ms); floor && of.execution.on_gpu()) {
       findings_.push_back(
           {"floor", label(of),
            fmt::format("{} takes about {} \u00b5s at any count up to {}: that is the cost of launching, not of "
@@ -165,12 +167,13 @@ class Finder {
                        kernel_label(of), format_figure(1000 * floor->ms), format_short(floor->up_to_count)),
            floor->ms});
     }
-    if (!of.path.on_gpu() && points.size() >= 4) cache(of, curve, largest);
-    const Roof* const roof = result_->ceilings ? result_->ceilings->roof_of(of.path.backend) : nullptr;
+    if (!of.execution.on_gpu() && points.size() >= 4) cache(of, curve, largest);
+    const Roof* const roof = result_->ceilings ? result_->ceilings->roof_of(of.execution.backend) : nullptr;
     if (roof == nullptr) return;
     if (const auto place = place_under(*roof, of.precision, largest.work, largest.kernel().summary.median,
                                        largest.state_bytes)) {
-      const bool other_team = of.path.backend == Backend::cpu && of.path.threads != result_->ceilings->threads;
+      const bool other_team =
+          of.execution.backend == Backend::cpu && of.execution.threads != result_->ceilings->threads;
       findings_.push_back(
           {"roofline", label(of),
            fmt::format("{} at {} particles reaches {}{}.", kernel_label(of),
@@ -218,13 +221,13 @@ class Finder {
     std::vector<double> ms;
     for (const Case& of : family) {
       const SweepPoint& point = *result_->find(of, counts.back());
-      threads.push_back(of.path.threads);
+      threads.push_back(of.execution.threads);
       ms.push_back((whole_step ? point.step : point.kernel()).summary.median);
       list += fmt::format("{}{} at {}", list.empty() ? "" : ", ", format_ms(ms.back()), of.varied);
       if (key == "block-size" && point.occupancy)
         list += fmt::format(" (occupancy {:.0f}%)", 100 * *point.occupancy);
     }
-    const std::string subject = label_of(family.front().path);
+    const std::string subject = label_of(family.front().execution);
     const std::string count = format_short(static_cast<double>(counts.back()));
     findings_.push_back({"varied", subject,
                          fmt::format("By {}, {} of {} at {} particles takes {}.", key,
@@ -256,9 +259,10 @@ std::string_view heading_of(const Finding& finding) {
 std::optional<Case> baseline_for(const SweepResult& result, const Case& challenger) {
   const std::vector<Case> cases = result.measured_cases();
   for (const Backend backend : {Backend::cpu, Backend::cpu_scalar}) {
-    if (backend >= challenger.path.backend) continue;
+    if (backend >= challenger.execution.backend) continue;
     for (const Case& of : cases) {
-      if (of.path.backend == backend && of.varied == challenger.varied && of.precision == challenger.precision)
+      if (of.execution.backend == backend && of.varied == challenger.varied &&
+          of.precision == challenger.precision)
         return of;
     }
   }

@@ -3,8 +3,8 @@
 #include <optional>
 #include <span>
 
-#include "app/lab/curve.hpp"
-#include "sim/core/statistics.hpp"
+#include "app/metrics/curve.hpp"
+#include "sim/base/statistics.hpp"
 
 // What can be read off a curve. Each gives nothing where the points do not show it.
 namespace motes {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/base/statistics.hpp"
 #include "sim/core/parameters.hpp"
-#include "sim/core/statistics.hpp"
 
 // The pieces that every JSON output shares.
 namespace motes {

@@ -52,13 +52,13 @@ void Laboratory::save() {
 }
 
 void Laboratory::start_sweep(const SweepRequest& request) {
-  const Abilities& abilities = loop_->abilities();
+  const Capabilities& capabilities = loop_->capabilities();
   try {
-    SweepResult result =
-        begin_sweep(plan_sweep(request, loop_->wanted(), abilities.machine, !abilities.no_interop), abilities);
+    SweepResult result = begin_sweep(
+        plan_sweep(request, loop_->wanted(), capabilities.machine, !capabilities.no_interop), capabilities);
     result.ceilings = ceilings_;
     cancel();
-    sweep_ = std::make_unique<Sweep>(abilities, result);
+    sweep_ = std::make_unique<Sweep>(capabilities, result);
     path_ = unused_name("motes-sweep", {".json", ".csv", ".html"});
     own_ = {std::move(result), LabelledSweep::Origin::this_run, path_.string()};
     own_key_ = cost_key(loop_->wanted());
@@ -76,7 +76,7 @@ void Laboratory::cancel() {
 
 void Laboratory::resume() {
   try {
-    if (own_ && !busy()) sweep_ = std::make_unique<Sweep>(loop_->abilities(), own_->result);
+    if (own_ && !busy()) sweep_ = std::make_unique<Sweep>(loop_->capabilities(), own_->result);
   } catch (const InputError& error) {
     loop_->post(std::string("No sweep: ") + error.what() + ".");
   }
@@ -84,8 +84,9 @@ void Laboratory::resume() {
 
 void Laboratory::measure_ceilings() {
   if (busy()) return;
-  std::ranges::move(plan_ceilings(loop_->abilities().machine, loop_->wanted().path.device, partial_ceilings_),
-                    std::back_inserter(ceiling_parts_));
+  std::ranges::move(
+      plan_ceilings(loop_->capabilities().machine, loop_->wanted().execution.device, partial_ceilings_),
+      std::back_inserter(ceiling_parts_));
 }
 
 std::string Laboratory::add_file(const std::filesystem::path& path) {

@@ -35,7 +35,9 @@ class Laboratory {
   [[nodiscard]] const std::string& saved_as() const { return saved_as_; }
 
   // Whether the window's own sweep measured what is running now.
-  [[nodiscard]] bool own_matches(const Setup& setup) const { return own_ && own_key_ == cost_key(setup); }
+  [[nodiscard]] bool own_matches(const SimulationConfig& config) const {
+    return own_ && own_key_ == cost_key(config);
+  }
 
   bool show_recording = false;
 

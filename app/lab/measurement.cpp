@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "app/lab/roofline.hpp"
-#include "app/loop/meter.hpp"
-#include "sim/core/text.hpp"
+#include "app/metrics/frame_profiler.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 namespace {
@@ -16,29 +16,30 @@ double rounded(double ms) {
 
 }  // namespace
 
-Measurement::Measurement(const Abilities& abilities, const Case& of, Setup setup, double budget_ms,
-                         Trace* trace)
-    : setup_(std::move(setup)),
+Measurement::Measurement(const Capabilities& capabilities, const Case& of, SimulationConfig config,
+                         double budget_ms, Trace* trace)
+    : config_(std::move(config)),
       trace_(trace),
-      buffers_(abilities.has_opengl() ? std::make_unique<RecordBuffers>(abilities.opengl) : nullptr),
-      pipeline_(buffers_.get(), abilities.draws_on_device, [](const std::function<void()>& call) { call(); }),
+      buffers_(capabilities.has_opengl() ? std::make_unique<VertexBuffers>(capabilities.opengl) : nullptr),
+      pipeline_(buffers_.get(), capabilities.draws_on_device,
+                [](const std::function<void()>& call) { call(); }),
       sampler_(budget_ms) {
   point_.of = of;
-  point_.count = setup_.count;
-  point_.state_bytes = working_set_bytes(setup_);
+  point_.count = config_.count;
+  point_.state_bytes = working_set_bytes(config_);
 }
 
 bool Measurement::set_up(double slice_ms) {
-  if (pipeline_.settled_on(setup_)) return true;
+  if (pipeline_.settled_on(config_)) return true;
   const double begin_ms = now_ms();
   const std::int64_t made = pipeline_.simulation().state().count;
   pipeline_.control().cancel_after(std::max(slice_ms, least_slice_ms_));
-  pipeline_.run({.setup = setup_});
+  pipeline_.run({.config = config_});
   pipeline_.control().reset();
   point_.allocation_ms += now_ms() - begin_ms;
   // Planning the particles starts anew in each slice, and may take all of it.
   if (pipeline_.simulation().state().count == made) least_slice_ms_ = 2 * (now_ms() - begin_ms);
-  return pipeline_.settled_on(setup_);
+  return pipeline_.settled_on(config_);
 }
 
 bool Measurement::advance(double slice_ms) {
@@ -46,7 +47,7 @@ bool Measurement::advance(double slice_ms) {
   if (!set_up(slice_ms)) return false;
   // Whatever ran since the last slice has taken over the caches. That matters only to short steps.
   if (!sampler_.samples().empty() && sampler_.samples().back() < 5)
-    pipeline_.run({.setup = setup_, .steps = setup_.path.steps_per_transfer});
+    pipeline_.run({.config = config_, .steps = config_.execution.steps_per_transfer});
   do {
     sample();
   } while (!sampler_.done() && now_ms() < until_ms);
@@ -55,16 +56,16 @@ bool Measurement::advance(double slice_ms) {
 
 // The steps up to one transfer, as the time of one.
 void Measurement::sample() {
-  const int steps = setup_.path.steps_per_transfer;
+  const int steps = config_.execution.steps_per_transfer;
   const double begin_ms = now_ms();
-  const Outcome outcome = pipeline_.run({.setup = setup_, .steps = steps});
+  const JobResult outcome = pipeline_.run({.config = config_, .steps = steps});
   const double cost_ms = now_ms() - begin_ms;
   if (point_.first_step_ms == 0) point_.first_step_ms = outcome.steps.front().ms();
   double ms = 0;
   for (const TimedStep& step : outcome.steps) ms += step.ms() / steps;
   if (!sampler_.offer(rounded(ms), cost_ms)) return;
 
-  Account all;
+  StageBreakdown all;
   for (const TimedStep& step : outcome.steps) {
     all.stages += step.stages();
     add_by_task(all.tasks, step.spans);

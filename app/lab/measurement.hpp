@@ -2,9 +2,9 @@
 
 #include "app/lab/sampler.hpp"
 #include "app/lab/sweep_result.hpp"
-#include "app/lab/trace.hpp"
-#include "app/loop/abilities.hpp"
-#include "app/loop/pipeline.hpp"
+#include "app/metrics/trace.hpp"
+#include "app/runner/capabilities.hpp"
+#include "app/runner/pipeline.hpp"
 
 namespace motes {
 
@@ -12,8 +12,9 @@ namespace motes {
 // It starts from fresh memory, so that it does not depend on what was measured before.
 class Measurement {
  public:
-  // Without OpenGL in `abilities`, records go as far as main memory. Otherwise its context must be current.
-  Measurement(const Abilities& abilities, const Case& of, Setup setup, double budget_ms, Trace* trace);
+  // Without OpenGL in `capabilities`, records go as far as main memory. Otherwise its context must be current.
+  Measurement(const Capabilities& capabilities, const Case& of, SimulationConfig config, double budget_ms,
+              Trace* trace);
 
   // True when finished. Throws what the pipeline throws.
   bool advance(double slice_ms);
@@ -24,9 +25,9 @@ class Measurement {
   bool set_up(double slice_ms);
   void sample();
 
-  Setup setup_;
+  SimulationConfig config_;
   Trace* trace_;
-  std::unique_ptr<RecordBuffers> buffers_;
+  std::unique_ptr<VertexBuffers> buffers_;
   Pipeline pipeline_;
   Sampler sampler_;
   SweepPoint point_;

@@ -8,7 +8,7 @@
 #include "app/lab/findings.hpp"
 #include "app/lab/svg.hpp"
 #include "embedded/report_style.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 
-double working_set_bytes(const Setup& setup) {
-  const MemoryUse each = Simulation::bytes_per_particle(setup);
-  return static_cast<double>(setup.count) *
-         ((setup.path.on_gpu() ? each.device : each.host) + sizeof(DrawRecord));
+double working_set_bytes(const SimulationConfig& config) {
+  const MemoryUse each = Simulation::bytes_per_particle(config);
+  return static_cast<double>(config.count) *
+         ((config.execution.on_gpu() ? each.device : each.host) + sizeof(ParticleVertex));
 }
 
 std::string RooflinePoint::describe() const {

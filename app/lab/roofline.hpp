@@ -3,12 +3,12 @@
 #include <optional>
 #include <string>
 
-#include "sim/ceilings.hpp"
+#include "sim/ceilings/ceilings.hpp"
 
 namespace motes {
 
 // The state, the scratch and the records that a step's kernels go through.
-double working_set_bytes(const Setup& setup);
+double working_set_bytes(const SimulationConfig& config);
 
 // A kernel under its processor's roof.
 struct RooflinePoint {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "sim/core/statistics.hpp"
+#include "sim/base/statistics.hpp"
 
 namespace motes {
 

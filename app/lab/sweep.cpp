@@ -5,20 +5,20 @@
 
 #include <algorithm>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 namespace {
 
 int device_of(const SweepPlan& plan) {
-  const auto on_gpu = std::ranges::find_if(plan.cases, [](const Case& of) { return of.path.on_gpu(); });
-  return on_gpu == plan.cases.end() ? 0 : on_gpu->path.device;
+  const auto on_gpu = std::ranges::find_if(plan.cases, [](const Case& of) { return of.execution.on_gpu(); });
+  return on_gpu == plan.cases.end() ? 0 : on_gpu->execution.device;
 }
 
 // Copies through main memory are steady within a measurement and not between two: they depend on where the
 // pages and the threads happen to lie, and on the machine's other work.
 bool copies(const Case& of) {
-  return of.path.on_gpu() && of.path.transfer != Transfer::interop;
+  return of.execution.on_gpu() && of.execution.transfer != Transfer::interop;
 }
 
 double rounds_of(const SweepPoint& point) {
@@ -36,31 +36,32 @@ double gain_of_round(const SweepPoint& point) {
 }
 
 // A case's first point has no others to go by. Smaller counts are tried until a step is long enough to scale.
-double trial_cost_ms(Setup setup, std::int64_t count, double limit_ms) {
-  setup.count = count;
-  Simulation::require_room(setup);
-  for (setup.count = 1000; setup.count < count; setup.count *= 4) {
-    Simulation simulation(setup);
+double trial_cost_ms(SimulationConfig config, std::int64_t count, double limit_ms) {
+  config.count = count;
+  Simulation::require_memory(config);
+  for (config.count = 1000; config.count < count; config.count *= 4) {
+    Simulation simulation(config);
     simulation.step();
     const double ms = timed_step(simulation, nullptr).value().ms();
     if (ms < limit_ms / 100) continue;
-    return (Sampler::least_samples + 1.0) * setup.path.steps_per_transfer * ms *
-           std::pow(static_cast<double>(count) / static_cast<double>(setup.count), setup.model().cost_exponent);
+    return (Sampler::least_samples + 1.0) * config.execution.steps_per_transfer * ms *
+           std::pow(static_cast<double>(count) / static_cast<double>(config.count),
+                    config.model().cost_exponent);
   }
   return 0;
 }
 
 }  // namespace
 
-SweepResult begin_sweep(SweepPlan plan, const Abilities& abilities) {
+SweepResult begin_sweep(SweepPlan plan, const Capabilities& capabilities) {
   SweepResult result;
-  result.machine = MachineRecord::of(abilities.machine, device_of(plan));
+  result.machine = MachineRecord::of(capabilities.machine, device_of(plan));
   result.version = MOTES_VERSION;
   result.compiler = MOTES_BUILD;
   result.date =
       fmt::format("{:%Y-%m-%d}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
-  result.opengl = abilities.opengl.renderer;
-  result.context_ms = abilities.machine.gpus.start_ms;
+  result.opengl = capabilities.opengl.renderer;
+  result.context_ms = capabilities.machine.gpus.start_ms;
   result.plan = std::move(plan);
   return result;
 }
@@ -78,22 +79,22 @@ double predict_cost_ms(const SweepResult& result, const Case& of, std::int64_t c
     return last + std::max(last - time_of(*smaller.front()), 0.0) *
                       (size(count) - size(smaller.back()->count)) / grown;
   };
-  const double steps = (Sampler::least_samples + 1.0) * of.path.steps_per_transfer;
+  const double steps = (Sampler::least_samples + 1.0) * of.execution.steps_per_transfer;
   return scaled([](const SweepPoint& point) { return point.allocation_ms; }, 1) +
          steps * scaled([](const SweepPoint& point) { return point.step.summary.median; }, cost_exponent);
 }
 
-Sweep::Sweep(Abilities abilities, SweepResult result, Trace* trace)
-    : abilities_(std::move(abilities)), result_(std::move(result)), trace_(trace) {
+Sweep::Sweep(Capabilities capabilities, SweepResult result, Trace* trace)
+    : capabilities_(std::move(capabilities)), result_(std::move(result)), trace_(trace) {
   const SweepPlan& plan = result_.plan;
-  const Machine& machine = abilities_.machine;
+  const Machine& machine = capabilities_.machine;
   const int device = device_of(plan);
   for (const Case& of : plan.cases) {
-    machine.require(of.path);
-    setups_.push_back(plan.setup(of));
+    machine.require(of.execution);
+    configs_.push_back(plan.config(of));
   }
   if (const MachineRecord here = MachineRecord::of(machine, device);
-      here != result_.machine || abilities_.opengl.renderer != result_.opengl) {
+      here != result_.machine || capabilities_.opengl.renderer != result_.opengl) {
     throw InputError(fmt::format(
         "the sweep was begun on {}, and this is {}, or its drivers differ; one file holds one machine",
         quote(result_.machine.name()), quote(here.name())));
@@ -138,7 +139,7 @@ std::string Sweep::activity() const {
 
 double Sweep::predicted_ms(const Todo& todo) const {
   return predict_cost_ms(result_, result_.plan.cases[todo.of], todo.count,
-                         setups_[todo.of].model().cost_exponent);
+                         configs_[todo.of].model().cost_exponent);
 }
 
 // Times grow geometrically, so a case's slow points together take under twice its last.
@@ -163,12 +164,12 @@ double Sweep::budget_ms() const {
 }
 
 std::optional<std::string> Sweep::reason_to_skip(const Todo& todo) const {
-  if (setups_[todo.of].path.uses(Transfer::interop) && abilities_.no_interop)
-    return "no interop: " + abilities_.no_interop->cause;
+  if (configs_[todo.of].execution.uses(Transfer::interop) && capabilities_.no_interop)
+    return "no interop: " + capabilities_.no_interop->cause;
   if (todo.visit != Todo::Visit::first) return std::nullopt;
   const bool first = result_.points_of(result_.plan.cases[todo.of]).empty();
   const double ms =
-      first ? trial_cost_ms(setups_[todo.of], todo.count, longest_point_ms()) : predicted_ms(todo);
+      first ? trial_cost_ms(configs_[todo.of], todo.count, longest_point_ms()) : predicted_ms(todo);
   if (ms <= longest_point_ms()) return std::nullopt;
   return fmt::format("too slow: it would take about {}, and a sweep of {:g} s allows a point {}", format_ms(ms),
                      result_.plan.seconds, format_ms(longest_point_ms()));
@@ -203,10 +204,10 @@ bool Sweep::measure(double slice_ms) {
         skip(std::move(*reason));
         return true;
       }
-      Setup setup = setups_[todo.of];
-      setup.count = todo.count;
-      measurement_ = std::make_unique<Measurement>(abilities_, result_.plan.cases[todo.of], std::move(setup),
-                                                   budget_ms(), trace_);
+      SimulationConfig config = configs_[todo.of];
+      config.count = todo.count;
+      measurement_ = std::make_unique<Measurement>(capabilities_, result_.plan.cases[todo.of],
+                                                   std::move(config), budget_ms(), trace_);
     }
     if (!measurement_->advance(slice_ms)) return false;
   } catch (const TooManyParticles& error) {
@@ -222,7 +223,7 @@ bool Sweep::measure(double slice_ms) {
     skip(std::string("failed: ") + error.what());  // such as a block with more registers than the GPU has
     return true;
   }
-  const auto clocks = monitor_ && setups_[todo.of].path.on_gpu() ? monitor_->read() : std::nullopt;
+  const auto clocks = monitor_ && configs_[todo.of].execution.on_gpu() ? monitor_->read() : std::nullopt;
   if (todo.visit == Todo::Visit::round) {
     std::ranges::find_if(result_.points, [&](const SweepPoint& point) {
       return point.count == todo.count && point.of == result_.plan.cases[todo.of];
@@ -266,7 +267,7 @@ void Sweep::queue_repeats() {
   const std::vector<Case>& cases = result_.plan.cases;
   for (const bool on_gpu : {true, false}) {
     const auto first = std::ranges::find_if(
-        result_.points, [&](const SweepPoint& point) { return point.of.path.on_gpu() == on_gpu; });
+        result_.points, [&](const SweepPoint& point) { return point.of.execution.on_gpu() == on_gpu; });
     if (first == result_.points.end()) continue;
     const auto of = static_cast<std::size_t>(std::ranges::find(cases, first->of) - cases.begin());
     if (of < cases.size()) todo_.push_back({of, first->count, Todo::Visit::repeat});

@@ -8,7 +8,7 @@
 namespace motes {
 
 // An empty result, stamped with this machine, this build and today's date.
-SweepResult begin_sweep(SweepPlan plan, const Abilities& abilities);
+SweepResult begin_sweep(SweepPlan plan, const Capabilities& capabilities);
 
 // What a point would take, set-up and the fewest steps together, going by the smaller ones of its case.
 double predict_cost_ms(const SweepResult& result, const Case& of, std::int64_t count, double cost_exponent);
@@ -18,7 +18,7 @@ double predict_cost_ms(const SweepResult& result, const Case& of, std::int64_t c
 class Sweep {
  public:
   // Throws InputError if `result` was begun on another machine.
-  Sweep(Abilities abilities, SweepResult result, Trace* trace = nullptr);
+  Sweep(Capabilities capabilities, SweepResult result, Trace* trace = nullptr);
 
   // True if the result has gained something, and should be saved.
   bool advance(double slice_ms);
@@ -43,10 +43,10 @@ class Sweep {
   void queue_round();
   void queue_repeats();
 
-  Abilities abilities_;
+  Capabilities capabilities_;
   SweepResult result_;
   Trace* trace_;
-  std::vector<Setup> setups_;  // one for each case
+  std::vector<SimulationConfig> configs_;  // one for each case
   std::unique_ptr<GpuMonitor> monitor_;
   Ceilings ceilings_;
   std::deque<std::function<void()>> ceiling_parts_;

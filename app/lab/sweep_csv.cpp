@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/lab/sweep_file.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 namespace {
@@ -23,7 +23,7 @@ std::string number_if(bool known, Number value) {
 // The header and a row come from one list, so they cannot fall out of step.
 std::vector<std::pair<std::string, std::string>> cells_of(const LabelledSweep& sweep, const SweepPoint& point) {
   const SweepResult& result = sweep.result;
-  const Path& path = point.of.path;
+  const ExecutionConfig& execution = point.of.execution;
   const Summary& step = point.step.summary;
   std::vector<std::pair<std::string, std::string>> cells{
       {"source", text_cell(sweep.origin == LabelledSweep::Origin::recording ? "recording shipped with Motes"
@@ -32,12 +32,12 @@ std::vector<std::pair<std::string, std::string>> cells_of(const LabelledSweep& s
       {"gpu", text_cell(result.machine.gpu)},
       {"scene", text_cell(result.plan.scene)},
       {"model", text_cell(result.plan.model)},
-      {"backend", std::string(name_of(path.backend))},
-      {"transfer", std::string(path.on_gpu() ? name_of(path.transfer) : "")},
+      {"backend", std::string(name_of(execution.backend))},
+      {"transfer", std::string(execution.on_gpu() ? name_of(execution.transfer) : "")},
       {"precision", std::string(name_of(point.of.precision))},
-      {"threads", number_if(!path.on_gpu(), path.threads)},
-      {"block_size", number_if(path.on_gpu(), path.block_size)},
-      {"steps_per_transfer", std::to_string(path.steps_per_transfer)},
+      {"threads", number_if(!execution.on_gpu(), execution.threads)},
+      {"block_size", number_if(execution.on_gpu(), execution.block_size)},
+      {"steps_per_transfer", std::to_string(execution.steps_per_transfer)},
       {"varied_key", text_cell(result.plan.varied_key)},
       {"varied_value", text_cell(point.of.varied)},
       {"n", std::to_string(point.count)},

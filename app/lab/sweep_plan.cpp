@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "app/lab/live_curves.hpp"
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "app/metrics/live_curves.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/delimited.hpp"
-#include "sim/io/scene_toml.hpp"
-#include "sim/models/registry.hpp"
 #include "sim/scenes/catalogue.hpp"
+#include "sim/scenes/model_registry.hpp"
+#include "sim/scenes/scene_toml.hpp"
 
 namespace motes {
 namespace {
@@ -46,11 +46,11 @@ Case vary(Case base, const std::string& key, const std::string& value, Parameter
   };
   base.varied = value;
   if (key == "threads") {
-    base.path.threads = whole(1024);
+    base.execution.threads = whole(1024);
   } else if (key == "block-size") {
-    base.path.block_size = whole(1024);
+    base.execution.block_size = whole(1024);
   } else if (key == "steps-per-transfer") {
-    base.path.steps_per_transfer = whole(1000);
+    base.execution.steps_per_transfer = whole(1000);
   } else if (key == "precision") {
     base.precision = static_cast<Precision>(find_name("precision", value, precision_names));
   } else if (!key.empty()) {
@@ -65,8 +65,9 @@ bool applies(std::string_view key, Backend backend) {
 }
 
 // Everything, unless another axis multiplies the curves: then only what shows that axis best.
-std::vector<Path> choose_paths(const SweepRequest& request, std::string_view key, const Path& base,
-                               const Machine& machine, bool has_interop) {
+std::vector<ExecutionConfig> choose_paths(const SweepRequest& request, std::string_view key,
+                                          const ExecutionConfig& base, const Machine& machine,
+                                          bool has_interop) {
   std::vector<Backend> backends = request.backends;
   if (backends.empty()) {
     if (key.empty()) backends.push_back(Backend::cpu_scalar);
@@ -81,15 +82,15 @@ std::vector<Path> choose_paths(const SweepRequest& request, std::string_view key
     if (key.empty()) transfers.push_back(Transfer::pageable);
     if (key.empty() || key == "steps-per-transfer") transfers.push_back(Transfer::round_trip);
   }
-  std::vector<Path> paths;
+  std::vector<ExecutionConfig> paths;
   for (const Backend backend : backends) {
     if (!applies(key, backend)) continue;
     for (const Transfer transfer : transfers) {
-      paths.push_back(essential({.backend = backend,
-                                 .transfer = transfer,
-                                 .threads = base.threads,
-                                 .device = base.device,
-                                 .block_size = base.block_size}));
+      paths.push_back(without_ignored_settings({.backend = backend,
+                                                .transfer = transfer,
+                                                .threads = base.threads,
+                                                .device = base.device,
+                                                .block_size = base.block_size}));
       machine.require(paths.back());
     }
   }
@@ -111,9 +112,10 @@ std::vector<std::int64_t> spaced_counts(std::int64_t from, std::int64_t to) {
   return counts;
 }
 
-SweepPlan plan_sweep(const SweepRequest& request, const Setup& base, const Machine& machine, bool has_interop) {
+SweepPlan plan_sweep(const SweepRequest& request, const SimulationConfig& base, const Machine& machine,
+                     bool has_interop) {
   if (base.scene->has_fixed_count()) {
-    throw InputError(quote(base.scene->name) +
+    throw InputError(quote(base.scene->name()) +
                      " has fixed bodies, and a sweep varies the count; try plummer or tidal");
   }
   const std::int64_t usual_end = base.model().cost_exponent > 1.5 ? 1'000'000 : 100'000'000;
@@ -124,7 +126,7 @@ SweepPlan plan_sweep(const SweepRequest& request, const Setup& base, const Machi
   if (to > 1'000'000'000'000) throw InputError("a sweep goes up to 1e12 particles at most");
 
   const Variation variation = parse_variation(request.vary, base.parameters);
-  SweepPlan plan{base.scene->name,
+  SweepPlan plan{base.scene->name(),
                  std::string(base.model().name),
                  {},
                  base.seed,
@@ -132,14 +134,15 @@ SweepPlan plan_sweep(const SweepRequest& request, const Setup& base, const Machi
                  {},
                  spaced_counts(from, to),
                  request.seconds};
-  if (!base.scene->built_in) {
-    plan.scene_text = scene_to_toml_without_bodies(make_setup(base.scene, 1, {}), base.scene->viewpoint);
+  if (!base.scene->origin.built_in) {
+    plan.scene_text = scene_to_toml_without_bodies(make_config(base.scene, 1, {}), base.scene->view.viewpoint);
   }
   for (const ParameterSpec& spec : base.parameters.specs())
     plan.settings.push_back(fmt::format("{}={}", spec.name, base.parameters.text_of(spec.name)));
-  for (const Path& path : choose_paths(request, variation.key, base.path, machine, has_interop)) {
+  for (const ExecutionConfig& execution :
+       choose_paths(request, variation.key, base.execution, machine, has_interop)) {
     for (const std::string& value : variation.values) {
-      const Case next = vary({path, base.precision, ""}, variation.key, value, base.parameters);
+      const Case next = vary({execution, base.precision, ""}, variation.key, value, base.parameters);
       if (std::ranges::find(plan.cases, next) == plan.cases.end()) plan.cases.push_back(next);
     }
   }
@@ -147,14 +150,14 @@ SweepPlan plan_sweep(const SweepRequest& request, const Setup& base, const Machi
 }
 
 std::string SweepPlan::label(const Case& of) const {
-  return of.varied.empty() ? label_of(of.path)
-                           : fmt::format("{}, {}={}", label_of(of.path), varied_key, of.varied);
+  return of.varied.empty() ? label_of(of.execution)
+                           : fmt::format("{}, {}={}", label_of(of.execution), varied_key, of.varied);
 }
 
-Setup SweepPlan::setup(const Case& of) const {
+SimulationConfig SweepPlan::config(const Case& of) const {
   const ScenePointer found = scene_text.empty() ? find_scene(builtin_scenes(), scene)
                                                 : std::make_shared<Scene>(parse_scene(scene, scene_text));
-  Setup result = make_setup(with_model(found, find_model(model)), 0, of.path);
+  SimulationConfig result = make_config(with_model(found, builtin_models().find(model)), 0, of.execution);
   result.count = 0;
   result.precision = of.precision;
   result.seed = seed;

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "sim/machine.hpp"
+#include "sim/simulation/machine.hpp"
 
 namespace motes {
 
 // One curve of a sweep.
 struct Case {
-  Path path;
+  ExecutionConfig execution;
   Precision precision = Precision::f32;
   std::string varied;  // the value of the plan's varied key, if it has one
 
@@ -49,11 +49,12 @@ struct SweepPlan {
   [[nodiscard]] std::string label(const Case& of) const;
 
   // For a case's measurements, with a count of 0. Throws InputError if this version lacks what the plan names.
-  [[nodiscard]] Setup setup(const Case& of) const;
+  [[nodiscard]] SimulationConfig config(const Case& of) const;
 };
 
 // `base` gives the scene, its parameters, the precision, the threads and the device. Throws InputError.
-SweepPlan plan_sweep(const SweepRequest& request, const Setup& base, const Machine& machine, bool has_interop);
+SweepPlan plan_sweep(const SweepRequest& request, const SimulationConfig& base, const Machine& machine,
+                     bool has_interop);
 
 // 1, 2 and 5 times the powers of ten, and both ends.
 std::vector<std::int64_t> spaced_counts(std::int64_t from, std::int64_t to);

@@ -3,8 +3,8 @@
 #include "app/lab/json.hpp"
 #include "app/lab/sweep_file.hpp"
 #include "embedded/recordings.hpp"
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/delimited.hpp"
 #include "sim/io/file.hpp"
 
@@ -92,14 +92,15 @@ Ceilings read_ceilings(const Node& node) {
 
 Case read_case(const Node& node, int machine_threads) {
   Case of{{.backend = node["backend"].choice<Backend>(backend_names)}, Precision::f32, node["varied"].text()};
-  Path& path = of.path;
-  if (path.on_gpu()) {
-    if (const Node transfer = node["transfer"]) path.transfer = transfer.choice<Transfer>(transfer_names);
-    path.device = node["device"].whole_or(path.device, 0);
-    path.block_size = node["block_size"].whole_or(path.block_size, 1);
+  ExecutionConfig& execution = of.execution;
+  if (execution.on_gpu()) {
+    if (const Node transfer = node["transfer"]) execution.transfer = transfer.choice<Transfer>(transfer_names);
+    execution.device = node["device"].whole_or(execution.device, 0);
+    execution.block_size = node["block_size"].whole_or(execution.block_size, 1);
   }
-  if (path.backend == Backend::cpu) path.threads = node["threads"].whole_or(std::max(machine_threads, 1), 1);
-  path.steps_per_transfer = node["steps_per_transfer"].whole_or(1, 1);
+  if (execution.backend == Backend::cpu)
+    execution.threads = node["threads"].whole_or(std::max(machine_threads, 1), 1);
+  execution.steps_per_transfer = node["steps_per_transfer"].whole_or(1, 1);
   if (const Node precision = node["precision"]) of.precision = precision.choice<Precision>(precision_names);
   return of;
 }

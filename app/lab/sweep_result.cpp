@@ -83,7 +83,7 @@ Curve SweepResult::curve(const Case& of, double lean) const {
   const auto leaning = [&](const Timings& timings) {
     return timings.summary.median * std::pow(1.03 + timings.uncertainty, lean);
   };
-  Curve result{of.path, {}};
+  Curve result{of.execution, {}};
   for (const SweepPoint* point : points_of(of)) {
     result.points.push_back(
         {static_cast<double>(point->count), leaning(point->kernel()), leaning(point->step)});

@@ -2,11 +2,11 @@
 
 #include <map>
 
-#include "app/lab/curve.hpp"
 #include "app/lab/sweep_plan.hpp"
-#include "sim/ceilings.hpp"
-#include "sim/core/statistics.hpp"
-#include "sim/cuda/monitor.hpp"
+#include "app/metrics/curve.hpp"
+#include "sim/base/statistics.hpp"
+#include "sim/ceilings/ceilings.hpp"
+#include "sim/device/monitor.hpp"
 
 namespace motes {
 

@@ -1,7 +1,7 @@
 #include "app/lab/findings.hpp"
 #include "app/lab/json.hpp"
 #include "app/lab/sweep_file.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 namespace {
@@ -38,15 +38,15 @@ Json json_of(const Ceilings& ceilings) {
 }
 
 Json json_of(const Case& of) {
-  const Path& path = of.path;
-  const auto on_gpu = [&](const Json& value) { return path.on_gpu() ? value : Json(); };
-  return {{"backend", name_of(path.backend)},
-          {"transfer", on_gpu(name_of(path.transfer))},
+  const ExecutionConfig& execution = of.execution;
+  const auto on_gpu = [&](const Json& value) { return execution.on_gpu() ? value : Json(); };
+  return {{"backend", name_of(execution.backend)},
+          {"transfer", on_gpu(name_of(execution.transfer))},
           {"precision", name_of(of.precision)},
-          {"threads", path.on_gpu() ? Json() : Json(path.threads)},
-          {"device", on_gpu(path.device)},
-          {"block_size", on_gpu(path.block_size)},
-          {"steps_per_transfer", path.steps_per_transfer},
+          {"threads", execution.on_gpu() ? Json() : Json(execution.threads)},
+          {"device", on_gpu(execution.device)},
+          {"block_size", on_gpu(execution.block_size)},
+          {"steps_per_transfer", execution.steps_per_transfer},
           {"varied", or_null(of.varied)}};
 }
 

@@ -19,8 +19,8 @@ constexpr double longest_draw_ms = 100;
 // The first steps on a path load kernels and fill caches.
 constexpr int cold_jobs_after_switch = 2;
 
-bool same_work(const Setup& a, const Setup& b) {
-  return a.scene == b.scene && a.precision == b.precision && a.path == b.path;
+bool same_work(const SimulationConfig& a, const SimulationConfig& b) {
+  return a.scene == b.scene && a.precision == b.precision && a.execution == b.execution;
 }
 
 std::int64_t first_draw_limit(Timing timing, const gl::Info& opengl) {
@@ -34,18 +34,18 @@ void sleep_until(double ms) {
 
 }  // namespace
 
-FrameLoop::FrameLoop(Abilities abilities, Surface& surface, const Setup& setup, Timing timing)
-    : abilities_(std::move(abilities)),
+FrameLoop::FrameLoop(Capabilities capabilities, Surface& surface, const SimulationConfig& config, Timing timing)
+    : capabilities_(std::move(capabilities)),
       surface_(&surface),
       timing_(timing),
-      timer_(surface.info().software, setup.path.stage_timers),
+      timer_(surface.info().software, config.execution.stage_timers),
       buffers_(surface.info()),
-      renderer_(surface, timer_, abilities_.techniques),
+      renderer_(surface, timer_, capabilities_.features),
       draw_limit_(first_draw_limit(timing, surface.info())),
       cold_jobs_(cold_jobs_after_switch),
-      meter_(timing == Timing::live ? 400 : 0) {
+      profiler_(timing == Timing::live ? 400 : 0) {
   make_pipeline();
-  request(setup);
+  request(config);
   running_ = wanted_;
   pacer_.restart(now_ms());
 }
@@ -56,13 +56,13 @@ FrameLoop::~FrameLoop() {
 
 void FrameLoop::make_pipeline() {
   pipeline_.reset();
-  pipeline_ = std::make_unique<Pipeline>(&buffers_, abilities_.draws_on_device,
+  pipeline_ = std::make_unique<Pipeline>(&buffers_, capabilities_.draws_on_device,
                                          [this](const std::function<void()>& call) { worker_.on_owner(call); });
 }
 
-void FrameLoop::request(Setup setup) {
-  setup.path = abilities_.workable(setup.path);
-  wanted_ = std::move(setup);
+void FrameLoop::request(SimulationConfig config) {
+  config.execution = capabilities_.nearest_supported(config.execution);
+  wanted_ = std::move(config);
 }
 
 void FrameLoop::restart() {
@@ -74,14 +74,14 @@ void FrameLoop::set_paused(bool paused) {
   if (!paused && std::exchange(halted_on_, std::nullopt) && notice_ && notice_->stays) dismiss_notice();
   if (std::exchange(paused_, paused) == paused) return;
   pacer_.restart(now_ms());
-  meter_.forget();
+  profiler_.forget();
 }
 
 void FrameLoop::set_suspended(bool suspended) {
   if (std::exchange(suspended_, suspended) == suspended) return;
-  if (worker_.busy()) pipeline_->control().cancel(order_.setup.count);
+  if (worker_.busy()) pipeline_->control().cancel(order_.config.count);
   pacer_.restart(now_ms());
-  meter_.forget();
+  profiler_.forget();
 }
 
 void FrameLoop::set_fixed_steps(bool fixed) {
@@ -89,12 +89,12 @@ void FrameLoop::set_fixed_steps(bool fixed) {
 }
 
 // A whole number of times the scene's steps, shortened to make up the rest.
-Setup FrameLoop::at_time_scale() const {
-  Setup setup = wanted_;
+SimulationConfig FrameLoop::at_time_scale() const {
+  SimulationConfig config = wanted_;
   const double scale = viewer_.view.time_scale;
-  const double shortest = std::ranges::find(setup.parameters.specs(), "dt", &ParameterSpec::name)->low;
-  setup.parameters.set("dt", std::max(setup.parameters["dt"] * (scale / std::ceil(scale)), shortest));
-  return setup;
+  const double shortest = std::ranges::find(config.parameters.specs(), "dt", &ParameterSpec::name)->low;
+  config.parameters.set("dt", std::max(config.parameters["dt"] * (scale / std::ceil(scale)), shortest));
+  return config;
 }
 
 int FrameLoop::steps_per_frame() const {
@@ -104,10 +104,10 @@ int FrameLoop::steps_per_frame() const {
 
 bool FrameLoop::played_out() const {
   const Scene& scene = *wanted_.scene;
-  const double start = wanted_.resumes() ? scene.start->time : 0;
+  const double start = wanted_.resumes() ? scene.physics.start->time : 0;
   return timing_ == Timing::live && errands_.empty() && viewer_.view.replay && !paused_ &&
-         shown().scene == wanted_.scene && scene.restart_after > 0 &&
-         (shown().time - start) * scene.units.time >= scene.restart_after;
+         displayed().scene == wanted_.scene && scene.view.restart_after > 0 &&
+         (displayed().time - start) * scene.physics.units.time >= scene.view.restart_after;
 }
 
 void FrameLoop::step_once() {
@@ -115,7 +115,7 @@ void FrameLoop::step_once() {
   ++single_steps_;
 }
 
-void FrameLoop::post(std::string text, std::optional<Setup> offer) {
+void FrameLoop::post(std::string text, std::optional<SimulationConfig> offer) {
   notice_ = {std::move(text), std::move(offer), now_ms()};
 }
 
@@ -125,7 +125,7 @@ std::optional<FrameLoop::Progress> FrameLoop::progress() const {
 }
 
 void FrameLoop::warm_up(double ms, Layer* layer) {
-  start({.setup = at_time_scale(), .restart = true, .warm_up_ms = ms});
+  start({.config = at_time_scale(), .restart = true, .warm_up_ms = ms});
   FrameReport unused;
   finish_job(forever, unused);
   cold_jobs_ = 0;
@@ -158,7 +158,7 @@ FrameReport FrameLoop::frame(Layer* layer) {
       timing_ == Timing::recorded ? forever : (stepped_ms - std::exchange(glided_ms_, stepped_ms)) / 1000;
   if (fixed_steps_) glide_seconds = frame_is_new_ ? 1.0 / 60 : 0;
   viewer_.camera.glide(glide_seconds);
-  if (layer != nullptr) timeline_.time({Stage::ui, "layout"}, Lane::window, [&] { layer->build(); });
+  if (layer != nullptr) timeline_.time({Stage::ui, "layout"}, Track::window, [&] { layer->build(); });
   cancel_if_overtaken();
   draw(layer);
   surface_->present();
@@ -166,12 +166,12 @@ FrameReport FrameLoop::frame(Layer* layer) {
   const double end_ms = now_ms();
   showing_ms_ = end_ms - stepped_ms;
   if (trace_ != nullptr) trace_->add_frame(frame_begin_ms_, end_ms);
-  meter_.end_frame(std::exchange(frame_begin_ms_, end_ms), end_ms);
+  profiler_.end_frame(std::exchange(frame_begin_ms_, end_ms), end_ms);
   timer_.poll(timeline_);
   const std::vector<Span> spans = timeline_.take();
   if (trace_ != nullptr) trace_->add(spans);
-  meter_.add_spans(spans);
-  report.settled = meter_.settle(timer_.complete_until_ms());
+  profiler_.add_spans(spans);
+  report.settled = profiler_.settle(timer_.complete_until_ms());
   if (timing_ == Timing::live && !report.settled.empty()) limit_drawing(report.settled.back());
   return report;
 }
@@ -183,7 +183,7 @@ void FrameLoop::advance(FrameReport& report) {
   const double deadline_ms = timing_ == Timing::live ? frame_begin_ms_ + wait_ms : forever;
   do {
     if (!worker_.busy()) {
-      std::optional<Order> order = next_order();
+      std::optional<Job> order = next_order();
       if (!order) {
         sleep_until(frame_begin_ms_ + 1000.0 / 60);  // paused: do not spin where there is no vsync
         return;
@@ -194,22 +194,22 @@ void FrameLoop::advance(FrameReport& report) {
            now_ms() < deadline_ms);
 }
 
-std::optional<Order> FrameLoop::next_order() {
+std::optional<Job> FrameLoop::next_order() {
   if (suspended_) return std::nullopt;
   if (halted_on_ == wanted_ && !pipeline_->settled_on(at_time_scale())) {
     errands_.clear();
     return std::nullopt;
   }
-  Order order{.setup = at_time_scale(),
-              .restart = std::exchange(restart_, false) || played_out(),
-              .leave_room = timing_ == Timing::live};
-  const bool settled = !order.restart && pipeline_->settled_on(order.setup);
+  Job order{.config = at_time_scale(),
+            .restart = std::exchange(restart_, false) || played_out(),
+            .leave_room = timing_ == Timing::live};
+  const bool settled = !order.restart && pipeline_->settled_on(order.config);
   if (settled && !errands_.empty()) {
-    order.errand = [errand = errands_.front(), setup = wanted_](const Simulation& simulation) {
-      return errand(simulation, setup);
+    order.errand = [errand = errands_.front(), config = wanted_](const Simulation& simulation) {
+      return errand(simulation, config);
     };
     errands_.pop_front();
-  } else if (settled && std::exchange(check_accuracy_, false) && has_accuracy(wanted_.model())) {
+  } else if (settled && std::exchange(check_accuracy_, false) && supports_accuracy_check(wanted_.model())) {
     order.check_accuracy = true;
   } else if (paused_) {
     order.steps = std::min(single_steps_, 1);
@@ -220,7 +220,7 @@ std::optional<Order> FrameLoop::next_order() {
   } else {
     sleep_until(pacer_.due_ms(steps_per_second()));
     // Catching up may take what drawing leaves of a frame at 60 Hz, unless that is next to nothing.
-    const StageTimes& last = meter_.metrics().frame.stages;
+    const StageTimes& last = profiler_.metrics().frame.stages;
     const double showing_ms = last[Stage::draw] + last[Stage::ui] + last[Stage::interop];
     const double spare_ms = showing_ms < 11 ? 14.5 - showing_ms : 12;
     // What a step of a new set-up costs is not known yet.
@@ -232,16 +232,16 @@ std::optional<Order> FrameLoop::next_order() {
   return order;
 }
 
-void FrameLoop::start(Order order) {
+void FrameLoop::start(Job order) {
   // Were the last picture still being drawn on the same processor, the step would be charged for it.
-  if (order.setup.path.on_gpu() && abilities_.draws_on_device) glFinish();
-  if (!same_work(order.setup, running_)) cold_jobs_ = cold_jobs_after_switch;
-  if (!same_work(order.setup, running_) || order.setup.count > 2 * running_.count ||
-      2 * order.setup.count < running_.count) {
-    meter_.forget();
+  if (order.config.execution.on_gpu() && capabilities_.draws_on_device) glFinish();
+  if (!same_work(order.config, running_)) cold_jobs_ = cold_jobs_after_switch;
+  if (!same_work(order.config, running_) || order.config.count > 2 * running_.count ||
+      2 * order.config.count < running_.count) {
+    profiler_.forget();
   }
   order.check_finite = timing_ == Timing::live;
-  order.steering = {viewer_.view.paint, viewer_.hand};
+  order.user_input = {viewer_.view.colouring, viewer_.mouse_force};
   if (!order.check_accuracy && !order.errand) order.inquiry = viewer_.take_questions();
   order_ = std::move(order);
   ordered_ = wanted_;
@@ -266,10 +266,10 @@ bool FrameLoop::finish_job(double deadline_ms, FrameReport& report) {
         "Paused: some positions are no longer finite numbers. Usually the step is too long for the forces, or "
         "two bodies met "
         "with no softening. Lower dt, or raise the softening or the precision, and then press Reset.");
-  if (outcome_.delivered) viewer_.hear(std::move(outcome_.answers), shown());
+  if (outcome_.delivered) viewer_.apply(std::move(outcome_.answers), displayed());
   report.new_state = outcome_.delivered && !outcome_.steps.empty();
   pipeline_->recount_memory();
-  meter_.add_job(outcome_, job_begin_ms_ >= frame_begin_ms_);
+  profiler_.add_job(outcome_, job_begin_ms_ >= frame_begin_ms_);
   for (const TimedStep& step : outcome_.steps) {
     report.step_ms.push_back(step.ms());
     if (trace_ != nullptr) trace_->add(step.spans);
@@ -278,18 +278,18 @@ bool FrameLoop::finish_job(double deadline_ms, FrameReport& report) {
   return true;
 }
 
-void FrameLoop::learn_from(const Outcome& outcome) {
+void FrameLoop::learn_from(const JobResult& outcome) {
   if (outcome.changed) last_step_ms_ = 0;
   if (outcome.changed || outcome.accuracy) accuracy_ = outcome.accuracy;
   if (order_.errand) post(outcome.errand_report);
   if (order_.check_accuracy || order_.errand) {
     pacer_.restart(now_ms());
-    meter_.forget();
+    profiler_.forget();
   }
   if (!outcome.delivered || outcome.steps.empty()) return;
   const TimedStep& last = outcome.steps.back();
   const StageTimes stages = last.stages();
-  last_step_ms_ = outcome.steps.size() > 1 || running_.path.uses(Transfer::round_trip)
+  last_step_ms_ = outcome.steps.size() > 1 || running_.execution.uses(Transfer::round_trip)
                       ? outcome.steps.front().ms()
                       : stages[Stage::kernel];
   // Beside a step this long, a cold start is too small to see.
@@ -300,18 +300,18 @@ void FrameLoop::learn_from(const Outcome& outcome) {
 
 void FrameLoop::cancel_if_overtaken() {
   if (!worker_.busy()) return;
-  const Setup& in_hand = order_.setup;
+  const SimulationConfig& in_hand = order_.config;
   const bool discarded = restart_ || wanted_.scene != in_hand.scene || wanted_.precision != in_hand.precision;
-  const bool overtaken =
-      wanted_.count != in_hand.count || wanted_.path != in_hand.path || cost_key(wanted_) != cost_key(in_hand);
+  const bool overtaken = wanted_.count != in_hand.count || wanted_.execution != in_hand.execution ||
+                         cost_key(wanted_) != cost_key(in_hand);
   if (discarded || overtaken) pipeline_->control().cancel(discarded ? 0 : wanted_.count);
 }
 
 void FrameLoop::draw(Layer* layer) {
-  if (const auto& scene = shown().scene;
+  if (const auto& scene = displayed().scene;
       scene && (!framed_scene_ || scene->original() != framed_scene_->original())) {
     framed_scene_ = scene;
-    viewer_.camera.set_home(scene->viewpoint);
+    viewer_.camera.set_home(scene->view.viewpoint);
   }
   draw_particles();
   if (layer == nullptr) return;
@@ -323,12 +323,12 @@ void FrameLoop::draw_with(Renderer& renderer) const {
   Camera centred = viewer_.camera;
   centred.set_shift(0);
   centred.set_setback(1);
-  renderer.draw(buffers_, centred, viewer_.view.style, viewer_.outline(), shown().count);
+  renderer.draw(buffers_, centred, viewer_.view.style, viewer_.outline(), displayed().count);
 }
 
-void FrameLoop::limit_drawing(const Account& frame) {
+void FrameLoop::limit_drawing(const StageBreakdown& frame) {
   for (const TaskTotal& total : frame.tasks) {
-    const double drawn = total.task.work.bytes / sizeof(DrawRecord);
+    const double drawn = total.task.work.bytes / sizeof(ParticleVertex);
     if (total.task.stage != Stage::draw || drawn < 1e5) continue;
     // Only a clear difference moves the limit, or the picture would flicker.
     const double affordable = std::clamp(drawn * longest_draw_ms / total.ms, 1e5, 1e12);

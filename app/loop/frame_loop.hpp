@@ -4,13 +4,13 @@
 #include <optional>
 #include <string>
 
-#include "app/lab/live_curves.hpp"
-#include "app/lab/trace.hpp"
-#include "app/loop/abilities.hpp"
-#include "app/loop/meter.hpp"
-#include "app/loop/pacer.hpp"
 #include "app/loop/viewer.hpp"
-#include "app/loop/worker.hpp"
+#include "app/metrics/frame_profiler.hpp"
+#include "app/metrics/live_curves.hpp"
+#include "app/metrics/trace.hpp"
+#include "app/runner/capabilities.hpp"
+#include "app/runner/pacer.hpp"
+#include "app/runner/worker.hpp"
 
 namespace motes {
 
@@ -37,7 +37,7 @@ enum class Timing : std::uint8_t {
 // Something that the user should know, perhaps with a set-up that would work instead.
 struct Notice {
   std::string text;
-  std::optional<Setup> offer;
+  std::optional<SimulationConfig> offer;
   double posted_ms = 0;
   bool stays = false;  // until it is dismissed
 };
@@ -45,13 +45,13 @@ struct Notice {
 struct FrameReport {
   bool new_state = false;
   std::vector<double> step_ms;
-  std::vector<Account> settled;  // this frame's, or in a live loop perhaps earlier ones'
+  std::vector<StageBreakdown> settled;  // this frame's, or in a live loop perhaps earlier ones'
 };
 
 // Step, deliver, draw, present: the one loop behind the window and offscreen rendering.
 class FrameLoop {
  public:
-  FrameLoop(Abilities abilities, Surface& surface, const Setup& setup, Timing timing);
+  FrameLoop(Capabilities capabilities, Surface& surface, const SimulationConfig& config, Timing timing);
   ~FrameLoop();
   FrameLoop(const FrameLoop&) = delete;
   FrameLoop& operator=(const FrameLoop&) = delete;
@@ -65,7 +65,7 @@ class FrameLoop {
   void redraw(Layer& layer);
 
   // These take effect in the next frame. A set-up that does not fit is refused with a notice.
-  void request(Setup setup);
+  void request(SimulationConfig config);
   void restart();
   void set_paused(bool paused);
   void step_once();
@@ -77,7 +77,7 @@ class FrameLoop {
   }
 
   // Runs once on the worker, with the wanted set-up, while the particles wait. What it returns is posted.
-  using Errand = std::function<std::string(const Simulation&, const Setup&)>;
+  using Errand = std::function<std::string(const Simulation&, const SimulationConfig&)>;
   void run_between_steps(Errand errand) { errands_.push_back(std::move(errand)); }
   [[nodiscard]] bool has_errands() const { return !errands_.empty() || (worker_.busy() && order_.errand); }
 
@@ -99,17 +99,17 @@ class FrameLoop {
 
   void trace_to(Trace* trace) { trace_ = trace; }
 
-  [[nodiscard]] const Setup& wanted() const { return wanted_; }
-  [[nodiscard]] const Setup& running() const { return running_; }
+  [[nodiscard]] const SimulationConfig& wanted() const { return wanted_; }
+  [[nodiscard]] const SimulationConfig& running() const { return running_; }
   [[nodiscard]] bool paused() const { return paused_; }
   [[nodiscard]] bool playing() const {
     return !paused_ && !suspended_ && !fixed_steps_ && !checking_accuracy() && !has_errands();
   }
   [[nodiscard]] Timing timing() const { return timing_; }
-  [[nodiscard]] const Abilities& abilities() const { return abilities_; }
-  [[nodiscard]] const Meter& meter() const { return meter_; }
+  [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
+  [[nodiscard]] const FrameProfiler& profiler() const { return profiler_; }
   [[nodiscard]] const LiveCurves& curves() const { return curves_; }
-  [[nodiscard]] const Shown& shown() const { return buffers_.shown(); }
+  [[nodiscard]] const DisplayedState& displayed() const { return buffers_.displayed(); }
   [[nodiscard]] const Renderer& renderer() const { return renderer_; }
   [[nodiscard]] const Surface& surface() const { return *surface_; }
   [[nodiscard]] MemoryUse memory() const { return pipeline_->room().used; }
@@ -125,50 +125,50 @@ class FrameLoop {
   [[nodiscard]] std::optional<Progress> progress() const;
 
   [[nodiscard]] const std::optional<Notice>& notice() const { return notice_; }
-  void post(std::string text, std::optional<Setup> offer = std::nullopt);
+  void post(std::string text, std::optional<SimulationConfig> offer = std::nullopt);
   void dismiss_notice() { notice_.reset(); }
 
   // What the GPU was running when it failed, if it has.
-  [[nodiscard]] const std::optional<Setup>& lost_on_gpu() const { return lost_on_gpu_; }
+  [[nodiscard]] const std::optional<SimulationConfig>& lost_on_gpu() const { return lost_on_gpu_; }
 
   // Only for a recorded loop, whose worker rests between frames.
   [[nodiscard]] const Simulation& simulation() const { return pipeline_->simulation(); }
 
  private:
   void advance(FrameReport& report);
-  [[nodiscard]] Setup at_time_scale() const;
+  [[nodiscard]] SimulationConfig at_time_scale() const;
   [[nodiscard]] int steps_per_frame() const;
   [[nodiscard]] bool played_out() const;
-  std::optional<Order> next_order();
-  void start(Order order);
+  std::optional<Job> next_order();
+  void start(Job order);
   bool finish_job(double deadline_ms, FrameReport& report);
-  void learn_from(const Outcome& outcome);
+  void learn_from(const JobResult& outcome);
   void recover();
-  void retreat(const std::string& cause, std::optional<Setup> offer = std::nullopt);
+  void retreat(const std::string& cause, std::optional<SimulationConfig> offer = std::nullopt);
   void leave_the_gpu(const std::string& cause);
   void halt(std::string reason);
   void draw_particles();
   void cancel_if_overtaken();
   void draw(Layer* layer);
-  void limit_drawing(const Account& frame);
+  void limit_drawing(const StageBreakdown& frame);
   void discard_timings();
   void make_pipeline();
 
-  Abilities abilities_;
+  Capabilities capabilities_;
   Surface* surface_;
   Timing timing_;
   gl::Timer timer_;
-  RecordBuffers buffers_;
+  VertexBuffers buffers_;
   Renderer renderer_;
   Viewer viewer_;
   std::shared_ptr<const Scene> framed_scene_;
   std::int64_t draw_limit_;
 
-  Setup wanted_;
-  Setup running_;
-  Setup proven_;                    // the last that took a step
-  std::optional<Setup> halted_on_;  // the loop paused itself
-  std::optional<Setup> lost_on_gpu_;
+  SimulationConfig wanted_;
+  SimulationConfig running_;
+  SimulationConfig proven_;                    // the last that took a step
+  std::optional<SimulationConfig> halted_on_;  // the loop paused itself
+  std::optional<SimulationConfig> lost_on_gpu_;
   bool restart_ = false;
   bool paused_ = false;
   bool suspended_ = false;
@@ -181,9 +181,9 @@ class FrameLoop {
   Pacer pacer_;
 
   // The job in hand. While the worker is busy, `outcome_` and the pipeline are its own.
-  Order order_;
-  Setup ordered_;  // its set-up, before the time scale
-  Outcome outcome_;
+  Job order_;
+  SimulationConfig ordered_;  // its set-up, before the time scale
+  JobResult outcome_;
   double job_begin_ms_ = 0;
   std::unique_ptr<Pipeline> pipeline_;
 
@@ -195,7 +195,7 @@ class FrameLoop {
 
   Timeline timeline_;
   Trace* trace_ = nullptr;
-  Meter meter_;
+  FrameProfiler profiler_;
   LiveCurves curves_;
   std::optional<Notice> notice_;
 

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/loop/frame_loop.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 
@@ -11,20 +11,20 @@ void FrameLoop::recover() {
   try {
     throw;
   } catch (const TooManyParticles& error) {
-    if (!shown().scene) throw;  // it is the first, so the call was wrong
-    Setup smaller = ordered_;
+    if (!displayed().scene) throw;  // it is the first, so the call was wrong
+    SimulationConfig smaller = ordered_;
     smaller.count = error.largest;
     retreat(error.what(),
             smaller.scene->has_fixed_count() || error.largest < 1 ? std::nullopt : std::optional(smaller));
   } catch (const InputError& error) {
-    if (!shown().scene) throw;
+    if (!displayed().scene) throw;
     retreat(error.what());
   } catch (const OutOfMemory& error) {
     retreat(error.what());
   } catch (const std::bad_alloc&) {
     retreat("main memory ran out");
   } catch (const InteropRefused& error) {
-    abilities_.no_interop = {error.what(), "Start Motes again to try once more."};
+    capabilities_.no_interop = {error.what(), "Start Motes again to try once more."};
     post(std::string("Interop failed, so results are now copied: ") + error.what());
     request(wanted_);
   } catch (const GpuError& error) {
@@ -33,8 +33,8 @@ void FrameLoop::recover() {
 }
 
 // To the last set-up that took a step; failing that, to half the count; failing that, to a standstill.
-void FrameLoop::retreat(const std::string& cause, std::optional<Setup> offer) {
-  if (proven_.scene) proven_.path = abilities_.workable(proven_.path);
+void FrameLoop::retreat(const std::string& cause, std::optional<SimulationConfig> offer) {
+  if (proven_.scene) proven_.execution = capabilities_.nearest_supported(proven_.execution);
   if (proven_.scene && proven_ != ordered_) {
     post(fmt::format("Not changed: {}.", cause), std::move(offer));
     wanted_ = proven_;
@@ -50,16 +50,16 @@ void FrameLoop::retreat(const std::string& cause, std::optional<Setup> offer) {
 
 void FrameLoop::leave_the_gpu(const std::string& cause) {
   lost_on_gpu_ = ordered_;
-  abilities_.machine.gpus.obstacle = {"it failed while " + cause, "Only a new process can use it again."};
-  abilities_.machine.gpus.devices.clear();
+  capabilities_.machine.gpus.limitation = {"it failed while " + cause, "Only a new process can use it again."};
+  capabilities_.machine.gpus.devices.clear();
   buffers_.discard();
   make_pipeline();
-  running_ = wanted_ = on_the_cpu(abilities_, wanted_);
+  running_ = wanted_ = moved_to_cpu(capabilities_, wanted_);
   proven_ = {};
   post(fmt::format(
       "The GPU failed ({}), and took the particles with it. So {} has started again on the CPU, with {}. "
       "To use the GPU again, relaunch.",
-      cause, wanted_.scene->name, format_count(wanted_.count)));
+      cause, wanted_.scene->name(), format_count(wanted_.count)));
 }
 
 void FrameLoop::halt(std::string reason) {

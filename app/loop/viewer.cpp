@@ -35,19 +35,19 @@ void Viewer::stop_following() {
 }
 
 bool Viewer::has_questions() const {
-  return asked_.pick || asked_.extent || view.paint != painted_ || view.cells != outlined_;
+  return asked_.pick || asked_.extent || view.colouring != painted_ || view.cells != outlined_;
 }
 
-Inquiry Viewer::take_questions() {
-  Inquiry inquiry = std::exchange(asked_, {});
+Query Viewer::take_questions() {
+  Query inquiry = std::exchange(asked_, {});
   if (followed_) inquiry.follow = followed_->id;
   inquiry.outline = outlined_ = view.cells;
-  painted_ = view.paint;
+  painted_ = view.colouring;
   return inquiry;
 }
 
-void Viewer::hear(Answers answers, const Shown& shown) {
-  const auto& container = shown.scene->container;
+void Viewer::apply(QueryResult answers, const DisplayedState& shown) {
+  const auto& container = shown.scene->physics.container;
   placement_ = container ? glm::dmat4(placement_of(*container, shown.container_clock)) : glm::dmat4(1);
   outline_ = std::move(answers.outline);
   if (answers.extent) camera.frame(answers.extent->centre, answers.extent->radius);

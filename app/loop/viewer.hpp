@@ -1,14 +1,14 @@
 #pragma once
 
-#include "app/loop/inquiry.hpp"
+#include "app/runner/query.hpp"
 #include "render/renderer.hpp"
 
 namespace motes {
 
 // How the user wants to see a scene. None of it is part of the set-up.
 struct View {
-  Paint paint = Paint::scene;
-  Style style;
+  Colouring colouring = Colouring::scene;
+  RenderStyle style;
   bool cells = false;
   double time_scale = 1;
   bool replay = true;  // a live scene starts again when it has played out
@@ -19,7 +19,7 @@ class Viewer {
  public:
   View view;
   Camera camera;
-  Hand hand;
+  MouseForce mouse_force;
 
   // Through a point of the picture, in the frame that the particles are kept in.
   [[nodiscard]] Ray ray_through(double right, double down, double aspect) const;
@@ -29,21 +29,21 @@ class Viewer {
   void frame_all();
 
   void stop_following();
-  [[nodiscard]] const std::optional<Followed>& followed() const { return followed_; }
+  [[nodiscard]] const std::optional<FollowedParticle>& followed() const { return followed_; }
   [[nodiscard]] const std::optional<Vec3d>& followed_place() const { return followed_place_; }  // in the world
   [[nodiscard]] const Outline& outline() const { return outline_; }
 
   // For the frame loop: whether even a paused scene must be visited, what to ask, and what came of it.
   [[nodiscard]] bool has_questions() const;
-  Inquiry take_questions();
-  void hear(Answers answers, const Shown& shown);
+  Query take_questions();
+  void apply(QueryResult answers, const DisplayedState& shown);
 
  private:
-  Inquiry asked_;
+  Query asked_;
   bool following_ = false;
-  Paint painted_ = Paint::scene;
+  Colouring painted_ = Colouring::scene;
   bool outlined_ = false;
-  std::optional<Followed> followed_;
+  std::optional<FollowedParticle> followed_;
   std::optional<Vec3d> followed_place_;
   Outline outline_;
   glm::dmat4 placement_{1};

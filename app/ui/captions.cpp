@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "render/palettes.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::ui {
 namespace {
@@ -13,31 +13,32 @@ struct Scale {
   std::array<std::string, 3> labels;  // at the ends and in the middle; none for categories
 };
 
-Scale scale_of(Paint paint, const Scene& scene) {
-  const double speed = scene.look.typical_speed() * scene.units.length / scene.units.time;
-  const bool by_warp = scene.model->has_cells && !scene.container;  // a tree's block is one warp
-  switch (paint) {
-    case Paint::speed:
+Scale scale_of(Colouring colouring, const Scene& scene) {
+  const double speed = scene.view.look.typical_speed() * scene.physics.units.length / scene.physics.units.time;
+  const bool by_warp = scene.model().has_cells && !scene.physics.container;  // a tree's block is one warp
+  switch (colouring) {
+    case Colouring::speed:
       return {"Speed, in the scene's units",
               {"0", fmt::format("{:.3g}", speed), fmt::format("over {:.3g}", 4 * speed)}};
-    case Paint::age:
+    case Colouring::age:
       return {"Age, in lifetimes", {"0", "0.5", "1"}};
-    case Paint::density:
-      if (!scene.container) return {"Particles per area of the picture, relative", {"1", "32", "1,000"}};
-      if (scene.look.material == Material::spheres) return {"Density, as neighbours", {"0", "6", "12"}};
+    case Colouring::density:
+      if (!scene.physics.container)
+        return {"Particles per area of the picture, relative", {"1", "32", "1,000"}};
+      if (scene.view.look.material == Material::spheres) return {"Density, as neighbours", {"0", "6", "12"}};
       return {"Density above rest, relative to the bottom's at the start", {"0", "0.5", "1"}};
-    case Paint::group:
-      return {scene.container ? "The layer in which it started" : "The source that it came from", {}};
-    case Paint::thread:
+    case Colouring::group:
+      return {scene.physics.container ? "The layer in which it started" : "The source that it came from", {}};
+    case Colouring::thread:
       return {"The CPU thread that computed it. Colours repeat", {}};
     default:
       return {fmt::format("The CUDA {} that computed it. Colours repeat",
-                          paint == Paint::warp || by_warp ? "warp" : "block"),
+                          colouring == Colouring::warp || by_warp ? "warp" : "block"),
               {}};
   }
 }
 
-ImU32 displayed(const Look::Palette& palette, double shade) {
+ImU32 screen_colour(const Look::Palette& palette, double shade) {
   const double place = 2.999 * shade;
   const auto below = static_cast<std::size_t>(place);
   const glm::vec3 colour = glm::sqrt(
@@ -54,9 +55,9 @@ void centred(std::string_view words, ImU32 colour) {
 }  // namespace
 
 void build_legend(const FrameLoop& loop) {
-  const Shown& shown = loop.shown();
-  const Scale scale = scale_of(shown.paint, *shown.scene);
-  const Look::Palette palette = palette_for(shown.paint, shown.scene->look);
+  const DisplayedState& shown = loop.displayed();
+  const Scale scale = scale_of(shown.colouring, *shown.scene);
+  const Look::Palette palette = palette_for(shown.colouring, shown.scene->view.look);
   const Font font(0.9F, false);
   paragraph(scale.title);
   const bool categories = scale.labels[0].empty();
@@ -68,7 +69,7 @@ void build_legend(const FrameLoop& loop) {
     const float left = corner.x + width * static_cast<float>(k);
     ImGui::GetWindowDrawList()->AddRectFilled(
         {left, corner.y}, {left + width * (categories ? 0.9F : 1), corner.y + size.y},
-        displayed(palette, categories ? double{category_shade(k)} : k / (parts - 1.0)));
+        screen_colour(palette, categories ? double{category_shade(k)} : k / (parts - 1.0)));
   }
   ImGui::Dummy(size);
   if (categories) return;
@@ -81,8 +82,8 @@ void build_legend(const FrameLoop& loop) {
 }
 
 void build_held_counts(const FrameLoop& loop, const RateHolder& holder) {
-  const Machine& machine = loop.abilities().machine;
-  const Backend running = loop.wanted().path.backend;
+  const Machine& machine = loop.capabilities().machine;
+  const Backend running = loop.wanted().execution.backend;
   const Backend slower =
       machine.has_gpu() && running != Backend::cpu_scalar ? Backend::cpu : Backend::cpu_scalar;
   const Backend faster = machine.has_gpu() ? Backend::gpu : Backend::cpu;
@@ -91,14 +92,14 @@ void build_held_counts(const FrameLoop& loop, const RateHolder& holder) {
     ImGui::TableNextColumn();
     const auto& held = holder.held().at(static_cast<std::size_t>(backend));
     const std::int64_t count = held ? held->search.held() : 0;
-    const Path path = held ? held->path : Path{.backend = backend};
+    const ExecutionConfig execution = held ? held->execution : ExecutionConfig{.backend = backend};
     {
       const Font font(2.4F, true);
       centred(count > 0 ? format_short(static_cast<double>(count)) : "\u2013",
-              with_alpha(colour_of(path), backend == running ? 255 : 170));
+              with_alpha(colour_of(execution), backend == running ? 255 : 170));
     }
     const Font font(0.9F, false);
-    centred(label_of(path), backend == running ? bright : muted);
+    centred(label_of(execution), backend == running ? bright : muted);
     centred(count > 0 ? fmt::format("holds {} fps", held->search.target()) : "not measured yet", muted);
     tooltip(
         "The most particles that were stepped and drawn at this rate. The rate is under 60 only on software "
@@ -112,22 +113,22 @@ void build_tour_caption(const FrameLoop& loop, const Tour& tour) {
     const Font font(1.35F, true);
     centred(tour.caption(), bright);
   }
-  const Setup& setup = loop.running();
-  const auto& fps = loop.meter().metrics().fps;
-  centred(fmt::format("{} particles on {}{}", format_count(setup.count),
-                      loop.abilities().machine.describe(setup.path),
+  const SimulationConfig& config = loop.running();
+  const auto& fps = loop.profiler().metrics().fps;
+  centred(fmt::format("{} particles on {}{}", format_count(config.count),
+                      loop.capabilities().machine.describe(config.execution),
                       fps ? fmt::format(", at {:.0f} fps", *fps) : ""),
-          colour_of(setup.path));
+          colour_of(config.execution));
   const Font font(0.82F, false);
   centred("Touch anything to take over", muted);
 }
 
-void build_recording_progress(Recording& recording, Landmarks& landmarks) {
+void build_recording_progress(Recording& recording, WidgetBounds& widget_bounds) {
   ImGui::ProgressBar(static_cast<float>(recording.progress()), {ImGui::GetContentRegionAvail().x - em(4.5F), 0},
                      fmt::format("Recording: {:.0f}%", 100 * recording.progress()).c_str());
   ImGui::SameLine();
   if (ImGui::Button("Stop", {share_of_row(1), 0})) recording.stop();
-  mark(landmarks, "stop recording");
+  mark(widget_bounds, "stop recording");
 }
 
 }  // namespace motes::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/show/show.hpp"
+#include "app/application/show.hpp"
 #include "app/ui/widgets.hpp"
 
 // What stands under the particles.
@@ -13,6 +13,6 @@ void build_legend(const FrameLoop& loop);
 void build_held_counts(const FrameLoop& loop, const RateHolder& holder);
 
 void build_tour_caption(const FrameLoop& loop, const Tour& tour);
-void build_recording_progress(Recording& recording, Landmarks& landmarks);
+void build_recording_progress(Recording& recording, WidgetBounds& widget_bounds);
 
 }  // namespace motes::ui

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::ui {
 namespace {
@@ -51,7 +51,7 @@ void ColumnPicker::build() {
   if (choice_button("Open", has_position, accent, {em(7), 0}))
     documents_->open(question.path, {list, question.options.model, question.options.settings});
   ImGui::EndDisabled();
-  mark(*landmarks_, "confirm");
+  mark(*widget_bounds_, "confirm");
   ImGui::SameLine();
   text(has_position ? "From a terminal: --columns " + list : "Choose at least x and y.", muted);
 }
@@ -98,7 +98,7 @@ void ColumnPicker::usual_layouts() {
     if (names.size() != names_.size()) continue;
     std::exchange(first, false) ? heading("USUAL LAYOUTS") : ImGui::SameLine();
     if (choice_button(layout, names == names_, accent, {0, 0})) names_ = names;
-    mark(*landmarks_, layout);
+    mark(*widget_bounds_, layout);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/show/documents.hpp"
+#include "app/application/documents.hpp"
 #include "app/ui/widgets.hpp"
 
 namespace motes::ui {
@@ -8,7 +8,8 @@ namespace motes::ui {
 // Asks what the columns of a table with no header are.
 class ColumnPicker {
  public:
-  ColumnPicker(Documents& documents, Landmarks& landmarks) : documents_(&documents), landmarks_(&landmarks) {}
+  ColumnPicker(Documents& documents, WidgetBounds& widget_bounds)
+      : documents_(&documents), widget_bounds_(&widget_bounds) {}
 
   // While the documents have a question.
   void build();
@@ -19,7 +20,7 @@ class ColumnPicker {
   void preview(const AmbiguousColumns::Rows& rows);
 
   Documents* documents_;
-  Landmarks* landmarks_;
+  WidgetBounds* widget_bounds_;
   std::filesystem::path asked_about_;
   std::vector<std::string> names_;
 };

@@ -7,10 +7,10 @@
 #include <array>
 #include <cmath>
 
-#include "app/loop/verdict.hpp"
+#include "app/metrics/bottleneck.hpp"
 #include "app/ui/parameter_panel.hpp"
-#include "sim/core/text.hpp"
-#include "sim/models/registry.hpp"
+#include "sim/base/text.hpp"
+#include "sim/scenes/model_registry.hpp"
 
 namespace motes::ui {
 namespace {
@@ -27,9 +27,10 @@ constexpr std::array<std::string_view, transfer_names.size()> transfer_help{
 }  // namespace
 
 ControlsPanel::ControlsPanel(FrameLoop& loop, Show& show, Gallery& gallery, FilePage& files,
-                             Landmarks& landmarks)
-    : loop_(&loop), show_(&show), gallery_(&gallery), files_(&files), landmarks_(&landmarks) {
-  if (const Path& path = loop.wanted().path; !path.on_gpu()) cpu_backend_ = path.backend;
+                             WidgetBounds& widget_bounds)
+    : loop_(&loop), show_(&show), gallery_(&gallery), files_(&files), widget_bounds_(&widget_bounds) {
+  if (const ExecutionConfig& execution = loop.wanted().execution; !execution.on_gpu())
+    cpu_backend_ = execution.backend;
 }
 
 void ControlsPanel::build() {
@@ -46,7 +47,7 @@ void ControlsPanel::build() {
   count_slider();
   hold_switch();
   playback();
-  build_parameters(*loop_, show_->settings.parameters_open, *landmarks_);
+  build_parameters(*loop_, show_->settings.parameters_open, *widget_bounds_);
 }
 
 void ControlsPanel::file_buttons() {
@@ -57,11 +58,11 @@ void ControlsPanel::file_buttons() {
   }
   const ImVec2 size{share_of_row(3), 0};
   if (ImGui::Button("Open", size)) files_->show(FilePage::Mode::open);
-  mark(*landmarks_, "open");
+  mark(*widget_bounds_, "open");
   tooltip("Your own particles, a scene or a snapshot.");
   ImGui::SameLine();
   if (ImGui::Button("Save", size)) files_->show(FilePage::Mode::save);
-  mark(*landmarks_, "save");
+  mark(*widget_bounds_, "save");
   tooltip("This set-up as a scene, a snapshot, or the particles for another program.");
   ImGui::SameLine();
   if (ImGui::Button("Keys", size)) showing_keys = !showing_keys;
@@ -88,91 +89,89 @@ void ControlsPanel::document_details() {
   if (chosen == units.size()) units.emplace_back(own);
   ImGui::SetNextItemWidth(-em(3));
   if (choose("Units", chosen, units) && !show_->kiosk) show_->documents.choose_units(unit_systems.at(chosen));
-  mark(*landmarks_, "units");
+  mark(*widget_bounds_, "units");
   tooltip("The file's units set G. The scene starts again, with a step that suits them.");
 }
 
 void ControlsPanel::scene_chooser() {
-  const Setup& setup = loop_->wanted();
+  const SimulationConfig& config = loop_->wanted();
   // The label is drawn apart: a file's name may hold what Dear ImGui would take for an identifier.
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   if (ImGui::Button("##scene", {ImGui::GetContentRegionAvail().x - em(4.2F), 0})) gallery_->open = true;
-  mark(*landmarks_, "scene");
-  tooltip(setup.scene->name + "\nOpens the gallery of scenes.");
+  mark(*widget_bounds_, "scene");
+  tooltip(config.scene->name() + "\nOpens the gallery of scenes.");
   const ImVec2 padding = ImGui::GetStyle().FramePadding;
-  const std::string label = shortened((setup.scene->built_in ? "Scene: " : "") + setup.scene->name,
+  const std::string label = shortened((config.scene->origin.built_in ? "Scene: " : "") + config.scene->name(),
                                       ImGui::GetItemRectSize().x - 2 * padding.x);
   ImGui::GetWindowDrawList()->AddText({corner.x + padding.x, corner.y + padding.y}, bright, label.c_str());
   ImGui::SameLine();
   if (ImGui::Button("Tour", {share_of_row(1), 0})) show_->tour.start();
-  mark(*landmarks_, "tour");
+  mark(*widget_bounds_, "tour");
   tooltip("Goes through the scenes by itself, until you touch anything.");
   const Font font(0.9F, false);
-  paragraph(setup.scene->description + ".", muted);
+  paragraph(config.scene->origin.description + ".", muted);
 }
 
 void ControlsPanel::model_switch() {
-  const Setup setup = loop_->wanted();
-  std::vector<const Model*> able;
-  std::ranges::copy_if(all_models(), std::back_inserter(able),
-                       [&](const Model* model) { return model->family == setup.model().family; });
+  const SimulationConfig config = loop_->wanted();
+  const std::vector<ModelPointer> able = builtin_models().family(config.model().family);
   const Font font(0.9F, false);
-  if (setup.scene->container) paragraph(describe_resolution(setup), muted);
-  if (!has_accuracy(setup.model())) return;
+  if (config.scene->physics.container) paragraph(describe_resolution(config), muted);
+  if (!supports_accuracy_check(config.model())) return;
   const ImVec2 size{share_of_row(static_cast<int>(able.size()) + 1), 0};
-  for (const Model* model : able) {
-    if (choice_button(model->name, model == &setup.model(), accent, size))
-      loop_->request(with_model(setup, *model));
-    mark(*landmarks_, model->name);
+  for (const ModelPointer& model : able) {
+    if (choice_button(model->name, model == config.scene->physics.model, accent, size))
+      loop_->request(with_model(config, model));
+    mark(*widget_bounds_, model->name);
     tooltip("Sums the forces another way. The same bodies go on.");
     ImGui::SameLine();
   }
   if (choice_button("Check", loop_->checking_accuracy(), caution, size)) loop_->check_accuracy();
-  mark(*landmarks_, "check");
+  mark(*widget_bounds_, "check");
   tooltip("Measures the forces' error and the energy's drift. The bodies wait meanwhile.");
   if (const auto& accuracy = loop_->accuracy()) paragraph(describe_accuracy(*accuracy), bright);
 }
 
 void ControlsPanel::set_backend(Backend backend) {
-  Setup setup = loop_->wanted();
-  setup.path.backend = backend;
+  SimulationConfig config = loop_->wanted();
+  config.execution.backend = backend;
   if (backend != Backend::gpu) cpu_backend_ = backend;
-  loop_->request(setup);
+  loop_->request(config);
 }
 
 void ControlsPanel::toggle_processor() {
-  const Machine& machine = loop_->abilities().machine;
+  const Machine& machine = loop_->capabilities().machine;
   if (machine.has_gpu()) {
-    set_backend(loop_->wanted().path.on_gpu() ? cpu_backend_ : Backend::gpu);
+    set_backend(loop_->wanted().execution.on_gpu() ? cpu_backend_ : Backend::gpu);
   } else {
-    loop_->post("There is no GPU to switch to: " + machine.gpus.obstacle.cause + ". " +
-                machine.gpus.obstacle.fix);
+    loop_->post("There is no GPU to switch to: " + machine.gpus.limitation.cause + ". " +
+                machine.gpus.limitation.fix);
   }
 }
 
 void ControlsPanel::processor_switch() {
-  const Machine& machine = loop_->abilities().machine;
-  const Path path = loop_->wanted().path;
+  const Machine& machine = loop_->capabilities().machine;
+  const ExecutionConfig execution = loop_->wanted().execution;
   heading("COMPUTE ON");
   const ImVec2 size{share_of_row(2), em(3)};
   {
     const Font font(1.6F, true);
-    if (choice_button("CPU", !path.on_gpu(), colour_of(path), size)) set_backend(cpu_backend_);
-    mark(*landmarks_, "CPU");
+    if (choice_button("CPU", !execution.on_gpu(), colour_of(execution), size)) set_backend(cpu_backend_);
+    mark(*widget_bounds_, "CPU");
     ImGui::SameLine();
     ImGui::BeginDisabled(!machine.has_gpu());
-    if (choice_button("GPU", path.on_gpu(), colour_of(path), size)) set_backend(Backend::gpu);
+    if (choice_button("GPU", execution.on_gpu(), colour_of(execution), size)) set_backend(Backend::gpu);
     ImGui::EndDisabled();
-    mark(*landmarks_, "GPU");
+    mark(*widget_bounds_, "GPU");
   }
   if (!machine.has_gpu()) {
-    tooltip(machine.gpus.obstacle.fix);
+    tooltip(machine.gpus.limitation.fix);
     const Font font(0.9F, false);
-    paragraph("No GPU: " + machine.gpus.obstacle.cause + ".", caution);
+    paragraph("No GPU: " + machine.gpus.limitation.cause + ".", caution);
   }
   if (loop_->lost_on_gpu() && !show_->kiosk) {
     if (choice_button("Relaunch on the GPU", true, caution, {share_of_row(1), 0})) show_->relaunch = true;
-    mark(*landmarks_, "relaunch");
+    mark(*widget_bounds_, "relaunch");
     tooltip("Starts Motes again, with the scene that the GPU was running.");
   }
   // Both rows are always there, so that the slider stays under the pointer when the processor changes.
@@ -181,35 +180,36 @@ void ControlsPanel::processor_switch() {
 }
 
 void ControlsPanel::cpu_options() {
-  const Path path = loop_->wanted().path;
+  const ExecutionConfig execution = loop_->wanted().execution;
   heading("CPU CODE");
   const ImVec2 size{share_of_row(2), 0};
   for (const Backend backend : {Backend::cpu, Backend::cpu_scalar}) {
     if (backend == Backend::cpu_scalar) ImGui::SameLine();
-    if (choice_button(name_of(backend), path.backend == backend, colour_of(path), size)) set_backend(backend);
-    mark(*landmarks_, name_of(backend));
+    if (choice_button(name_of(backend), execution.backend == backend, colour_of(execution), size))
+      set_backend(backend);
+    mark(*widget_bounds_, name_of(backend));
     tooltip(backend == Backend::cpu ? "Every core, with SIMD: the fair baseline."
                                     : "One thread without SIMD: the baseline behind most boasted speed-ups.");
   }
 }
 
 void ControlsPanel::transfer_options() {
-  const std::optional<Obstacle>& no_interop = loop_->abilities().no_interop;
+  const std::optional<Limitation>& no_interop = loop_->capabilities().no_interop;
   heading("GPU TRANSFER");
   const ImVec2 size{share_of_row(2), 0};
   for (std::size_t i = 0; i < transfer_names.size(); ++i) {
     const auto mode = static_cast<Transfer>(i);
     const bool refused = mode == Transfer::interop && no_interop;
-    Setup setup = loop_->wanted();
+    SimulationConfig config = loop_->wanted();
     if (i % 2 == 1) ImGui::SameLine();
     ImGui::BeginDisabled(refused);
-    if (choice_button(name_of(mode), setup.path.uses(mode), colour_of(setup.path), size)) {
-      setup.path.backend = Backend::gpu;
-      setup.path.transfer = mode;
-      loop_->request(setup);
+    if (choice_button(name_of(mode), config.execution.uses(mode), colour_of(config.execution), size)) {
+      config.execution.backend = Backend::gpu;
+      config.execution.transfer = mode;
+      loop_->request(config);
     }
     ImGui::EndDisabled();
-    mark(*landmarks_, name_of(mode));
+    mark(*widget_bounds_, name_of(mode));
     tooltip(refused ? no_interop->fix : transfer_help.at(i));
   }
   if (no_interop) {
@@ -219,11 +219,11 @@ void ControlsPanel::transfer_options() {
 }
 
 void ControlsPanel::count_slider() {
-  Setup setup = loop_->wanted();
-  const bool fixed = setup.scene->has_fixed_count();
+  SimulationConfig config = loop_->wanted();
+  const bool fixed = config.scene->has_fixed_count();
   heading("PARTICLES");
   ImGui::BeginDisabled(fixed);
-  if (!typing_) typed_count_ = format_count(setup.count);
+  if (!typing_) typed_count_ = format_count(config.count);
   ImGui::SetNextItemWidth(share_of_row(1));
   ImGui::PushStyleColor(ImGuiCol_FrameBg, ink);
   {
@@ -231,13 +231,13 @@ void ControlsPanel::count_slider() {
     ImGui::InputText("##count", &typed_count_, ImGuiInputTextFlags_AutoSelectAll);
   }
   ImGui::PopStyleColor();
-  mark(*landmarks_, "count");
+  mark(*widget_bounds_, "count");
   typing_ = ImGui::IsItemActive();
   if (ImGui::IsItemDeactivatedAfterEdit()) {
     try {
-      setup.count = parse_count(typed_count_);
+      config.count = parse_count(typed_count_);
       show_->holder.set_on(false);
-      loop_->request(setup);
+      loop_->request(config);
     } catch (const InputError& error) {
       loop_->post(std::string(error.what()) + ".");
     }
@@ -247,15 +247,15 @@ void ControlsPanel::count_slider() {
   const std::int64_t most = std::max({loop_->largest_count(), loop_->running().count, 10 * least_on_slider});
   const double low = std::log10(static_cast<double>(least_on_slider));
   const double high = std::log10(static_cast<double>(most));
-  double exponent = std::log10(static_cast<double>(setup.count));
+  double exponent = std::log10(static_cast<double>(config.count));
   ImGui::SetNextItemWidth(share_of_row(1));
   if (ImGui::SliderScalar("##slider", ImGuiDataType_Double, &exponent, &low, &high, "",
                           ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat)) {
-    setup.count = std::min<std::int64_t>(std::llround(round_to_digits(std::pow(10.0, exponent), 2)), most);
+    config.count = std::min<std::int64_t>(std::llround(round_to_digits(std::pow(10.0, exponent), 2)), most);
     show_->holder.set_on(false);
-    loop_->request(setup);
+    loop_->request(config);
   }
-  mark(*landmarks_, "slider");
+  mark(*widget_bounds_, "slider");
   ImGui::EndDisabled();
   const Font font(0.82F, false);
   text(std::to_string(least_on_slider), muted);
@@ -269,7 +269,7 @@ void ControlsPanel::hold_switch() {
   if (choice_button("Hold 60 fps", holder.on(), accent, {share_of_row(show_->kiosk ? 1 : 2), 0}))
     holder.set_on(!holder.on());
   ImGui::EndDisabled();
-  mark(*landmarks_, "hold");
+  mark(*widget_bounds_, "hold");
   tooltip("The count rises by itself to the most that this path sustains. Then flip the processor.");
   if (show_->kiosk) return;
   ImGui::SameLine();
@@ -284,7 +284,7 @@ void ControlsPanel::playback() {
   }
   ImGui::SameLine();
   if (ImGui::Button("Step", size)) loop_->step_once();
-  mark(*landmarks_, "step");
+  mark(*widget_bounds_, "step");
   ImGui::SameLine();
   if (ImGui::Button("Reset", size)) loop_->restart();
 }

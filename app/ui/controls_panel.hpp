@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "app/show/show.hpp"
+#include "app/application/show.hpp"
 #include "app/ui/file_page.hpp"
 #include "app/ui/gallery.hpp"
 
@@ -11,7 +11,7 @@ namespace motes::ui {
 // The left panel: what runs, and where.
 class ControlsPanel {
  public:
-  ControlsPanel(FrameLoop& loop, Show& show, Gallery& gallery, FilePage& files, Landmarks& landmarks);
+  ControlsPanel(FrameLoop& loop, Show& show, Gallery& gallery, FilePage& files, WidgetBounds& widget_bounds);
 
   bool showing_keys = false;
 
@@ -35,7 +35,7 @@ class ControlsPanel {
   Show* show_;
   Gallery* gallery_;
   FilePage* files_;
-  Landmarks* landmarks_;
+  WidgetBounds* widget_bounds_;
   Backend cpu_backend_ = Backend::cpu;  // the one that the switch returns to
   std::string typed_count_;
   bool typing_ = false;

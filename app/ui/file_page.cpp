@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 #include "sim/scenes/save.hpp"
 
 namespace motes::ui {
@@ -30,7 +30,7 @@ void FilePage::show(Mode mode) {
   loop_->dismiss_notice();  // it would cover the buttons
   std::error_code gone;
   enter(folder_.empty() ? fs::current_path(gone) : folder_);
-  name_ = mode == Mode::save ? fs::path(loop_->wanted().scene->name).stem().string() + ".toml" : "";
+  name_ = mode == Mode::save ? fs::path(loop_->wanted().scene->name()).stem().string() + ".toml" : "";
 }
 
 void FilePage::enter(const fs::path& folder) {
@@ -78,7 +78,7 @@ void FilePage::list_entries(float height) {
       ImGui::PushID(k);
       if (ImGui::Selectable("##entry", entry.name == name_)) picked = entry;
       ImGui::PopID();
-      if (k == visible.DisplayStart) mark(*landmarks_, "first file");
+      if (k == visible.DisplayStart) mark(*widget_bounds_, "first file");
       ImGui::SameLine(em(0.8F));
       text(entry.name + (entry.is_folder ? "/" : ""), entry.is_folder ? accent : bright);
       if (entry.is_folder) continue;
@@ -102,7 +102,7 @@ void FilePage::choose_format() {
     if (k > 0) ImGui::SameLine();
     if (choice_button(save_choices.at(k)[0], save_format_of(name_) == static_cast<SaveFormat>(k), accent, size))
       name_ = fs::path(name_).replace_extension(save_extensions.at(k)).string();
-    mark(*landmarks_, save_choices.at(k)[0]);
+    mark(*widget_bounds_, save_choices.at(k)[0]);
   }
 }
 
@@ -120,7 +120,7 @@ void FilePage::name_and_confirm() {
   const std::string_view verb = mode_ == Mode::open ? "Open" : "Save";
   const bool pressed = choice_button(replacing_.empty() ? verb : "Replace", true,
                                      replacing_.empty() ? accent : caution, {share_of_row(1), 0});
-  mark(*landmarks_, "confirm");
+  mark(*widget_bounds_, "confirm");
   if ((pressed || entered) && !name_.empty()) confirm();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/show/documents.hpp"
+#include "app/application/documents.hpp"
 #include "app/ui/widgets.hpp"
 
 namespace motes::ui {
@@ -10,8 +10,8 @@ class FilePage {
  public:
   enum class Mode : std::uint8_t { closed, open, save };
 
-  FilePage(FrameLoop& loop, Documents& documents, Landmarks& landmarks)
-      : loop_(&loop), documents_(&documents), landmarks_(&landmarks) {}
+  FilePage(FrameLoop& loop, Documents& documents, WidgetBounds& widget_bounds)
+      : loop_(&loop), documents_(&documents), widget_bounds_(&widget_bounds) {}
 
   void show(Mode mode);
   [[nodiscard]] bool is_open() const { return mode_ != Mode::closed; }
@@ -32,7 +32,7 @@ class FilePage {
 
   FrameLoop* loop_;
   Documents* documents_;
-  Landmarks* landmarks_;
+  WidgetBounds* widget_bounds_;
   Mode mode_ = Mode::closed;
   std::filesystem::path folder_;
   std::vector<Entry> entries_;

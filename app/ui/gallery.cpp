@@ -7,14 +7,14 @@
 
 namespace motes::ui {
 
-Gallery::Gallery(FrameLoop& loop, Landmarks& landmarks)
-    : loop_(&loop), landmarks_(&landmarks), scenes_(builtin_scenes()) {}
+Gallery::Gallery(FrameLoop& loop, WidgetBounds& widget_bounds)
+    : loop_(&loop), widget_bounds_(&widget_bounds), scenes_(builtin_scenes()) {}
 
 // The last of the user's own gets a card too.
 void Gallery::remember_running() {
   const ScenePointer& running = loop_->wanted().scene;
-  if (running->built_in) return;
-  if (!scenes_.back()->built_in) scenes_.pop_back();
+  if (running->origin.built_in) return;
+  if (!scenes_.back()->origin.built_in) scenes_.pop_back();
   scenes_.push_back(running);
 }
 
@@ -29,15 +29,17 @@ void Gallery::load_pictures() {
 }
 
 void Gallery::choose(const ScenePointer& scene) {
-  const Setup& setup = loop_->wanted();
+  const SimulationConfig& config = loop_->wanted();
   // A count that suits one model can be a thousand times too much for another.
-  const bool keeps_count = scene->model == setup.scene->model && !setup.scene->has_fixed_count();
-  Setup next = make_setup(
-      scene, keeps_count ? setup.count : comfortable_count(loop_->abilities(), *scene->model, setup.path),
-      setup.path);
-  if (scene->built_in) {
-    next.precision = setup.precision;
-    next.seed = setup.seed;
+  const bool keeps_count =
+      scene->physics.model == config.scene->physics.model && !config.scene->has_fixed_count();
+  SimulationConfig next = make_config(
+      scene,
+      keeps_count ? config.count : default_count(loop_->capabilities(), scene->model(), config.execution),
+      config.execution);
+  if (scene->origin.built_in) {
+    next.precision = config.precision;
+    next.seed = config.seed;
   }
   loop_->request(next);
   loop_->restart();
@@ -49,14 +51,14 @@ void Gallery::card(const ScenePointer& scene, ImVec2 size) {
   ImGui::PushID(scene.get());
   if (ImGui::Button("##card", size)) choose(scene);
   ImGui::PopID();
-  mark(*landmarks_, "scene " + scene->name);
+  mark(*widget_bounds_, "scene " + scene->name());
 
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   const float rounding = ImGui::GetStyle().FrameRounding;
   const ImVec2 end{corner.x + size.x, corner.y + size.y};
   const float below = end.y - em(4.4F);
   canvas.AddRectFilled(corner, {end.x, below}, ink, rounding, ImDrawFlags_RoundCornersTop);
-  if (const auto picture = pictures_.find(scene->name + ".png"); picture != pictures_.end()) {
+  if (const auto picture = pictures_.find(scene->name() + ".png"); picture != pictures_.end()) {
     // It is 16:9, and is cropped to fill its place.
     const float shape = size.x / (below - corner.y) * 9 / 16;
     const ImVec2 half{0.5F * std::min(shape, 1.0F), 0.5F * std::min(1 / shape, 1.0F)};
@@ -64,18 +66,19 @@ void Gallery::card(const ScenePointer& scene, ImVec2 size) {
                            {0.5F - half.x, 0.5F - half.y}, {0.5F + half.x, 0.5F + half.y}, IM_COL32_WHITE,
                            rounding, ImDrawFlags_RoundCornersTop);
   }
-  if (scene->name == loop_->wanted().scene->name) canvas.AddRect(corner, end, accent, rounding, 0, em(0.13F));
+  if (scene->name() == loop_->wanted().scene->name())
+    canvas.AddRect(corner, end, accent, rounding, 0, em(0.13F));
   const float left = corner.x + em(0.5F);
   canvas.PushClipRect(corner, end, true);
   {
     const Font font(1, true);
-    canvas.AddText({left, below + em(0.3F)}, bright, shortened(scene->name, size.x - em(3.8F)).c_str());
+    canvas.AddText({left, below + em(0.3F)}, bright, shortened(scene->name(), size.x - em(3.8F)).c_str());
   }
   const Font font(0.85F, false);
-  const std::string model(scene->model->name);
+  const std::string model(scene->model().name);
   canvas.AddText({end.x - em(0.5F) - ImGui::CalcTextSize(model.c_str()).x, below + em(0.42F)}, accent,
                  model.c_str());
-  canvas.AddText(nullptr, 0, {left, below + em(1.5F)}, muted, scene->description.c_str(), nullptr,
+  canvas.AddText(nullptr, 0, {left, below + em(1.5F)}, muted, scene->origin.description.c_str(), nullptr,
                  size.x - em(1));
   canvas.PopClipRect();
 }

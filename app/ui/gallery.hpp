@@ -11,7 +11,7 @@ namespace motes::ui {
 // A card for each scene.
 class Gallery {
  public:
-  Gallery(FrameLoop& loop, Landmarks& landmarks);
+  Gallery(FrameLoop& loop, WidgetBounds& widget_bounds);
 
   bool open = false;
 
@@ -24,7 +24,7 @@ class Gallery {
   void remember_running();
 
   FrameLoop* loop_;
-  Landmarks* landmarks_;
+  WidgetBounds* widget_bounds_;
   std::vector<ScenePointer> scenes_;
 
   std::map<std::string, gl::Target> pictures_;

@@ -62,7 +62,7 @@ bool Overlay::interrupts_tour() {
   if (tour.running()) {
     close_pages();
     controls_.showing_keys = false;
-    pointer_.tool = Hand::Action::none;
+    pointer_.tool = MouseForce::Action::none;
     laboratory_.cancel();
   }
   return touring;
@@ -112,9 +112,10 @@ void Overlay::handle_view_keys() {
     viewer.camera.go_home();
   }
   if (pressed(ImGuiKey_F)) viewer.frame_all();
-  if (pressed(ImGuiKey_V)) view_.next_paint();
+  if (pressed(ImGuiKey_V)) view_.next_colouring();
   for (int tool = 0; tool < 4; ++tool) {
-    if (pressed(static_cast<ImGuiKey>(ImGuiKey_1 + tool))) pointer_.tool = static_cast<Hand::Action>(tool);
+    if (pressed(static_cast<ImGuiKey>(ImGuiKey_1 + tool)))
+      pointer_.tool = static_cast<MouseForce::Action>(tool);
   }
   if (pressed(ImGuiKey_H)) show_->settings.overlay = !visible();
   if (pressed(ImGuiKey_Tab) && !ImGui::GetIO().KeyAlt && !sweeps_.open) {

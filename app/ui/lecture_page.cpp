@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/ui/chart_view.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::ui {
 namespace {
@@ -163,7 +163,7 @@ void explanation_slide(const Lesson& lesson, const LessonResult& result) {
 
 }  // namespace
 
-void build_lecture(Lecture& lecture, Landmarks& landmarks) {
+void build_lecture(Lecture& lecture, WidgetBounds& widget_bounds) {
   const std::vector<std::string_view> names = names_of(lecture.lessons(), &Lesson::name);
   ImGui::SetNextItemWidth(em(11));
   if (std::size_t index = lecture.index(); choose("##lesson", index, names)) lecture.open(names[index]);
@@ -177,7 +177,7 @@ void build_lecture(Lecture& lecture, Landmarks& landmarks) {
   if (ImGui::Button("Back", {em(5), 0})) lecture.back();
   ImGui::SameLine();
   if (choice_button("Next", true, accent, {em(5), 0})) lecture.forward();
-  mark(landmarks, "next");
+  mark(widget_bounds, "next");
   ImGui::SameLine();
   if (ImGui::Button("Close", {em(5), 0})) lecture.close();
   ImGui::Dummy({0, em(0.4F)});

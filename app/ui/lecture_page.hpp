@@ -6,6 +6,6 @@
 namespace motes::ui {
 
 // The present slide, in type for the back of a room.
-void build_lecture(Lecture& lecture, Landmarks& landmarks);
+void build_lecture(Lecture& lecture, WidgetBounds& widget_bounds);
 
 }  // namespace motes::ui

@@ -8,7 +8,7 @@
 #include "app/lab/colours.hpp"
 #include "app/ui/chart_view.hpp"
 #include "app/ui/widgets.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::ui {
 namespace {
@@ -19,19 +19,19 @@ struct Contest {
   const Curve* challenger = nullptr;
 };
 
-const Curve* curve_of(std::span<const Curve> curves, Path path, Backend backend) {
-  path.backend = backend;
-  const auto found = std::ranges::find(curves, essential(path), &Curve::path);
+const Curve* curve_of(std::span<const Curve> curves, ExecutionConfig execution, Backend backend) {
+  execution.backend = backend;
+  const auto found = std::ranges::find(curves, without_ignored_settings(execution), &Curve::execution);
   return found == curves.end() ? nullptr : &*found;
 }
 
 // The GPU against the CPU code in use; with no GPU, the two kinds of CPU code.
-Contest choose_contest(std::span<const Curve> curves, const Path& path, bool has_gpu) {
-  const Curve* const scalar = curve_of(curves, path, Backend::cpu_scalar);
-  const Curve* const cpu = curve_of(curves, path, Backend::cpu);
+Contest choose_contest(std::span<const Curve> curves, const ExecutionConfig& execution, bool has_gpu) {
+  const Curve* const scalar = curve_of(curves, execution, Backend::cpu_scalar);
+  const Curve* const cpu = curve_of(curves, execution, Backend::cpu);
   if (!has_gpu) return {scalar, cpu};
-  return {path.backend == Backend::cpu_scalar || cpu == nullptr ? scalar : cpu,
-          curve_of(curves, path, Backend::gpu)};
+  return {execution.backend == Backend::cpu_scalar || cpu == nullptr ? scalar : cpu,
+          curve_of(curves, execution, Backend::gpu)};
 }
 
 std::string speed_up(const Contest& contest, double count, const Machine& machine) {
@@ -48,36 +48,36 @@ std::string speed_up(const Contest& contest, double count, const Machine& machin
                              : "Try both cpu and cpu-scalar at this count to get the speed-up.";
   }
   return fmt::format("Against {}, {} is {} with transfers, and its kernel alone {}.",
-                     machine.describe(contest.baseline->path), label_of(contest.challenger->path),
+                     machine.describe(contest.baseline->execution), label_of(contest.challenger->execution),
                      format_speed_up(*total, "\u00d7"), format_speed_up(*kernel, "\u00d7"));
 }
 
 }  // namespace
 
 void build_scaling_plot(const FrameLoop& loop, Laboratory& laboratory, float height) {
-  const Setup& setup = loop.wanted();
-  const Machine& machine = loop.abilities().machine;
-  const std::vector<Curve> curves = loop.curves().comparable_to(setup);
-  const Contest contest = choose_contest(curves, setup.path, machine.has_gpu());
-  const auto count = static_cast<double>(setup.count);
+  const SimulationConfig& config = loop.wanted();
+  const Machine& machine = loop.capabilities().machine;
+  const std::vector<Curve> curves = loop.curves().comparable_to(config);
+  const Contest contest = choose_contest(curves, config.execution, machine.has_gpu());
+  const auto count = static_cast<double>(config.count);
 
   Chart chart = empty_scaling_chart();
   chart.x.include(100);
   chart.x.include(count);
   for (const Curve& curve : curves) {
     // Those of another thread count or block size would look the same as these.
-    Path present = setup.path;
-    present.backend = curve.path.backend;
-    present.transfer = curve.path.transfer;
-    if (curve.path == essential(present)) add_live_curve(chart, curve);
+    ExecutionConfig present = config.execution;
+    present.backend = curve.execution.backend;
+    present.transfer = curve.execution.transfer;
+    if (curve.execution == without_ignored_settings(present)) add_live_curve(chart, curve);
   }
   if (const auto& own = laboratory.own();
-      own && laboratory.own_matches(setup) && own->result.plan.varied_key.empty()) {
+      own && laboratory.own_matches(config) && own->result.plan.varied_key.empty()) {
     add_sweep(chart, own->result, 0, "", false);
   }
   // There is room here for the lines of other machines, but only for one entry each in the legend.
   int source = 0;
-  for (const LabelledSweep* other : laboratory.others(setup.scene->name)) {
+  for (const LabelledSweep* other : laboratory.others(config.scene->name())) {
     const std::size_t first = chart.lines.size();
     const MachineRecord& theirs = other->result.machine;
     const std::string origin = "recorded on " + (theirs.gpu.empty() ? theirs.cpu : theirs.gpu);
@@ -94,19 +94,19 @@ void build_scaling_plot(const FrameLoop& loop, Laboratory& laboratory, float hei
 }
 
 void build_roofline(const FrameLoop& loop, const Laboratory& laboratory, float height) {
-  const Setup& setup = loop.running();
+  const SimulationConfig& config = loop.running();
   const Ceilings ceilings = laboratory.ceilings().value_or(Ceilings{});
-  const Account& stepping = loop.meter().metrics().stepping();
-  Chart chart = roofline_chart(ceilings, setup.precision);
+  const StageBreakdown& stepping = loop.profiler().metrics().stepping();
+  Chart chart = roofline_chart(ceilings, config.precision);
   std::string sentence =
       laboratory.ceilings() ? "Waiting for a step to finish." : "Measuring this machine's ceilings.";
-  if (const Roof* const roof = ceilings.roof_of(setup.path.backend)) {
-    if (const auto place = place_under(*roof, setup.precision, stepping.work(Stage::kernel),
-                                       stepping.stages[Stage::kernel], working_set_bytes(setup))) {
+  if (const Roof* const roof = ceilings.roof_of(config.execution.backend)) {
+    if (const auto place = place_under(*roof, config.precision, stepping.work(Stage::kernel),
+                                       stepping.stages[Stage::kernel], working_set_bytes(config))) {
       sentence = fmt::format("The kernel does {} GFLOP/s at {} flops a byte: {}.",
                              format_figure(place->flops_per_s / 1e9), format_figure(place->intensity),
                              place->describe());
-      add_kernel(chart, *place, hex_colour(Path{.backend = setup.path.backend}), sentence);
+      add_kernel(chart, *place, hex_colour(ExecutionConfig{.backend = config.execution.backend}), sentence);
     }
   }
   extend_roofs(chart);

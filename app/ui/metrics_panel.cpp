@@ -6,10 +6,10 @@
 #include <array>
 
 #include "app/lab/roofline.hpp"
-#include "app/loop/verdict.hpp"
+#include "app/metrics/bottleneck.hpp"
 #include "app/ui/live_plots.hpp"
 #include "app/ui/widgets.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::ui {
 namespace {
@@ -47,7 +47,7 @@ void large_figure(const std::string& figure, std::string_view caption, ImU32 cap
 }
 
 void headline(const FrameLoop& loop) {
-  const Metrics& metrics = loop.meter().metrics();
+  const Metrics& metrics = loop.profiler().metrics();
   if (!ImGui::BeginTable("headline", 2, ImGuiTableFlags_SizingStretchSame)) return;
   const bool running = metrics.fps && !loop.paused();
   const double pace = metrics.steps_per_second / loop.steps_per_second();
@@ -85,7 +85,7 @@ void stacked_bar(const StageTimes& stages, const std::string& label) {
 }
 
 void bars(const FrameLoop& loop) {
-  const Metrics& metrics = loop.meter().metrics();
+  const Metrics& metrics = loop.profiler().metrics();
   stacked_bar(metrics.frame.stages, "frame " + format_ms(metrics.frame.ms()));
   if (metrics.long_step) stacked_bar(metrics.long_step->stages, "step " + format_ms(metrics.long_step->ms()));
   // A bar that came and went several times a second would only flicker.
@@ -107,7 +107,7 @@ void history(const std::deque<StageTimes>& frames) {
   for (const StageTimes& frame : frames) totals.push_back(frame.total());
   std::ranges::sort(totals);
   const double top_ms = totals.empty() ? 1 : 1.15 * totals[totals.size() * 9 / 10];
-  const float width = size.x / Meter::history_length;
+  const float width = size.x / FrameProfiler::history_length;
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
   float left = corner.x + size.x - width * static_cast<float>(frames.size());
   for (const StageTimes& frame : frames) {
@@ -149,16 +149,16 @@ void table_row(std::string_view name, ImU32 name_colour, std::optional<Stage> sw
   tooltip(help);
 }
 
-void stage_row(Stage stage, const Account& account) {
+void stage_row(Stage stage, const StageBreakdown& breakdown) {
   std::vector<TaskTotal> parts;
-  std::ranges::copy_if(account.tasks, std::back_inserter(parts),
+  std::ranges::copy_if(breakdown.tasks, std::back_inserter(parts),
                        [&](const TaskTotal& part) { return part.task.stage == stage; });
   std::string help(how_measured.at(static_cast<std::size_t>(stage)));
   for (const TaskTotal& part : parts) help += fmt::format("\n    {}: {}", part.task.name, format_ms(part.ms));
-  const double ms = account.stages[stage];
+  const double ms = breakdown.stages[stage];
   const bool itemised = stage == Stage::kernel && parts.size() > 1;
   // The draw's bytes are those of one of its parts, so a rate over the whole would mislead.
-  const Work work = itemised || stage == Stage::draw ? Work{} : account.work(stage);
+  const Work work = itemised || stage == Stage::draw ? Work{} : breakdown.work(stage);
   table_row(stage == Stage::ui ? "UI" : name_of(stage), ms > 0 ? bright : muted, stage, ms, work, help);
   if (!itemised) return;
   for (const TaskTotal& part : parts)
@@ -176,18 +176,19 @@ void stage_table(const Metrics& metrics) {
 }
 
 void devices(const FrameLoop& loop) {
-  const Abilities& abilities = loop.abilities();
-  const Path& path = loop.wanted().path;
+  const Capabilities& capabilities = loop.capabilities();
+  const ExecutionConfig& execution = loop.wanted().execution;
   const Font font(0.82F, false);
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, em(0.1F));
-  paragraph("Computes on " + (path.on_gpu() ? abilities.machine.gpu(path.device).name
-                                            : abilities.machine.cpu + ", " + abilities.machine.describe(path)),
+  paragraph("Computes on " + (execution.on_gpu()
+                                  ? capabilities.machine.gpu(execution.device).name
+                                  : capabilities.machine.cpu + ", " + capabilities.machine.describe(execution)),
             muted);
-  const bool partial = loop.renderer().drawn() < loop.shown().count;
+  const bool partial = loop.renderer().drawn() < loop.displayed().count;
   paragraph(
       fmt::format("Draws {}{} through {}",
                   partial ? "only " + format_short(static_cast<double>(loop.renderer().drawn())) + " " : "",
-                  loop.renderer().technique(), abilities.opengl.renderer),
+                  loop.renderer().technique(), capabilities.opengl.renderer),
       partial ? caution : muted);
   if (partial) tooltip("Drawing them all would freeze the window. All are stepped and transferred.");
   text(fmt::format("Particles take {} of GPU memory, {} of main memory", format_bytes(loop.memory().device),
@@ -216,7 +217,7 @@ void MetricsPanel::plot_chooser() {
   }
   if (roofline && !laboratory_->ceilings() && !std::exchange(asked_for_ceilings_, true))
     laboratory_->measure_ceilings();
-  mark(*landmarks_, "roofline");
+  mark(*widget_bounds_, "roofline");
   std::string help =
       "The running kernel under this machine's measured limits. The dot is hollow while its data fits in the "
       "cache.";
@@ -226,11 +227,11 @@ void MetricsPanel::plot_chooser() {
   if (show_->kiosk) return;  // sweeps read and write files
   ImGui::SameLine();
   if (ImGui::Button("Results", size)) sweeps_->open = true;
-  mark(*landmarks_, "results");
+  mark(*widget_bounds_, "results");
   tooltip("The last sweep, its options, and other machines' results.");
   ImGui::SameLine();
   if (choice_button("Sweep", true, accent, size)) sweeps_->start();
-  mark(*landmarks_, "sweep");
+  mark(*widget_bounds_, "sweep");
   tooltip(
       "Measures every path at every count, and says from where the GPU is worth it. The particles wait "
       "meanwhile.");
@@ -238,13 +239,13 @@ void MetricsPanel::plot_chooser() {
 
 void MetricsPanel::build() {
   const FrameLoop& loop = *loop_;
-  const Abilities& abilities = loop.abilities();
-  const Path& path = loop.wanted().path;
+  const Capabilities& capabilities = loop.capabilities();
+  const ExecutionConfig& execution = loop.wanted().execution;
   headline(loop);
   const float top = ImGui::GetCursorPosY();
   bars(loop);
-  history(loop.meter().history());
-  stage_table(loop.meter().metrics());
+  history(loop.profiler().history());
+  stage_table(loop.profiler().metrics());
   // Bars and rows come and go. They keep their room, or the buttons would move from under the pointer.
   figures_height_ = std::max(figures_height_, (ImGui::GetCursorPosY() - top) / em(1));
   ImGui::SetCursorPosY(top + std::round(em(figures_height_)));
@@ -252,13 +253,14 @@ void MetricsPanel::build() {
   const float height = std::clamp(ImGui::GetContentRegionAvail().y - em(9), em(7), em(26));
   show_->settings.roofline ? build_roofline(loop, *laboratory_, height)
                            : build_scaling_plot(loop, *laboratory_, height);
-  steady_paragraph(explain_frame(loop.meter().metrics(),
-                                 {.path = path,
-                                  .paused = loop.paused(),
-                                  .software_drawing = abilities.opengl.software,
-                                  .drawing_shares_processor =
-                                      path.on_gpu() ? abilities.draws_on_device : abilities.opengl.software}),
-                   2);
+  steady_paragraph(
+      describe_bottleneck(loop.profiler().metrics(),
+                          {.execution = execution,
+                           .paused = loop.paused(),
+                           .software_drawing = capabilities.opengl.software,
+                           .drawing_shares_processor = execution.on_gpu() ? capabilities.draws_on_device
+                                                                          : capabilities.opengl.software}),
+      2);
   ImGui::Separator();
   devices(loop);
 }

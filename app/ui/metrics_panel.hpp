@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/show/show.hpp"
+#include "app/application/show.hpp"
 #include "app/ui/sweep_panel.hpp"
 
 namespace motes::ui {
@@ -9,8 +9,12 @@ namespace motes::ui {
 class MetricsPanel {
  public:
   MetricsPanel(const FrameLoop& loop, Show& show, Laboratory& laboratory, SweepPanel& sweeps,
-               Landmarks& landmarks)
-      : loop_(&loop), show_(&show), laboratory_(&laboratory), sweeps_(&sweeps), landmarks_(&landmarks) {}
+               WidgetBounds& widget_bounds)
+      : loop_(&loop),
+        show_(&show),
+        laboratory_(&laboratory),
+        sweeps_(&sweeps),
+        widget_bounds_(&widget_bounds) {}
 
   void build();
 
@@ -21,7 +25,7 @@ class MetricsPanel {
   Show* show_;
   Laboratory* laboratory_;
   SweepPanel* sweeps_;
-  Landmarks* landmarks_;
+  WidgetBounds* widget_bounds_;
   bool asked_for_ceilings_ = false;
   float figures_height_ = 0;  // in em: the most that the bars and the table have needed
 };

@@ -10,7 +10,7 @@
 
 #include "app/ui/captions.hpp"
 #include "app/ui/lecture_page.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/recognise.hpp"
 
 namespace motes::ui {
@@ -63,14 +63,14 @@ Overlay::Overlay(FrameLoop& loop, Show& show, Window* window)
       show_(&show),
       window_(window),
       laboratory_(loop),
-      gallery_(loop, landmarks_),
-      files_(loop, show.documents, landmarks_),
-      columns_(show.documents, landmarks_),
-      controls_(loop, show, gallery_, files_, landmarks_),
-      view_(loop, show, window, landmarks_),
-      pointer_(loop, landmarks_),
-      sweeps_(loop, laboratory_, landmarks_),
-      metrics_(loop, show, laboratory_, sweeps_, landmarks_) {}
+      gallery_(loop, widget_bounds_),
+      files_(loop, show.documents, widget_bounds_),
+      columns_(show.documents, widget_bounds_),
+      controls_(loop, show, gallery_, files_, widget_bounds_),
+      view_(loop, show, window, widget_bounds_),
+      pointer_(loop, widget_bounds_),
+      sweeps_(loop, laboratory_, widget_bounds_),
+      metrics_(loop, show, laboratory_, sweeps_, widget_bounds_) {}
 
 void Overlay::take_dropped(const std::string& path) {
   close_pages();
@@ -126,9 +126,10 @@ void Overlay::build() {
   loop_->viewer().camera.set_shift(panels ? em(controls_width - metrics_width) / 2 / std::max(screen.x, 1.0F)
                                           : 0);
   const Scene& scene = *loop_->running().scene;
-  const double wide = scene.container ? (scene.container->high.x - scene.container->low.x) *
-                                            Camera::focal_length / scene.viewpoint.distance
-                                      : 0;
+  const double wide = scene.physics.container
+                          ? (scene.physics.container->high.x - scene.physics.container->low.x) *
+                                Camera::focal_length / scene.view.viewpoint.distance
+                          : 0;
   loop_->viewer().camera.set_setback(
       panels ? std::clamp(1.05 * wide * screen.y / std::max(gap_between_panels().width, 1.0F), 1.0, 1.6) : 1);
   if (panels) build_panels();
@@ -141,7 +142,7 @@ void Overlay::build() {
 void Overlay::build_lecture_page() {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowBgAlpha(1);
-  panel("lecture", {0, 0}, {0, 0}, screen, {0, 0}, [&] { build_lecture(show_->lecture, landmarks_); });
+  panel("lecture", {0, 0}, {0, 0}, screen, {0, 0}, [&] { build_lecture(show_->lecture, widget_bounds_); });
   build_notice(screen.y - em(margin));
   ImGui::Render();
 }
@@ -192,14 +193,15 @@ float Overlay::build_captions(bool between_panels) {
   if (show_->tour.running()) stack("tour", 54, [&] { build_tour_caption(*loop_, show_->tour); });
   if (show_->holder.on() && !loop_->wanted().scene->has_fixed_count())
     stack("held", 22, [&] { build_held_counts(*loop_, show_->holder); });
-  if (loop_->shown().paint != Paint::scene && visible()) stack("legend", 24, [&] { build_legend(*loop_); });
+  if (loop_->displayed().colouring != Colouring::scene && visible())
+    stack("legend", 24, [&] { build_legend(*loop_); });
   if (const auto share = show_->documents.progress(); share > 0.0) {
     stack("opening", 24,
           [&] { ImGui::ProgressBar(static_cast<float>(*share), {-1, 0}, "Reading; Esc cancels"); });
   }
   if (loop_->has_errands()) stack("saving", 12, [] { text("Saving"); });
   if (show_->recording.active() && show_->recording.progress() > 0)
-    stack("recording", 24, [&] { build_recording_progress(show_->recording, landmarks_); });
+    stack("recording", 24, [&] { build_recording_progress(show_->recording, widget_bounds_); });
   return bottom;
 }
 
@@ -228,7 +230,7 @@ void Overlay::build_notice(float bottom) {
               loop_->request(*notice->offer);
               loop_->dismiss_notice();
             }
-            mark(landmarks_, "offer");
+            mark(widget_bounds_, "offer");
             ImGui::SameLine();
           }
           if (ImGui::Button("Dismiss")) loop_->dismiss_notice();

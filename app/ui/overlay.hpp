@@ -26,7 +26,7 @@ class Overlay final : public Layer {
   [[nodiscard]] bool showing_files() const { return files_.is_open(); }
   [[nodiscard]] const Show& show() const { return *show_; }
   [[nodiscard]] bool showing_keys() const { return controls_.showing_keys; }
-  [[nodiscard]] const Landmarks& landmarks() const { return landmarks_; }
+  [[nodiscard]] const WidgetBounds& widget_bounds() const { return widget_bounds_; }
 
  private:
   // Dear ImGui, ImPlot and their back ends.
@@ -62,7 +62,7 @@ class Overlay final : public Layer {
   FrameLoop* loop_;
   Show* show_;
   Window* window_;
-  Landmarks landmarks_;
+  WidgetBounds widget_bounds_;
   Laboratory laboratory_;
   Gallery gallery_;
   FilePage files_;

@@ -10,7 +10,7 @@ namespace motes::ui {
 namespace {
 
 bool parameter_slider(const ParameterSpec& spec, const Scene& scene, double& value) {
-  const double own = scene.parameters[spec.name];
+  const double own = scene.physics.parameters[spec.name];
   const bool logarithmic = spec.slider == Slider::relative && own > 0 && value > 0;
   double low = spec.slider_low;
   double high = spec.slider_high;
@@ -20,10 +20,10 @@ bool parameter_slider(const ParameterSpec& spec, const Scene& scene, double& val
   } else if (spec.slider == Slider::relative) {
     // Zero gives no scale to be relative to, so it takes the picture's.
     low = 0;
-    high = scene.viewpoint.distance * scene.units.length / 20;
+    high = scene.view.viewpoint.distance * scene.physics.units.length / 20;
   }
   double place = logarithmic ? std::log(value) : value;
-  if (!ImGui::SliderScalar(std::string(spec.name).c_str(), ImGuiDataType_Double, &place, &low, &high,
+  if (!ImGui::SliderScalar(spec.name.c_str(), ImGuiDataType_Double, &place, &low, &high,
                            fmt::format("{:.3g}", value).c_str(),
                            ImGuiSliderFlags_NoRoundToFormat | ImGuiSliderFlags_NoInput)) {
     return false;
@@ -33,17 +33,17 @@ bool parameter_slider(const ParameterSpec& spec, const Scene& scene, double& val
 }
 
 void parameter_row(FrameLoop& loop, const ParameterSpec& spec) {
-  Setup setup = loop.wanted();
+  SimulationConfig config = loop.wanted();
   const std::string name(spec.name);
-  double value = setup.parameters[name];
+  double value = config.parameters[name];
   if (spec.choices.empty()) {
-    if (parameter_slider(spec, *setup.scene, value)) {
-      setup.parameters.set(name, std::clamp(value, spec.low, spec.high));
-      loop.request(setup);
+    if (parameter_slider(spec, *config.scene, value)) {
+      config.parameters.set(name, std::clamp(value, spec.low, spec.high));
+      loop.request(config);
     }
-  } else if (auto index = static_cast<std::size_t>(value); choose(name.c_str(), index, spec.choices)) {
-    setup.parameters.set(name, spec.choices[index]);
-    loop.request(setup);
+  } else if (auto index = static_cast<std::size_t>(value); choose(name.c_str(), index, spec.choice_names())) {
+    config.parameters.set(name, spec.choices[index]);
+    loop.request(config);
   }
   tooltip(fmt::format("{}.{}{}", spec.help,
                       spec.unit.empty() ? "" : fmt::format(" Unit: the scene's {}.", spec.unit),
@@ -52,36 +52,37 @@ void parameter_row(FrameLoop& loop, const ParameterSpec& spec) {
 
 }  // namespace
 
-void build_parameters(FrameLoop& loop, bool& open, Landmarks& landmarks) {
-  Setup setup = loop.wanted();
-  if (!fold(fmt::format("Parameters of {}###parameters", setup.model().name), open, landmarks, "parameters"))
+void build_parameters(FrameLoop& loop, bool& open, WidgetBounds& widget_bounds) {
+  SimulationConfig config = loop.wanted();
+  if (!fold(fmt::format("Parameters of {}###parameters", config.model().name), open, widget_bounds,
+            "parameters"))
     return;
   ImGui::PushItemWidth(-em(5));
-  auto precision = static_cast<std::size_t>(setup.precision);
+  auto precision = static_cast<std::size_t>(config.precision);
   if (choose("precision", precision, precision_names)) {
-    setup.precision = static_cast<Precision>(precision);
-    loop.request(setup);
+    config.precision = static_cast<Precision>(precision);
+    loop.request(config);
   }
   tooltip("Changing it starts the scene again.");
-  if (setup.path.on_gpu()) {
+  if (config.execution.on_gpu()) {
     constexpr std::array<std::string_view, 5> sizes{"32", "64", "128", "256", "512"};
-    auto size = static_cast<std::size_t>(std::ranges::find(sizes, std::to_string(setup.path.block_size)) -
+    auto size = static_cast<std::size_t>(std::ranges::find(sizes, std::to_string(config.execution.block_size)) -
                                          sizes.begin()) %
                 sizes.size();
     if (choose("block size", size, sizes)) {
-      setup.path.block_size = 32 << size;
-      loop.request(setup);
+      config.execution.block_size = 32 << size;
+      loop.request(config);
     }
-  } else if (setup.path.backend == Backend::cpu &&
-             ImGui::SliderInt("threads", &setup.path.threads, 1, loop.abilities().machine.threads, "%d",
-                              ImGuiSliderFlags_AlwaysClamp)) {
-    loop.request(setup);
+  } else if (config.execution.backend == Backend::cpu &&
+             ImGui::SliderInt("threads", &config.execution.threads, 1, loop.capabilities().machine.threads,
+                              "%d", ImGuiSliderFlags_AlwaysClamp)) {
+    loop.request(config);
   }
-  for (const ParameterSpec& spec : setup.parameters.specs()) parameter_row(loop, spec);
+  for (const ParameterSpec& spec : config.parameters.specs()) parameter_row(loop, spec);
   ImGui::PopItemWidth();
   if (ImGui::Button("Restore the scene's values", {share_of_row(1), 0})) {
-    setup.parameters = setup.scene->parameters;
-    loop.request(setup);
+    config.parameters = config.scene->physics.parameters;
+    loop.request(config);
   }
 }
 

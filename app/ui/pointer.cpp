@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::ui {
 namespace {
@@ -19,7 +19,7 @@ bool dragging(ImGuiMouseButton button) {
 void Pointer::handle() {
   const ImGuiIO& io = ImGui::GetIO();
   Viewer& viewer = loop_->viewer();
-  viewer.hand = {};
+  viewer.mouse_force = {};
   mark_followed();
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) pressed_here_ = !io.WantCaptureMouse;
   if (io.WantCaptureMouse || io.DisplaySize.y < 1 || !ImGui::IsMousePosValid()) return;
@@ -32,9 +32,9 @@ void Pointer::handle() {
       (dragging(ImGuiMouseButton_Left) && io.KeyShift)) {
     if (right != 0 || down != 0) viewer.stop_following();
     viewer.camera.pan(right, down);
-  } else if (tool != Hand::Action::none) {
+  } else if (tool != MouseForce::Action::none) {
     const bool held = pressed_here_ && ImGui::IsMouseDown(ImGuiMouseButton_Left);
-    if (held) viewer.hand = {tool, ray, hand_radius * viewer.camera.distance() / Camera::focal_length};
+    if (held) viewer.mouse_force = {tool, ray, hand_radius * viewer.camera.distance() / Camera::focal_length};
     ImGui::GetBackgroundDrawList()->AddCircle(io.MousePos, hand_radius * io.DisplaySize.y,
                                               with_alpha(accent, held ? 150 : 60), 96, em(0.1F));
   } else if (dragging(ImGuiMouseButton_Left)) {
@@ -55,13 +55,13 @@ void Pointer::mark_followed() const {
   if (!(clip.w > 0)) return;
   const ImVec2 at{(0.5F + 0.5F * clip.x / clip.w) * screen.x, (0.5F - 0.5F * clip.y / clip.w) * screen.y};
   const float radius =
-      em(0.6F) + static_cast<float>(loop_->shown().radius * Camera::focal_length) * screen.y / clip.w;
+      em(0.6F) + static_cast<float>(loop_->displayed().radius * Camera::focal_length) * screen.y / clip.w;
   ImGui::GetBackgroundDrawList()->AddCircle(at, radius, ink, 0, em(0.26F));
   ImGui::GetBackgroundDrawList()->AddCircle(at, radius, caution, 0, em(0.13F));
 }
 
-void Pointer::describe(const Followed& followed) {
-  const std::vector<std::int64_t>& own_ids = loop_->running().scene->ids;
+void Pointer::describe(const FollowedParticle& followed) {
+  const std::vector<std::int64_t>& own_ids = loop_->running().scene->origin.ids;
   const auto place = static_cast<std::size_t>(followed.id);
   ImGui::AlignTextToFramePadding();
   text("Particle " + format_count(place < own_ids.size() ? own_ids[place] : followed.id), caution);
@@ -91,12 +91,12 @@ void Pointer::build_toolbar() {
   for (std::size_t k = 0; k < tool_names.size(); ++k) {
     if (k > 0) ImGui::SameLine();
     if (choice_button(tool_names.at(k), static_cast<std::size_t>(tool) == k, accent, size))
-      tool = static_cast<Hand::Action>(k);
-    mark(*landmarks_, tool_names.at(k));
+      tool = static_cast<MouseForce::Action>(k);
+    mark(*widget_bounds_, tool_names.at(k));
     tooltip(k == 0 ? "Drag to orbit, or click a particle to follow it."
                    : "Hold the left button over the particles.");
   }
-  if (const std::optional<Followed> followed = loop_->viewer().followed()) describe(*followed);
+  if (const std::optional<FollowedParticle> followed = loop_->viewer().followed()) describe(*followed);
 }
 
 }  // namespace motes::ui

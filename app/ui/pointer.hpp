@@ -10,9 +10,9 @@ class Pointer {
  public:
   static constexpr std::array<std::string_view, 4> tool_names{"Orbit", "Attract", "Repel", "Stir"};
 
-  Pointer(FrameLoop& loop, Landmarks& landmarks) : loop_(&loop), landmarks_(&landmarks) {}
+  Pointer(FrameLoop& loop, WidgetBounds& widget_bounds) : loop_(&loop), widget_bounds_(&widget_bounds) {}
 
-  Hand::Action tool = Hand::Action::none;
+  MouseForce::Action tool = MouseForce::Action::none;
 
   void handle();
 
@@ -21,10 +21,10 @@ class Pointer {
 
  private:
   void mark_followed() const;
-  void describe(const Followed& followed);
+  void describe(const FollowedParticle& followed);
 
   FrameLoop* loop_;
-  Landmarks* landmarks_;
+  WidgetBounds* widget_bounds_;
   bool pressed_here_ = false;
 };
 

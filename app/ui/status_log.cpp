@@ -1,7 +1,7 @@
 #include "app/ui/status_log.hpp"
 
 #include "app/lab/json.hpp"
-#include "sim/core/platform.hpp"
+#include "sim/base/platform.hpp"
 
 namespace motes::ui {
 
@@ -14,20 +14,20 @@ StatusLog::StatusLog() {
 
 void StatusLog::write(FrameLoop& loop, Overlay& overlay) {
   if (!file_.is_open()) return;
-  const Setup& setup = loop.running();
-  const Metrics& metrics = loop.meter().metrics();
+  const SimulationConfig& config = loop.running();
+  const Metrics& metrics = loop.profiler().metrics();
   const glm::mat4 view = loop.viewer().camera.view_projection(1);
   const auto& notice = loop.notice();
   Json json{{"frame", ++frame_},
             {"clock_ms", now_ms()},
-            {"scene", setup.scene->name},
-            {"model", setup.model().name},
+            {"scene", config.scene->name()},
+            {"model", config.model().name},
             {"force_error", loop.accuracy() ? loop.accuracy()->forces.p99 : -1},
-            {"backend", name_of(setup.path.backend)},
-            {"transfer", name_of(setup.path.transfer)},
+            {"backend", name_of(config.execution.backend)},
+            {"transfer", name_of(config.execution.transfer)},
             {"wanted", loop.wanted().count},
-            {"shown", loop.shown().count},
-            {"time", loop.shown().time},
+            {"shown", loop.displayed().count},
+            {"time", loop.displayed().time},
             {"paused", loop.paused()},
             {"stepping", loop.progress().has_value()},
             {"overlay", overlay.visible()},
@@ -43,15 +43,15 @@ void StatusLog::write(FrameLoop& loop, Overlay& overlay) {
                {"ceilings", laboratory.ceilings().has_value()},
                {"swept", own ? own->result.points.size() : 0},
                {"sweep_complete", own && own->result.complete},
-               {"others", laboratory.others(setup.scene->name).size()}});
+               {"others", laboratory.others(config.scene->name()).size()}});
   const auto& followed = loop.viewer().followed();
   const Show& show = overlay.show();
-  json.update({{"paint", name_of(loop.shown().paint)},
+  json.update({{"paint", name_of(loop.displayed().colouring)},
                {"followed", followed ? followed->id : -1},
-               {"hand", loop.viewer().hand.action != Hand::Action::none},
+               {"hand", loop.viewer().mouse_force.action != MouseForce::Action::none},
                {"files", overlay.showing_files()},
                {"asking_columns", show.documents.question.has_value()},
-               {"dt", setup.parameters["dt"]},
+               {"dt", config.parameters["dt"]},
                {"gallery", overlay.showing_gallery()},
                {"lesson", show.lecture.is_open() ? show.lecture.lesson().name : ""},
                {"slide", show.lecture.slide()},
@@ -61,9 +61,10 @@ void StatusLog::write(FrameLoop& loop, Overlay& overlay) {
                {"ui_scale", show.settings.ui_scale},
                {"size", {loop.surface().size().width, loop.surface().size().height}}});
   for (const Stage stage : all_stages) json["frame_ms"][name_of(stage)] = metrics.frame.stages[stage];
-  for (const Curve& curve : loop.curves().comparable_to(setup))
-    json["curves"][label_of(curve.path)] = curve.points.size();
-  for (const auto& [name, box] : overlay.landmarks()) json["landmarks"][name] = {box.x, box.y, box.z, box.w};
+  for (const Curve& curve : loop.curves().comparable_to(config))
+    json["curves"][label_of(curve.execution)] = curve.points.size();
+  for (const auto& [name, box] : overlay.widget_bounds())
+    json["landmarks"][name] = {box.x, box.y, box.z, box.w};
   file_ << dump(json, -1) << std::flush;
 }
 

@@ -24,15 +24,15 @@ std::string usual_values(std::string_view axis, int threads) {
 }  // namespace
 
 SweepRequest SweepPanel::request() const {
-  const Abilities& abilities = loop_->abilities();
+  const Capabilities& capabilities = loop_->capabilities();
   SweepRequest request;
   request.seconds = seconds_;
   if (axis_ > 0) request.vary = fmt::format("{}={}", axis_choices.at(axis_), axis_values_);
   for (std::size_t i = 0; i < cpu_chosen_.size(); ++i) {
     if (cpu_chosen_.at(i)) request.backends.push_back(static_cast<Backend>(i));
   }
-  for (std::size_t i = abilities.no_interop ? 1 : 0; abilities.machine.has_gpu() && i < transfer_chosen_.size();
-       ++i) {
+  for (std::size_t i = capabilities.no_interop ? 1 : 0;
+       capabilities.machine.has_gpu() && i < transfer_chosen_.size(); ++i) {
     if (transfer_chosen_.at(i)) request.transfers.push_back(static_cast<Transfer>(i));
   }
   if (!request.transfers.empty()) request.backends.push_back(Backend::gpu);
@@ -56,7 +56,7 @@ void SweepPanel::add_file(const std::string& path) {
 }
 
 std::string SweepPanel::scene() const {
-  const std::string& running = loop_->wanted().scene->name;
+  const std::string& running = loop_->wanted().scene->name();
   return laboratory_->sweep() != nullptr ? laboratory_->sweep()->result().plan.scene : running;
 }
 
@@ -87,40 +87,40 @@ void SweepPanel::actions() {
   const ImVec2 size{share_of_row(2), em(2)};
   if (choice_button(running ? "Cancel###go" : "Start###go", true, running ? caution : accent, size))
     running ? laboratory_->cancel() : start();
-  mark(*landmarks_, "start or cancel");
+  mark(*widget_bounds_, "start or cancel");
   ImGui::SameLine();
   ImGui::BeginDisabled(running || !own || own->result.complete);
   if (ImGui::Button("Resume", size)) laboratory_->resume();
   ImGui::EndDisabled();
-  mark(*landmarks_, "resume");
+  mark(*widget_bounds_, "resume");
   if (ImGui::Button("Back to the particles", {share_of_row(1), 0})) open = false;
-  mark(*landmarks_, "back");
+  mark(*widget_bounds_, "back");
 }
 
 void SweepPanel::options() {
-  const Abilities& abilities = loop_->abilities();
+  const Capabilities& capabilities = loop_->capabilities();
   ImGui::BeginDisabled(laboratory_->busy());
   ImGui::PushItemWidth(share_of_row(1));
   heading("PATHS");
   for (std::size_t i = 0; i < cpu_chosen_.size(); ++i)
     ImGui::Checkbox(std::string(backend_names.at(i)).c_str(), &cpu_chosen_.at(i));
-  for (std::size_t i = abilities.no_interop ? 1 : 0; abilities.machine.has_gpu() && i < transfer_chosen_.size();
-       ++i) {
+  for (std::size_t i = capabilities.no_interop ? 1 : 0;
+       capabilities.machine.has_gpu() && i < transfer_chosen_.size(); ++i) {
     ImGui::Checkbox(fmt::format("gpu {}", transfer_names.at(i)).c_str(), &transfer_chosen_.at(i));
   }
   heading("ALSO VARY");
   if (choose("##axis", axis_, axis_choices)) {
-    axis_values_ = usual_values(axis_choices.at(axis_), abilities.machine.threads);
+    axis_values_ = usual_values(axis_choices.at(axis_), capabilities.machine.threads);
     // Every value multiplies the curves.
     cpu_chosen_ = {axis_ == 0, true};
     const bool copies = axis_ == 0 || axis_choices.at(axis_) == "steps-per-transfer";
-    transfer_chosen_ = {true, axis_ == 0 || abilities.no_interop.has_value(), axis_ == 0, copies};
+    transfer_chosen_ = {true, axis_ == 0 || capabilities.no_interop.has_value(), axis_ == 0, copies};
   }
   if (axis_ > 0) ImGui::InputText("##values", &axis_values_);
   heading("TIME TO TAKE");
   ImGui::SliderFloat("##seconds", &seconds_, 3, 600, "about %.0f s",
                      ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
-  mark(*landmarks_, "seconds");
+  mark(*widget_bounds_, "seconds");
   tooltip("More time gives quieter points, and reaches slower ones.");
   ImGui::PopItemWidth();
   ImGui::EndDisabled();
@@ -129,7 +129,7 @@ void SweepPanel::options() {
 void SweepPanel::comparisons() {
   heading("OTHER MACHINES");
   ImGui::Checkbox("H100 recording", &laboratory_->show_recording);
-  mark(*landmarks_, "recording");
+  mark(*widget_bounds_, "recording");
   tooltip("A sweep of each model's first scene was recorded on an NVIDIA H100, and ships with Motes.");
   ImGui::SetNextItemWidth(share_of_row(1));
   if (ImGui::InputTextWithHint("##path", "Type or drop a .json", &typed_path_,

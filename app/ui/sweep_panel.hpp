@@ -11,8 +11,8 @@ namespace motes::ui {
 // Fills the window: a sweep's options, its plot as it grows, and what it shows.
 class SweepPanel {
  public:
-  SweepPanel(FrameLoop& loop, Laboratory& laboratory, Landmarks& landmarks)
-      : loop_(&loop), laboratory_(&laboratory), landmarks_(&landmarks) {}
+  SweepPanel(FrameLoop& loop, Laboratory& laboratory, WidgetBounds& widget_bounds)
+      : loop_(&loop), laboratory_(&laboratory), widget_bounds_(&widget_bounds) {}
 
   void build();
   void start();
@@ -33,7 +33,7 @@ class SweepPanel {
 
   FrameLoop* loop_;
   Laboratory* laboratory_;
-  Landmarks* landmarks_;
+  WidgetBounds* widget_bounds_;
   std::array<bool, 2> cpu_chosen_{true, true};
   std::array<bool, transfer_names.size()> transfer_chosen_{true, true, true, true};
   std::size_t axis_ = 0;  // 0 for none, then axis_names

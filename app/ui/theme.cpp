@@ -14,8 +14,8 @@ namespace motes::ui {
 ImU32 colour_of(Stage stage) {
   return rgb(hex_colour(stage));
 }
-ImU32 colour_of(const Path& path) {
-  return rgb(hex_colour(path));
+ImU32 colour_of(const ExecutionConfig& execution) {
+  return rgb(hex_colour(execution));
 }
 
 void load_fonts() {
@@ -46,25 +46,26 @@ void apply_theme(float scale, bool high_contrast) {
   ImGui::GetIO().Fonts->Fonts.front()->LegacySize = style.FontSizeBase;
   style.DisabledAlpha = 0.4F;
 
-  const auto paint = [&](ImU32 colour, std::initializer_list<ImGuiCol> parts) {
+  const auto set_colour = [&](ImU32 colour, std::initializer_list<ImGuiCol> parts) {
     for (const ImGuiCol part : parts) style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
   };
-  paint(bright, {ImGuiCol_Text});
+  set_colour(bright, {ImGuiCol_Text});
   const ImU32 secondary = high_contrast ? bright : muted;
-  paint(secondary, {ImGuiCol_TextDisabled});
-  paint(high_contrast ? rgb(0) : rgb(0x0E1320, 222), {ImGuiCol_WindowBg});
-  paint(rgb(0x182032, 250), {ImGuiCol_PopupBg});
-  paint(rgb(0x232D44), {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Separator, ImGuiCol_Tab});
-  paint(rgb(0x31405F), {ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered,
-                        ImGuiCol_Border, ImGuiCol_TabHovered});
-  paint(rgb(0x3C4F76),
-        {ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TabSelected});
-  paint(accent, {ImGuiCol_SliderGrabActive, ImGuiCol_CheckMark});
-  paint(rgb(0x3F86B5), {ImGuiCol_SliderGrab, ImGuiCol_PlotHistogram});
-  paint(0, {ImGuiCol_ScrollbarBg});
+  set_colour(secondary, {ImGuiCol_TextDisabled});
+  set_colour(high_contrast ? rgb(0) : rgb(0x0E1320, 222), {ImGuiCol_WindowBg});
+  set_colour(rgb(0x182032, 250), {ImGuiCol_PopupBg});
+  set_colour(rgb(0x232D44),
+             {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Separator, ImGuiCol_Tab});
+  set_colour(rgb(0x31405F), {ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered,
+                             ImGuiCol_Border, ImGuiCol_TabHovered});
+  set_colour(rgb(0x3C4F76),
+             {ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TabSelected});
+  set_colour(accent, {ImGuiCol_SliderGrabActive, ImGuiCol_CheckMark});
+  set_colour(rgb(0x3F86B5), {ImGuiCol_SliderGrab, ImGuiCol_PlotHistogram});
+  set_colour(0, {ImGuiCol_ScrollbarBg});
   if (high_contrast) {
     style.WindowBorderSize = style.FrameBorderSize = std::max(std::round(scale), 1.0F);
-    paint(muted, {ImGuiCol_Border});
+    set_colour(muted, {ImGuiCol_Border});
   }
 
   ImPlotStyle& plot = ImPlot::GetStyle();

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "sim/core/path.hpp"
-#include "sim/core/timeline.hpp"
+#include "sim/base/timeline.hpp"
+#include "sim/core/execution_config.hpp"
 
 namespace motes::ui {
 
@@ -24,7 +24,7 @@ inline constexpr ImU32 caution = rgb(0xF5C451);
 inline constexpr ImU32 ink = rgb(0x0B0F19);
 
 ImU32 colour_of(Stage stage);
-ImU32 colour_of(const Path& path);
+ImU32 colour_of(const ExecutionConfig& execution);
 
 // Adds the fonts: for text, for code and for emphasis, in that order.
 void load_fonts();

@@ -2,41 +2,41 @@
 
 #include <algorithm>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::ui {
 
-std::vector<Paint> ViewPanel::paints() const {
-  std::vector<Paint> workable;
-  for (std::size_t k = 0; k < paint_names.size(); ++k) {
-    const auto paint = static_cast<Paint>(k);
-    if (workable_paint(paint, loop_->wanted()) == paint) workable.push_back(paint);
+std::vector<Colouring> ViewPanel::colourings() const {
+  std::vector<Colouring> supported;
+  for (const Colouring colouring : user_colourings) {
+    if (supported_colouring(colouring, loop_->wanted()) == colouring) supported.push_back(colouring);
   }
-  return workable;
+  return supported;
 }
 
-void ViewPanel::next_paint() {
-  Paint& paint = loop_->viewer().view.paint;
-  const std::vector<Paint> all = paints();
-  const auto later = std::ranges::upper_bound(all, workable_paint(paint, loop_->wanted()));
-  paint = later == all.end() ? Paint::scene : *later;
+void ViewPanel::next_colouring() {
+  Colouring& colouring = loop_->viewer().view.colouring;
+  const std::vector<Colouring> all = colourings();
+  const auto later = std::ranges::upper_bound(all, supported_colouring(colouring, loop_->wanted()));
+  colouring = later == all.end() ? Colouring::scene : *later;
 }
 
 void ViewPanel::checkbox(const char* label, bool& value, std::string_view help) {
   ImGui::TableNextColumn();
   ImGui::Checkbox(label, &value);
-  mark(*landmarks_, label);
+  mark(*widget_bounds_, label);
   tooltip(help);
 }
 
 void ViewPanel::view_options() {
   View& view = loop_->viewer().view;
   const Scene& scene = *loop_->wanted().scene;
-  const std::vector<Paint> all = paints();
-  const std::vector<std::string_view> names = names_of(all, [](Paint paint) { return name_of(paint); });
-  auto index = static_cast<std::size_t>(std::ranges::find(all, workable_paint(view.paint, loop_->wanted())) -
-                                        all.begin());
-  if (choose("colour by", index, names)) view.paint = all[index];
+  const std::vector<Colouring> all = colourings();
+  const std::vector<std::string_view> names =
+      names_of(all, [](Colouring colouring) { return name_of(colouring); });
+  auto index = static_cast<std::size_t>(
+      std::ranges::find(all, supported_colouring(view.colouring, loop_->wanted())) - all.begin());
+  if (choose("colour by", index, names)) view.colouring = all[index];
   tooltip("Block, warp and thread show who computed each particle.");
   auto scale = static_cast<float>(view.time_scale);
   if (ImGui::SliderFloat("time scale", &scale, 0.05F, 8, "%.2f\u00d7",
@@ -45,15 +45,15 @@ void ViewPanel::view_options() {
   tooltip("Slower takes shorter steps; faster takes more of them.");
 
   if (!ImGui::BeginTable("switches", 2)) return;
-  if (scene.look.material == Material::light)
+  if (scene.view.look.material == Material::light)
     checkbox("Trails", view.style.trails, "Particles leave a fading trace.");
-  if (scene.look.material == Material::water)
+  if (scene.view.look.material == Material::water)
     checkbox("Particles", view.style.water_particles, "Shows the water's particles in place of its surface.");
-  if (scene.model->has_cells)
+  if (scene.model().has_cells)
     checkbox(
         "Cells", view.cells,
         "The tree's cells of up to a 400th of the bodies, or the grid in which neighbours are looked for.");
-  if (scene.restart_after > 0)
+  if (scene.view.restart_after > 0)
     checkbox("Replay", view.replay, "Starts the scene again when it has played out.");
   checkbox("Contrast", view.style.high_contrast,
            "Brighter particles and text on pure black, for a washed-out projector.");
@@ -73,7 +73,7 @@ void ViewPanel::record_options() {
     if (choice_button(Recording::format_names.at(k), request_.format == format, muted,
                       {share_of_row(2 - static_cast<int>(k % 2)), 0}))
       request_.format = format;
-    mark(*landmarks_, Recording::format_names.at(k));
+    mark(*widget_bounds_, Recording::format_names.at(k));
   }
   if (request_.format != Recording::Format::png)
     ImGui::SliderInt("seconds", &request_.seconds, 1, 120, "%d",
@@ -90,13 +90,13 @@ void ViewPanel::record_options() {
     const gl::Size preset{height * 16 / 9, height};
     if (height > 720) ImGui::SameLine();
     if (choice_button(name, request_.size == preset, muted, size)) request_.size = preset;
-    mark(*landmarks_, name);
+    mark(*widget_bounds_, name);
   }
   ImGui::EndDisabled();
   ImGui::BeginDisabled(show_->recording.active());
   if (choice_button("Record##start", true, accent, {share_of_row(1), 0})) show_->recording.start(request_);
   ImGui::EndDisabled();
-  mark(*landmarks_, "start recording");
+  mark(*widget_bounds_, "start recording");
   tooltip(
       "Into the current folder. The scene takes fixed steps meanwhile, so the result is smooth however slow "
       "this is.");
@@ -104,8 +104,8 @@ void ViewPanel::record_options() {
 
 void ViewPanel::build() {
   ImGui::PushItemWidth(-em(5));
-  if (fold("View", show_->settings.view_open, *landmarks_, "view")) view_options();
-  if (!show_->kiosk && fold("Record", show_->settings.record_open, *landmarks_, "record")) record_options();
+  if (fold("View", show_->settings.view_open, *widget_bounds_, "view")) view_options();
+  if (!show_->kiosk && fold("Record", show_->settings.record_open, *widget_bounds_, "record")) record_options();
   ImGui::PopItemWidth();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/show/show.hpp"
+#include "app/application/show.hpp"
 #include "app/ui/widgets.hpp"
 #include "render/window.hpp"
 
@@ -10,14 +10,14 @@ namespace motes::ui {
 class ViewPanel {
  public:
   // With no window, its switches are left out.
-  ViewPanel(FrameLoop& loop, Show& show, Window* window, Landmarks& landmarks)
-      : loop_(&loop), show_(&show), window_(window), landmarks_(&landmarks) {}
+  ViewPanel(FrameLoop& loop, Show& show, Window* window, WidgetBounds& widget_bounds)
+      : loop_(&loop), show_(&show), window_(window), widget_bounds_(&widget_bounds) {}
 
   void build();
-  void next_paint();
+  void next_colouring();
 
  private:
-  [[nodiscard]] std::vector<Paint> paints() const;
+  [[nodiscard]] std::vector<Colouring> colourings() const;
   void view_options();
   void record_options();
   void checkbox(const char* label, bool& value, std::string_view help);
@@ -25,7 +25,7 @@ class ViewPanel {
   FrameLoop* loop_;
   Show* show_;
   Window* window_;
-  Landmarks* landmarks_;
+  WidgetBounds* widget_bounds_;
   Recording::Request request_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::ui {
 
@@ -131,16 +131,16 @@ void panel(const char* id, ImVec2 position, ImVec2 pivot, ImVec2 least, ImVec2 m
   ImGui::End();
 }
 
-void mark(Landmarks& landmarks, std::string_view name) {
+void mark(WidgetBounds& widget_bounds, std::string_view name) {
   const ImVec2 low = ImGui::GetItemRectMin();
   const ImVec2 high = ImGui::GetItemRectMax();
-  landmarks[std::string(name)] = {low.x, low.y, high.x, high.y};
+  widget_bounds[std::string(name)] = {low.x, low.y, high.x, high.y};
 }
 
-bool fold(const std::string& label, bool& open, Landmarks& landmarks, std::string_view name) {
+bool fold(const std::string& label, bool& open, WidgetBounds& widget_bounds, std::string_view name) {
   ImGui::SetNextItemOpen(open);
   open = ImGui::CollapsingHeader(label.c_str());
-  mark(landmarks, name);
+  mark(widget_bounds, name);
   return open;
 }
 

@@ -57,10 +57,10 @@ void panel(const char* id, ImVec2 position, ImVec2 pivot, ImVec2 least, ImVec2 m
            const std::function<void()>& contents);
 
 // Where controls were drawn, by name, for programs that drive the window.
-using Landmarks = std::map<std::string, ImVec4>;
-void mark(Landmarks& landmarks, std::string_view name);
+using WidgetBounds = std::map<std::string, ImVec4>;
+void mark(WidgetBounds& widget_bounds, std::string_view name);
 
 // A header that folds what follows away. True while it is open.
-bool fold(const std::string& label, bool& open, Landmarks& landmarks, std::string_view name);
+bool fold(const std::string& label, bool& open, WidgetBounds& widget_bounds, std::string_view name);
 
 }  // namespace motes::ui

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "sim/core/vec3.hpp"
+#include "sim/base/vec3.hpp"
 
 // The walls and obstacles of a scene: a box, and solids in it.
 namespace motes {

@@ -1,26 +1,28 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
 #include <span>
-#include <string_view>
+#include <string>
+#include <vector>
 
-#include "sim/core/draw_record.hpp"
+#include "sim/base/timeline.hpp"
+#include "sim/core/colouring.hpp"
+#include "sim/core/mouse_force.hpp"
 #include "sim/core/outline.hpp"
-#include "sim/core/paint.hpp"
+#include "sim/core/particle_vertex.hpp"
 #include "sim/core/scene.hpp"
 #include "sim/core/state.hpp"
-#include "sim/core/timeline.hpp"
-#include "sim/core/touch.hpp"
 
 namespace motes {
 
 class GpuQueue;
 
 // Lets another thread watch and stop long work.
-class Control {
+class JobControl {
  public:
   // Work that changes particles in place cannot be undone. It finishes the first `keep` and drops the rest.
   void cancel(std::int64_t keep = 0) {
@@ -54,18 +56,18 @@ class Control {
 };
 
 // What the user changes from frame to frame, at no cost to the set-up.
-struct Steering {
-  Paint paint = Paint::scene;
-  Hand hand;
+struct UserInput {
+  Colouring colouring = Colouring::scene;
+  MouseForce mouse_force;
 };
 
 struct StepContext {
-  const Setup& setup;
+  const SimulationConfig& config;
   State& state;
   Timeline& timeline;
-  Control& control;
+  JobControl& control;
   GpuQueue* gpu;  // null on the CPU
-  Paint paint;
+  Colouring colouring;
 };
 
 // One model's loops on one processor. It owns only scratch, so a new one can take over any state.
@@ -90,12 +92,12 @@ class Stepper {
   virtual bool prepare(const StepContext& /*context*/) { return true; }
 
   // Advances the particles and packs their records. `ranges` cover them all, in order.
-  virtual void integrate(const StepContext& context, RecordRanges ranges) = 0;
+  virtual void integrate(const StepContext& context, VertexRanges ranges) = 0;
 
-  virtual void pack(const StepContext& context, RecordRanges ranges) = 0;
+  virtual void pack(const StepContext& context, VertexRanges ranges) = 0;
 
   // Recolours records that have just been packed, by `context.paint`.
-  virtual void paint(const StepContext& context, RecordRanges ranges) = 0;
+  virtual void recolour(const StepContext& context, VertexRanges ranges) = 0;
 
   [[nodiscard]] virtual Outline outline(const StepContext& /*context*/) const { return {}; }
 
@@ -109,29 +111,36 @@ class Stepper {
 };
 
 template <class T, class Own>
-Painter<T, Own> make_painter(const StepContext& context, const Workers& workers, const Own& own) {
-  return {context.paint, context.state.particles<T>().velocity, T(context.setup.scene->look.typical_speed()),
-          workers, own};
+Recolourer<T, Own> make_recolourer(const StepContext& context, const Workers& workers, const Own& own) {
+  return {context.colouring, context.state.particles<T>().velocity,
+          T(context.config.scene->view.look.typical_speed()), workers, own};
 }
 
-inline Task paint_task(const StepContext& context) {
-  return {
-      Stage::kernel, "colour", {.bytes = 2.0 * sizeof(DrawRecord) * static_cast<double>(context.state.count)}};
+inline Task recolour_task(const StepContext& context) {
+  return {Stage::kernel,
+          "colour",
+          {.bytes = 2.0 * sizeof(ParticleVertex) * static_cast<double>(context.state.count)}};
 }
 
 // The nearest to `wanted` that means something for a set-up.
-Paint workable_paint(Paint wanted, const Setup& setup);
+Colouring supported_colouring(Colouring wanted, const SimulationConfig& config);
 
 // For models that sort, whose indices have 32 bits: half the bytes to move.
-inline constexpr std::int64_t most_sortable = 2'000'000'000;
+inline constexpr std::int64_t max_sortable = 2'000'000'000;
 
-using MakeStepper = std::unique_ptr<Stepper> (*)(const Setup&);
+using MakeStepper = std::function<std::unique_ptr<Stepper>(const SimulationConfig&)>;
 
+struct SceneText {
+  std::string name;
+  std::string toml;
+};
+
+// A kind of physics, and how to step it. It owns all its data, so one can be made while the program runs.
 struct Model {
-  std::string_view name;
-  std::string_view family;  // the models of one family run each other's scenes
-  std::span<const ParameterSpec> parameters;
-  std::span<const std::string_view> scenes;  // TOML files in its folder; the first is its default
+  std::string name;
+  std::string family;                  // models of one family can run each other's scenes
+  Parameters parameters;               // with their initial values
+  std::vector<SceneText> scenes = {};  // the first is the model's default
   Columns columns = {};
   bool has_cells = false;       // for Stepper::outline
   bool grows_in_place = false;  // otherwise a new count restarts the scene
@@ -139,16 +148,18 @@ struct Model {
   double cost_exponent = 1;     // a step's time grows as this power of the count
   double count_per_core = 0;    // what one core, or one of a GPU's multiprocessors, steps in a few milliseconds
   double count_per_multiprocessor = 0;
-  std::int64_t most_particles = std::numeric_limits<std::int64_t>::max();
-  Resolution (*resolve)(const Setup&) = nullptr;
+  std::int64_t max_particles = std::numeric_limits<std::int64_t>::max();
+  std::function<Resolution(const SimulationConfig&)> resolve = nullptr;
+  // What is doubtful about a configuration before it runs. It must be quick: the window asks after each change.
+  std::function<std::vector<Warning>(const SimulationConfig&)> warnings = nullptr;
   MakeStepper make_cpu = nullptr;
   MakeStepper make_gpu = nullptr;
 };
 
 // Makes a Kind<Before..., float> or a Kind<Before..., double>.
 template <template <class...> class Kind, class... Before>
-std::unique_ptr<Stepper> make_in_precision(const Setup& setup) {
-  if (setup.precision == Precision::f64) return std::make_unique<Kind<Before..., double>>();
+std::unique_ptr<Stepper> make_in_precision(const SimulationConfig& config) {
+  if (config.precision == Precision::f64) return std::make_unique<Kind<Before..., double>>();
   return std::make_unique<Kind<Before..., float>>();
 }
 

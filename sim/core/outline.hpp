@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/core/vec3.hpp"
+#include "sim/base/vec3.hpp"
 
 namespace motes {
 

@@ -4,36 +4,37 @@
 
 #include <algorithm>
 
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 
-Parameters::Parameters(std::span<const ParameterSpec> specs) : specs_(specs) {
-  for (const ParameterSpec& spec : specs) values_.push_back(spec.initial);
+Parameters::Parameters(std::vector<ParameterSpec> specs)
+    : specs_(std::make_shared<const std::vector<ParameterSpec>>(std::move(specs))) {
+  for (const ParameterSpec& spec : *specs_) values_.push_back(spec.initial);
 }
 
 bool Parameters::has(std::string_view name) const {
-  return std::ranges::find(specs_, name, &ParameterSpec::name) != specs_.end();
+  return std::ranges::find(specs(), name, &ParameterSpec::name) != specs().end();
 }
 
 std::size_t Parameters::index_of(std::string_view name) const {
-  const auto found = std::ranges::find(specs_, name, &ParameterSpec::name);
-  if (found != specs_.end()) return static_cast<std::size_t>(found - specs_.begin());
-  return find_name("parameter", name, names_of(specs_, &ParameterSpec::name));
+  const auto found = std::ranges::find(specs(), name, &ParameterSpec::name);
+  if (found != specs().end()) return static_cast<std::size_t>(found - specs().begin());
+  return find_name("parameter", name, names_of(specs(), &ParameterSpec::name));
 }
 
 std::string Parameters::text_of(std::string_view name) const {
   const std::size_t index = index_of(name);
-  const auto choices = specs_[index].choices;
+  const auto& choices = specs()[index].choices;
   if (choices.empty()) return fmt::format("{}", values_[index]);
-  return std::string(choices[static_cast<std::size_t>(values_[index])]);
+  return choices[static_cast<std::size_t>(values_[index])];
 }
 
 void Parameters::set(std::string_view name, double value) {
   const std::size_t index = index_of(name);
-  const ParameterSpec& spec = specs_[index];
-  if (!spec.choices.empty()) throw InputError(fmt::format("{} is one of: {}", name, join(spec.choices)));
+  const ParameterSpec& spec = specs()[index];
+  if (!spec.choices.empty()) throw InputError(fmt::format("{} is one of: {}", name, join(spec.choice_names())));
   if (!(value >= spec.low && value <= spec.high)) {
     throw InputError(fmt::format("{} must be from {} to {}, not {}", name, spec.low, spec.high, value));
   }
@@ -42,7 +43,7 @@ void Parameters::set(std::string_view name, double value) {
 
 void Parameters::set(std::string_view name, std::string_view text) {
   const std::size_t index = index_of(name);
-  if (const auto choices = specs_[index].choices; !choices.empty()) {
+  if (const auto choices = specs()[index].choice_names(); !choices.empty()) {
     values_[index] = static_cast<double>(find_name(name, text, choices));
     return;
   }
@@ -52,7 +53,7 @@ void Parameters::set(std::string_view name, std::string_view text) {
 }
 
 bool Parameters::starts_like(const Parameters& other) const {
-  return std::ranges::all_of(specs_, [&](const ParameterSpec& spec) {
+  return std::ranges::all_of(specs(), [&](const ParameterSpec& spec) {
     return !spec.restarts || (*this)[spec.name] == other[spec.name];
   });
 }

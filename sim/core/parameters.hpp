@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,27 +16,31 @@ enum class Slider : std::uint8_t {
 
 // One declaration feeds the sliders, --set, scene files and validation.
 struct ParameterSpec {
-  std::string_view name;
-  std::string_view unit = {};
-  std::string_view help;
+  std::string name;
+  std::string unit = {};
+  std::string help;
   double initial = 0;
   double low = 0;  // the valid range, ends included
   double high = 0;
   Slider slider = Slider::linear;
   double slider_low = 0;
   double slider_high = 1;
-  std::span<const std::string_view> choices = {};  // if any, the value is an index into them
-  bool affects_cost = false;                       // timings taken at different values are kept apart
-  bool restarts = false;                           // a running scene cannot take a new value
+  std::vector<std::string> choices = {};  // if any, the value is an index into them
+  bool affects_cost = false;              // timings taken at different values are kept apart
+  bool restarts = false;                  // a running scene cannot take a new value
+
+  [[nodiscard]] std::vector<std::string_view> choice_names() const { return {choices.begin(), choices.end()}; }
 };
 
 // A model's parameters with their current values, in the scene's own units.
 class Parameters {
  public:
   Parameters() = default;
-  explicit Parameters(std::span<const ParameterSpec> specs);
+  explicit Parameters(std::vector<ParameterSpec> specs);
 
-  [[nodiscard]] std::span<const ParameterSpec> specs() const { return specs_; }
+  [[nodiscard]] std::span<const ParameterSpec> specs() const {
+    return specs_ ? *specs_ : std::span<const ParameterSpec>();
+  }
   [[nodiscard]] bool has(std::string_view name) const;
   [[nodiscard]] double operator[](std::string_view name) const { return values_[index_of(name)]; }
   [[nodiscard]] std::string text_of(std::string_view name) const;
@@ -53,14 +58,12 @@ class Parameters {
   // Whether those that restart a scene are the same.
   [[nodiscard]] bool starts_like(const Parameters& other) const;
 
-  bool operator==(const Parameters& other) const {
-    return specs_.data() == other.specs_.data() && values_ == other.values_;
-  }
+  bool operator==(const Parameters& other) const { return specs_ == other.specs_ && values_ == other.values_; }
 
  private:
   [[nodiscard]] std::size_t index_of(std::string_view name) const;
 
-  std::span<const ParameterSpec> specs_;
+  std::shared_ptr<const std::vector<ParameterSpec>> specs_;  // shared by all copies
   std::vector<double> values_;
 };
 

@@ -78,19 +78,24 @@ void Container::measure_fill() {
   fill_volume = size.x * size.y * size.z * free / samples;
 }
 
-Paint workable_paint(Paint wanted, const Setup& setup) {
-  if (wanted == Paint::age && !(setup.parameters.has("lifetime") && setup.parameters["lifetime"] > 0))
-    return Paint::scene;
-  if (wanted < Paint::block) return wanted;
-  return setup.path.on_gpu() ? std::min(wanted, Paint::warp) : Paint::thread;
+Colouring supported_colouring(Colouring wanted, const SimulationConfig& config) {
+  if (wanted == Colouring::age && !(config.parameters.has("lifetime") && config.parameters["lifetime"] > 0))
+    return Colouring::scene;
+  if (wanted < Colouring::block) return wanted;
+  return config.execution.on_gpu() ? std::min(wanted, Colouring::warp) : Colouring::thread;
 }
 
-bool Setup::resumes() const {
-  return scene->start && count == scene->start->count &&
-         (scene->has_fixed_count() || (seed == scene->seed && parameters.starts_like(scene->parameters)));
+bool SimulationConfig::resumes() const {
+  return scene->physics.start && count == scene->physics.start->count &&
+         (scene->has_fixed_count() ||
+          (seed == scene->physics.seed && parameters.starts_like(scene->physics.parameters)));
 }
 
-Resolution Setup::resolution() const {
+std::vector<Warning> SimulationConfig::warnings() const {
+  return model().warnings ? model().warnings(*this) : std::vector<Warning>();
+}
+
+Resolution SimulationConfig::resolution() const {
   return model().resolve != nullptr ? model().resolve(*this) : Resolution{};
 }
 

@@ -7,15 +7,17 @@
 #include <string>
 #include <vector>
 
+#include "sim/base/warning.hpp"
+#include "sim/core/colouring.hpp"
 #include "sim/core/container.hpp"
+#include "sim/core/execution_config.hpp"
 #include "sim/core/parameters.hpp"
-#include "sim/core/path.hpp"
 #include "sim/core/source.hpp"
 
 namespace motes {
 
-class State;
 struct Model;
+using ModelPointer = std::shared_ptr<const Model>;
 
 // A softened point mass on a prescribed Kepler ellipse, with `centre` at its focus.
 struct Attractor {
@@ -73,11 +75,6 @@ struct Viewpoint {
   double pitch_degrees = 20;
 };
 
-enum class Colouring : std::uint8_t { speed, age, depth, index, population };
-
-inline constexpr std::array<std::string_view, 5> colouring_names{"speed", "age", "depth", "index",
-                                                                 "population"};
-
 enum class Material : std::uint8_t { light, spheres, water };
 
 inline constexpr std::array<std::string_view, 3> material_names{"light", "spheres", "water"};
@@ -117,17 +114,14 @@ struct BodiesFile {
   std::string columns;
 };
 
-// What to simulate and how to show it. The viewpoint and the look are in internal units.
-struct Scene {
-  std::string name;
-  std::string description;
-  bool built_in = false;
-  const Model* model = nullptr;
+// What determines the particles' motion.
+struct ScenePhysics {
+  ModelPointer model;
   Parameters parameters;
-  int steps_per_frame = 1;   // at 60 frames a second
-  double restart_after = 0;  // the time by which it has played out, and the window starts it again; 0 is never
+  int steps_per_frame = 1;   // at 60 frames per second
+  double typical_speed = 1;  // in internal units; it sets the strength of the mouse force
 
-  // Unless the user says otherwise. A count of 0 leaves it to the machine.
+  // Defaults that the user may override. A count of 0 lets the machine's speed decide.
   std::int64_t count = 0;
   std::uint64_t seed = 1;
   Precision precision = Precision::f32;
@@ -135,20 +129,41 @@ struct Scene {
   std::vector<Source<double>> sources;
   std::vector<Attractor> attractors;
   std::optional<Container> container;
-  std::vector<Body> bodies;            // in place of sources, in the user's units
-  std::vector<std::int64_t> ids;       // the user's own, if the bodies came with any
-  std::vector<std::uint32_t> colours;  // likewise, as 0xRRGGBB
-  BodiesFile bodies_file;
+  std::vector<Body> bodies;  // in place of sources, in the user's units
   Units units;
-  std::shared_ptr<const State> start;  // a snapshot's, in main memory
+  std::shared_ptr<const State> start;  // a snapshot's state, in host memory
+};
 
+// How the particles are shown. The viewpoint and the look are in internal units.
+struct SceneView {
   Viewpoint viewpoint;
   Look look;
+  std::vector<std::uint32_t> colours;  // per body, as 0xRRGGBB, if the file had any
+  double restart_after = 0;  // the simulated time after which the window restarts the scene; 0 is never
+};
 
-  std::shared_ptr<const Scene> derived_from;  // if this is another scene under a different model
+struct Scene;
+using ScenePointer = std::shared_ptr<const Scene>;
 
-  [[nodiscard]] bool has_fixed_count() const { return !bodies.empty(); }
-  [[nodiscard]] const Scene* original() const { return derived_from ? derived_from.get() : this; }
+// Where the scene came from.
+struct SceneOrigin {
+  std::string name;
+  std::string description;
+  bool built_in = false;
+  BodiesFile bodies_file;
+  std::vector<std::int64_t> ids;  // per body, if the file had any
+  ScenePointer derived_from;      // set if this is another scene under a different model
+};
+
+struct Scene {
+  ScenePhysics physics;
+  SceneView view;
+  SceneOrigin origin;
+
+  [[nodiscard]] const std::string& name() const { return origin.name; }
+  [[nodiscard]] const Model& model() const { return *physics.model; }
+  [[nodiscard]] bool has_fixed_count() const { return !physics.bodies.empty(); }
+  [[nodiscard]] const Scene* original() const { return origin.derived_from ? origin.derived_from.get() : this; }
 };
 
 // What follows from the count, in models whose particles have a size.
@@ -158,22 +173,23 @@ struct Resolution {
 };
 
 // Everything that determines a simulation.
-struct Setup {
+struct SimulationConfig {
   std::shared_ptr<const Scene> scene;
   Parameters parameters;
   std::int64_t count = 0;
   Precision precision = Precision::f32;
   std::uint64_t seed = 1;
-  Path path;
+  ExecutionConfig execution;
 
-  [[nodiscard]] const Model& model() const { return *scene->model; }
+  [[nodiscard]] const Model& model() const { return scene->model(); }
   [[nodiscard]] Resolution resolution() const;
+  [[nodiscard]] std::vector<Warning> warnings() const;
   [[nodiscard]] double step_length() const { return parameters["dt"] / resolution().sub_steps; }
-  [[nodiscard]] int steps_per_frame() const { return scene->steps_per_frame * resolution().sub_steps; }
+  [[nodiscard]] int steps_per_frame() const { return scene->physics.steps_per_frame * resolution().sub_steps; }
 
   // Whether it starts from its scene's snapshot. With another count, seed or start, it is made afresh.
   [[nodiscard]] bool resumes() const;
-  bool operator==(const Setup&) const = default;
+  bool operator==(const SimulationConfig&) const = default;
 };
 
 }  // namespace motes

@@ -5,8 +5,8 @@
 #include <span>
 #include <string_view>
 
+#include "sim/base/random.hpp"
 #include "sim/core/body.hpp"
-#include "sim/core/random.hpp"
 
 // Generators: where particles come from, at the start or again at the end of their lives.
 namespace motes {

@@ -26,7 +26,7 @@ template <class T>
 void read_arrays(std::span<const Buffer> arrays, std::int64_t first, std::span<Body> bodies) {
   std::vector<T> values(bodies.size());
   for (std::size_t array = 0; array < arrays.size(); ++array) {
-    copy_bytes(values.data(), Space::pageable, arrays[array].data<T>() + first, arrays[array].space(),
+    copy_bytes(values.data(), MemorySpace::pageable, arrays[array].data<T>() + first, arrays[array].space(),
                values.size() * sizeof(T));
     pair_up(array, values, bodies, [](T value, double& quantity) { quantity = value; });
   }
@@ -37,14 +37,14 @@ void write_arrays(std::span<const Buffer> arrays, std::int64_t first, std::span<
   std::vector<T> values(bodies.size());
   for (std::size_t array = 0; array < arrays.size(); ++array) {
     pair_up(array, values, bodies, [](T& value, double quantity) { value = static_cast<T>(quantity); });
-    copy_bytes(arrays[array].data<T>() + first, arrays[array].space(), values.data(), Space::pageable,
+    copy_bytes(arrays[array].data<T>() + first, arrays[array].space(), values.data(), MemorySpace::pageable,
                values.size() * sizeof(T));
   }
 }
 
 }  // namespace
 
-State::State(Space space, Precision precision, Columns columns)
+State::State(MemorySpace space, Precision precision, Columns columns)
     : columns_(columns),
       space_(space),
       precision_(precision),
@@ -69,13 +69,13 @@ void State::set_capacity(std::int64_t capacity) {
 }
 
 void State::clear_padding() {
-  if (space_ == Space::device || count == 0) return;
+  if (space_ == MemorySpace::device || count == 0) return;
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
     std::memset(arrays_[i].data() + used_bytes(i), 0, bytes_for(i, round_up(count, array_padding) - count));
   }
 }
 
-State State::copy_to(Space space) const {
+State State::copy_to(MemorySpace space) const {
   State copy(space, precision_, columns_);
   copy.set_capacity(count);
   copy.assign(*this);
@@ -96,12 +96,12 @@ void State::assign(const State& other) {
 }
 
 State State::in_id_order() const {
-  State copy = copy_to(Space::pageable);
+  State copy = copy_to(MemorySpace::pageable);
   if (!columns_.id) return copy;
   // The ids are the last array, so they move last.
   for (std::size_t array = 0; array < arrays_.size(); ++array) {
     const std::size_t width = bytes_for(array, 1);
-    Buffer ordered(Space::pageable, copy.arrays_[array].bytes());
+    Buffer ordered(MemorySpace::pageable, copy.arrays_[array].bytes());
     for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i)
       std::memcpy(ordered.data() + copy.ids()[i] * width, copy.arrays_[array].data() + i * width, width);
     copy.arrays_[array] = std::move(ordered);
@@ -119,7 +119,7 @@ void State::read(std::int64_t first, std::span<Body> bodies) const {
 
 void State::for_chunks(const std::function<void(std::int64_t first, std::span<Body>)>& use) const {
   // Few enough for the cache; but each copy from a GPU has a price.
-  const std::int64_t size = space_ == Space::device ? 1 << 18 : 1 << 12;
+  const std::int64_t size = space_ == MemorySpace::device ? 1 << 18 : 1 << 12;
   std::vector<Body> chunk;
   for (std::int64_t first = 0; first < count; first += size) {
     chunk.resize(static_cast<std::size_t>(std::min(size, count - first)));
@@ -138,7 +138,8 @@ void State::write(std::int64_t first, std::span<const Body> bodies) {
   if (!columns_.id) return;
   std::vector<std::uint32_t> places(bodies.size());
   std::iota(places.begin(), places.end(), static_cast<std::uint32_t>(first));
-  copy_bytes(ids() + first, space_, places.data(), Space::pageable, places.size() * sizeof(std::uint32_t));
+  copy_bytes(ids() + first, space_, places.data(), MemorySpace::pageable,
+             places.size() * sizeof(std::uint32_t));
 }
 
 }  // namespace motes

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "sim/core/body.hpp"
-#include "sim/core/buffer.hpp"
-#include "sim/core/path.hpp"
+#include "sim/core/execution_config.hpp"
+#include "sim/device/buffer.hpp"
 
 namespace motes {
 
@@ -47,7 +47,7 @@ struct Particles {
 class State {
  public:
   State() = default;
-  State(Space space, Precision precision, Columns columns);
+  State(MemorySpace space, Precision precision, Columns columns);
 
   static std::size_t bytes_per_particle(Precision precision, Columns columns) {
     return size_of(precision) * numbers_in(columns) + (columns.id ? sizeof(std::uint32_t) : 0);
@@ -57,7 +57,7 @@ class State {
   double time = 0;
   double container_clock = 0;  // the time by which solids move. A parameter sets its pace
 
-  [[nodiscard]] Space space() const { return space_; }
+  [[nodiscard]] MemorySpace space() const { return space_; }
   [[nodiscard]] std::int64_t capacity() const { return capacity_; }
   [[nodiscard]] std::size_t bytes() const;
   [[nodiscard]] std::span<const Buffer> arrays() const { return arrays_; }
@@ -77,7 +77,7 @@ class State {
   }
   // SIMD loops run on past the last particle, and stray bits there could be slow denormals.
   void clear_padding();
-  [[nodiscard]] State copy_to(Space space) const;
+  [[nodiscard]] State copy_to(MemorySpace space) const;
 
   // Takes the particles and the clocks of a state with the same columns, in any space and precision.
   void assign(const State& other);
@@ -103,7 +103,7 @@ class State {
   }
 
   Columns columns_;
-  Space space_ = Space::pageable;
+  MemorySpace space_ = MemorySpace::pageable;
   Precision precision_ = Precision::f32;
   std::int64_t capacity_ = 0;
   std::vector<Buffer> arrays_;

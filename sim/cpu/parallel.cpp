@@ -70,7 +70,7 @@ bool for_pieces(int threads, std::int64_t pieces, const std::function<bool(std::
   return whole;
 }
 
-void for_records(int threads, const RecordRange& range, const std::function<void(const RecordRange&)>& body,
+void for_records(int threads, const VertexRange& range, const std::function<void(const VertexRange&)>& body,
                  std::int64_t least) {
   for_shares(range.count < least ? 1 : threads, 0, range.count, 2048,
              [&](std::int64_t begin, std::int64_t end) { body(range.part(begin, end - begin)); });
@@ -87,14 +87,14 @@ void WorkLog::note(std::span<const std::uint32_t> particles) {
 }
 
 void generate_in_pieces(const StepContext& context, const RangeBody& make) {
-  const int threads = context.setup.path.threads;
+  const int threads = context.config.execution.threads;
   const std::int64_t piece = std::int64_t{threads} << 15;
   State& state = context.state;
-  while (state.count < context.setup.count && !context.control.cancelled()) {
-    const std::int64_t end = std::min(state.count + piece, context.setup.count);
+  while (state.count < context.config.count && !context.control.cancelled()) {
+    const std::int64_t end = std::min(state.count + piece, context.config.count);
     for_shares(threads, state.count, end, 256, make);
     state.count = end;
-    context.control.report(end, context.setup.count);
+    context.control.report(end, context.config.count);
   }
 }
 

@@ -25,19 +25,19 @@ inline constexpr std::int64_t worth_waking = 50'000;
 
 // Calls `body` on shares of `range`, with the records that belong to each share. Under `least`, there is one
 // share.
-void for_records(int threads, const RecordRange& range, const std::function<void(const RecordRange&)>& body,
+void for_records(int threads, const VertexRange& range, const std::function<void(const VertexRange&)>& body,
                  std::int64_t least = worth_waking);
 
 // Times `body(i, record)` for every particle of `ranges`. The record is null if none is wanted.
 template <class Body>
-void for_each_particle(const StepContext& context, const Task& task, RecordRanges ranges, std::int64_t least,
+void for_each_particle(const StepContext& context, const Task& task, VertexRanges ranges, std::int64_t least,
                        const Body& body) {
-  const auto for_share = [&](const RecordRange& share) {
-    for (std::int64_t k = 0; k < share.count; ++k) body(share.first + k, share.part(k, 1).records);
+  const auto for_share = [&](const VertexRange& share) {
+    for (std::int64_t k = 0; k < share.count; ++k) body(share.first + k, share.part(k, 1).vertices);
   };
-  context.timeline.time(task, Lane::worker, [&] {
-    for (const RecordRange& range : ranges)
-      for_records(context.setup.path.stepping_threads(), range, for_share, least);
+  context.timeline.time(task, Track::worker, [&] {
+    for (const VertexRange& range : ranges)
+      for_records(context.config.execution.stepping_threads(), range, for_share, least);
   });
 }
 
@@ -60,10 +60,10 @@ class WorkLog {
 };
 
 template <class T, class Own>
-void paint(const StepContext& context, RecordRanges ranges, WorkLog& log, const Own& own) {
+void recolour(const StepContext& context, VertexRanges ranges, WorkLog& log, const Own& own) {
   log.fit(context.state.count);
-  for_each_particle(context, paint_task(context), ranges, worth_waking,
-                    make_painter<T>(context, log.workers(), own));
+  for_each_particle(context, recolour_task(context), ranges, worth_waking,
+                    make_recolourer<T>(context, log.workers(), own));
 }
 
 // Makes particles by `make(begin, end)` on all threads, looking for a cancellation every few milliseconds.

@@ -11,7 +11,7 @@
 
 #include <type_traits>
 
-#include "sim/core/lanes.hpp"
+#include "sim/base/lanes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace motes::HWY_NAMESPACE {
@@ -105,9 +105,9 @@ struct SimdLanes {
   static Number load(const T* from) { return Number(hn::LoadU(Tag<T>(), from)); }
   static void store(Number value, T* to) { hn::StoreU(value.raw, Tag<T>(), to); }
 
-  static void store_records(const Vec3<Number>& position, Number tone, DrawRecord* to) {
-    hn::StoreInterleaved4(narrow(position.x), narrow(position.y), narrow(position.z), narrow(tone), Floats(),
-                          &to->x);
+  static void store_records(const Vec3<Number>& position, Number packed_colour, ParticleVertex* to) {
+    hn::StoreInterleaved4(narrow(position.x), narrow(position.y), narrow(position.z), narrow(packed_colour),
+                          Floats(), &to->x);
   }
 
   static Number wrapping_ramp(std::uint32_t first, std::uint32_t stride) {

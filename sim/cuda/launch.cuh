@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "sim/core/model.hpp"
-#include "sim/cuda/check.hpp"
-#include "sim/cuda/gpu.hpp"
+#include "sim/device/check.hpp"
+#include "sim/device/gpu.hpp"
 
 namespace motes::cuda {
 
@@ -22,35 +22,36 @@ template <class... Parameters, class... Arguments>
 void launch(const StepContext& context, void (*kernel)(Parameters...), std::int64_t threads,
             const Arguments&... arguments) {
   if (threads == 0) return;
-  const int block = context.setup.path.block_size;
+  const int block = context.config.execution.block_size;
   kernel<<<blocks_for(threads, block), static_cast<unsigned>(block), 0, context.gpu->stream()>>>(arguments...);
   check(cudaGetLastError(), "launching a kernel");
 }
 
 // Times `kernel(arguments..., range)`, with a thread a particle, over all the ranges.
 template <class... Parameters, class... Arguments>
-void launch_over(const StepContext& context, const Task& task, RecordRanges ranges,
+void launch_over(const StepContext& context, const Task& task, VertexRanges ranges,
                  void (*kernel)(Parameters...), const Arguments&... arguments) {
   context.gpu->time(task, [&] {
-    for (const RecordRange& range : ranges) launch(context, kernel, range.count, arguments..., range);
+    for (const VertexRange& range : ranges) launch(context, kernel, range.count, arguments..., range);
   });
 }
 
 template <class AnyPainter>
-__global__ void paint_kernel(const AnyPainter painter, const RecordRange range) {
+__global__ void recolour_kernel(const AnyPainter recolourer, const VertexRange range) {
   const std::int64_t k = thread_index();
-  if (k < range.count) painter(range.first + k, range.records + k);
+  if (k < range.count) recolourer(range.first + k, range.vertices + k);
 }
 
 template <class T, class Own>
-void paint(const StepContext& context, RecordRanges ranges, const Workers& workers, const Own& own) {
-  launch_over(context, paint_task(context), ranges, paint_kernel<Painter<T, Own>>,
-              make_painter<T>(context, workers, own));
+void recolour(const StepContext& context, VertexRanges ranges, const Workers& workers, const Own& own) {
+  launch_over(context, recolour_task(context), ranges, recolour_kernel<Recolourer<T, Own>>,
+              make_recolourer<T>(context, workers, own));
 }
 
 // For a kernel with a thread for every `each` particles.
 inline Workers in_blocks(const StepContext& context, int each = 1) {
-  return {nullptr, std::int64_t{context.setup.path.block_size} * each, context.setup.path.block_size};
+  return {nullptr, std::int64_t{context.config.execution.block_size} * each,
+          context.config.execution.block_size};
 }
 
 // What Stepper::occupancy needs to know of a launch.
@@ -59,7 +60,7 @@ class LaunchRecord {
   template <class... Parameters>
   void note(const StepContext& context, void (*kernel)(Parameters...), int own_block_size = 0) {
     kernel_ = reinterpret_cast<const void*>(kernel);
-    block_size_ = own_block_size > 0 ? own_block_size : context.setup.path.block_size;
+    block_size_ = own_block_size > 0 ? own_block_size : context.config.execution.block_size;
     most_threads_ = context.gpu->info().threads_per_multiprocessor;
   }
 
@@ -82,12 +83,12 @@ template <class Make>
 void generate_in_pieces(const StepContext& context, const Make& make) {
   const std::int64_t piece = std::int64_t{context.gpu->info().multiprocessors} << 16;
   State& state = context.state;
-  while (state.count < context.setup.count && !context.control.cancelled()) {
-    const RecordRange range{state.count, std::min(piece, context.setup.count - state.count)};
+  while (state.count < context.config.count && !context.control.cancelled()) {
+    const VertexRange range{state.count, std::min(piece, context.config.count - state.count)};
     make(range);
     context.gpu->wait();
     state.count += range.count;
-    context.control.report(state.count, context.setup.count);
+    context.control.report(state.count, context.config.count);
   }
 }
 

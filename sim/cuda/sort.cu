@@ -3,7 +3,7 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
-#include "sim/cuda/check.hpp"
+#include "sim/device/check.hpp"
 
 namespace motes::cuda {
 namespace {
@@ -13,7 +13,7 @@ template <class Call>
 void with_scratch(Buffer& scratch, const char* doing, const Call& call) {
   std::size_t bytes = 0;
   check(call(nullptr, bytes), doing);
-  scratch.fit(Space::device, bytes);
+  scratch.fit(MemorySpace::device, bytes);
   check(call(scratch.data(), bytes), doing);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/cuda/gpu.hpp"
+#include "sim/device/gpu.hpp"
 
 // CUB's sort and scan, compiled once. They queue their work, and fit `scratch` to their needs.
 namespace motes::cuda {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/cuda/gpu.hpp"
+#include "sim/device/gpu.hpp"
 
 namespace motes::cuda {
 
@@ -43,7 +43,7 @@ class Tally {
   [[nodiscard]] double second() const { return static_cast<double>(on_host_.data<Counts>()->second); }
 
  private:
-  Buffer on_host_{Space::pinned, sizeof(Counts)};
+  Buffer on_host_{MemorySpace::pinned, sizeof(Counts)};
 };
 
 }  // namespace motes::cuda

@@ -4,9 +4,9 @@
 
 #include <numeric>
 
-#include "sim/core/error.hpp"
-#include "sim/core/platform.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <utility>
 
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/delimited.hpp"
 
 namespace motes {

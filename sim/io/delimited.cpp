@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes {
 namespace {

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "sim/core/error.hpp"
+#include "sim/base/error.hpp"
 
 namespace motes {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/columns.hpp"
 #include "sim/io/delimited.hpp"
 #include "sim/io/ply_header.hpp"

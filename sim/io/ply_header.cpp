@@ -4,8 +4,8 @@
 
 #include <charconv>
 
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/delimited.hpp"
 
 namespace motes::ply {
@@ -63,7 +63,7 @@ void measure(Element& element) {
   for (const Property& property : element.properties) element.bytes += property.type.size;
 }
 
-void require_room(const Input& input, const Header& header) {
+void require_memory(const Input& input, const Header& header) {
   double least = header.order ? 0 : -1;  // text may end without a line end
   for (const Element& element : header.elements) {
     for (const Property& property : element.properties) {
@@ -95,7 +95,7 @@ Header read_header(Input& input) {
       input.seek(end + 1);
       std::erase_if(header.elements, [](const Element& element) { return element.properties.empty(); });
       std::ranges::for_each(header.elements, measure);
-      require_room(input, header);
+      require_memory(input, header);
       return header;
     }
     try {

@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/delimited.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/ply.hpp"
-#include "sim/io/snapshot.hpp"
 #include "sim/io/tipsy.hpp"
 
 namespace motes {

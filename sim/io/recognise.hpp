@@ -7,6 +7,8 @@
 
 namespace motes {
 
+inline constexpr std::string_view snapshot_signature = "MOTESNAP";
+
 enum class FileFormat : std::uint8_t { table, tipsy, gadget, ply, scene, snapshot };
 
 inline std::string_view name_of(FileFormat format) {

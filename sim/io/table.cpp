@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/delimited.hpp"
 
 namespace motes {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/delimited.hpp"
 
 namespace motes {

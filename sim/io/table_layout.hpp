@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "sim/core/error.hpp"
+#include "sim/base/error.hpp"
 #include "sim/io/columns.hpp"
 
 // Finding, from a table's first rows, where its data starts and what the columns are.

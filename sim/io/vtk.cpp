@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/core/error.hpp"
+#include "sim/base/error.hpp"
 #include "sim/io/input.hpp"
 
 namespace motes {

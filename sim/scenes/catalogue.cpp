@@ -5,11 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "embedded/scenes.hpp"
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
-#include "sim/io/scene_toml.hpp"
-#include "sim/models/registry.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/scenes/model_registry.hpp"
+#include "sim/scenes/scene_toml.hpp"
 
 namespace motes {
 namespace {
@@ -23,15 +22,12 @@ Parameters carried_over(const Parameters& from, Parameters to) {
 
 }  // namespace
 
-std::vector<ScenePointer> builtin_scenes() {
+std::vector<ScenePointer> builtin_scenes(const ModelRegistry& models) {
   std::vector<ScenePointer> scenes;
-  for (const Model* model : all_models()) {
-    for (const std::string_view name : model->scenes) {
-      const auto files = embedded::scenes();
-      const auto file = std::ranges::find(files, std::string(name) + ".toml", &EmbeddedFile::name);
-      if (file == files.end()) throw std::logic_error(fmt::format("the scene {} has no file", name));
-      auto scene = std::make_shared<Scene>(parse_scene(name, file->bytes));
-      scene->built_in = true;
+  for (const ModelPointer& model : models.all()) {
+    for (const SceneText& text : model->scenes) {
+      auto scene = std::make_shared<Scene>(parse_scene(text.name, text.toml, {}, models));
+      scene->origin.built_in = true;
       scenes.push_back(std::move(scene));
     }
   }
@@ -42,64 +38,61 @@ ScenePointer find_scene(std::span<const ScenePointer> scenes, std::string_view n
   return scenes[find_name("scene", name, names_of(scenes, &Scene::name))];
 }
 
-ScenePointer choose_builtin_scene(std::string_view name, const Model* model) {
-  if (name.empty()) name = (model != nullptr ? model : all_models().front())->scenes.front();
+ScenePointer choose_builtin_scene(std::string_view name, const ModelPointer& model) {
+  if (name.empty()) name = (model != nullptr ? model : builtin_models().all().front())->scenes.front().name;
   const ScenePointer scene = find_scene(builtin_scenes(), name);
-  return model != nullptr ? with_model(scene, *model) : scene;
+  return model != nullptr ? with_model(scene, model) : scene;
 }
 
-void override_setup(Setup& setup, std::int64_t count, std::span<const std::string> settings) {
-  const Scene& scene = *setup.scene;
+void override_config(SimulationConfig& config, std::int64_t count, std::span<const std::string> settings) {
+  const Scene& scene = *config.scene;
   if (count > 0 && scene.has_fixed_count()) {
-    throw InputError(fmt::format("{} has {} fixed bodies, so it takes no --particles", quote(scene.name),
-                                 scene.bodies.size()));
+    throw InputError(fmt::format("{} has {} fixed bodies, so it takes no --particles", quote(scene.name()),
+                                 scene.physics.bodies.size()));
   }
-  if (count > 0) setup.count = count;
-  for (const std::string& setting : settings) setup.parameters.assign(setting);
-  if (scene.start && !setup.resumes()) {
+  if (count > 0) config.count = count;
+  for (const std::string& setting : settings) config.parameters.assign(setting);
+  if (scene.physics.start && !config.resumes()) {
     throw InputError(
         "a snapshot goes on with its own count, seed, stiffness and spread. To start afresh with others, "
         "save its scene with --save scene.toml");
   }
 }
 
-void change_model(Scene& scene, const Model& model) {
-  if (scene.model->family != model.family) {
-    std::vector<std::string_view> able;
-    for (const Model* other : all_models()) {
-      if (other->family == scene.model->family) able.push_back(other->name);
-    }
-    throw InputError(fmt::format("the model {} cannot run {}; the ones that can are: {}", model.name,
-                                 quote(scene.name), join(able)));
+void change_model(Scene& scene, const ModelPointer& model) {
+  if (scene.model().family != model->family) {
+    const std::vector<ModelPointer> able = builtin_models().family(scene.model().family);
+    throw InputError(fmt::format("the model {} cannot run {}; the ones that can are: {}", model->name,
+                                 quote(scene.name()), join(names_of(able, &Model::name))));
   }
-  scene.parameters = carried_over(scene.parameters, Parameters(model.parameters));
-  scene.model = &model;
+  scene.physics.parameters = carried_over(scene.physics.parameters, model->parameters);
+  scene.physics.model = model;
 }
 
-ScenePointer with_model(const ScenePointer& scene, const Model& model) {
-  if (scene->model == &model) return scene;
-  const ScenePointer& original = scene->derived_from ? scene->derived_from : scene;
-  if (original->model == &model) return original;
+ScenePointer with_model(const ScenePointer& scene, const ModelPointer& model) {
+  if (scene->physics.model == model) return scene;
+  const ScenePointer& original = scene->origin.derived_from ? scene->origin.derived_from : scene;
+  if (original->physics.model == model) return original;
   auto changed = std::make_shared<Scene>(*original);
   change_model(*changed, model);
-  changed->derived_from = original;
+  changed->origin.derived_from = original;
   return changed;
 }
 
-Setup with_model(Setup setup, const Model& model) {
-  setup.scene = with_model(setup.scene, model);
-  setup.parameters = carried_over(setup.parameters, setup.scene->parameters);
-  return setup;
+SimulationConfig with_model(SimulationConfig config, const ModelPointer& model) {
+  config.scene = with_model(config.scene, model);
+  config.parameters = carried_over(config.parameters, config.scene->physics.parameters);
+  return config;
 }
 
-Setup make_setup(const ScenePointer& scene, std::int64_t count, const Path& path) {
-  if (scene->count > 0) count = scene->count;
+SimulationConfig make_config(const ScenePointer& scene, std::int64_t count, const ExecutionConfig& execution) {
+  if (scene->physics.count > 0) count = scene->physics.count;
   return {.scene = scene,
-          .parameters = scene->parameters,
-          .count = scene->has_fixed_count() ? std::ssize(scene->bodies) : count,
-          .precision = scene->precision,
-          .seed = scene->seed,
-          .path = path};
+          .parameters = scene->physics.parameters,
+          .count = scene->has_fixed_count() ? std::ssize(scene->physics.bodies) : count,
+          .precision = scene->physics.precision,
+          .seed = scene->physics.seed,
+          .execution = execution};
 }
 
 }  // namespace motes

@@ -6,32 +6,31 @@
 #include <vector>
 
 #include "sim/core/scene.hpp"
+#include "sim/scenes/model_registry.hpp"
 
 namespace motes {
 
-using ScenePointer = std::shared_ptr<const Scene>;
-
 // The default comes first.
-std::vector<ScenePointer> builtin_scenes();
+std::vector<ScenePointer> builtin_scenes(const ModelRegistry& models = builtin_models());
 
 // Throws InputError, listing the valid names.
 ScenePointer find_scene(std::span<const ScenePointer> scenes, std::string_view name);
 
 // By name; with none, the model's first, or the default. `model` may be null.
-ScenePointer choose_builtin_scene(std::string_view name, const Model* model);
+ScenePointer choose_builtin_scene(std::string_view name, const ModelPointer& model);
 
 // The same scene under another model of its family; otherwise an InputError.
-void change_model(Scene& scene, const Model& model);
-ScenePointer with_model(const ScenePointer& scene, const Model& model);
+void change_model(Scene& scene, const ModelPointer& model);
+ScenePointer with_model(const ScenePointer& scene, const ModelPointer& model);
 
 // A running simulation takes it without starting again.
-Setup with_model(Setup setup, const Model& model);
+SimulationConfig with_model(SimulationConfig config, const ModelPointer& model);
 
 // With the scene's own parameters, precision and seed. `count` is for a scene that has none of its own.
-Setup make_setup(const ScenePointer& scene, std::int64_t count, const Path& path);
+SimulationConfig make_config(const ScenePointer& scene, std::int64_t count, const ExecutionConfig& execution);
 
 // Applies a user's count, unless it is 0, and KEY=VALUE settings. Throws InputError where the scene forbids
 // them.
-void override_setup(Setup& setup, std::int64_t count, std::span<const std::string> settings);
+void override_config(SimulationConfig& config, std::int64_t count, std::span<const std::string> settings);
 
 }  // namespace motes

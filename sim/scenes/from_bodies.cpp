@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "sim/core/error.hpp"
-#include "sim/core/statistics.hpp"
-#include "sim/core/text.hpp"
-#include "sim/models/nbody/params.hpp"
-#include "sim/models/tree/params.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/statistics.hpp"
+#include "sim/base/text.hpp"
+#include "sim/scenes/model_registry.hpp"
 
 namespace motes {
 namespace {
@@ -93,15 +92,15 @@ double tidy(double value) {
 
 }  // namespace
 
-Scene scene_from_bodies(std::string name, BodyTable table, const Model* model,
+Scene scene_from_bodies(std::string name, BodyTable table, const ModelPointer& model,
                         std::span<const std::string> settings) {
   Scene scene;
-  scene.name = std::move(name);
-  scene.description = "Bodies from a file, under their own gravity";
-  scene.model = table.bodies.size() > most_summed_directly ? &tree::model : &nbody::model;
-  scene.parameters = Parameters(scene.model->parameters);
-  if (model != nullptr) change_model(scene, *model);
-  if (table.gravitational_constant) scene.parameters.set("G", *table.gravitational_constant);
+  scene.origin.name = std::move(name);
+  scene.origin.description = "Bodies from a file, under their own gravity";
+  scene.physics.model = builtin_models().find(table.bodies.size() > most_summed_directly ? "tree" : "nbody");
+  scene.physics.parameters = scene.model().parameters;
+  if (model != nullptr) change_model(scene, model);
+  if (table.gravitational_constant) scene.physics.parameters.set("G", *table.gravitational_constant);
   take_bodies(scene, std::move(table));
   adopt_units(scene, suit_to_bodies(scene, [&](Parameters& parameters) {
                 for (const std::string& setting : settings) parameters.assign(setting);
@@ -110,13 +109,13 @@ Scene scene_from_bodies(std::string name, BodyTable table, const Model* model,
 }
 
 void take_bodies(Scene& scene, BodyTable table) {
-  scene.bodies = std::move(table.bodies);
-  scene.ids = std::move(table.ids);
-  scene.colours = std::move(table.colours);
+  scene.physics.bodies = std::move(table.bodies);
+  scene.origin.ids = std::move(table.ids);
+  scene.view.colours = std::move(table.colours);
 }
 
 Units suit_to_bodies(Scene& scene, const std::function<void(Parameters&)>& given) {
-  const std::span<const Body> bodies = scene.bodies;
+  const std::span<const Body> bodies = scene.physics.bodies;
   const bool few = bodies.size() <= most_unsoftened;
   Totals totals;
   double lightest = HUGE_VAL;
@@ -130,20 +129,20 @@ Units suit_to_bodies(Scene& scene, const std::function<void(Parameters&)>& given
     throw InputError("its values are too large to sum in float64");
   const Extent extent = measure(bodies);
 
-  Parameters& parameters = scene.parameters;
+  Parameters& parameters = scene.physics.parameters;
   if (!few)
     parameters.set("softening", tidy(0.5 * extent.half_radius / std::cbrt(static_cast<double>(bodies.size()))));
   given(parameters);
   const double time = shortest_time(bodies, extent, totals.mass(), parameters);
   parameters.set("dt", tidy(time / (few ? 200 : 50)));
   given(parameters);
-  scene.steps_per_frame = few ? 8 : 1;
+  scene.physics.steps_per_frame = few ? 8 : 1;
 
-  scene.viewpoint = {.target = extent.centre, .distance = 4 * extent.outer_radius, .pitch_degrees = 55};
-  scene.look.heaviest = lightest < heaviest ? heaviest : 0;
-  scene.look.colouring = few ? Colouring::index : Colouring::speed;
-  scene.look.typical = first_positive({extent.speed, extent.half_radius / time, 1});
-  scene.look.trail_seconds = few ? 2 : 0;
+  scene.view.viewpoint = {.target = extent.centre, .distance = 4 * extent.outer_radius, .pitch_degrees = 55};
+  scene.view.look.heaviest = lightest < heaviest ? heaviest : 0;
+  scene.view.look.colouring = few ? Colouring::index : Colouring::speed;
+  scene.view.look.typical = first_positive({extent.speed, extent.half_radius / time, 1});
+  scene.view.look.trail_seconds = few ? 2 : 0;
   return {.origin = length(extent.centre) > 16 * extent.outer_radius ? extent.centre : Vec3d{0, 0, 0},
           .length = power_of_two_near(extent.half_radius),
           .time = power_of_two_near(time),
@@ -151,18 +150,20 @@ Units suit_to_bodies(Scene& scene, const std::function<void(Parameters&)>& given
 }
 
 void suit_to_container(Scene& scene) {
-  const Container& container = scene.container.value();
-  scene.viewpoint.target = (container.low + container.high) * 0.5;
-  scene.viewpoint.distance = 1.5 * length(container.high - container.low);
-  scene.look.material =
-      scene.model->columns.size == Columns::Size::radius ? Material::spheres : Material::water;
+  const Container& container = scene.physics.container.value();
+  scene.view.viewpoint.target = (container.low + container.high) * 0.5;
+  scene.view.viewpoint.distance = 1.5 * length(container.high - container.low);
+  scene.view.look.material =
+      scene.model().columns.size == Columns::Size::radius ? Material::spheres : Material::water;
 }
 
 void adopt_units(Scene& scene, const Units& units) {
-  scene.units = units;
-  scene.viewpoint.target = (scene.viewpoint.target - units.origin) * (1 / units.length);
-  scene.viewpoint.distance /= units.length;
-  scene.look = scene.look.scaled(units.time / units.length, 1 / units.mass);
+  scene.physics.units = units;
+  scene.view.viewpoint.target = (scene.view.viewpoint.target - units.origin) * (1 / units.length);
+  scene.view.viewpoint.distance /= units.length;
+  scene.view.look = scene.view.look.scaled(units.time / units.length, 1 / units.mass);
+  // Scene files have one typical speed, under [look].
+  scene.physics.typical_speed = scene.view.look.typical_speed();
 }
 
 const UnitSystem* likelier_units(std::span<const Body> bodies, double gravitational_constant) {

@@ -13,7 +13,7 @@ namespace motes {
 
 // The user's bodies under `model`; if that is null, under the direct sum, or the tree if they are many.
 // `settings` (KEY=VALUE) override the parameters, and the others follow them.
-Scene scene_from_bodies(std::string name, BodyTable table, const Model* model,
+Scene scene_from_bodies(std::string name, BodyTable table, const ModelPointer& model,
                         std::span<const std::string> settings);
 
 void take_bodies(Scene& scene, BodyTable table);

@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "sim/base/text.hpp"
 #include "sim/core/model.hpp"
-#include "sim/core/text.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/ply.hpp"
-#include "sim/io/scene_toml.hpp"
-#include "sim/io/snapshot.hpp"
 #include "sim/io/table.hpp"
 #include "sim/io/tipsy.hpp"
 #include "sim/scenes/from_bodies.hpp"
+#include "sim/scenes/scene_toml.hpp"
+#include "sim/scenes/snapshot.hpp"
 
 namespace motes {
 namespace {
@@ -38,44 +38,48 @@ BodyTable read_particles(Input& input, FileFormat format, const fs::path& path, 
   });
 }
 
-Scene read_scene_file(Input& input, const fs::path& path, const OpenOptions& options, Opened& opened) {
+Scene read_scene_file(Input& input, const fs::path& path, const OpenOptions& options, OpenedFile& opened) {
   if (input.size() > largest_scene_file) throw InputError("it is over the limit for a scene, which is 32 MiB");
   opened.layout = "TOML";
-  return parse_scene(path.filename().string(), input.take(input.size()), [&](BodiesFile& file) {
-    const fs::path beside = existing(path.parent_path() / file.path);
-    try {
-      // A scene may come from anyone, and a device or a pipe could keep it waiting for ever.
-      if (std::error_code absent; fs::is_other(beside, absent)) throw InputError("it is not an ordinary file");
-      Input bodies(beside, options.progress);
-      BodyTable table = read_particles(bodies, recognise(bodies.peek(bytes_to_recognise)), beside,
-                                       {.columns = file.columns, .progress = options.progress});
-      file.path = fs::absolute(beside).string();
-      opened.notes = table.notes;
-      return table;
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", quote(beside.string()), error.what()));
-    }
-  });
+  return parse_scene(
+      path.filename().string(), input.take(input.size()),
+      [&](BodiesFile& file) {
+        const fs::path beside = existing(path.parent_path() / file.path);
+        try {
+          // A scene may come from anyone, and a device or a pipe could keep it waiting for ever.
+          if (std::error_code absent; fs::is_other(beside, absent))
+            throw InputError("it is not an ordinary file");
+          Input bodies(beside, options.progress);
+          BodyTable table = read_particles(bodies, recognise(bodies.peek(bytes_to_recognise)), beside,
+                                           {.columns = file.columns, .progress = options.progress});
+          file.path = fs::absolute(beside).string();
+          opened.notes = table.notes;
+          return table;
+        } catch (const InputError& error) {
+          throw InputError(fmt::format("{}: {}", quote(beside.string()), error.what()));
+        }
+      },
+      options.models);
 }
 
-Scene read_particle_file(Input& input, const fs::path& path, const OpenOptions& options, Opened& opened) {
+Scene read_particle_file(Input& input, const fs::path& path, const OpenOptions& options, OpenedFile& opened) {
   BodyTable table = read_particles(input, opened.format, path, options);
   opened.layout = table.layout;
   opened.notes = table.notes;
   Scene scene = scene_from_bodies(path.filename().string(), std::move(table), options.model, options.settings);
   if (std::error_code absent; fs::is_regular_file(path, absent))
-    scene.bodies_file = {fs::absolute(path).string(), options.columns};
-  if (const UnitSystem* const system = likelier_units(scene.bodies, scene.parameters["G"])) {
+    scene.origin.bodies_file = {fs::absolute(path).string(), options.columns};
+  if (const UnitSystem* const system = likelier_units(scene.physics.bodies, scene.physics.parameters["G"])) {
     opened.notes.push_back(fmt::format("the speeds do not suit G = {:g}; they would suit --units {} ({})",
-                                       scene.parameters["G"], system->name, system->units));
+                                       scene.physics.parameters["G"], system->name, system->units));
   }
   return scene;
 }
 
 }  // namespace
 
-Opened open_input(Input& input, const fs::path& path, const OpenOptions& options) {
-  Opened opened;
+OpenedFile open_input(Input& input, const fs::path& path, const OpenOptions& options) {
+  OpenedFile opened;
   opened.format = recognise(input.peek(bytes_to_recognise));
   // So damaged that it cannot be recognised, a scene still deserves a scene's errors.
   if (opened.format == FileFormat::table && path.extension() == ".toml" &&
@@ -85,19 +89,19 @@ Opened open_input(Input& input, const fs::path& path, const OpenOptions& options
     throw InputError(fmt::format("--columns is for tables, and this is a {} file", name_of(opened.format)));
   Scene scene;
   if (opened.format == FileFormat::snapshot) {
-    scene = read_snapshot(path.filename().string(), input);
-    opened.layout =
-        fmt::format("{}, at time {:g}", name_of(scene.precision), scene.start->time * scene.units.time);
+    scene = read_snapshot(path.filename().string(), input, options.models);
+    opened.layout = fmt::format("{}, at time {:g}", name_of(scene.physics.precision),
+                                scene.physics.start->time * scene.physics.units.time);
   } else {
     scene = (opened.format == FileFormat::scene ? read_scene_file : read_particle_file)(input, path, options,
                                                                                         opened);
   }
-  if (options.model != nullptr && options.model != scene.model) change_model(scene, *options.model);
+  if (options.model != nullptr && options.model != scene.physics.model) change_model(scene, options.model);
   opened.scene = std::make_shared<Scene>(std::move(scene));
   return opened;
 }
 
-Opened open_file(const fs::path& path, const OpenOptions& options) {
+OpenedFile open_file(const fs::path& path, const OpenOptions& options) {
   const auto named = [&](const std::exception& error) {
     return fmt::format("{}: {}", quote(path.string()), error.what());
   };

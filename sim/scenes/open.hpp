@@ -7,14 +7,15 @@
 namespace motes {
 
 struct OpenOptions {
-  std::string columns = {};      // for a table, such as "id,mass,x,y,z"
-  const Model* model = nullptr;  // in place of the file's own
+  std::string columns = {};  // for a table, such as "id,mass,x,y,z"
+  ModelPointer model = {};   // in place of the file's own
   std::vector<std::string> settings =
       {};  // KEY=VALUE. A file of particles chooses its other parameters to suit
   ReadProgress progress = {};
+  ModelRegistry models = builtin_models();  // those that a scene or a snapshot may name
 };
 
-struct Opened {
+struct OpenedFile {
   ScenePointer scene;
   FileFormat format = FileFormat::table;
   std::string layout;
@@ -24,9 +25,9 @@ struct Opened {
 };
 
 // Any file that Motes reads. Throws InputError or AmbiguousColumns, naming the file.
-Opened open_file(const std::filesystem::path& path, const OpenOptions& options = {});
+OpenedFile open_file(const std::filesystem::path& path, const OpenOptions& options = {});
 
 // The same for a file that is already open. Others that it names are looked for beside `path`.
-Opened open_input(Input& input, const std::filesystem::path& path, const OpenOptions& options = {});
+OpenedFile open_input(Input& input, const std::filesystem::path& path, const OpenOptions& options = {});
 
 }  // namespace motes

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "sim/io/file.hpp"
-#include "sim/simulation.hpp"
+#include "sim/simulation/simulation.hpp"
 
 namespace motes {
 
@@ -16,14 +16,15 @@ inline constexpr std::array<std::string_view, 7> save_extensions{".toml", ".mote
 SaveFormat save_format_of(const std::filesystem::path& path);
 
 // What this file would not keep. Throws InputError if it cannot hold the particles at all.
-std::vector<std::string> check_saving(const std::filesystem::path& path, const Setup& setup);
+std::vector<std::string> check_saving(const std::filesystem::path& path, const SimulationConfig& config);
 
-// Atomically. `setup` and `viewpoint` are what a scene or a snapshot will say, and may be the simulation's own.
-void save(const std::filesystem::path& path, const Simulation& simulation, const Setup& setup,
+// Atomically. `config` and `viewpoint` are what a scene or a snapshot will say, and may be the simulation's
+// own.
+void save(const std::filesystem::path& path, const Simulation& simulation, const SimulationConfig& config,
           const Viewpoint& viewpoint);
 
 inline void save(const std::filesystem::path& path, const Simulation& simulation) {
-  save(path, simulation, simulation.setup(), simulation.setup().scene->viewpoint);
+  save(path, simulation, simulation.config(), simulation.config().scene->view.viewpoint);
 }
 
 }  // namespace motes

@@ -7,7 +7,7 @@
 #include "app/lab/measurement.hpp"
 #include "app/lab/roofline.hpp"
 #include "app/lab/sweep.hpp"
-#include "sim/core/error.hpp"
+#include "sim/base/error.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace motes::test {
@@ -209,9 +209,9 @@ TEST(Rounds, WeighAlikeAndTheirScatterCountsAsUncertainty) {
 }
 
 TEST(Measurements, FinishInSlicesShorterThanPlanningTheirParticles) {
-  const motes::Setup setup = scene_setup("galaxies", 1025, Backend::cpu);
-  Measurement measurement(Abilities::without_opengl(Machine::survey(false)), {setup.path, setup.precision, ""},
-                          setup, 1, nullptr);
+  const SimulationConfig config = scene_config("galaxies", 1025, Backend::cpu);
+  Measurement measurement(Capabilities::without_opengl(Machine::detect(false)),
+                          {config.execution, config.precision, ""}, config, 1, nullptr);
   int slices = 1;
   while (!measurement.advance(1e-6) && slices < 1000) ++slices;
   ASSERT_LT(slices, 1000);
@@ -232,7 +232,7 @@ TEST(SweepPlans, SpaceTheCountsAndRefuseWhatCannotBeVaried) {
     SweepRequest request;
     request.vary = vary;
     return error_of<InputError>(
-        [&] { plan_sweep(request, scene_setup("plummer", 1, Backend::cpu), Machine::survey(false), false); });
+        [&] { plan_sweep(request, scene_config("plummer", 1, Backend::cpu), Machine::detect(false), false); });
   };
   EXPECT_EQ(error("integrator=euler,leapfrog"), "");
   EXPECT_TRUE(contains(error("cores=1,2"), "threads, block-size"));

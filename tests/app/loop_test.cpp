@@ -1,8 +1,8 @@
 #include "app/cli/prime.hpp"
-#include "app/lab/live_curves.hpp"
-#include "app/loop/pacer.hpp"
-#include "app/loop/verdict.hpp"
-#include "app/loop/worker.hpp"
+#include "app/metrics/bottleneck.hpp"
+#include "app/metrics/live_curves.hpp"
+#include "app/runner/pacer.hpp"
+#include "app/runner/worker.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace motes::test {
@@ -30,34 +30,34 @@ TEST(Pacer, SlowsDownRatherThanPilingUpDebt) {
   EXPECT_NEAR(steps_in_ten_seconds(50, 1), 200, 1);
 }
 
-Outcome one_step(double begin, double end) {
+JobResult one_step(double begin, double end) {
   return {.delivered = true,
           .preparation = {},
-          .steps = {{begin, end, {{{Stage::kernel, "forces"}, Lane::worker, begin, end}}}}};
+          .steps = {{begin, end, {{{Stage::kernel, "forces"}, Track::worker, begin, end}}}}};
 }
 
-TEST(Meter, WaitsForLateQueriesAndGivesThemToTheirFrame) {
-  Meter meter(10);
-  meter.add_job(one_step(1, 5), true);
-  meter.end_frame(0, 16);
-  EXPECT_TRUE(meter.settle(6).empty());
-  meter.add_spans(std::vector<Span>{{{Stage::draw, "particles"}, Lane::opengl, 4, 9}});
-  const std::vector<Account> frames = meter.settle(20);
+TEST(FrameProfiler, WaitsForLateQueriesAndGivesThemToTheirFrame) {
+  FrameProfiler profiler(10);
+  profiler.add_job(one_step(1, 5), true);
+  profiler.end_frame(0, 16);
+  EXPECT_TRUE(profiler.settle(6).empty());
+  profiler.add_spans(std::vector<Span>{{{Stage::draw, "particles"}, Track::opengl, 4, 9}});
+  const std::vector<StageBreakdown> frames = profiler.settle(20);
   ASSERT_EQ(frames.size(), 1U);
   EXPECT_EQ(frames[0].stages[Stage::kernel], 4);
   EXPECT_EQ(frames[0].stages[Stage::draw], 4);
   EXPECT_EQ(frames[0].ms(), 16);
 }
 
-TEST(Meter, CountsNewStatesAndGivesALongStepItsOwnAccount) {
-  Meter meter(400);
+TEST(FrameProfiler, CountsNewStatesAndGivesALongStepItsOwnAccount) {
+  FrameProfiler profiler(400);
   for (int frame = 0; frame < 100; ++frame) {
     const double end = 20.0 * (frame + 1);
-    if (frame % 10 == 9) meter.add_job(one_step(end - 195, end - 5), false);
-    meter.end_frame(end - 20, end);
-    meter.settle(end);
+    if (frame % 10 == 9) profiler.add_job(one_step(end - 195, end - 5), false);
+    profiler.end_frame(end - 20, end);
+    profiler.settle(end);
   }
-  const Metrics& metrics = meter.metrics();
+  const Metrics& metrics = profiler.metrics();
   EXPECT_DOUBLE_EQ(metrics.fps.value_or(0), 5);
   EXPECT_DOUBLE_EQ(metrics.redraws_per_second, 50);
   EXPECT_EQ(metrics.stepping().stages[Stage::kernel], 190);
@@ -69,7 +69,7 @@ TEST(Verdict, NamesWhatLimitsTheFrame) {
     Metrics metrics;
     metrics.step_ms = metrics.frame.stages[Stage::kernel] = 2;
     metrics.frame.stages[largest] += 18;
-    return explain_frame(metrics, {.path = path_of(Backend::gpu, Transfer::pinned)});
+    return describe_bottleneck(metrics, {.execution = execution_of(Backend::gpu, Transfer::pinned)});
   };
   EXPECT_TRUE(contains(verdict(Stage::kernel), "limited by the GPU kernel: 100%"));
   EXPECT_TRUE(
@@ -80,18 +80,18 @@ TEST(Verdict, NamesWhatLimitsTheFrame) {
 
 TEST(LiveCurves, KeepPathsAndCostSettingsApartAndIgnoreOutliers) {
   LiveCurves curves;
-  motes::Setup setup = scene_setup("tidal", 1000, Backend::cpu);
-  for (const double ms : {1.0, 50.0, 1.0}) curves.add(setup, ms, 2 * ms);
-  setup.count = 10'000;
-  curves.add(setup, 10, 20);
-  setup.path.backend = Backend::cpu_scalar;
-  curves.add(setup, 70, 80);
-  const std::vector<Curve> found = curves.comparable_to(setup);
+  SimulationConfig config = scene_config("tidal", 1000, Backend::cpu);
+  for (const double ms : {1.0, 50.0, 1.0}) curves.add(config, ms, 2 * ms);
+  config.count = 10'000;
+  curves.add(config, 10, 20);
+  config.execution.backend = Backend::cpu_scalar;
+  curves.add(config, 70, 80);
+  const std::vector<Curve> found = curves.comparable_to(config);
   ASSERT_EQ(found.size(), 2U);
   EXPECT_NEAR(found[0].at(3000, &CurvePoint::total_ms).value_or(0), 6, 1e-9);
   EXPECT_FALSE(found[0].at(20'000, &CurvePoint::total_ms));
-  setup.precision = Precision::f64;
-  EXPECT_TRUE(curves.comparable_to(setup).empty());
+  config.precision = Precision::f64;
+  EXPECT_TRUE(curves.comparable_to(config).empty());
 }
 
 TEST(Curves, CrossWhereTheChallengerStaysAhead) {

@@ -1,4 +1,4 @@
-#include "app/show/show.hpp"
+#include "app/application/show.hpp"
 
 #include <set>
 
@@ -102,14 +102,14 @@ TEST(Cameras, GlideAndSendRaysThroughWhatTheyProject) {
 
 class Shows : public testing::Test {
  protected:
-  FrameLoop* start(const motes::Setup& setup, Timing timing) {
+  FrameLoop* start(const SimulationConfig& config, Timing timing) {
     try {
       surface_ = std::make_unique<Offscreen>(gl::Size{160, 120}, 0);
     } catch (const gl::Error&) {
       return nullptr;
     }
-    const Abilities abilities = Abilities::probe(survey_machine({}, false), surface_->info(), 0, {});
-    return &loop_.emplace(abilities, *surface_, setup, timing);
+    const Capabilities capabilities = Capabilities::probe(detect_machine({}, false), surface_->info(), 0, {});
+    return &loop_.emplace(capabilities, *surface_, config, timing);
   }
 
  private:
@@ -122,15 +122,15 @@ class Shows : public testing::Test {
   if ((loop) == nullptr) GTEST_SKIP() << "no OpenGL"
 
 TEST_F(Shows, AKioskToursEverySceneYieldsToInputAndResumesAfterAMinute) {
-  START_OR_SKIP(loop, scene_setup("tidal", 100, Backend::cpu), Timing::live);
+  START_OR_SKIP(loop, scene_config("tidal", 100, Backend::cpu), Timing::live);
   Settings settings;
   Show show(*loop, settings, true);
   std::set<std::string> scenes;
   std::set<Backend> backends;
   for (int second = 0; second < 240; ++second) {
     show.tour.update(1000.0 * second);
-    scenes.insert(loop->wanted().scene->name);
-    backends.insert(loop->wanted().path.backend);
+    scenes.insert(loop->wanted().scene->name());
+    backends.insert(loop->wanted().execution.backend);
     ASSERT_FALSE(show.tour.caption().empty());
   }
   EXPECT_EQ(std::ssize(scenes), std::ranges::count(builtin_scenes(), false, &Scene::has_fixed_count));
@@ -144,14 +144,14 @@ TEST_F(Shows, AKioskToursEverySceneYieldsToInputAndResumesAfterAMinute) {
 
 TEST_F(Shows, FollowAParticleAndReadItsForce) {
   // A light body circles a heavy one at distance 2.
-  const auto setup = bodies_setup({{{0, 0, 0}, {0, 0, 0}, 8}, {{2, 0, 0}, {0, 2, 0}, 1e-3}}, Backend::cpu,
-                                  Precision::f64, {"dt=0.001"});
-  START_OR_SKIP(loop, setup, Timing::recorded);
+  const auto config = bodies_config({{{0, 0, 0}, {0, 0, 0}, 8}, {{2, 0, 0}, {0, 2, 0}, 1e-3}}, Backend::cpu,
+                                    Precision::f64, {"dt=0.001"});
+  START_OR_SKIP(loop, config, Timing::recorded);
   loop->frame();
   Viewer& viewer = loop->viewer();
-  viewer.pick({setup.scene->units.to_internal({{2, 0, 9}, {}, 0}).position, {0, 0, -1}});
+  viewer.pick({config.scene->physics.units.to_internal({{2, 0, 9}, {}, 0}).position, {0, 0, -1}});
   for (int frame = 0; frame < 30; ++frame) loop->frame();
-  const Followed followed = viewer.followed().value();
+  const FollowedParticle followed = viewer.followed().value();
   EXPECT_EQ(followed.id, 1);
   EXPECT_NEAR(followed.body.position.y, 2 * std::sin(loop->simulation().time()), 1e-4);
   EXPECT_LT(length(followed.force.value() + followed.body.position * 1e-3), 3e-6);
@@ -161,30 +161,30 @@ TEST_F(Shows, FollowAParticleAndReadItsForce) {
   viewer.frame_all();
   loop->frame();
   EXPECT_FALSE(viewer.followed());
-  EXPECT_NEAR(viewer.camera.distance() * setup.scene->units.length, 3, 0.1);
+  EXPECT_NEAR(viewer.camera.distance() * config.scene->physics.units.length, 3, 0.1);
 }
 
 TEST_F(Shows, ScaleTimeWithoutChangingTheParameters) {
-  const motes::Setup setup = scene_setup("dam-break", 33, Backend::cpu);
-  START_OR_SKIP(loop, setup, Timing::recorded);
+  const SimulationConfig config = scene_config("dam-break", 33, Backend::cpu);
+  START_OR_SKIP(loop, config, Timing::recorded);
   for (const double scale : {0.1, 1.0, 2.5}) {
-    const double before = loop->shown().time;
+    const double before = loop->displayed().time;
     loop->viewer().view.time_scale = scale;
     loop->frame();
-    EXPECT_NEAR(loop->shown().time - before, scale * setup.parameters["dt"], 1e-12);
-    EXPECT_TRUE(loop->running().parameters == setup.parameters);
+    EXPECT_NEAR(loop->displayed().time - before, scale * config.parameters["dt"], 1e-12);
+    EXPECT_TRUE(loop->running().parameters == config.parameters);
   }
 }
 
 TEST_F(Shows, StartALiveSceneAgainWhenItHasPlayedOut) {
-  const motes::Setup setup = scene_setup("lattice", 33, Backend::cpu, Precision::f32, {"dt=0.1"});
-  START_OR_SKIP(loop, setup, Timing::live);
+  const SimulationConfig config = scene_config("lattice", 33, Backend::cpu, Precision::f32, {"dt=0.1"});
+  START_OR_SKIP(loop, config, Timing::live);
   loop->set_fixed_steps(true);
   double latest = 0;
-  for (int states = 0; states < 60; latest = std::max(latest, loop->shown().time))
+  for (int states = 0; states < 60; latest = std::max(latest, loop->displayed().time))
     states += loop->frame().new_state ? 1 : 0;
-  EXPECT_NEAR(latest, setup.scene->restart_after, 0.11);
-  EXPECT_NEAR(loop->shown().time, 6 - latest, 1e-6);
+  EXPECT_NEAR(latest, config.scene->view.restart_after, 0.11);
+  EXPECT_NEAR(loop->displayed().time, 6 - latest, 1e-6);
 }
 
 }  // namespace

@@ -5,9 +5,9 @@
 #include "app/lab/json.hpp"
 #include "app/lab/report.hpp"
 #include "embedded/fixtures.hpp"
-#include "sim/core/error.hpp"
+#include "sim/base/error.hpp"
 #include "sim/io/delimited.hpp"
-#include "sim/models/registry.hpp"
+#include "sim/scenes/model_registry.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace motes::test {
@@ -32,7 +32,7 @@ TEST(SweepFiles, OfFormat1OpenWhole) {
   const SweepResult result = parse_sweep(format_1());
   EXPECT_FALSE(result.points.empty());
   EXPECT_EQ(Json::diff(stored_part(format_1()), stored_part(sweep_to_json(result))), Json::array());
-  for (const Case& of : result.plan.cases) EXPECT_EQ(result.plan.setup(of).scene->name, result.plan.scene);
+  for (const Case& of : result.plan.cases) EXPECT_EQ(result.plan.config(of).scene->name(), result.plan.scene);
 }
 
 TEST(SweepFiles, NeedOnlyThePromisedKeys) {
@@ -104,8 +104,8 @@ TEST(Reports, CompareNothingAcrossMachines) {
                     LabelledSweep{parse_sweep(format_1()), LabelledSweep::Origin::file, "gpu.json"}};
   EXPECT_TRUE(contains(sweeps_to_html(sweeps), "kernel alone"));
   std::erase_if(sweeps[0].result.points,
-                [](const SweepPoint& point) { return point.of.path.backend != Backend::cpu; });
-  std::erase_if(sweeps[1].result.points, [](const SweepPoint& point) { return !point.of.path.on_gpu(); });
+                [](const SweepPoint& point) { return point.of.execution.backend != Backend::cpu; });
+  std::erase_if(sweeps[1].result.points, [](const SweepPoint& point) { return !point.of.execution.on_gpu(); });
   const std::string page = sweeps_to_html(sweeps);
   EXPECT_TRUE(contains(page, "from gpu.json"));
   for (const char* claim : {"crossover", " beats ", "times faster", "times slower"})
@@ -114,7 +114,7 @@ TEST(Reports, CompareNothingAcrossMachines) {
 
 TEST(Recordings, AreFinishedSweepsThatSayWhereTheyWereMade) {
   const std::vector<LabelledSweep> recordings = shipped_recordings();
-  for (const Model* model : all_models()) {
+  for (const ModelPointer& model : builtin_models().all()) {
     const auto is_of_model = [&](const LabelledSweep& sweep) { return sweep.result.plan.model == model->name; };
     EXPECT_EQ(std::ranges::count_if(recordings, is_of_model), 1) << model->name;
   }

@@ -52,17 +52,17 @@ class Pictures : public testing::Test {
     }
   }
 
-  Abilities abilities(const Disabled& disabled = {}) {
-    return Abilities::probe(survey_machine(disabled, true), surface_->info(), 0, disabled);
+  Capabilities capabilities(const Disabled& disabled = {}) {
+    return Capabilities::probe(detect_machine(disabled, true), surface_->info(), 0, disabled);
   }
 
-  std::unique_ptr<FrameLoop> loop_for(const motes::Setup& setup, Timing timing = Timing::recorded,
+  std::unique_ptr<FrameLoop> loop_for(const SimulationConfig& config, Timing timing = Timing::recorded,
                                       const Disabled& disabled = {}) {
-    return std::make_unique<FrameLoop>(abilities(disabled), *surface_, setup, timing);
+    return std::make_unique<FrameLoop>(capabilities(disabled), *surface_, config, timing);
   }
 
-  Image picture(const motes::Setup& setup, int frames, const Disabled& disabled = {}) {
-    const auto loop = loop_for(setup, Timing::recorded, disabled);
+  Image picture(const SimulationConfig& config, int frames, const Disabled& disabled = {}) {
+    const auto loop = loop_for(config, Timing::recorded, disabled);
     for (int k = 0; k < frames; ++k) loop->frame();
     return picture();
   }
@@ -70,13 +70,13 @@ class Pictures : public testing::Test {
   Image picture() { return surface_->read(); }
 
   // A cloud of `count` that stays one point, and moves right and up across a camera 4 away.
-  static motes::Setup moving_point(Backend backend, std::int64_t count) {
-    auto scene = std::make_shared<Scene>(*scene_setup("fountain", 1, backend).scene);
-    scene->parameters = Parameters(scene->model->parameters);
-    scene->sources = {{.shape = Shape::cube, .velocity = {5, 0, 2}, .radius = 0}};
-    scene->viewpoint = {.distance = 4, .pitch_degrees = 0};
-    scene->look = {.typical = 100, .exposure = 0.001};
-    return make_setup(scene, count, path_of(backend));
+  static SimulationConfig moving_point(Backend backend, std::int64_t count) {
+    auto scene = std::make_shared<Scene>(*scene_config("fountain", 1, backend).scene);
+    scene->physics.parameters = scene->model().parameters;
+    scene->physics.sources = {{.shape = Shape::cube, .velocity = {5, 0, 2}, .radius = 0}};
+    scene->view.viewpoint = {.distance = 4, .pitch_degrees = 0};
+    scene->view.look = {.typical = 100, .exposure = 0.001};
+    return make_config(scene, count, execution_of(backend));
   }
 
   void expect_pixels_follow(Backend backend, const Disabled& disabled = {}) {
@@ -98,16 +98,16 @@ class Pictures : public testing::Test {
 TEST_F(Pictures, ShowTheColoursThatParticlesBrought) {
   for (const std::size_t count : {34, 100'002}) {
     // Orange on the left, and blue on the right.
-    auto scene = std::make_shared<Scene>(*scene_setup("galaxies", 1, Backend::cpu).scene);
+    auto scene = std::make_shared<Scene>(*scene_config("galaxies", 1, Backend::cpu).scene);
     for (std::size_t i = 0; i < count; ++i) {
-      scene->bodies.push_back({{i % 2 == 0 ? -1.0 : 1.0, 0, 0}, {0, 0, 0}, 1});
-      scene->colours.push_back(i % 2 == 0 ? 0xFF8000 : 0x0000FF);
+      scene->physics.bodies.push_back({{i % 2 == 0 ? -1.0 : 1.0, 0, 0}, {0, 0, 0}, 1});
+      scene->view.colours.push_back(i % 2 == 0 ? 0xFF8000 : 0x0000FF);
     }
-    scene->viewpoint = {.distance = 4, .pitch_degrees = 0};
-    scene->look = {.exposure = 1e-4};
-    const Backend backend = abilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
+    scene->view.viewpoint = {.distance = 4, .pitch_degrees = 0};
+    scene->view.look = {.exposure = 1e-4};
+    const Backend backend = capabilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
     for (const Disabled& disabled : {Disabled{}, shaders_only}) {
-      const auto loop = loop_for(make_setup(scene, 0, path_of(backend)), Timing::recorded, disabled);
+      const auto loop = loop_for(make_config(scene, 0, execution_of(backend)), Timing::recorded, disabled);
       loop->set_paused(true);
       loop->frame();
       const Image image = picture();
@@ -123,18 +123,18 @@ TEST_F(Pictures, ShowTheColoursThatParticlesBrought) {
 }
 
 TEST_F(Pictures, ASphereHasItsSizeIsLitFromAboveAndHidesWhatIsBehind) {
-  const auto setup = edited(scene_setup("lattice", 0, Backend::cpu, Precision::f32, {"gravity=0"}),
-                            [](Scene& scene, Container& container) {
-                              // The near one is red and the far one green. They are drawn near one first.
-                              scene.bodies = {{{0, -0.5, 1}, {0, 0, 0}, unit_ball_volume * 0.027},
-                                              {{0, 0.5, 1}, {0, 0, 0}, unit_ball_volume * 0.027}};
-                              container.spacing = 0.6;
-                              scene.viewpoint = {.target = {0, 0, 1}, .distance = 4, .pitch_degrees = 0};
-                              scene.look.palette = {{{1, 0, 0}, {0, 1, 0}, {0, 1, 0}, {0, 1, 0}}};
-                            });
+  const auto config = edited(scene_config("lattice", 0, Backend::cpu, Precision::f32, {"gravity=0"}),
+                             [](Scene& scene, Container& container) {
+                               // The near one is red and the far one green. They are drawn near one first.
+                               scene.physics.bodies = {{{0, -0.5, 1}, {0, 0, 0}, unit_ball_volume * 0.027},
+                                                       {{0, 0.5, 1}, {0, 0, 0}, unit_ball_volume * 0.027}};
+                               container.spacing = 0.6;
+                               scene.view.viewpoint = {.target = {0, 0, 1}, .distance = 4, .pitch_degrees = 0};
+                               scene.view.look.palette = {{{1, 0, 0}, {0, 1, 0}, {0, 1, 0}, {0, 1, 0}}};
+                             });
   for (const Disabled& disabled :
        {Disabled{}, shaders_only, Disabled{.compute_shaders = true, .cpu_drawing = true}}) {
-    const Image image = picture(setup, 1, disabled);
+    const Image image = picture(config, 1, disabled);
     const auto level = [&](int x, int y, int channel) { return image.pixels[3 * (y * 320 + x) + channel]; };
     int red = 0;
     for (int k = 0; k < 320 * 240; ++k) {
@@ -154,12 +154,12 @@ TEST_F(Pictures, ExposureMakesUpForHalfOfAChangeInTheLight) {
     return exposure.gain();
   };
   EXPECT_NEAR(gain_at(0.25F) / gain_at(1), 2, 1e-5);
-  motes::Setup setup = scene_setup("plummer", 1025, Backend::cpu);
+  SimulationConfig config = scene_config("plummer", 1025, Backend::cpu);
   const auto at_exposure = [&](double exposure, const Disabled& disabled) {
-    auto scene = std::make_shared<Scene>(*setup.scene);
-    scene->look.exposure = exposure;
-    setup.scene = scene;
-    return mean_level(picture(setup, 1, disabled));
+    auto scene = std::make_shared<Scene>(*config.scene);
+    scene->view.look.exposure = exposure;
+    config.scene = scene;
+    return mean_level(picture(config, 1, disabled));
   };
   // Levels are square roots of light, so without it four times the light would nearly double them.
   for (const Disabled& disabled : {Disabled{}, shaders_only})
@@ -168,7 +168,7 @@ TEST_F(Pictures, ExposureMakesUpForHalfOfAChangeInTheLight) {
 
 TEST_F(Pictures, ACrowdedCloudLosesNoLight) {
   const auto picture_at = [&](double magnification) {
-    const auto loop = loop_for(scene_setup("tidal", 300'001, Backend::cpu), Timing::recorded, shaders_only);
+    const auto loop = loop_for(scene_config("tidal", 300'001, Backend::cpu), Timing::recorded, shaders_only);
     loop->frame();
     loop->viewer().camera.zoom(std::log(magnification) / std::log(Camera::magnification_per_notch));
     loop->frame();
@@ -178,10 +178,10 @@ TEST_F(Pictures, ACrowdedCloudLosesNoLight) {
 }
 
 TEST_F(Pictures, WaterLooksTheSameWithAndWithoutComputeShaders) {
-  const motes::Setup setup = scene_setup("dam-break", 2000, Backend::cpu);
-  const Image with = picture(setup, 5, shaders_only);
-  EXPECT_LT(mean_difference(with, picture(setup, 5, {.compute_shaders = true, .cpu_drawing = true})), 0.1);
-  EXPECT_GT(mean_difference(with, picture(setup, 40, shaders_only)), 0.5);
+  const SimulationConfig config = scene_config("dam-break", 2000, Backend::cpu);
+  const Image with = picture(config, 5, shaders_only);
+  EXPECT_LT(mean_difference(with, picture(config, 5, {.compute_shaders = true, .cpu_drawing = true})), 0.1);
+  EXPECT_GT(mean_difference(with, picture(config, 40, shaders_only)), 0.5);
 }
 
 TEST_F(Pictures, PixelsFollowParticlesFromTheCpu) {
@@ -196,55 +196,57 @@ TEST_F(Pictures, PixelsFollowParticlesFromTheGpu) {
 
 TEST_F(Pictures, AreEqualAcrossTransferModesAndLikeTheCpus) {
   SKIP_WITHOUT_GPU();
-  if (const auto obstacle = abilities().no_interop) GTEST_SKIP() << "no interop: " << obstacle->cause;
+  if (const auto limitation = capabilities().no_interop)
+    SKIP_GPU_TEST("there is no interop: " + limitation->cause);
   for (const auto& [scene, count] : {std::pair{"tidal", 33}, {"tidal", 300'001}, {"plummer", 1025}}) {
-    motes::Setup setup = scene_setup(scene, count, Backend::gpu);
-    const Image through_interop = picture(setup, 5);
-    EXPECT_GT(mean_difference(through_interop, picture(setup, 30)), 0.2);
+    SimulationConfig config = scene_config(scene, count, Backend::gpu);
+    const Image through_interop = picture(config, 5);
+    EXPECT_GT(mean_difference(through_interop, picture(config, 30)), 0.2);
     for (const Transfer mode : {Transfer::pinned, Transfer::pageable, Transfer::round_trip}) {
-      setup.path.transfer = mode;
-      EXPECT_EQ(mean_difference(picture(setup, 5), through_interop), 0)
+      config.execution.transfer = mode;
+      EXPECT_EQ(mean_difference(picture(config, 5), through_interop), 0)
           << scene << " through " << name_of(mode);
     }
-    setup.path.backend = Backend::cpu;
-    EXPECT_LT(mean_difference(picture(setup, 5), through_interop), 0.05) << scene;
+    config.execution.backend = Backend::cpu;
+    EXPECT_LT(mean_difference(picture(config, 5), through_interop), 0.05) << scene;
   }
 }
 
 TEST_F(Pictures, EachTransferModeIsChargedForItsOwnLegs) {
   SKIP_WITHOUT_GPU();
-  if (const auto obstacle = abilities().no_interop) GTEST_SKIP() << "no interop: " << obstacle->cause;
-  motes::Setup setup = scene_setup("tidal", 1025, Backend::gpu);
-  const auto loop = loop_for(setup);
+  if (const auto limitation = capabilities().no_interop)
+    SKIP_GPU_TEST("there is no interop: " + limitation->cause);
+  SimulationConfig config = scene_config("tidal", 1025, Backend::gpu);
+  const auto loop = loop_for(config);
   for (const auto& [mode, bytes] : {std::pair{Transfer::interop, 0},
                                     {Transfer::pinned, 16},
                                     {Transfer::round_trip, 40},
                                     {Transfer::pageable, 16},
                                     {Transfer::interop, 0}}) {
-    setup.path.transfer = mode;
-    loop->request(setup);
+    config.execution.transfer = mode;
+    loop->request(config);
     loop->frame();
-    const Account frame = loop->frame().settled.at(0);
+    const StageBreakdown frame = loop->frame().settled.at(0);
     EXPECT_EQ(frame.stages[Stage::interop] > 0, mode == Transfer::interop);
     EXPECT_EQ(frame.work(Stage::upload).bytes, 1025 * bytes) << name_of(mode);
     EXPECT_EQ(frame.work(Stage::download).bytes, 1025 * bytes) << name_of(mode);
     EXPECT_EQ(loop->memory().host == 0, mode == Transfer::interop);
   }
-  EXPECT_NEAR(loop->shown().time, 10 * setup.parameters["dt"], 1e-12);
+  EXPECT_NEAR(loop->displayed().time, 10 * config.parameters["dt"], 1e-12);
 }
 
 TEST_F(Pictures, WithoutInteropTheGpuGoesOnWithCopies) {
   SKIP_WITHOUT_GPU();
-  const auto loop = loop_for(scene_setup("tidal", 1025, Backend::gpu), Timing::recorded, {.interop = true});
+  const auto loop = loop_for(scene_config("tidal", 1025, Backend::gpu), Timing::recorded, {.interop = true});
   EXPECT_GT(loop->frame().settled.at(0).stages[Stage::download], 0);
-  EXPECT_TRUE(loop->running().path.uses(Transfer::pinned));
+  EXPECT_TRUE(loop->running().execution.uses(Transfer::pinned));
 }
 
 TEST_F(Pictures, BrightnessHoldsAcrossCounts) {
-  const Backend backend = abilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
+  const Backend backend = capabilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
   for (const Disabled& disabled : {Disabled{}, shaders_only}) {
     const auto level = [&](std::int64_t count) {
-      return mean_level(picture(scene_setup("tidal", count, backend), 1, disabled));
+      return mean_level(picture(scene_config("tidal", count, backend), 1, disabled));
     };
     const double reference = level(100'000);
     for (const std::int64_t count : {1'000, 10'000, backend == Backend::gpu ? 20'000'000 : 1'000'000}) {
@@ -254,11 +256,11 @@ TEST_F(Pictures, BrightnessHoldsAcrossCounts) {
 }
 
 TEST_F(Pictures, AllTechniquesAgree) {
-  const motes::Setup setup = scene_setup("tidal", 150'000, Backend::cpu);
-  const Image sprites = picture(setup, 1, {.compute_shaders = true, .cpu_drawing = true});
+  const SimulationConfig config = scene_config("tidal", 150'000, Backend::cpu);
+  const Image sprites = picture(config, 1, {.compute_shaders = true, .cpu_drawing = true});
   EXPECT_GT(mean_level(sprites), 12);
-  EXPECT_LT(mean_difference(picture(setup, 1, shaders_only), sprites), 0.6);
-  EXPECT_LT(mean_difference(picture(setup, 1), sprites), 3);  // in software, the glow is simpler
+  EXPECT_LT(mean_difference(picture(config, 1, shaders_only), sprites), 0.6);
+  EXPECT_LT(mean_difference(picture(config, 1), sprites), 3);  // in software, the glow is simpler
 }
 
 // Nine million records also take more than one of a software renderer's storage blocks.
@@ -270,16 +272,16 @@ TEST_F(Pictures, EveryParticleInOnePixelDoesNotOverflow) {
 }
 
 TEST_F(Pictures, GrowingAndShrinkingAcrossBuffersDrawsEveryParticle) {
-  const Backend backend = abilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
-  motes::Setup setup = scene_setup("tidal", 1025, backend);
-  const auto loop = loop_for(setup);
+  const Backend backend = capabilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
+  SimulationConfig config = scene_config("tidal", 1025, backend);
+  const auto loop = loop_for(config);
   loop->set_paused(true);
   for (const std::int64_t count : {1025, 70'001, 400'001, 1'100'001, 33, 250'001}) {
-    setup.count = count;
-    loop->request(setup);
+    config.count = count;
+    loop->request(config);
     loop->frame();
     const Image grown = picture();
-    const auto fresh = loop_for(setup);
+    const auto fresh = loop_for(config);
     fresh->set_paused(true);
     fresh->frame();
     EXPECT_EQ(mean_difference(grown, picture()), 0) << count;
@@ -287,10 +289,10 @@ TEST_F(Pictures, GrowingAndShrinkingAcrossBuffersDrawsEveryParticle) {
 }
 
 TEST_F(Pictures, AFramesStagesAddUpToItsWallTime) {
-  const auto loop = loop_for(scene_setup("plummer", 1025, Backend::cpu));
+  const auto loop = loop_for(scene_config("plummer", 1025, Backend::cpu));
   loop->warm_up(1);
   const double begin = now_ms();
-  const Account frame = loop->frame().settled.at(0);
+  const StageBreakdown frame = loop->frame().settled.at(0);
   EXPECT_LE(frame.ms(), now_ms() - begin);
   for (const Stage stage : {Stage::kernel, Stage::upload, Stage::draw})
     EXPECT_GT(frame.stages[stage], 0) << name_of(stage);
@@ -299,33 +301,33 @@ TEST_F(Pictures, AFramesStagesAddUpToItsWallTime) {
 }
 
 TEST_F(Pictures, ALiveLoopRefusesTooManyAndOffersWhatFits) {
-  motes::Setup setup = scene_setup("tidal", 1025, Backend::cpu);
-  const auto loop = loop_for(setup, Timing::live);
-  while (loop->shown().time == 0) loop->frame();
-  const double time = loop->shown().time;
-  setup.count = 900'000'000'000;
-  loop->request(setup);
+  SimulationConfig config = scene_config("tidal", 1025, Backend::cpu);
+  const auto loop = loop_for(config, Timing::live);
+  while (loop->displayed().time == 0) loop->frame();
+  const double time = loop->displayed().time;
+  config.count = 900'000'000'000;
+  loop->request(config);
   while (!loop->notice()) loop->frame();
   const Notice notice = loop->notice().value_or(Notice{});
   EXPECT_TRUE(contains(notice.text, "the largest count that fits"));
-  EXPECT_GT(notice.offer.value_or(motes::Setup{}).count, 1025);
+  EXPECT_GT(notice.offer.value_or(SimulationConfig{}).count, 1025);
   EXPECT_EQ(loop->wanted().count, 1025);
-  EXPECT_GE(loop->shown().time, time);
+  EXPECT_GE(loop->displayed().time, time);
 }
 
 // The step would take most of an hour, so this ends only if frames do not wait for it and a change cancels it.
 TEST_F(Pictures, ALiveLoopGoesOnDuringASlowStepAndCanLeaveIt) {
-  motes::Setup setup = scene_setup("cube", 1'000'000, Backend::cpu_scalar);
-  const auto loop = loop_for(setup, Timing::live);
-  while (loop->shown().count == 0) loop->frame();
+  SimulationConfig config = scene_config("cube", 1'000'000, Backend::cpu_scalar);
+  const auto loop = loop_for(config, Timing::live);
+  while (loop->displayed().count == 0) loop->frame();
   for (int k = 0; k < 5; ++k) loop->frame();
   EXPECT_TRUE(loop->progress());
-  EXPECT_EQ(loop->shown().time, 0);
-  EXPECT_FALSE(loop->meter().metrics().fps);
-  setup.count = 100;
-  loop->request(setup);
-  while (loop->shown().time == 0) loop->frame();
-  EXPECT_EQ(loop->shown().count, 100);
+  EXPECT_EQ(loop->displayed().time, 0);
+  EXPECT_FALSE(loop->profiler().metrics().fps);
+  config.count = 100;
+  loop->request(config);
+  while (loop->displayed().time == 0) loop->frame();
+  EXPECT_EQ(loop->displayed().count, 100);
 }
 
 }  // namespace

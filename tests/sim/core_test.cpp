@@ -1,9 +1,9 @@
 #include <numeric>
 
-#include "sim/core/error.hpp"
-#include "sim/core/platform.hpp"
-#include "sim/core/statistics.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/statistics.hpp"
+#include "sim/base/text.hpp"
 #include "sim/io/file.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -52,7 +52,7 @@ TEST(Figures, AreNeverBrokenAcrossLines) {
 }
 
 TEST(Parameters, RefuseBadValuesByName) {
-  Parameters parameters = scene_setup("plummer", 1, Backend::cpu).parameters;
+  Parameters parameters = scene_config("plummer", 1, Backend::cpu).parameters;
   const auto error = [&](const char* setting) {
     return error_of<InputError>([&] { parameters.assign(setting); });
   };
@@ -76,13 +76,13 @@ TEST(Statistics, InterpolateBetweenRanks) {
 }
 
 Span span(Stage stage, double begin, double end) {
-  return {{stage, "test"}, Lane::worker, begin, end};
+  return {{stage, "test"}, Track::worker, begin, end};
 }
 
 TEST(Apportion, CountsOverlappingWorkOnce) {
   const std::vector spans{span(Stage::draw, -3, 4), span(Stage::kernel, 2, 6), span(Stage::interop, 0, 7),
                           span(Stage::ui, 9, 30)};
-  const StageTimes times = apportion(spans, 0, 10);
+  const StageTimes times = attribute_to_stages(spans, 0, 10);
   EXPECT_DOUBLE_EQ(times[Stage::kernel], 4);
   EXPECT_DOUBLE_EQ(times[Stage::draw], 2);
   EXPECT_DOUBLE_EQ(times[Stage::interop], 1);
@@ -98,7 +98,7 @@ TEST(Apportion, AlwaysAddsUpToTheWallTime) {
       const double begin = random.between(-5.0, 20.0);
       spans.push_back(span(all_stages.at(i % 6), begin, begin + random.between(0.0, 6.0)));
     }
-    const StageTimes times = apportion(spans, 0, 16);
+    const StageTimes times = attribute_to_stages(spans, 0, 16);
     EXPECT_NEAR(times.total(), 16, 1e-9);
     for (const Stage stage : all_stages) EXPECT_GE(times[stage], 0);
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/io/scene_toml.hpp"
+#include "sim/scenes/scene_toml.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace motes::test {
@@ -11,16 +11,16 @@ namespace {
 using Field = OnEachBackend;
 ON_EACH_BACKEND(Field);
 
-Setup field_setup(Backend backend, const std::string& tables, std::int64_t count = 0) {
-  Setup setup =
-      make_setup(std::make_shared<Scene>(parse_scene("test", "format = 1\nmodel = 'field'\n" + tables)), count,
-                 path_of(backend));
-  setup.precision = Precision::f64;
-  return setup;
+SimulationConfig field_config(Backend backend, const std::string& tables, std::int64_t count = 0) {
+  SimulationConfig config =
+      make_config(std::make_shared<Scene>(parse_scene("test", "format = 1\nmodel = 'field'\n" + tables)), count,
+                  execution_of(backend));
+  config.precision = Precision::f64;
+  return config;
 }
 
 Body one_after(Backend backend, const std::string& tables, int steps) {
-  return bodies_after(field_setup(backend, tables), steps).front();
+  return bodies_after(field_config(backend, tables), steps).front();
 }
 
 TEST_P(Field, GravityGivesAParabola) {
@@ -68,10 +68,10 @@ TEST_P(Field, CircularOrbitConvergesAtSecondOrder) {
 }
 
 TEST_P(Field, EveryParticleIsEmittedOnceALifetime) {
-  Simulation simulation(field_setup(GetParam(),
-                                    "parameters = {dt = 0.015625, lifetime = 1}\n"
-                                    "source = [{shape = 'jet', radius = 0, speed = 1}]",
-                                    1025));
+  Simulation simulation(field_config(GetParam(),
+                                     "parameters = {dt = 0.015625, lifetime = 1}\n"
+                                     "source = [{shape = 'jet', radius = 0, speed = 1}]",
+                                     1025));
   std::vector<Body> before = simulation.bodies();
   std::vector<int> births(before.size());
   for (int step = 0; step < 64; ++step) {
@@ -90,13 +90,13 @@ TEST_P(Field, EveryParticleIsEmittedOnceALifetime) {
 }
 
 TEST_P(Field, GrowingKeepsTheLiveParticlesAndAddsNeighbours) {
-  motes::Setup setup = scene_setup("tidal", 1025, GetParam());
-  Simulation simulation(setup);
+  SimulationConfig config = scene_config("tidal", 1025, GetParam());
+  Simulation simulation(config);
   advance(simulation, 150);
   const std::vector<Body> before = simulation.bodies();
   const double time = simulation.time();
-  setup.count = 3001;
-  ASSERT_TRUE(simulation.apply(setup, 100'000));
+  config.count = 3001;
+  ASSERT_TRUE(simulation.apply(config, 100'000));
   const std::vector<Body> after = simulation.bodies();
   EXPECT_EQ(simulation.time(), time);
   ASSERT_EQ(after.size(), 3001U);
@@ -121,9 +121,9 @@ TEST(Attractors, ObeyKeplersLaws) {
 }
 
 TEST(Tidal, ThrowsTailsAndIsStillWholeManyPassagesLater) {
-  Simulation simulation(scene_setup("tidal", 4000, Backend::cpu));
+  Simulation simulation(scene_config("tidal", 4000, Backend::cpu));
   const auto share_beyond = [&](double distance) {
-    const auto& cores = simulation.setup().scene->attractors;
+    const auto& cores = simulation.config().scene->physics.attractors;
     const auto far = [&](const Body& body) {
       return std::ranges::all_of(cores, [&](const Attractor& core) {
         return length(body.position - core.at(simulation.time()).position) > distance;

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "sim/core/statistics.hpp"
+#include "sim/base/statistics.hpp"
 #include "sim/models/fluid/params.hpp"
 #include "tests/support/containers.hpp"
 
@@ -18,10 +18,10 @@ constexpr double gravity = 9.81;
 // The equations of docs/models.md away from walls, over all pairs, written apart from the law.
 class BruteForce {
  public:
-  BruteForce(const Setup& setup, std::vector<Body> bodies)
+  BruteForce(const SimulationConfig& config, std::vector<Body> bodies)
       : bodies_(std::move(bodies)),
-        reach_(2 * setup.resolution().radius * fluid::reach_in_spacings),
-        k_(fluid::Physics::constants<double>(setup, 2 * setup.resolution().radius, setup.step_length())) {
+        reach_(2 * config.resolution().radius * fluid::reach_in_spacings),
+        k_(fluid::Physics::constants<double>(config, 2 * config.resolution().radius, config.step_length())) {
     for (const Body& body : bodies_) {
       double sum = 0;
       int count = -1;
@@ -71,13 +71,14 @@ TEST_P(Fluid, AcceleratesAsTheSumOverAllPairsDoes) {
     for (Body& body : drop)
       body = {Vec3d{0.5, 0, 0.5} + random.bell3<double>() * spread, random.bell3<double>(), 1};
     for (const auto& [precision, tolerance] : {std::pair{Precision::f32, 1e-4}, {Precision::f64, 1e-12}}) {
-      const motes::Setup setup = edited(scene_setup("dam-break", 0, GetParam(), precision, {"viscosity=0.01"}),
-                                        [&](Scene& scene, Container& container) {
-                                          scene.bodies = drop;
-                                          container.spacing = 0.016;
-                                        });
-      const BruteForce exact(setup, drop);
-      const std::vector<Vec3d> computed = Simulation(setup).accelerations();
+      const SimulationConfig config =
+          edited(scene_config("dam-break", 0, GetParam(), precision, {"viscosity=0.01"}),
+                 [&](Scene& scene, Container& container) {
+                   scene.physics.bodies = drop;
+                   container.spacing = 0.016;
+                 });
+      const BruteForce exact(config, drop);
+      const std::vector<Vec3d> computed = Simulation(config).accelerations();
       double off = 0;
       double size = 0;
       Vec3d net{0, 0, 0};
@@ -94,10 +95,10 @@ TEST_P(Fluid, AcceleratesAsTheSumOverAllPairsDoes) {
 
 TEST_P(LongFluid, StaysStillUnderHydrostaticPressure) {
   constexpr double depth = 1;
-  const motes::Setup setup =
-      in_box(scene_setup("dam-break", 2880, GetParam()), {0.6, 0.6, 1.3}, {0.6, 0.6, depth});
+  const SimulationConfig config =
+      in_box(scene_config("dam-break", 2880, GetParam()), {0.6, 0.6, 1.3}, {0.6, 0.6, depth});
   const double falling = std::sqrt(gravity * depth);
-  Simulation simulation(setup);
+  Simulation simulation(config);
 
   // The cubic lattice first gives way to an irregular packing, which stirs it a little.
   for (const double time : {0.05, 0.2, 0.5, 1.0, 2.0, 4.0}) {
@@ -109,8 +110,8 @@ TEST_P(LongFluid, StaysStillUnderHydrostaticPressure) {
     EXPECT_NEAR(totals.centre_of_mass().z, depth / 2, 0.01) << time;
   }
   const std::vector<Body> bodies = simulation.bodies();
-  const BruteForce exact(setup, bodies);
-  const double sound = setup.parameters["stiffness"] * falling;
+  const BruteForce exact(config, bodies);
+  const double sound = config.parameters["stiffness"] * falling;
   for (const double height : {0.2, 0.4, 0.6}) {
     double pressure = 0;
     double expected = 0;
@@ -133,14 +134,14 @@ double front_at(Simulation& simulation, double time, double width) {
   std::vector<double> xs;
   for (const Body& body : simulation.bodies()) xs.push_back(body.position.x);
   std::ranges::sort(xs);
-  return (quantile(xs, 0.999) + simulation.setup().resolution().radius) / width;
+  return (quantile(xs, 0.999) + simulation.config().resolution().radius) / width;
 }
 
 // The band holds Martin and Moyce's (1952) and Koshizuka and Oka's (1996) experiments, and the latter's
 // simulation.
 TEST_P(LongFluid, BreaksADamAsInTheExperiments) {
   for (const std::int64_t count : {4000, GetParam() == Backend::gpu ? 4'000'000 : 16'000}) {
-    Simulation simulation(scene_setup("dam-break", count, GetParam()));
+    Simulation simulation(scene_config("dam-break", count, GetParam()));
     EXPECT_NEAR(front_at(simulation, 0, 1), 1, 0.01);
     EXPECT_NEAR(front_at(simulation, 2, 1), 2.475, 0.275) << count;
     EXPECT_NEAR(front_at(simulation, 2.9, 1), 3.6, 0.4) << count;
@@ -152,7 +153,7 @@ TEST_P(LongFluid, BreaksAlikeInTanksOfAnyLength) {
   std::vector<double> fronts;
   for (const double length : {0.84, 3.6, 4.0}) {
     Simulation simulation(
-        in_box(scene_setup("dam-break", 2000, GetParam()), {length, width, 0.8}, {width, width, 2 * width}));
+        in_box(scene_config("dam-break", 2000, GetParam()), {length, width, 0.8}, {width, width, 2 * width}));
     fronts.push_back(front_at(simulation, 2.7, width));
     EXPECT_NEAR(fronts.back(), fronts.front(), 0.02) << length;
     advance_to(simulation, 1.2);
@@ -165,13 +166,13 @@ TEST_P(LongFluid, BreaksAlikeInTanksOfAnyLength) {
 
 // A standing wave's period is 2 pi / sqrt(g k tanh(k depth)).
 TEST_P(LongFluid, SloshesAtTheFrequencyOfLinearTheory) {
-  const motes::Setup still =
-      in_box(scene_setup("dam-break", 2560, GetParam()), {1, 0.25, 0.7}, {1, 0.25, 0.3125});
+  const SimulationConfig still =
+      in_box(scene_config("dam-break", 2560, GetParam()), {1, 0.25, 0.7}, {1, 0.25, 0.3125});
   const double wavenumber = std::numbers::pi;
   Simulation simulation(edited(still, [&](Scene& scene, Container& container) {
-    scene.bodies = bodies_after(still, 0);
+    scene.physics.bodies = bodies_after(still, 0);
     container.spacing = 2 * still.resolution().radius;
-    for (Body& body : scene.bodies) {
+    for (Body& body : scene.physics.bodies) {
       const Vec3d phase = body.position * wavenumber;
       body.velocity =
           Vec3d{std::sin(phase.x) * std::cosh(phase.z), 0, -std::cos(phase.x) * std::sinh(phase.z)} * 0.2;

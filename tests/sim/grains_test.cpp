@@ -18,11 +18,11 @@ Body ball(const Vec3d& position, const Vec3d& velocity, double radius) {
 }
 
 // In the lattice's box, from -1 to 1 and up to 2. No radius may be over 0.05.
-Setup balls(const std::vector<Body>& bodies, Backend backend, Precision precision,
-            const std::vector<std::string>& settings) {
-  return edited(scene_setup("lattice", 0, backend, precision, settings),
+SimulationConfig balls(const std::vector<Body>& bodies, Backend backend, Precision precision,
+                       const std::vector<std::string>& settings) {
+  return edited(scene_config("lattice", 0, backend, precision, settings),
                 [&](Scene& scene, Container& container) {
-                  scene.bodies = bodies;
+                  scene.physics.bodies = bodies;
                   container.spacing = 0.1;
                 });
 }
@@ -75,11 +75,11 @@ TEST_P(Grains, ConserveMomentumAndLoseEnergy) {
 }
 
 TEST_P(LongGrains, SettleWithoutFrictionAtRandomClosePacking) {
-  const motes::Setup setup =
-      in_box(scene_setup("lattice", 3000, GetParam(), Precision::f32,
-                         {"friction=0", "spread=0.1", "stiffness=32", "restitution=0.4"}),
+  const SimulationConfig config =
+      in_box(scene_config("lattice", 3000, GetParam(), Precision::f32,
+                          {"friction=0", "spread=0.1", "stiffness=32", "restitution=0.4"}),
              {1, 1, 1.4}, {1, 1, 1.2});
-  Simulation simulation(setup);
+  Simulation simulation(config);
   advance_to(simulation, 2.2);
   const std::vector<Body> bodies = simulation.bodies();
   double overlap = 0;
@@ -108,12 +108,12 @@ TEST_P(LongGrains, SettleWithoutFrictionAtRandomClosePacking) {
 }
 
 TEST_P(LongGrains, RunThroughTheHourglassAndBackWhenItTurns) {
-  Simulation simulation(scene_setup("hourglass", 3000, GetParam()));
+  Simulation simulation(scene_config("hourglass", 3000, GetParam()));
   const auto below_neck = [&] {
     return std::ranges::count_if(simulation.bodies(), [](const Body& body) { return body.position.z < 0; });
   };
   EXPECT_EQ(below_neck(), 0);
-  const double period = simulation.setup().scene->container.value().turn_every;
+  const double period = simulation.config().scene->physics.container.value().turn_every;
   advance_to(simulation, 0.8 * period);
   const auto fallen = below_neck();
   EXPECT_GT(fallen, 500);

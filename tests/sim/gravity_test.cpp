@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "sim/diagnostics.hpp"
 #include "sim/models/gravity/reference.hpp"
+#include "sim/simulation/diagnostics.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace motes::test {
@@ -12,7 +12,7 @@ ON_EACH_BACKEND(Gravity);
 
 // Chenciner and Montgomery (2000).
 TEST_P(Gravity, FigureEightReturnsAfterItsPeriod) {
-  Simulation simulation(scene_setup("figure-eight", 0, GetParam(), Precision::f64));
+  Simulation simulation(scene_config("figure-eight", 0, GetParam(), Precision::f64));
   const std::vector<Body> start = simulation.bodies();
   EXPECT_NEAR(energy(simulation), -1.28714199, 1e-8);
   advance(simulation, 1000);
@@ -43,8 +43,8 @@ TEST_P(Gravity, JovianPlanetsReachThePublishedEnergy) {
        {0.979090732243898, 0.5946989986476762, -0.034755955504078104},
        0.0020336868699246304},
   };
-  Simulation simulation(bodies_setup(planets, GetParam(), Precision::f64,
-                                     {"dt=0.01", "softening=0", "integrator=symplectic-euler"}));
+  Simulation simulation(bodies_config(planets, GetParam(), Precision::f64,
+                                      {"dt=0.01", "softening=0", "integrator=symplectic-euler"}));
   EXPECT_NEAR(energy(simulation), -0.169075164, 5e-10);
   advance(simulation, 1000);
   EXPECT_NEAR(energy(simulation), -0.169087605, 5e-10);
@@ -52,7 +52,7 @@ TEST_P(Gravity, JovianPlanetsReachThePublishedEnergy) {
 
 // Hairer, Lubich and Wanner, Geometric Numerical Integration.
 TEST_P(Gravity, OuterSolarSystemKeepsItsEnergyFor200000Days) {
-  Simulation simulation(scene_setup("solar-system", 0, GetParam(), Precision::f64));
+  Simulation simulation(scene_config("solar-system", 0, GetParam(), Precision::f64));
   const double start = energy(simulation);
   EXPECT_NEAR(start, -3.21545318e-8, 1e-16);
   advance(simulation, 20'000);
@@ -71,8 +71,8 @@ std::vector<Body> kepler_pair(double eccentricity) {
 double kepler_error(Backend backend, const std::string& integrator, int steps) {
   constexpr double eccentricity = 0.5;
   const auto end =
-      bodies_after(bodies_setup(kepler_pair(eccentricity), backend, Precision::f64,
-                                {fmt::format("dt={}", std::numbers::pi / steps), "integrator=" + integrator}),
+      bodies_after(bodies_config(kepler_pair(eccentricity), backend, Precision::f64,
+                                 {fmt::format("dt={}", std::numbers::pi / steps), "integrator=" + integrator}),
                    steps);
   return length(end[1].position - end[0].position - Vec3d{eccentricity - 1, 0, 0});
 }
@@ -95,12 +95,12 @@ TEST_P(Gravity, ForcesEqualTheFloat64DirectSum) {
     for (const std::int64_t count : {1, 2, 33, 1025, 5003}) {
       for (const char* softening : {"softening=0", "softening=0.1"}) {
         Simulation simulation(
-            scene_setup("cube", count, GetParam(), precision, {"dt=1", "G=3", softening, "integrator=euler"}));
+            scene_config("cube", count, GetParam(), precision, {"dt=1", "G=3", softening, "integrator=euler"}));
         const std::vector<Body> start = simulation.bodies();
         std::vector<Body> expected = start;
         for (std::size_t i = 0; i < start.size(); ++i) {
           expected[i].velocity =
-              gravity::reference_acceleration(start, i, 3, simulation.setup().parameters["softening"]);
+              gravity::reference_acceleration(start, i, 3, simulation.config().parameters["softening"]);
         }
         advance(simulation, 1);
         EXPECT_LT(relative_error(simulation.bodies(), expected), tolerance)
@@ -113,7 +113,7 @@ TEST_P(Gravity, ForcesEqualTheFloat64DirectSum) {
 // More sources than one CPU tile takes, and enough on a GPU for a step of several launches.
 TEST_P(Gravity, ForcesAreRightWhenTheSumIsCutIntoParts) {
   const std::int64_t count = GetParam() == Backend::gpu ? 300'001 : 33'001;
-  Simulation simulation(scene_setup("cube", count, GetParam(), Precision::f32, {"dt=1", "integrator=euler"}));
+  Simulation simulation(scene_config("cube", count, GetParam(), Precision::f32, {"dt=1", "integrator=euler"}));
   const std::vector<Body> start = simulation.bodies();
   advance(simulation, 1);
   const std::vector<Body> end = simulation.bodies();
@@ -126,7 +126,7 @@ TEST_P(Gravity, CoincidentBodiesStayFinite) {
   const std::vector<Body> bodies{
       {{1, 1, 1}, {0, 0, 0}, 1}, {{1, 1, 1}, {0, 0, 0}, 1}, {{3, 1, 1}, {0, 0, 0}, 0}};
   const auto end =
-      bodies_after(bodies_setup(bodies, GetParam(), Precision::f32, {"dt=1", "integrator=euler"}), 1);
+      bodies_after(bodies_config(bodies, GetParam(), Precision::f32, {"dt=1", "integrator=euler"}), 1);
   EXPECT_EQ(length(end[0].velocity), 0);
   EXPECT_NEAR(end[2].velocity.x, -0.5, 1e-6);
 }
@@ -140,15 +140,15 @@ TEST_P(Gravity, SiUnitsFarFromTheOriginWorkInFloat32) {
   const std::vector<Body> bodies{{centre, {0, 0, 0}, mass},
                                  {centre + Vec3d{radius, 0, 0}, {0, speed, 0}, 2e30}};
   const auto end =
-      bodies_after(bodies_setup(bodies, GetParam(), Precision::f32,
-                                {"G=6.674e-11", fmt::format("dt={}", two_pi<double> * radius / speed / 2000)}),
+      bodies_after(bodies_config(bodies, GetParam(), Precision::f32,
+                                 {"G=6.674e-11", fmt::format("dt={}", two_pi<double> * radius / speed / 2000)}),
                    500);
   EXPECT_LT(length(end[1].position - centre - Vec3d{0, radius, 0}), 1e-4 * radius);
   EXPECT_NEAR(end[0].mass, mass, 1e-7 * mass);
 }
 
 TEST_P(Gravity, PlummerSphereIsInHenonUnitsAndStaysInEquilibrium) {
-  Simulation simulation(scene_setup("plummer", 2048, GetParam()));
+  Simulation simulation(scene_config("plummer", 2048, GetParam()));
   const double start = energy(simulation);
   EXPECT_NEAR(start, -0.25, 0.015);
   advance(simulation, 100);
@@ -162,7 +162,7 @@ TEST_P(Gravity, PlummerSphereIsInHenonUnitsAndStaysInEquilibrium) {
 
 TEST_P(Gravity, CubeIsUniformAndAtRest) {
   const Diagnostics start =
-      diagnose(Simulation(scene_setup("cube", 4096, GetParam(), Precision::f32, {"softening=0"})));
+      diagnose(Simulation(scene_config("cube", 4096, GetParam(), Precision::f32, {"softening=0"})));
   EXPECT_EQ(start.totals.kinetic_energy(), 0);
   // The self-energy of a uniform cube is -0.94116 G M^2 / side.
   EXPECT_NEAR(start.potential_energy.value_or(0), -0.94116 / 2, 0.006);

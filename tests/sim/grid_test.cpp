@@ -44,12 +44,12 @@ TEST_P(Grid, FindsTheNeighboursThatBruteForceFinds) {
           const Vec3d position = Vec3d{0.5, 0, 1} + random.bell3<double>() * (i % 2 == 0 ? 0.6 : spacing);
           bodies.push_back({i % 50 == 49 ? bodies[0].position : position, {0, 0, 0}, 1e-6});
         }
-        const motes::Setup setup = edited(scene_setup(scene, 0, GetParam(), Precision::f64),
-                                          [&](Scene& changed, Container& container) {
-                                            changed.bodies = bodies;
-                                            container.spacing = spacing;
-                                          });
-        Simulation simulation(setup);
+        const SimulationConfig config = edited(scene_config(scene, 0, GetParam(), Precision::f64),
+                                               [&](Scene& changed, Container& container) {
+                                                 changed.physics.bodies = bodies;
+                                                 container.spacing = spacing;
+                                               });
+        Simulation simulation(config);
         EXPECT_EQ(pairs_found(simulation), pairs_within(bodies, reach * spacing))
             << scene << count << " " << spacing;
       }
@@ -77,27 +77,27 @@ TEST(Cells, HoldEveryNeighbourInFloatEvenWhenThereAreThousandsToASide) {
 
 TEST(Fills, HoldExactlyAnyCountInsideTheWalls) {
   for (const char* scene : contained_scenes) {
-    motes::Setup setup = scene_setup(scene, 1, Backend::cpu);
-    const Container& container = setup.scene->container.value();
-    for (; setup.count < 60'000; setup.count += 1 + setup.count / 12) {
-      const std::vector<Body> bodies = Simulation(setup).bodies();
-      ASSERT_EQ(std::ssize(bodies), setup.count);
-      const double margin = 0.7 * setup.resolution().radius;
+    SimulationConfig config = scene_config(scene, 1, Backend::cpu);
+    const Container& container = config.scene->physics.container.value();
+    for (; config.count < 60'000; config.count += 1 + config.count / 12) {
+      const std::vector<Body> bodies = Simulation(config).bodies();
+      ASSERT_EQ(std::ssize(bodies), config.count);
+      const double margin = 0.7 * config.resolution().radius;
       ASSERT_TRUE(std::ranges::all_of(
           bodies,
           [&](const Body& body) {
             const Vec3d inside = lesser_each(body.position - container.low, container.high - body.position);
             return std::min({inside.x, inside.y, inside.z, container.clearance(body.position)}) > margin;
           }))
-          << scene << " with " << setup.count;
+          << scene << " with " << config.count;
     }
   }
 }
 
 TEST(Resolution, FollowsTheCountAndLeavesTheSceneAlone) {
   for (const char* scene : {"ball-pit", "dam-break"}) {
-    const motes::Setup coarse = scene_setup(scene, 10'000, Backend::cpu);
-    const motes::Setup fine = scene_setup(scene, 80'000, Backend::cpu);
+    const SimulationConfig coarse = scene_config(scene, 10'000, Backend::cpu);
+    const SimulationConfig fine = scene_config(scene, 80'000, Backend::cpu);
     EXPECT_NEAR(coarse.resolution().radius / fine.resolution().radius, 2, 1e-9);
     EXPECT_NEAR(coarse.step_length() / fine.step_length(), 2, 0.15);
     EXPECT_NEAR(fine.step_length() * fine.steps_per_frame(), fine.parameters["dt"], 1e-15);
@@ -110,34 +110,35 @@ TEST(Resolution, FollowsTheCountAndLeavesTheSceneAlone) {
 }
 
 TEST_P(Grid, GivesParticlesBackInTheirFirstOrder) {
-  const motes::Setup setup = scene_setup("ball-pit", 1025, GetParam());
-  const auto before = bodies_after(setup, 0);
-  const auto after = bodies_after(setup, 30);
+  const SimulationConfig config = scene_config("ball-pit", 1025, GetParam());
+  const auto before = bodies_after(config, 0);
+  const auto after = bodies_after(config, 30);
   for (std::size_t i = 0; i < before.size(); ++i) {
     ASSERT_EQ(after[i].mass, before[i].mass);
-    ASSERT_LT(length(after[i].position - before[i].position), setup.resolution().radius);
+    ASSERT_LT(length(after[i].position - before[i].position), config.resolution().radius);
   }
 }
 
 // With every slider at one end or the other by chance, and then all thrown over at once.
 TEST_P(LongGrid, NeitherExplodesNorLeaksWhereverTheSlidersAre) {
   Random random(11, 0, 0);
-  const auto throw_sliders = [&](motes::Setup& setup, bool all) {
-    for (const ParameterSpec& spec : setup.parameters.specs()) {
+  const auto throw_sliders = [&](SimulationConfig& config, bool all) {
+    for (const ParameterSpec& spec : config.parameters.specs()) {
       const double end = random.uniform<double>() < 0.5 ? spec.slider_low : spec.slider_high;
       if (all || !spec.restarts)
-        setup.parameters.set(spec.name,
-                             spec.slider == Slider::relative ? end * setup.scene->parameters[spec.name] : end);
+        config.parameters.set(spec.name, spec.slider == Slider::relative
+                                             ? end * config.scene->physics.parameters[spec.name]
+                                             : end);
     }
   };
   for (const char* scene : contained_scenes) {
     for (const std::int64_t count : {1, 100, 100, 400, 400, 1025}) {
-      motes::Setup setup = scene_setup(scene, count, GetParam());
-      const Container& container = setup.scene->container.value();
+      SimulationConfig config = scene_config(scene, count, GetParam());
+      const Container& container = config.scene->physics.container.value();
       Simulation simulation;
       for (const bool first : {true, false}) {
-        throw_sliders(setup, first);
-        ASSERT_TRUE(simulation.apply(setup));
+        throw_sliders(config, first);
+        ASSERT_TRUE(simulation.apply(config));
         advance(simulation, 700);
         double squares = 0;
         for (const Body& body : simulation.bodies()) {

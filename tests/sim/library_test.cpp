@@ -18,7 +18,7 @@ TEST_P(Library, StepsSavesAndResumesAsTheProgramDoes) {
   EXPECT_EQ(second.time(), 0.5);
   EXPECT_TRUE(second.backend().starts_with(backend));
   const Body last =
-      bodies_after(scene_setup("plummer", 33, GetParam(), Precision::f32, {"dt=0.125"}), 4).back();
+      bodies_after(scene_config("plummer", 33, GetParam(), Precision::f32, {"dt=0.125"}), 4).back();
   EXPECT_EQ(second.particles().at(32).velocity[2], last.velocity.z);
   EXPECT_TRUE(contains(error_of<std::invalid_argument>([] { Sim({.scene = "plumer", .backend = "cpu"}); }),
                        "'plummer'"));

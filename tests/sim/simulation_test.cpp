@@ -10,7 +10,7 @@ ON_EACH_BACKEND(EveryScene);
 std::vector<std::string> moving_scenes() {
   std::vector<std::string> names;
   for (const ScenePointer& scene : builtin_scenes()) {
-    if (!scene->has_fixed_count()) names.push_back(scene->name);
+    if (!scene->has_fixed_count()) names.push_back(scene->name());
   }
   return names;
 }
@@ -18,13 +18,14 @@ std::vector<std::string> moving_scenes() {
 TEST_P(EveryScene, AgreesWithScalarFloat64) {
   for (const std::string& scene : moving_scenes()) {
     for (const std::int64_t count : {1, 33, 1025}) {
-      const auto reference = bodies_after(scene_setup(scene, count, Backend::cpu_scalar, Precision::f64), 20);
+      const auto reference = bodies_after(scene_config(scene, count, Backend::cpu_scalar, Precision::f64), 20);
       // Rounding grows sooner under stiff contacts, and in the close encounters of a galaxy's long steps.
-      const bool gentle = !find_scene(builtin_scenes(), scene)->container && scene != "galaxies";
+      const bool gentle = !find_scene(builtin_scenes(), scene)->physics.container && scene != "galaxies";
       for (const auto& [precision, tolerance] :
            {std::pair{Precision::f32, gentle ? 2e-5 : 1e-3}, {Precision::f64, 1e-11}}) {
-        EXPECT_LT(relative_error(bodies_after(scene_setup(scene, count, GetParam(), precision), 20), reference),
-                  tolerance)
+        EXPECT_LT(
+            relative_error(bodies_after(scene_config(scene, count, GetParam(), precision), 20), reference),
+            tolerance)
             << scene << ", " << count << " particles, " << name_of(precision);
       }
     }
@@ -33,37 +34,39 @@ TEST_P(EveryScene, AgreesWithScalarFloat64) {
 
 TEST_P(EveryScene, RepeatsForASeedAndDiffersBetweenSeeds) {
   for (const std::string& scene : moving_scenes()) {
-    motes::Setup setup = scene_setup(scene, 1025, GetParam());
-    const auto first = bodies_after(setup, 5);
-    EXPECT_EQ(relative_error(bodies_after(setup, 5), first), 0) << scene;
-    setup.seed = 2;
+    SimulationConfig config = scene_config(scene, 1025, GetParam());
+    const auto first = bodies_after(config, 5);
+    EXPECT_EQ(relative_error(bodies_after(config, 5), first), 0) << scene;
+    config.seed = 2;
     // A container's lattice is only jittered by the seed.
-    EXPECT_GT(relative_error(bodies_after(setup, 5), first), setup.scene->container ? 1e-6 : 0.1) << scene;
+    EXPECT_GT(relative_error(bodies_after(config, 5), first), config.scene->physics.container ? 1e-6 : 0.1)
+        << scene;
   }
 }
 
 TEST_P(EveryScene, IsNotAdvancedByWarmingUp) {
   for (const char* scene : {"tidal", "plummer", "figure-eight", "galaxies", "ball-pit", "wave-tank"}) {
-    const motes::Setup setup = scene_setup(scene, 1025, GetParam());
-    Simulation simulation(setup);
+    const SimulationConfig config = scene_config(scene, 1025, GetParam());
+    Simulation simulation(config);
     simulation.warm_up(5);
     EXPECT_EQ(simulation.time(), 0);
     advance(simulation, 3);
-    EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(setup, 3)), 0) << scene;
+    EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(config, 3)), 0) << scene;
   }
 }
 
 TEST_P(EveryScene, KeepsRunningAcrossASwitchFromAndToThisBackend) {
   for (const std::string& scene : moving_scenes()) {
-    motes::Setup setup = scene_setup(scene, 1025, Backend::cpu, Precision::f64);
-    const auto unswitched = bodies_after(setup, 20);
-    Simulation simulation(setup);
-    for (const Path& path : {path_of(GetParam()), path_of(Backend::cpu_scalar),
-                             path_of(GetParam(), Transfer::round_trip), path_of(Backend::cpu)}) {
+    SimulationConfig config = scene_config(scene, 1025, Backend::cpu, Precision::f64);
+    const auto unswitched = bodies_after(config, 20);
+    Simulation simulation(config);
+    for (const ExecutionConfig& execution :
+         {execution_of(GetParam()), execution_of(Backend::cpu_scalar),
+          execution_of(GetParam(), Transfer::round_trip), execution_of(Backend::cpu)}) {
       advance(simulation, 5);
       const auto before = simulation.bodies();
-      setup.path = path;
-      ASSERT_TRUE(simulation.apply(setup));
+      config.execution = execution;
+      ASSERT_TRUE(simulation.apply(config));
       EXPECT_EQ(relative_error(simulation.bodies(), before), 0) << scene;
     }
     EXPECT_LT(relative_error(simulation.bodies(), unswitched), 1e-11) << scene;
@@ -72,8 +75,8 @@ TEST_P(EveryScene, KeepsRunningAcrossASwitchFromAndToThisBackend) {
 
 TEST_P(EveryScene, IsUntouchedByACancelledSumOfForces) {
   for (const char* scene : {"plummer", "galaxies", "ball-pit", "dam-break"}) {
-    const motes::Setup setup = scene_setup(scene, 1025, GetParam());
-    Simulation simulation(setup);
+    const SimulationConfig config = scene_config(scene, 1025, GetParam());
+    Simulation simulation(config);
     advance(simulation, 2);
     const auto before = simulation.bodies();
     simulation.control().cancel();
@@ -81,24 +84,24 @@ TEST_P(EveryScene, IsUntouchedByACancelledSumOfForces) {
     EXPECT_EQ(relative_error(simulation.bodies(), before), 0) << scene;
     simulation.control().reset();
     advance(simulation, 2);
-    EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(setup, 4)), 0) << scene;
+    EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(config, 4)), 0) << scene;
   }
 }
 
 TEST_P(EveryScene, UsesANewParameterFromTheNextStep) {
-  motes::Setup setup = scene_setup("plummer", 33, GetParam(), Precision::f64);
-  Simulation simulation(setup);
+  SimulationConfig config = scene_config("plummer", 33, GetParam(), Precision::f64);
+  Simulation simulation(config);
   advance(simulation, 2);
   std::vector<Body> coasting = simulation.bodies();
   for (Body& body : coasting) body.position += body.velocity * 0.01;
-  setup.parameters.set("G", 0.0);
-  ASSERT_TRUE(simulation.apply(setup));
+  config.parameters.set("G", 0.0);
+  ASSERT_TRUE(simulation.apply(config));
   advance(simulation, 1);
   EXPECT_LT(relative_error(simulation.bodies(), coasting), 1e-15);
 }
 
 TEST_P(EveryScene, PutsItsWorkOnTheTimeline) {
-  Simulation simulation(scene_setup("plummer", 1025, GetParam()));
+  Simulation simulation(scene_config("plummer", 1025, GetParam()));
   ASSERT_TRUE(simulation.prime());
   simulation.timeline().take();
   const double begin = now_ms();
@@ -124,45 +127,45 @@ TEST(Threads, DoNotChangeABit) {
                                      {"galaxies", 17'001},
                                      {"lattice", 17'001},
                                      {"dam-break", 17'001}}) {
-    motes::Setup setup = scene_setup(scene, count, Backend::cpu);
-    setup.path.threads = 1;
-    const auto alone = bodies_after(setup, 10);
+    SimulationConfig config = scene_config(scene, count, Backend::cpu);
+    config.execution.threads = 1;
+    const auto alone = bodies_after(config, 10);
     for (const int threads : {2, 3}) {
-      setup.path.threads = threads;
-      EXPECT_EQ(relative_error(bodies_after(setup, 10), alone), 0) << scene << " on " << threads;
+      config.execution.threads = threads;
+      EXPECT_EQ(relative_error(bodies_after(config, 10), alone), 0) << scene << " on " << threads;
     }
   }
 }
 
 TEST(CancelledFieldStep, FinishesTheParticlesThatAreKeptAndDropsTheRest) {
-  motes::Setup setup = scene_setup("tidal", 2'500'000, Backend::cpu_scalar);
-  Simulation simulation(setup);
+  SimulationConfig config = scene_config("tidal", 2'500'000, Backend::cpu_scalar);
+  Simulation simulation(config);
   simulation.control().cancel(1025);
   EXPECT_FALSE(simulation.step());
   EXPECT_FALSE(simulation.ready());
   simulation.control().reset();
-  setup.count = 1025;
-  ASSERT_TRUE(simulation.apply(setup));
-  EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(setup, 1)), 0);
+  config.count = 1025;
+  ASSERT_TRUE(simulation.apply(config));
+  EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(config, 1)), 0);
 }
 
 TEST(CancelledStart, IsMadeAgainByTheNextApply) {
-  const motes::Setup setup = scene_setup("plummer", 1025, Backend::cpu);
+  const SimulationConfig config = scene_config("plummer", 1025, Backend::cpu);
   Simulation simulation;
   simulation.control().cancel();
-  EXPECT_FALSE(simulation.apply(setup));
+  EXPECT_FALSE(simulation.apply(config));
   EXPECT_THROW(simulation.step(), std::logic_error);
   simulation.control().reset();
-  ASSERT_TRUE(simulation.apply(setup));
-  EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(setup, 0)), 0);
+  ASSERT_TRUE(simulation.apply(config));
+  EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(config, 0)), 0);
 }
 
 TEST(RoundTrip, MovesTheWholeStateBothWaysEveryStep) {
   SKIP_WITHOUT_GPU();
-  motes::Setup setup = scene_setup("tidal", 1025, Backend::gpu);
-  const auto resident = bodies_after(setup, 4);
-  setup.path.transfer = Transfer::round_trip;
-  Simulation simulation(setup);
+  SimulationConfig config = scene_config("tidal", 1025, Backend::gpu);
+  const auto resident = bodies_after(config, 4);
+  config.execution.transfer = Transfer::round_trip;
+  Simulation simulation(config);
   advance(simulation, 3);
   ASSERT_TRUE(simulation.step());
   const std::vector<Span> spans = simulation.timeline().take();
@@ -176,11 +179,12 @@ TEST(RoundTrip, MovesTheWholeStateBothWaysEveryStep) {
 TEST(BlockSizes, AllGiveTheSameAnswer) {
   SKIP_WITHOUT_GPU();
   for (const char* scene : {"tidal", "plummer", "galaxies", "lattice", "dam-break"}) {
-    motes::Setup setup = scene_setup(scene, 5003, Backend::gpu);
-    const auto usual = bodies_after(setup, 3);
+    SimulationConfig config = scene_config(scene, 5003, Backend::gpu);
+    const auto usual = bodies_after(config, 3);
     for (const int block_size : {1, 30, 512, 1024}) {
-      setup.path.block_size = block_size;
-      EXPECT_LT(relative_error(bodies_after(setup, 3), usual), 1e-6) << scene << " in blocks of " << block_size;
+      config.execution.block_size = block_size;
+      EXPECT_LT(relative_error(bodies_after(config, 3), usual), 1e-6)
+          << scene << " in blocks of " << block_size;
     }
   }
 }

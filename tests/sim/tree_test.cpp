@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "sim/accuracy.hpp"
-#include "sim/core/statistics.hpp"
+#include "sim/base/statistics.hpp"
 #include "sim/models/gravity/galaxy.hpp"
 #include "sim/models/gravity/reference.hpp"
-#include "sim/models/registry.hpp"
 #include "sim/models/tree/params.hpp"
+#include "sim/scenes/model_registry.hpp"
+#include "sim/simulation/accuracy.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace motes::test {
@@ -17,21 +17,21 @@ ON_EACH_BACKEND(Tree);
 using LongTree = OnEachBackend;
 ON_FAST_BACKENDS(LongTree);
 
-Setup with_tree(const Setup& setup, double theta) {
-  Setup changed = with_model(setup, find_model("tree"));
+SimulationConfig with_tree(const SimulationConfig& config, double theta) {
+  SimulationConfig changed = with_model(config, builtin_models().find("tree"));
   changed.parameters.set("theta", theta);
   return changed;
 }
 
-ForceError error_of_forces(const Setup& setup) {
-  Simulation simulation(setup);
+ForceError error_of_forces(const SimulationConfig& config) {
+  Simulation simulation(config);
   return force_error(simulation).value();
 }
 
 TEST_P(Tree, IsTheDirectSumAtThetaZero) {
   for (const std::int64_t count : {1, 2, 16, 17, 33, 96, 97, 1025}) {
     for (const auto& [precision, tolerance] : {std::pair{Precision::f32, 2e-5}, {Precision::f64, 1e-12}}) {
-      EXPECT_LT(error_of_forces(with_tree(scene_setup("plummer", count, GetParam(), precision), 0)).max,
+      EXPECT_LT(error_of_forces(with_tree(scene_config("plummer", count, GetParam(), precision), 0)).max,
                 tolerance)
           << count;
     }
@@ -44,14 +44,15 @@ TEST_P(LongTree, ErrsLessThanGadgetAtEachTheta) {
       {0.3, {0.00049, 0.00096, 0.0017, 0.0033}}, {0.4, {0.00099, 0.002, 0.0038, 0.0088}},
       {0.5, {0.0019, 0.0038, 0.0067, 0.015}},    {0.6, {0.0032, 0.0061, 0.01, 0.023}},
       {0.7, {0.005, 0.0093, 0.015, 0.032}},      {0.8, {0.0074, 0.014, 0.023, 0.04}}};
-  const motes::Setup setup = scene_setup("galaxies", 40'000, GetParam());
-  const std::vector<Body> bodies = bodies_after(setup, 0);
+  const SimulationConfig config = scene_config("galaxies", 40'000, GetParam());
+  const std::vector<Body> bodies = bodies_after(config, 0);
   std::vector<Vec3d> exact(3000);
   for (std::size_t i = 0; i < exact.size(); ++i)
-    exact[i] = gravity::reference_acceleration(bodies, i, setup.parameters["G"], setup.parameters["softening"]);
+    exact[i] =
+        gravity::reference_acceleration(bodies, i, config.parameters["G"], config.parameters["softening"]);
   double finer = 0;
   for (const auto& [theta, limits] : published) {
-    const std::vector<Vec3d> computed = Simulation(with_tree(setup, theta)).accelerations();
+    const std::vector<Vec3d> computed = Simulation(with_tree(config, theta)).accelerations();
     std::vector<double> errors(exact.size());
     for (std::size_t i = 0; i < exact.size(); ++i)
       errors[i] = length(computed[i] - exact[i]) / length(exact[i]);
@@ -65,11 +66,11 @@ TEST_P(LongTree, ErrsLessThanGadgetAtEachTheta) {
 // Without quadrupoles the error would fall with the square of the distance; with them it falls with the cube.
 TEST_P(Tree, FeelsADistantClumpToSecondOrder) {
   const auto error_at = [&](double distance) {
-    std::vector<Body> bodies = bodies_after(scene_setup("cube", 200, Backend::cpu), 0);
+    std::vector<Body> bodies = bodies_after(scene_config("cube", 200, Backend::cpu), 0);
     for (Body& body : bodies) body.position.x *= body.position.x > 0 ? 2 : 0.5;
     bodies.push_back({{distance, 0.3 * distance, 0.2 * distance}, {0, 0, 0}, 0});
     const Vec3d computed =
-        Simulation(with_tree(bodies_setup(bodies, GetParam(), Precision::f64, {"softening=3"}), 1))
+        Simulation(with_tree(bodies_config(bodies, GetParam(), Precision::f64, {"softening=3"}), 1))
             .accelerations()
             .back();
     const Vec3d exact = gravity::reference_acceleration(bodies, 200, 1, 3);
@@ -79,7 +80,7 @@ TEST_P(Tree, FeelsADistantClumpToSecondOrder) {
 }
 
 TEST_P(Tree, CopesWithBodiesAtOnePointAndWithARunaway) {
-  const std::vector<Body> cluster = bodies_after(scene_setup("plummer", 1025, Backend::cpu), 0);
+  const std::vector<Body> cluster = bodies_after(scene_config("plummer", 1025, Backend::cpu), 0);
   const Body heaped{{0.3, 0.1, -0.2}, {0, 0, 0}, 1e-3};
   std::vector<Body> with_heap = cluster;
   with_heap.insert(with_heap.end(), 200, heaped);
@@ -90,7 +91,7 @@ TEST_P(Tree, CopesWithBodiesAtOnePointAndWithARunaway) {
   for (const auto& bodies : {with_heap, with_runaway, nested, std::vector<Body>(200, heaped)}) {
     for (const char* softening : {"softening=0", "softening=0.01"}) {
       const ForceError error =
-          error_of_forces(with_tree(bodies_setup(bodies, GetParam(), Precision::f32, {softening}), 0.4));
+          error_of_forces(with_tree(bodies_config(bodies, GetParam(), Precision::f32, {softening}), 0.4));
       EXPECT_LT(error.p99, 5e-3) << bodies.size() << softening;
       EXPECT_LT(error.max, 2e-2) << bodies.size() << softening;
     }
@@ -98,13 +99,13 @@ TEST_P(Tree, CopesWithBodiesAtOnePointAndWithARunaway) {
 }
 
 TEST_P(Tree, TakesOverFromTheDirectSumInMidRun) {
-  motes::Setup setup = scene_setup("plummer", 1025, GetParam(), Precision::f64, {"dt=0.02"});
-  const auto direct = bodies_after(setup, 15);
-  Simulation simulation(setup);
+  SimulationConfig config = scene_config("plummer", 1025, GetParam(), Precision::f64, {"dt=0.02"});
+  const auto direct = bodies_after(config, 15);
+  Simulation simulation(config);
   for (const char* model : {"tree", "nbody", "tree"}) {
     advance(simulation, 5);
-    setup = with_model(setup, find_model(model));
-    ASSERT_TRUE(simulation.apply(setup));
+    config = with_model(config, builtin_models().find(model));
+    ASSERT_TRUE(simulation.apply(config));
   }
   EXPECT_NEAR(simulation.time(), 0.3, 1e-12);
   EXPECT_GT(relative_error(simulation.bodies(), direct), 1e-9);
@@ -112,7 +113,7 @@ TEST_P(Tree, TakesOverFromTheDirectSumInMidRun) {
 }
 
 TEST_P(LongTree, KeepsAPlummerSpheresEnergyForTenCrossingTimes) {
-  Simulation simulation(with_model(scene_setup("plummer", 2000, GetParam()), find_model("tree")));
+  Simulation simulation(with_model(scene_config("plummer", 2000, GetParam()), builtin_models().find("tree")));
   const double before = energy(simulation);
   advance(simulation, static_cast<int>(std::ceil(10 * 2 * std::numbers::sqrt2 / 0.01)));
   const Accuracy accuracy = AccuracyCheck().measure(simulation).value();
@@ -121,8 +122,8 @@ TEST_P(LongTree, KeepsAPlummerSpheresEnergyForTenCrossingTimes) {
 }
 
 TEST(TreeEnergy, AgreesWithTheDirectSum) {
-  const auto bodies = bodies_after(scene_setup("galaxies", 12'000, Backend::cpu), 0);
-  Control control;
+  const auto bodies = bodies_after(scene_config("galaxies", 12'000, Backend::cpu), 0);
+  JobControl control;
   EXPECT_NEAR(tree::potential_energy(bodies, 2, 0.08, 2, control).value() /
                   gravity::potential_energy(bodies, 2, 0.08, 2),
               1, 2e-5);
@@ -160,13 +161,13 @@ GalaxyShape shape_of(const std::vector<Body>& bodies) {
 }
 
 TEST_P(LongTree, KeepsALoneGalaxyAsItIsForTwoTurns) {
-  motes::Setup setup =
-      scene_setup("galaxies", 20'000, GetParam(), Precision::f32, {"G=1", "dt=0.2", "theta=0.8"});
-  auto alone = std::make_shared<Scene>(*setup.scene);
-  alone->sources = {{.shape = Shape::galaxy}};
-  setup.scene = alone;
-  const GalaxyShape before = shape_of(bodies_after(setup, 0));
-  const GalaxyShape after = shape_of(bodies_after(setup, 400));
+  SimulationConfig config =
+      scene_config("galaxies", 20'000, GetParam(), Precision::f32, {"G=1", "dt=0.2", "theta=0.8"});
+  auto alone = std::make_shared<Scene>(*config.scene);
+  alone->physics.sources = {{.shape = Shape::galaxy}};
+  config.scene = alone;
+  const GalaxyShape before = shape_of(bodies_after(config, 0));
+  const GalaxyShape after = shape_of(bodies_after(config, 400));
   EXPECT_NEAR(before.half_radii[0], 1.66, 0.05);  // an exponential disc's, without its outermost 1.5%
   EXPECT_NEAR(after.half_radii[0] / before.half_radii[0], 1, 0.05);
   EXPECT_NEAR(after.half_radii[1] / before.half_radii[1], 1, 0.15);
@@ -176,9 +177,9 @@ TEST_P(LongTree, KeepsALoneGalaxyAsItIsForTwoTurns) {
 }
 
 TEST_P(LongTree, MergesTheGalaxiesAndLeavesTails) {
-  const motes::Setup setup = scene_setup("galaxies", 3000, GetParam(), Precision::f32, {"dt=0.25"});
-  const auto start = bodies_after(setup, 0);
-  const auto end = bodies_after(setup, 900);
+  const SimulationConfig config = scene_config("galaxies", 3000, GetParam(), Precision::f32, {"dt=0.25"});
+  const auto start = bodies_after(config, 0);
+  const auto end = bodies_after(config, 900);
   std::array<std::vector<double>, 2> bulges;
   int in_tails = 0;
   for (std::int64_t i = 0; i < 3000; ++i) {

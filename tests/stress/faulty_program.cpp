@@ -5,7 +5,7 @@
 #include <optional>
 #include <thread>
 
-#include "sim/core/platform.hpp"
+#include "sim/base/platform.hpp"
 #include "tests/stress/injection.hpp"
 
 struct GLFWwindow;

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "sim/core/platform.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/text.hpp"
 #include "tests/stress/stage.hpp"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -28,11 +28,11 @@ class RestlessUser {
 
   void act() {
     using Action = void (RestlessUser::*)();
-    constexpr std::array<Action, 14> actions{&RestlessUser::scene, &RestlessUser::count,  &RestlessUser::count,
-                                             &RestlessUser::path,  &RestlessUser::path,   &RestlessUser::resize,
-                                             &RestlessUser::sweep, &RestlessUser::cancel, &RestlessUser::record,
-                                             &RestlessUser::key,   &RestlessUser::key,    &RestlessUser::click,
-                                             &RestlessUser::drag,  &RestlessUser::files};
+    constexpr std::array<Action, 14> actions{
+        &RestlessUser::scene,     &RestlessUser::count,  &RestlessUser::count, &RestlessUser::execution,
+        &RestlessUser::execution, &RestlessUser::resize, &RestlessUser::sweep, &RestlessUser::cancel,
+        &RestlessUser::record,    &RestlessUser::key,    &RestlessUser::key,   &RestlessUser::click,
+        &RestlessUser::drag,      &RestlessUser::files};
     (this->*one_of(actions))();
     // Now and then two actions fall into one frame.
     if (below(4) > 0) frame();
@@ -52,11 +52,12 @@ class RestlessUser {
     return *std::next(list.begin(), below(static_cast<int>(list.size())));
   }
 
-  [[nodiscard]] std::int64_t most() const { return stage_->loop.wanted().path.on_gpu() ? 300'000 : 6'000; }
+  [[nodiscard]] std::int64_t most() const { return stage_->loop.wanted().execution.on_gpu() ? 300'000 : 6'000; }
 
   void frame() {
-    if (const Setup& wanted = stage_->loop.wanted(); wanted.count > most() && !wanted.scene->has_fixed_count())
-      stage_->change([&](Setup& setup) { setup.count = most(); });
+    if (const SimulationConfig& wanted = stage_->loop.wanted();
+        wanted.count > most() && !wanted.scene->has_fixed_count())
+      stage_->change([&](SimulationConfig& config) { config.count = most(); });
     stage_->frame();
     gl::check("a frame");
     // The loop outlives errors, so only its notice shows them.
@@ -70,26 +71,26 @@ class RestlessUser {
   }
 
   void scene() {
-    stage_->loop.request(make_setup(one_of(scenes_), 1 + below(2000), stage_->loop.wanted().path));
+    stage_->loop.request(make_config(one_of(scenes_), 1 + below(2000), stage_->loop.wanted().execution));
   }
 
   void count() {
     const auto count = std::llround(std::pow(static_cast<double>(most()), below(101) / 100.0));
     if (!stage_->loop.wanted().scene->has_fixed_count())
-      stage_->change([&](Setup& setup) { setup.count = count; });
+      stage_->change([&](SimulationConfig& config) { config.count = count; });
   }
 
-  void path() {
+  void execution() {
     const auto backend =
-        static_cast<Backend>(std::min(below(stage_->loop.abilities().machine.has_gpu() ? 5 : 2), 2));
+        static_cast<Backend>(std::min(below(stage_->loop.capabilities().machine.has_gpu() ? 5 : 2), 2));
     const auto transfer = static_cast<Transfer>(below(4));
     const auto precision = below(6) == 0 ? Precision::f64 : Precision::f32;
     const int block_size = 32 << below(5);
-    stage_->change([&](Setup& setup) {
-      setup.path.backend = backend;
-      setup.path.transfer = transfer;
-      setup.path.block_size = block_size;
-      setup.precision = precision;
+    stage_->change([&](SimulationConfig& config) {
+      config.execution.backend = backend;
+      config.execution.transfer = transfer;
+      config.execution.block_size = block_size;
+      config.precision = precision;
     });
   }
 
@@ -119,8 +120,8 @@ class RestlessUser {
   }
 
   void click() {
-    if (stage_->overlay.landmarks().empty()) return;
-    const auto [name, box] = one_of(stage_->overlay.landmarks());
+    if (stage_->overlay.widget_bounds().empty()) return;
+    const auto [name, box] = one_of(stage_->overlay.widget_bounds());
     // The slider reaches all the memory there is, and these start measurements of some seconds.
     if (name == "slider" || lower_case(name) == "roofline" ||
         lower_case(name).find("sweep") != std::string::npos)
@@ -170,7 +171,7 @@ Holdings holdings_at_rest(LiveStage& stage, RestlessUser& user, Backend backend)
   stage.picture.resize({320, 200});
   stage.loop.viewer().view = {};
   for (const char* const scene : {"dam-break", "tidal"}) {
-    stage.loop.request(scene_setup(scene, 500, backend));
+    stage.loop.request(scene_config(scene, 500, backend));
     stage.loop.set_paused(false);
     stage.play_on();
   }
@@ -203,7 +204,7 @@ ON_FAST_BACKENDS(RandomActions);
 
 TEST_P(RandomActions, BringNoCrashHangErrorOrGrowth) {
   const std::int64_t actions = parse_count(platform::environment("MOTES_TEST_ACTIONS").value_or("300"));
-  LiveStage& stage = start(scene_setup("tidal", 1000, GetParam()), {}, {480, 320});
+  LiveStage& stage = start(scene_config("tidal", 1000, GetParam()), {}, {480, 320});
   RestlessUser user(
       stage, static_cast<std::uint64_t>(parse_count(platform::environment("MOTES_TEST_SEED").value_or("1"))));
   std::vector<Holdings> held;

@@ -24,9 +24,9 @@ class ResizablePicture final : public Surface {
 // What the window runs, on a picture that needs no display and can change its size.
 class LiveStage {
  public:
-  LiveStage(const gl::Info& info, const Setup& setup, const Disabled& disabled, gl::Size size)
+  LiveStage(const gl::Info& info, const SimulationConfig& config, const Disabled& disabled, gl::Size size)
       : picture(size, info),
-        loop(Abilities::probe(Machine::survey(true), info, 0, disabled), picture, setup, Timing::live),
+        loop(Capabilities::probe(Machine::detect(true), info, 0, disabled), picture, config, Timing::live),
         show(loop, settings, false),
         overlay(loop, show, nullptr) {}
 
@@ -41,17 +41,17 @@ class LiveStage {
 
   // Until the wanted set-up has shown some new states.
   void play_on(int states = 3) {
-    double time = loop.shown().time;
+    double time = loop.displayed().time;
     until([&] {
-      const bool arrived = loop.running() == loop.wanted() && loop.shown().count == loop.wanted().count;
-      return arrived && std::exchange(time, loop.shown().time) < loop.shown().time && --states == 0;
+      const bool arrived = loop.running() == loop.wanted() && loop.displayed().count == loop.wanted().count;
+      return arrived && std::exchange(time, loop.displayed().time) < loop.displayed().time && --states == 0;
     });
   }
 
-  void change(const std::function<void(Setup&)>& edit) {
-    Setup setup = loop.wanted();
-    edit(setup);
-    loop.request(setup);
+  void change(const std::function<void(SimulationConfig&)>& edit) {
+    SimulationConfig config = loop.wanted();
+    edit(config);
+    loop.request(config);
   }
 
   [[nodiscard]] std::string notice() const { return loop.notice() ? loop.notice()->text : ""; }
@@ -76,9 +76,9 @@ class WithStage : public OnEachBackend {
     }
   }
 
-  LiveStage& start(const motes::Setup& setup, const Disabled& disabled = {}, gl::Size size = {200, 150}) {
+  LiveStage& start(const SimulationConfig& config, const Disabled& disabled = {}, gl::Size size = {200, 150}) {
     stage_.reset();
-    return stage_.emplace(context_.value().info(), setup, disabled, size);
+    return stage_.emplace(context_.value().info(), config, disabled, size);
   }
 
  private:

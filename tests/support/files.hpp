@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/core/error.hpp"
+#include "sim/base/error.hpp"
 #include "sim/io/file.hpp"
 #include "sim/io/input.hpp"
 #include "sim/scenes/open.hpp"
@@ -11,7 +11,7 @@
 namespace motes::test {
 
 // Whatever format the bytes are in.
-inline Opened open_bytes(std::string bytes, const std::string& columns = "") {
+inline OpenedFile open_bytes(std::string bytes, const std::string& columns = "") {
   Input input = Input::of_bytes(std::move(bytes));
   return open_input(input, "bytes", {.columns = columns});
 }
@@ -28,11 +28,11 @@ inline std::string listed(std::span<const Body> bodies) {
   return text;
 }
 
-inline std::string listed(const Opened& opened) {
-  return listed(opened.scene->bodies);
+inline std::string listed(const OpenedFile& opened) {
+  return listed(opened.scene->physics.bodies);
 }
 
-inline std::string notes_of(const Opened& opened) {
+inline std::string notes_of(const OpenedFile& opened) {
   std::string all;
   for (const std::string& note : opened.notes) all += note + "\n";
   return all;
@@ -50,9 +50,9 @@ class Bytes {
   }
 
   // Between two copies of its length, as Fortran writes.
-  Bytes& add_record(const std::string& record) {
-    add<std::uint32_t>({static_cast<double>(record.size())}).text += record;
-    return add<std::uint32_t>({static_cast<double>(record.size())});
+  Bytes& add_record(const std::string& vertex) {
+    add<std::uint32_t>({static_cast<double>(vertex.size())}).text += vertex;
+    return add<std::uint32_t>({static_cast<double>(vertex.size())});
   }
 
   std::string text;

@@ -3,31 +3,37 @@
 #include <algorithm>
 #include <random>
 
-#include "sim/diagnostics.hpp"
-#include "sim/models/registry.hpp"
+#include "sim/base/platform.hpp"
 #include "sim/scenes/from_bodies.hpp"
+#include "sim/scenes/model_registry.hpp"
+#include "sim/simulation/diagnostics.hpp"
 
 namespace motes::test {
 
-Path path_of(Backend backend, Transfer transfer) {
+bool gpu_is_required() {
+  return platform::environment("MOTES_REQUIRE_GPU") == "1";
+}
+
+ExecutionConfig execution_of(Backend backend, Transfer transfer) {
   return {.backend = backend, .transfer = transfer, .threads = 2};
 }
 
-Setup scene_setup(std::string_view scene, std::int64_t count, Backend backend, Precision precision,
-                  const std::vector<std::string>& settings) {
-  Setup setup = make_setup(find_scene(builtin_scenes(), scene), count, path_of(backend));
-  setup.precision = precision;
-  for (const std::string& setting : settings) setup.parameters.assign(setting);
-  return setup;
+SimulationConfig scene_config(std::string_view scene, std::int64_t count, Backend backend, Precision precision,
+                              const std::vector<std::string>& settings) {
+  SimulationConfig config = make_config(find_scene(builtin_scenes(), scene), count, execution_of(backend));
+  config.precision = precision;
+  for (const std::string& setting : settings) config.parameters.assign(setting);
+  return config;
 }
 
-Setup bodies_setup(std::vector<Body> bodies, Backend backend, Precision precision,
-                   const std::vector<std::string>& settings) {
-  Setup setup = make_setup(
-      std::make_shared<Scene>(scene_from_bodies("test", {std::move(bodies)}, &find_model("nbody"), settings)),
-      0, path_of(backend));
-  setup.precision = precision;
-  return setup;
+SimulationConfig bodies_config(std::vector<Body> bodies, Backend backend, Precision precision,
+                               const std::vector<std::string>& settings) {
+  SimulationConfig config =
+      make_config(std::make_shared<Scene>(
+                      scene_from_bodies("test", {std::move(bodies)}, builtin_models().find("nbody"), settings)),
+                  0, execution_of(backend));
+  config.precision = precision;
+  return config;
 }
 
 void advance(Simulation& simulation, int steps) {
@@ -37,8 +43,8 @@ void advance(Simulation& simulation, int steps) {
   }
 }
 
-std::vector<Body> bodies_after(const Setup& setup, int steps) {
-  Simulation simulation(setup);
+std::vector<Body> bodies_after(const SimulationConfig& config, int steps) {
+  Simulation simulation(config);
   advance(simulation, steps);
   return simulation.bodies();
 }

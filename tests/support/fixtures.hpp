@@ -6,25 +6,35 @@
 #include <string>
 #include <vector>
 
-#include "sim/machine.hpp"
 #include "sim/scenes/catalogue.hpp"
+#include "sim/simulation/machine.hpp"
 
-#define SKIP_WITHOUT_GPU()                                                          \
-  if (const ::motes::GpuSurvey gpus = ::motes::survey_gpus(); gpus.devices.empty()) \
-  GTEST_SKIP() << "no GPU: " << gpus.obstacle.cause
+// For a test that needs a GPU, or something of one such as interop. With MOTES_REQUIRE_GPU=1 it fails instead.
+#define SKIP_GPU_TEST(reason)                                                                     \
+  do {                                                                                            \
+    if (::motes::test::gpu_is_required()) FAIL() << "MOTES_REQUIRE_GPU is set, but " << (reason); \
+    GTEST_SKIP() << (reason);                                                                     \
+  } while (false)
+
+#define SKIP_WITHOUT_GPU()                                                        \
+  if (const ::motes::GpuList gpus = ::motes::detect_gpus(); gpus.devices.empty()) \
+  SKIP_GPU_TEST("there is no GPU: " + gpus.limitation.cause)
 
 namespace motes::test {
 
-Path path_of(Backend backend, Transfer transfer = Transfer::interop);
+bool gpu_is_required();
+
+ExecutionConfig execution_of(Backend backend, Transfer transfer = Transfer::interop);
 
 // `settings` are KEY=VALUE.
-Setup scene_setup(std::string_view scene, std::int64_t count, Backend backend,
-                  Precision precision = Precision::f32, const std::vector<std::string>& settings = {});
-Setup bodies_setup(std::vector<Body> bodies, Backend backend, Precision precision,
-                   const std::vector<std::string>& settings);
+SimulationConfig scene_config(std::string_view scene, std::int64_t count, Backend backend,
+                              Precision precision = Precision::f32,
+                              const std::vector<std::string>& settings = {});
+SimulationConfig bodies_config(std::vector<Body> bodies, Backend backend, Precision precision,
+                               const std::vector<std::string>& settings);
 
 void advance(Simulation& simulation, int steps);
-std::vector<Body> bodies_after(const Setup& setup, int steps);
+std::vector<Body> bodies_after(const SimulationConfig& config, int steps);
 double energy(const Simulation& simulation);
 
 // The root mean square of the differences, over that of the reference; the larger of positions' and

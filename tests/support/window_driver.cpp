@@ -4,8 +4,8 @@
 #include <fstream>
 #include <thread>
 
-#include "sim/core/platform.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::test {
 namespace {

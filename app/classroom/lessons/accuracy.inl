@@ -5,8 +5,8 @@ void on_gpu(Bench& bench);
 constexpr std::array checkpoints{1, 10, 100, 300, 1'000, 3'000, 10'000};
 
 inline void run_to(const Bench& bench, Simulation& simulation, int steps) {
-  while (std::lround(simulation.time() / simulation.setup().step_length()) <
-         steps) {
+  while (std::lround(simulation.time() /
+                     simulation.config().step_length()) < steps) {
     simulation.step();
     simulation.timeline().take();
   }
@@ -17,8 +17,8 @@ inline void run_to(const Bench& bench, Simulation& simulation, int steps) {
 inline void measure_parting(Bench& bench, Backend backend,
                             const char* name) {
   // [1] The same bodies, the same law
-  Simulation one(bench.setup("plummer", 128, Backend::cpu_scalar));
-  Simulation other(bench.setup("plummer", 128, backend));
+  Simulation one(bench.config("plummer", 128, Backend::cpu_scalar));
+  Simulation other(bench.config("plummer", 128, backend));
   // [end]
   for (const int steps : checkpoints) {
     run_to(bench, one, steps);
@@ -49,12 +49,13 @@ void on_cpu(Bench& bench) {
   for (const char* integrator : {"euler", "leapfrog"}) {
     for (const Precision precision : {Precision::f32, Precision::f64}) {
       // [0] Three bodies on a figure of eight
-      Setup setup = bench.setup("figure-eight", 3, Backend::cpu);
-      setup.parameters.set("dt", 0.0002);
-      setup.parameters.set("integrator", integrator);
-      setup.precision = precision;
+      SimulationConfig config =
+          bench.config("figure-eight", 3, Backend::cpu);
+      config.parameters.set("dt", 0.0002);
+      config.parameters.set("integrator", integrator);
+      config.precision = precision;
       // [end]
-      Simulation simulation(setup);
+      Simulation simulation(config);
       const double start = energy_of(simulation);
       require_right(close_to(start, -1.28714199, 1e-6), "the figure eight");
       for (const int steps : {100, 1'000, 10'000, 100'000}) {

@@ -8,8 +8,10 @@ inline void measure(Bench& bench, Backend backend, const char* model,
   for (const int count :
        {1'000, 3'000, 10'000, 30'000, 100'000, 300'000, 1'000'000}) {
     // [0] Only the model and the processor differ
-    const Setup plummer = bench.setup("plummer", count, backend);
-    Simulation simulation(with_model(plummer, find_model(model)));
+    const SimulationConfig plummer =
+        bench.config("plummer", count, backend);
+    Simulation simulation(
+        with_model(plummer, builtin_models().find(model)));
     const double ms = bench.step_ms(simulation);
     // [end]
     bench.add(0, name, count, ms);

@@ -25,9 +25,9 @@ inline bool all_are(const std::vector<float>& values, float expected) {
 
 // A star cluster, and a check of the accelerations found for it.
 struct Cluster {
-  explicit Cluster(const Setup& setup)
-      : softening(static_cast<float>(setup.parameters["softening"])),
-        bodies(Simulation(setup).bodies()),
+  explicit Cluster(const SimulationConfig& config)
+      : softening(static_cast<float>(config.parameters["softening"])),
+        bodies(Simulation(config).bodies()),
         points(bodies.size()) {
     std::ranges::transform(bodies, points.begin(), [](const Body& body) {
       const Vec3<float> at = cast<float>(body.position);

@@ -8,9 +8,9 @@ constexpr std::array baselines{"CPU imitating GPU threads", "CPU, scalar",
 
 // Motes's own step of direct gravity.
 inline void measure_step(Bench& bench, Backend backend, const char* name) {
-  const Setup setup = bench.setup("plummer", count, backend);
-  Simulation simulation(setup);
-  Cluster(setup).check(simulation.accelerations(), name);
+  const SimulationConfig config = bench.config("plummer", count, backend);
+  Simulation simulation(config);
+  Cluster(config).check(simulation.accelerations(), name);
   bench.add(0, name, bench.step_ms(simulation));
 }
 
@@ -49,8 +49,9 @@ Vec3<float> scalar_sum(const Cluster& in, std::int64_t i) {
 }
 
 void on_cpu(Bench& bench) {
-  const Setup setup = bench.setup("plummer", count, Backend::cpu_scalar);
-  const Cluster cluster(setup);
+  const SimulationConfig config =
+      bench.config("plummer", count, Backend::cpu_scalar);
+  const Cluster cluster(config);
   std::vector<Float4> found(count);
   bench.add(0, baselines[0], bench.median_ms([&] {
     return wall_ms([&] {

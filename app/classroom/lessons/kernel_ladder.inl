@@ -60,8 +60,8 @@ __global__ void tiled(const Float4* p, int n, float e2, Float4* out) {
 void on_gpu(Bench& bench) {
   const int n = std::min(
       bench.machine.gpu(bench.device).multiprocessors * 3072, 1 << 19);
-  const Setup setup = bench.setup("plummer", n, Backend::gpu);
-  const Cluster cluster(setup);
+  const SimulationConfig config = bench.config("plummer", n, Backend::gpu);
+  const Cluster cluster(config);
   const OnGpu points(cluster.points);
   GpuCeilings ceilings;
   cuda::measure_roof(bench.device, ceilings);
@@ -95,7 +95,7 @@ void on_gpu(Bench& bench) {
         rung, ms,
         rung < 2 ? 32 : 128 * each);  // one load serves a warp, or a block
   }
-  Simulation simulation(setup);
+  Simulation simulation(config);
   cluster.check(simulation.accelerations(), rungs[4]);
   // A load serves a tile of 1,024, in both directions.
   report(4, bench.step_ms(simulation), 2048);

@@ -3,7 +3,7 @@ namespace motes::lessons::transfers {
 void on_gpu(Bench& bench);
 
 constexpr int count = 1 << 24;
-constexpr auto on_the_cpu = "CPU, all threads";
+constexpr auto moved_to_cpu = "CPU, all threads";
 constexpr auto alone = "the kernel alone";
 constexpr auto pageable = "with pageable copies";
 constexpr auto pinned = "with pinned copies";
@@ -47,10 +47,11 @@ void there_and_back(const Chunk& chunk, float* host, float* x, int n,
 void measure_delivery(Bench& bench) {
   for (const Transfer mode :
        {Transfer::round_trip, Transfer::pinned, Transfer::interop}) {
-    Setup setup = bench.setup("tidal", 2'000'000, Backend::gpu);
-    setup.path.transfer = mode;
+    SimulationConfig config =
+        bench.config("tidal", 2'000'000, Backend::gpu);
+    config.execution.transfer = mode;
     bench.pause();
-    if (const auto ms = bench.services.delivered_ms(setup))
+    if (const auto ms = bench.services.delivered_ms(config))
       bench.add(2, std::string(name_of(mode)), *ms);
   }
 }
@@ -63,7 +64,7 @@ void on_gpu(Bench& bench) {
   bench.add(0, alone,
             event_ms(bench, [&] { add_one<<<count / 256, 256>>>(x); }));
 
-  const auto measure = [&](const char* name, Space space, int parts,
+  const auto measure = [&](const char* name, MemorySpace space, int parts,
                            int steps) {
     const Buffer buffer(space, count * sizeof(float));
     auto* const host = buffer.data<float>();
@@ -83,9 +84,9 @@ void on_gpu(Bench& bench) {
     require_right(std::count(host, host + count, expected) == count, name);
     bench.add(0, name, ms / steps);
   };
-  measure(pageable, Space::pageable, 1, 1);
-  measure(pinned, Space::pinned, 1, 1);
-  measure(overlapped, Space::pinned, 8, 1);
+  measure(pageable, MemorySpace::pageable, 1, 1);
+  measure(pinned, MemorySpace::pinned, 1, 1);
+  measure(overlapped, MemorySpace::pinned, 8, 1);
   const Event& origin = chunks[0]->marks[0];
   constexpr std::array stages{"upload", "kernel", "download"};
   for (const auto& chunk : chunks) {
@@ -93,14 +94,14 @@ void on_gpu(Bench& bench) {
       bench.add(1, stages.at(k), chunk->marks.at(k).ms_since(origin),
                 chunk->marks.at(k + 1).ms_since(origin));
   }
-  measure(staying, Space::pinned, 1, 100);
+  measure(staying, MemorySpace::pinned, 1, 100);
   measure_delivery(bench);
 }
 #else
 void on_cpu(Bench& bench) {
   std::vector<float> x(count);
   float expected = 0;
-  bench.add(0, on_the_cpu, bench.median_ms([&] {
+  bench.add(0, moved_to_cpu, bench.median_ms([&] {
     ++expected;
     return wall_ms([&] {
       cpu::for_shares(bench.machine.threads, 0, count, 1024,
@@ -110,11 +111,11 @@ void on_cpu(Bench& bench) {
                       });
     });
   }));
-  require_right(all_are(x, expected), on_the_cpu);
+  require_right(all_are(x, expected), moved_to_cpu);
 }
 
 Sentences explain(const Readings& got) {
-  const double cpu = got.last(on_the_cpu);
+  const double cpu = got.last(moved_to_cpu);
   if (!got.has(alone))
     return {format("The CPU added 1 to 64 MiB of numbers in {}.",
                    format_ms(cpu))};

@@ -19,7 +19,7 @@ void in_child() {
   std::array<double, 3 + launches> ms{};
   // [0] In a fresh process
   ms[0] = wall_ms([] { check(cudaFree(nullptr), "starting"); });
-  ms[1] = wall_ms([&] { x = Buffer(Space::device, 4UL * count); });
+  ms[1] = wall_ms([&] { x = Buffer(MemorySpace::device, 4UL * count); });
   check(cudaMemset(x.data(), 0, x.bytes()), "clearing");
   wait_for_gpu();
   for (std::size_t k = 2; k < ms.size(); ++k) {
@@ -47,7 +47,7 @@ void on_gpu(Bench& bench) {
 void on_cpu(Bench& bench) {
   constexpr std::size_t count = std::size_t{1} << 24U;
   // [1] The CPU warms up too
-  const Buffer fresh(Space::pageable, count * sizeof(float));
+  const Buffer fresh(MemorySpace::pageable, count * sizeof(float));
   const auto fill = [&] { std::fill_n(fresh.data<float>(), count, 1.0F); };
   const double first = wall_ms(fill);
   const double later = bench.median_ms([&] { return wall_ms(fill); });

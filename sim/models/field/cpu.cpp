@@ -14,7 +14,7 @@ namespace motes::field::HWY_NAMESPACE {
 namespace {
 
 template <class T>
-HWY_FLATTEN void run_simd(const Params<T>& params, const Particles<T>& particles, const RecordRange& range,
+HWY_FLATTEN void run_simd(const Params<T>& params, const Particles<T>& particles, const VertexRange& range,
                           bool stepping) {
   using Lanes = motes::HWY_NAMESPACE::SimdLanes<T>;
   stepping ? integrate_range<Lanes>(params, particles, range) : pack_range<Lanes>(params, particles, range);
@@ -39,7 +39,7 @@ namespace {
 
 template <class T>
 void run_range(Backend backend, const Params<T>& params, const Particles<T>& particles,
-               const RecordRange& range, bool stepping) {
+               const VertexRange& range, bool stepping) {
   if (backend == Backend::cpu) {
     HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(run_simd<T>)(params, particles, range, stepping);
   } else if (stepping) {
@@ -62,18 +62,18 @@ class CpuStepper final : public Stepper {
     });
   }
 
-  void integrate(const StepContext& context, RecordRanges ranges) override {
-    const Task task = integrate_task(context.setup, context.state.count, ranges.front().records != nullptr);
-    context.timeline.time(task, Lane::worker, [&] { context.state.count = run(context, ranges, true); });
+  void integrate(const StepContext& context, VertexRanges ranges) override {
+    const Task task = integrate_task(context.config, context.state.count, ranges.front().vertices != nullptr);
+    context.timeline.time(task, Track::worker, [&] { context.state.count = run(context, ranges, true); });
   }
 
-  void pack(const StepContext& context, RecordRanges ranges) override {
-    context.timeline.time(pack_task(context.setup, context.state.count), Lane::worker,
+  void pack(const StepContext& context, VertexRanges ranges) override {
+    context.timeline.time(pack_task(context.config, context.state.count), Track::worker,
                           [&] { run(context, ranges, false); });
   }
 
-  void paint(const StepContext& context, RecordRanges ranges) override {
-    cpu::paint<T>(context, ranges, log_, Shades<T>{make_params<T>(context, false)});
+  void recolour(const StepContext& context, VertexRanges ranges) override {
+    cpu::recolour<T>(context, ranges, log_, Shades<T>{make_params<T>(context, false)});
   }
 
  private:
@@ -82,29 +82,29 @@ class CpuStepper final : public Stepper {
   static constexpr std::int64_t piece_size = 1 << 15;
 
   // Works in slices of some milliseconds; returns how many particles it reached.
-  std::int64_t run(const StepContext& context, RecordRanges ranges, bool stepping) {
+  std::int64_t run(const StepContext& context, VertexRanges ranges, bool stepping) {
     const Params<T> params = make_params<T>(context, stepping);
     const Particles<T> particles = context.state.particles<T>();
-    const Path& path = context.setup.path;
-    const std::int64_t slice_size = std::int64_t{path.stepping_threads()} << 20;
+    const ExecutionConfig& execution = context.config.execution;
+    const std::int64_t slice_size = std::int64_t{execution.stepping_threads()} << 20;
     log_.fit(context.state.count);
-    for (const RecordRange& range : ranges) {
+    for (const VertexRange& range : ranges) {
       for (std::int64_t done = 0; done < range.count; done += slice_size) {
-        const RecordRange slice = range.part(done, std::min(slice_size, range.count - done));
+        const VertexRange slice = range.part(done, std::min(slice_size, range.count - done));
         if (stepping && slice.first > 0 && context.control.may_drop_from(slice.first)) return slice.first;
-        const auto run_share = [&](const RecordRange& share) {
-          run_range(path.backend, params, particles, share, stepping);
+        const auto run_share = [&](const VertexRange& share) {
+          run_range(execution.backend, params, particles, share, stepping);
           log_.note(share.first, share.first + share.count);
         };
         if (context.state.count < beyond_the_caches) {
-          cpu::for_records(path.stepping_threads(), slice, run_share);
+          cpu::for_records(execution.stepping_threads(), slice, run_share);
         } else {
-          cpu::for_pieces(
-              path.stepping_threads(), (slice.count + piece_size - 1) / piece_size, [&](std::int64_t piece) {
-                run_share(
-                    slice.part(piece * piece_size, std::min(piece_size, slice.count - piece * piece_size)));
-                return true;
-              });
+          cpu::for_pieces(execution.stepping_threads(), (slice.count + piece_size - 1) / piece_size,
+                          [&](std::int64_t piece) {
+                            run_share(slice.part(piece * piece_size,
+                                                 std::min(piece_size, slice.count - piece * piece_size)));
+                            return true;
+                          });
         }
         context.control.report(slice.first + slice.count, context.state.count);
       }
@@ -117,8 +117,8 @@ class CpuStepper final : public Stepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_cpu(const Setup& setup) {
-  return make_in_precision<CpuStepper>(setup);
+std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config) {
+  return make_in_precision<CpuStepper>(config);
 }
 
 }  // namespace motes::field

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/lanes.hpp"
+#include "sim/base/lanes.hpp"
 #include "sim/models/field/params.hpp"
 
 // Test particles in a prescribed field. N is float, double or a SIMD vector of T.
@@ -52,7 +52,7 @@ MOTES_HD typename Lanes::Number age_of(const Params<T>& params, std::int64_t i) 
 }
 
 template <class N, class T>
-MOTES_HD N tone_of(const Params<T>& params, const Vec3<N>& position, const Vec3<N>& velocity, N age) {
+MOTES_HD N packed_colour_of(const Params<T>& params, const Vec3<N>& position, const Vec3<N>& velocity, N age) {
   N shade = age;
   if (params.colouring == Colouring::speed) {
     shade = shade_of(dot(velocity, velocity), N(params.typical * params.typical));
@@ -67,7 +67,7 @@ MOTES_HD N tone_of(const Params<T>& params, const Vec3<N>& position, const Vec3<
   }
   // Fading in and out hides births and deaths.
   const N fade = lesser(lesser(age * N(40), N(4) - age * N(4)), N(1));
-  return make_tone(params.lifetime > 0 ? fade : N(1), shade);
+  return pack_colour(params.lifetime > 0 ? fade : N(1), shade);
 }
 
 template <class T>
@@ -94,8 +94,8 @@ template <class T>
 struct Shades {
   Params<T> params;
 
-  [[nodiscard]] MOTES_HD float shade(Paint paint, std::int64_t i) const {
-    if (paint == Paint::age) return float(age_of<ScalarLanes<T>>(params, i));
+  [[nodiscard]] MOTES_HD float shade(Colouring colouring, std::int64_t i) const {
+    if (colouring == Colouring::age) return float(age_of<ScalarLanes<T>>(params, i));
     Random random = chance_at_birth(params, i);
     return category_shade(static_cast<std::uint64_t>(&params.sources.pick(random) - params.sources.items));
   }

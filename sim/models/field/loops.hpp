@@ -9,10 +9,10 @@ namespace motes::field {
 
 template <class Lanes, class T>
 MOTES_HD void pack_lanes(const Params<T>& params, const Particles<T>& particles, std::int64_t i,
-                         DrawRecord* to) {
+                         ParticleVertex* to) {
   const auto position = load<Lanes>(particles.position, i);
   const auto velocity = load<Lanes>(particles.velocity, i);
-  Lanes::store_records(position, tone_of(params, position, velocity, age_of<Lanes>(params, i)), to);
+  Lanes::store_records(position, packed_colour_of(params, position, velocity, age_of<Lanes>(params, i)), to);
 }
 
 // Out of line: it is rare, and would crowd the loop's registers.
@@ -29,7 +29,7 @@ MOTES_HD void fetch(const Vec3Array<T>& array, std::int64_t i) {
 
 // The arguments are copies, so that the compiler knows that no store can change them.
 template <class Lanes, class T>
-MOTES_HD void integrate_range(const Params<T> params, const Particles<T> particles, const RecordRange range) {
+MOTES_HD void integrate_range(const Params<T> params, const Particles<T> particles, const VertexRange range) {
   using N = typename Lanes::Number;
   for (std::int64_t k = 0; k < range.count; k += Lanes::width) {
     const std::int64_t i = range.first + k;
@@ -44,14 +44,14 @@ MOTES_HD void integrate_range(const Params<T> params, const Particles<T> particl
     store<Lanes>(velocity, particles.velocity, i);
     if (Lanes::any(age_of<Lanes>(params, i) < N(params.age_step)))
       renew_expired(params, particles, i, Lanes::width);
-    if (range.records != nullptr) pack_lanes<Lanes>(params, particles, i, range.records + k);
+    if (range.vertices != nullptr) pack_lanes<Lanes>(params, particles, i, range.vertices + k);
   }
 }
 
 template <class Lanes, class T>
-MOTES_HD void pack_range(const Params<T> params, const Particles<T> particles, const RecordRange range) {
+MOTES_HD void pack_range(const Params<T> params, const Particles<T> particles, const VertexRange range) {
   for (std::int64_t k = 0; k < range.count; k += Lanes::width) {
-    pack_lanes<Lanes>(params, particles, range.first + k, range.records + k);
+    pack_lanes<Lanes>(params, particles, range.first + k, range.vertices + k);
   }
 }
 

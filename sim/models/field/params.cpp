@@ -4,54 +4,51 @@
 #include <array>
 #include <cmath>
 #include <utility>
+#include "sim/models/embedded_scenes.hpp"
 
 namespace motes::field {
 namespace {
 
-constexpr std::array<std::string_view, 3> scenes{"tidal", "fountain", "attractor"};
-constexpr std::array<std::string_view, 2> off_on{"off", "on"};
-
-constexpr std::array parameters{
-    ParameterSpec{.name = "dt",
-                  .unit = "time",
-                  .help = "The length of a step",
-                  .initial = 0.01,
-                  .low = 1e-9,
-                  .high = 1e3,
-                  .slider = Slider::relative,
-                  .slider_low = 0.1,
-                  .slider_high = 3},
-    ParameterSpec{
-        .name = "G", .help = "The strength of the attractors", .initial = 1, .high = 1e6, .slider_high = 3},
-    ParameterSpec{.name = "gravity",
-                  .unit = "length/time\u00b2",
-                  .help = "A uniform downward pull",
-                  .low = -1e6,
-                  .high = 1e6,
-                  .slider_high = 10},
-    ParameterSpec{.name = "drag",
-                  .unit = "1/time",
-                  .help = "The rate at which speed decays",
-                  .high = 1e6,
-                  .slider_high = 3},
-    ParameterSpec{.name = "swirl",
-                  .unit = "length/time\u00b2",
-                  .help = "A push around the vertical axis",
-                  .low = -1e6,
-                  .high = 1e6,
-                  .slider_low = -3,
-                  .slider_high = 3,
-                  .affects_cost = true},
-    ParameterSpec{.name = "floor", .help = "A floor at z = 0", .choices = off_on, .affects_cost = true},
-    ParameterSpec{
-        .name = "bounce", .help = "The share of vertical speed kept off the floor", .initial = 0.5, .high = 1},
-    ParameterSpec{.name = "lifetime",
-                  .unit = "time",
-                  .help = "How long until a particle is emitted again; 0 is never",
-                  .high = 1e9,
-                  .slider_high = 40,
-                  .affects_cost = true},
-};
+std::vector<ParameterSpec> parameter_specs() {
+  return {
+      {.name = "dt",
+       .unit = "time",
+       .help = "The length of a step",
+       .initial = 0.01,
+       .low = 1e-9,
+       .high = 1e3,
+       .slider = Slider::relative,
+       .slider_low = 0.1,
+       .slider_high = 3},
+      {.name = "G", .help = "The strength of the attractors", .initial = 1, .high = 1e6, .slider_high = 3},
+      {.name = "gravity",
+       .unit = "length/time\u00b2",
+       .help = "A uniform downward pull",
+       .low = -1e6,
+       .high = 1e6,
+       .slider_high = 10},
+      {.name = "drag",
+       .unit = "1/time",
+       .help = "The rate at which speed decays",
+       .high = 1e6,
+       .slider_high = 3},
+      {.name = "swirl",
+       .unit = "length/time\u00b2",
+       .help = "A push around the vertical axis",
+       .low = -1e6,
+       .high = 1e6,
+       .slider_low = -3,
+       .slider_high = 3,
+       .affects_cost = true},
+      {.name = "floor", .help = "A floor at z = 0", .choices = {"off", "on"}, .affects_cost = true},
+      {.name = "bounce", .help = "The share of vertical speed kept off the floor", .initial = 0.5, .high = 1},
+      {.name = "lifetime",
+       .unit = "time",
+       .help = "How long until a particle is emitted again; 0 is never",
+       .high = 1e9,
+       .slider_high = 40,
+       .affects_cost = true}};
+}
 
 // Whole multiples of 256, so that the 24-bit ages of the law tick over exactly once a lifetime.
 std::uint64_t life_clock(double time, double lifetime) {
@@ -64,7 +61,7 @@ Source<T> place_source(Source<double> source, const Scene& scene, double strengt
   source.turn = std::fmod(source.spin * time, two_pi<double>);
   source.pull = strength;
   if (source.attractor >= 0) {
-    const Attractor& carrier = scene.attractors[static_cast<std::size_t>(source.attractor)];
+    const Attractor& carrier = scene.physics.attractors[static_cast<std::size_t>(source.attractor)];
     const Body now = carrier.at(time);
     source.centre += now.position;
     source.velocity += now.velocity;
@@ -76,20 +73,22 @@ Source<T> place_source(Source<double> source, const Scene& scene, double strengt
 
 }  // namespace
 
-constexpr Model model{.name = "field",
-                      .family = "field",
-                      .parameters = parameters,
-                      .scenes = scenes,
-                      .grows_in_place = true,
-                      .count_per_core = 100'000,
-                      .count_per_multiprocessor = 60'000,
-                      .make_cpu = make_cpu,
-                      .make_gpu = MOTES_IF_CUDA(make_gpu)};
+Model make_model() {
+  return {.name = "field",
+          .family = "field",
+          .parameters = Parameters(parameter_specs()),
+          .scenes = embedded_scenes({"tidal", "fountain", "attractor"}),
+          .grows_in_place = true,
+          .count_per_core = 100'000,
+          .count_per_multiprocessor = 60'000,
+          .make_cpu = make_cpu,
+          .make_gpu = MOTES_IF_CUDA(make_gpu)};
+}
 
 template <class T>
 Params<T> make_params(const StepContext& context, bool stepping) {
-  const Parameters& values = context.setup.parameters;
-  const Scene& scene = *context.setup.scene;
+  const Parameters& values = context.config.parameters;
+  const Scene& scene = *context.config.scene;
   const double dt = stepping ? values["dt"] : 0;
   const double start = context.state.time;
   const double end = start + dt;
@@ -98,7 +97,7 @@ Params<T> make_params(const StepContext& context, bool stepping) {
 
   Params<T> params{};
   params.step = {T(dt), T(std::exp(-values["drag"] * dt))};
-  for (const Attractor& attractor : scene.attractors) {
+  for (const Attractor& attractor : scene.physics.attractors) {
     const auto well_at = [&](double time) -> typename Params<T>::Well {
       return {cast<T>(attractor.at(time).position), T(strength * attractor.mass),
               T(attractor.softening * attractor.softening)};
@@ -114,12 +113,12 @@ Params<T> make_params(const StepContext& context, bool stepping) {
   params.lifetime = T(lifetime);
   params.clock = life_clock(end, lifetime);
   params.age_step = T(static_cast<double>(params.clock - life_clock(start, lifetime)) * 0x1p-32);
-  for (const Source<double>& source : scene.sources) {
+  for (const Source<double>& source : scene.physics.sources) {
     params.sources.items[params.sources.count++] = place_source<T>(source, scene, strength, end);
   }
-  params.seed = context.setup.seed;
-  params.colouring = scene.look.colouring;
-  params.typical = T(scene.look.typical);
+  params.seed = context.config.seed;
+  params.colouring = scene.view.look.colouring;
+  params.typical = T(scene.view.look.typical);
   return params;
 }
 
@@ -132,26 +131,26 @@ Growth plan_growth(const StepContext& context) {
   // Particles a Fibonacci number apart are nearly of an age (see age_stride), so a copy keeps its colour.
   std::int64_t period = 1;
   for (std::int64_t next = 2; next <= live;) period = std::exchange(next, next + period);
-  const double spacing = context.setup.scene->viewpoint.distance / std::sqrt(static_cast<double>(period));
-  return {period, std::min(0.2 * spacing, 0.02 * context.setup.scene->viewpoint.distance)};
+  const double spacing = context.config.scene->view.viewpoint.distance / std::sqrt(static_cast<double>(period));
+  return {period, std::min(0.2 * spacing, 0.02 * context.config.scene->view.viewpoint.distance)};
 }
 
 // docs/measuring.md explains the counting.
-Task integrate_task(const Setup& setup, std::int64_t particles, bool packing) {
-  const Parameters& values = setup.parameters;
-  const auto wells = static_cast<double>(setup.scene->attractors.size());
-  Work each{.bytes = 12.0 * static_cast<double>(size_of(setup.precision)),
+Task integrate_task(const SimulationConfig& config, std::int64_t particles, bool packing) {
+  const Parameters& values = config.parameters;
+  const auto wells = static_cast<double>(config.scene->physics.attractors.size());
+  Work each{.bytes = 12.0 * static_cast<double>(size_of(config.precision)),
             .flops = 24 + 18 * wells + (values["swirl"] != 0 ? 9 : 0) + (values["floor"] != 0 ? 2 : 0)};
-  if (packing) each += {.bytes = sizeof(DrawRecord), .flops = pack_task(setup, 1).work.flops};
+  if (packing) each += {.bytes = sizeof(ParticleVertex), .flops = pack_task(config, 1).work.flops};
   return {Stage::kernel, "integrate", each * static_cast<double>(particles)};
 }
 
-Task pack_task(const Setup& setup, std::int64_t particles) {
-  const Scene& scene = *setup.scene;
-  Work each{.bytes = 6.0 * static_cast<double>(size_of(setup.precision)) + sizeof(DrawRecord), .flops = 7};
-  if (scene.look.colouring == Colouring::speed) each.flops += 17;
-  if (scene.look.colouring == Colouring::depth)
-    each.flops += 13 + 11 * static_cast<double>(scene.attractors.size());
+Task pack_task(const SimulationConfig& config, std::int64_t particles) {
+  const Scene& scene = *config.scene;
+  Work each{.bytes = 6.0 * static_cast<double>(size_of(config.precision)) + sizeof(ParticleVertex), .flops = 7};
+  if (scene.view.look.colouring == Colouring::speed) each.flops += 17;
+  if (scene.view.look.colouring == Colouring::depth)
+    each.flops += 13 + 11 * static_cast<double>(scene.physics.attractors.size());
   return {Stage::kernel, "pack", each * static_cast<double>(particles)};
 }
 

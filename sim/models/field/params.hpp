@@ -6,7 +6,7 @@
 
 namespace motes::field {
 
-extern const Model model;
+Model make_model();
 
 template <class T>
 struct Timestep {
@@ -55,10 +55,10 @@ struct Growth {
 
 Growth plan_growth(const StepContext& context);
 
-Task integrate_task(const Setup& setup, std::int64_t particles, bool packing);
-Task pack_task(const Setup& setup, std::int64_t particles);
+Task integrate_task(const SimulationConfig& config, std::int64_t particles, bool packing);
+Task pack_task(const SimulationConfig& config, std::int64_t particles);
 
-std::unique_ptr<Stepper> make_cpu(const Setup& setup);
-std::unique_ptr<Stepper> make_gpu(const Setup& setup);
+std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config);
+std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config);
 
 }  // namespace motes::field

@@ -3,8 +3,8 @@
 
 namespace motes::fluid {
 
-std::unique_ptr<Stepper> make_gpu(const Setup& setup) {
-  return make_in_precision<grid::GpuStepper, Physics>(setup);
+std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config) {
+  return make_in_precision<grid::GpuStepper, Physics>(config);
 }
 
 }  // namespace motes::fluid

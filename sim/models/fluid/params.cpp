@@ -1,35 +1,34 @@
 #include "sim/models/fluid/params.hpp"
 
 #include <algorithm>
+#include "sim/models/embedded_scenes.hpp"
 
 namespace motes::fluid {
 namespace {
 
-constexpr std::array<std::string_view, 2> scenes{"dam-break", "wave-tank"};
-
-constexpr std::array parameters{
-    grid::dt_parameter,
-    grid::gravity_parameter,
-    ParameterSpec{.name = "stiffness",
-                  .help = "The speed of sound, over sqrt(gravity depth); at 10 the bottom is squeezed by 1%",
-                  .initial = 10,
-                  .low = 5,
-                  .high = 200,
-                  .slider_low = 5,
-                  .slider_high = 30,
-                  .restarts = true},
-    ParameterSpec{.name = "viscosity",
-                  .unit = "length\u00b2/time",
-                  .help = "The kinematic viscosity, on top of what the resolution needs",
-                  .high = 1,
-                  .slider_high = 0.3},
-    ParameterSpec{.name = "drag",
-                  .help = "The walls' stress, over density times speed squared",
-                  .initial = 0.01,
-                  .high = 0.1,
-                  .slider_high = 0.1},
-    grid::pace_parameter,
-};
+std::vector<ParameterSpec> parameter_specs() {
+  return {grid::dt_parameter(),
+          grid::gravity_parameter(),
+          {.name = "stiffness",
+           .help = "The speed of sound, over sqrt(gravity depth); at 10 the bottom is squeezed by 1%",
+           .initial = 10,
+           .low = 5,
+           .high = 200,
+           .slider_low = 5,
+           .slider_high = 30,
+           .restarts = true},
+          {.name = "viscosity",
+           .unit = "length\u00b2/time",
+           .help = "The kinematic viscosity, on top of what the resolution needs",
+           .high = 1,
+           .slider_high = 0.3},
+          {.name = "drag",
+           .help = "The walls' stress, over density times speed squared",
+           .initial = 0.01,
+           .high = 0.1,
+           .slider_high = 0.1},
+          grid::pace_parameter()};
+}
 
 // The kernel's sums over a cubic lattice at rest: over all of it, and over the half behind a wall. With so few
 // neighbours they are a few percent off the integrals, and the pressure would be as far off without them.
@@ -59,61 +58,64 @@ constexpr LatticeSums lattice_sums = [] {
   return sums;
 }();
 
-double sound_speed(const Setup& setup) {
-  return setup.parameters["stiffness"] * grid::falling_speed(setup);
+double sound_speed(const SimulationConfig& config) {
+  return config.parameters["stiffness"] * grid::falling_speed(config);
 }
 
 // Without the second term, which vanishes as the count grows, the particles would jostle for ever.
-double viscosity(const Setup& setup, double spacing) {
-  return setup.parameters["viscosity"] + 0.05 * grid::falling_speed(setup) * spacing;
+double viscosity(const SimulationConfig& config, double spacing) {
+  return config.parameters["viscosity"] + 0.05 * grid::falling_speed(config) * spacing;
 }
 
-Resolution resolve(const Setup& setup) {
-  return grid::resolve(setup, Physics::scales(setup));
+Resolution resolve(const SimulationConfig& config) {
+  return grid::resolve(config, Physics::scales(config));
 }
 
 }  // namespace
 
-constexpr Model model{.name = "fluid",
-                      .family = "fluid",
-                      .parameters = parameters,
-                      .scenes = scenes,
-                      .columns = {Columns::Size::mass, true},
-                      .has_cells = true,
-                      .scratch_numbers = grid::scratch_numbers,
-                      .count_per_core = 2'000,
-                      .count_per_multiprocessor = 2'200,
-                      .most_particles = most_sortable,
-                      .resolve = resolve,
-                      .make_cpu = make_cpu,
-                      .make_gpu = MOTES_IF_CUDA(make_gpu)};
+Model make_model() {
+  return {.name = "fluid",
+          .family = "fluid",
+          .parameters = Parameters(parameter_specs()),
+          .scenes = embedded_scenes({"dam-break", "wave-tank"}),
+          .columns = {Columns::Size::mass, true},
+          .has_cells = true,
+          .scratch_numbers = grid::scratch_numbers,
+          .count_per_core = 2'000,
+          .count_per_multiprocessor = 2'200,
+          .max_particles = max_sortable,
+          .resolve = resolve,
+          .make_cpu = make_cpu,
+          .make_gpu = MOTES_IF_CUDA(make_gpu)};
+}
 
-grid::Scales Physics::scales(const Setup& setup) {
-  const double spacing = grid::spacing_for(setup.scene->container.value(), setup.count, grid::Packing::even);
-  const double sound = sound_speed(setup);
+grid::Scales Physics::scales(const SimulationConfig& config) {
+  const double spacing =
+      grid::spacing_for(config.scene->physics.container.value(), config.count, grid::Packing::even);
+  const double sound = sound_speed(config);
   return {.spacing = spacing,
           .reach = reach_in_spacings * spacing,
           .slices = 4,
-          .longest_step = 1 / (sound / (0.7 * spacing) + 8 * viscosity(setup, spacing) / (spacing * spacing)),
+          .longest_step = 1 / (sound / (0.7 * spacing) + 8 * viscosity(config, spacing) / (spacing * spacing)),
           .speed_limit = 0.5 * sound};
 }
 
-grid::Fill Physics::fill(const Setup& setup) {
-  const double spacing = scales(setup).spacing;
-  const double sound = sound_speed(setup);
+grid::Fill Physics::fill(const SimulationConfig& config) {
+  const double spacing = scales(config).spacing;
+  const double sound = sound_speed(config);
   // It starts squeezed by its own weight.
   grid::Fill fill =
-      grid::plan_fill(setup, spacing, grid::Packing::even, setup.parameters["gravity"] / (sound * sound));
+      grid::plan_fill(config, spacing, grid::Packing::even, config.parameters["gravity"] / (sound * sound));
   fill.lattice.size = rest_density * spacing * spacing * spacing;
   fill.lattice.jitter = 1e-3 * spacing;
   return fill;
 }
 
 template <class T>
-Constants<T> Physics::constants(const Setup& setup, double spacing, double dt) {
+Constants<T> Physics::constants(const SimulationConfig& config, double spacing, double dt) {
   const LatticeSums& sums = lattice_sums;
   const double reach = reach_in_spacings * spacing;
-  const double sound = sound_speed(setup);
+  const double sound = sound_speed(config);
   const double response = sums.squeeze / sums.whole;
   // Half a spacing from a wall, its share and that share's slope are those of a mirrored lattice.
   const double share = sums.behind / sums.whole;
@@ -123,18 +125,18 @@ Constants<T> Physics::constants(const Setup& setup, double spacing, double dt) {
           .per_sum = T(1 / sums.whole),
           .stiffness = T(sound * sound / (response * response)),
           .per_slope = T(20 / (sums.whole * reach * reach)),
-          .viscosity = T(10 * viscosity(setup, spacing) / response),
+          .viscosity = T(10 * viscosity(config, spacing) / response),
           .closest_squared = T(0.0025 * reach * reach),
           .wall_share = T(share / (near * near)),
           .per_wall_reach = T(1 / ((0.5 + beyond) * spacing)),
           .wall_damping = T(0.5 * sound / spacing),
-          .wall_grip = T(2 * setup.parameters["viscosity"] / (spacing * spacing * share)),
-          .wall_drag = T(setup.parameters["drag"] / (spacing * share)),
+          .wall_grip = T(2 * config.parameters["viscosity"] / (spacing * spacing * share)),
+          .wall_drag = T(config.parameters["drag"] / (spacing * share)),
           .most_rate = T(0.25 / dt),
-          .per_full_pressure = T(response / std::pow(grid::falling_speed(setup), 2))};
+          .per_full_pressure = T(response / std::pow(grid::falling_speed(config), 2))};
 }
 
-template Constants<float> Physics::constants(const Setup&, double, double);
-template Constants<double> Physics::constants(const Setup&, double, double);
+template Constants<float> Physics::constants(const SimulationConfig&, double, double);
+template Constants<double> Physics::constants(const SimulationConfig&, double, double);
 
 }  // namespace motes::fluid

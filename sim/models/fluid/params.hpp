@@ -6,7 +6,7 @@
 // Water, by smoothed-particle hydrodynamics. The grid, the walls and the integrator are in ../grid.
 namespace motes::fluid {
 
-extern const Model model;
+Model make_model();
 
 inline constexpr double rest_density = 1000;
 
@@ -14,20 +14,20 @@ inline constexpr double rest_density = 1000;
 inline constexpr double reach_in_spacings = 2.15;
 
 struct Physics {
-  static grid::Scales scales(const Setup& setup);
-  static grid::Fill fill(const Setup& setup);
+  static grid::Scales scales(const SimulationConfig& config);
+  static grid::Fill fill(const SimulationConfig& config);
 
   template <class T>
-  static Constants<T> constants(const Setup& setup, double spacing, double dt);
+  static Constants<T> constants(const SimulationConfig& config, double spacing, double dt);
 
   template <class T, class Run>
-  static bool sum(const Setup& setup, const grid::Params<T>& params, const Run& run) {
-    const Constants<T> k = constants<T>(setup, params.spacing, params.dt);
+  static bool sum(const SimulationConfig& config, const grid::Params<T>& params, const Run& run) {
+    const Constants<T> k = constants<T>(config, params.spacing, params.dt);
     return run(Density<T>{k}) && run(Forces<T>{k});
   }
 };
 
-std::unique_ptr<Stepper> make_cpu(const Setup& setup);
-std::unique_ptr<Stepper> make_gpu(const Setup& setup);
+std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config);
+std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config);
 
 }  // namespace motes::fluid

@@ -9,8 +9,8 @@
 #if HWY_ONCE
 namespace motes::grains {
 
-std::unique_ptr<Stepper> make_cpu(const Setup& setup) {
-  return make_in_precision<grid::CpuStepper, Physics, grid::WithSimd>(setup);
+std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config) {
+  return make_in_precision<grid::CpuStepper, Physics, grid::WithSimd>(config);
 }
 
 }  // namespace motes::grains

@@ -11,35 +11,37 @@ template <class T>
 class CpuStepper : public StepperBase<T> {
  public:
   void generate(const StepContext& context) final {
-    const Recipe recipe = make_recipe(context.setup);
+    const Recipe recipe = make_recipe(context.config);
     const Particles<T> particles = context.state.particles<T>();
     cpu::generate_in_pieces(context, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t i = begin; i < end; ++i) particles.set(i, gravity::generate<T>(recipe, i));
     });
   }
 
-  void integrate(const StepContext& context, RecordRanges ranges) final {
-    const Params<T> params = make_params<T>(context.setup);
+  void integrate(const StepContext& context, VertexRanges ranges) final {
+    const Params<T> params = make_params<T>(context.config);
     const Particles<T> particles = context.state.particles<T>();
     const Workspace<T> workspace = this->workspace();
     const Vec3Array<T> attractions = this->attractions();
-    const Task task = integrate_task(context.setup, ranges.front().records != nullptr);
-    cpu::for_each_particle(context, task, ranges, cpu::worth_waking, [&](std::int64_t i, DrawRecord* record) {
-      gravity::integrate(params, particles, workspace, i, attractions.get(i));
-      if (record != nullptr) *record = record_of(params, particles, i);
-    });
+    const Task task = integrate_task(context.config, ranges.front().vertices != nullptr);
+    cpu::for_each_particle(context, task, ranges, cpu::worth_waking,
+                           [&](std::int64_t i, ParticleVertex* vertex) {
+                             gravity::integrate(params, particles, workspace, i, attractions.get(i));
+                             if (vertex != nullptr) *vertex = vertex_of(params, particles, i);
+                           });
   }
 
-  void pack(const StepContext& context, RecordRanges ranges) final {
-    const Params<T> params = make_params<T>(context.setup);
+  void pack(const StepContext& context, VertexRanges ranges) final {
+    const Params<T> params = make_params<T>(context.config);
     const Particles<T> particles = context.state.particles<T>();
     cpu::for_each_particle(
-        context, pack_task(context.setup), ranges, cpu::worth_waking,
-        [&](std::int64_t i, DrawRecord* record) { *record = record_of(params, particles, i); });
+        context, pack_task(context.config), ranges, cpu::worth_waking,
+        [&](std::int64_t i, ParticleVertex* vertex) { *vertex = vertex_of(params, particles, i); });
   }
 
-  void paint(const StepContext& context, RecordRanges ranges) final {
-    cpu::paint<T>(context, ranges, log(), Shades{make_uncentred_recipe(context.setup), context.state.count});
+  void recolour(const StepContext& context, VertexRanges ranges) final {
+    cpu::recolour<T>(context, ranges, log(),
+                     Shades{make_uncentred_recipe(context.config), context.state.count});
   }
 
  protected:
@@ -48,9 +50,9 @@ class CpuStepper : public StepperBase<T> {
   void drift_all(const StepContext& context, const Params<T>& params) final {
     const Particles<T> particles = context.state.particles<T>();
     const Workspace<T> workspace = this->workspace();
-    const RecordRange all{0, params.count};
-    cpu::for_each_particle(context, drift_task(context.setup), {&all, 1}, cpu::worth_waking,
-                           [&](std::int64_t i, DrawRecord* /*record*/) {
+    const VertexRange all{0, params.count};
+    cpu::for_each_particle(context, drift_task(context.config), {&all, 1}, cpu::worth_waking,
+                           [&](std::int64_t i, ParticleVertex* /*vertex*/) {
                              workspace.points[i] = drift(params, particles, workspace, i);
                            });
     std::fill(workspace.points + params.count, workspace.points + this->padded_count(), PointMass<T>{});

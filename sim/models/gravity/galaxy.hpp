@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/draw_record.hpp"
+#include "sim/core/particle_vertex.hpp"
 #include "sim/core/source.hpp"
 
 // A disc galaxy in equilibrium, after Hernquist (1993): an exponential disc, in a bulge and a halo that are
@@ -37,10 +37,10 @@ MOTES_HD float depth_of(std::int64_t i) {
 }
 
 // Stars keep the colour of where they were born. The halo is dark matter, and is barely drawn.
-MOTES_HD float tone_of(std::int64_t i) {
+MOTES_HD float packed_colour_of(std::int64_t i) {
   const Part part = part_of(i);
-  if (part == Part::disc) return make_tone(1.0F, 0.9F - 0.75F * depth_of(i));
-  return part == Part::bulge ? make_tone(1.0F, 1.0F) : make_tone(0.05F, 0.0F);
+  if (part == Part::disc) return pack_colour(1.0F, 0.9F - 0.75F * depth_of(i));
+  return part == Part::bulge ? pack_colour(1.0F, 1.0F) : pack_colour(0.05F, 0.0F);
 }
 
 // The pull at a radius, over that radius: the square of a circular orbit's angular speed.

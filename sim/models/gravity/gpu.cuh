@@ -6,14 +6,14 @@
 namespace motes::gravity {
 
 template <class T>
-__global__ void generate_kernel(const Recipe recipe, const Particles<T> particles, const RecordRange range) {
+__global__ void generate_kernel(const Recipe recipe, const Particles<T> particles, const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
   if (k < range.count) particles.set(range.first + k, generate<T>(recipe, range.first + k));
 }
 
 template <class T>
 __global__ void drift_kernel(const Params<T> params, const Particles<T> particles, const Workspace<T> workspace,
-                             const RecordRange padded) {
+                             const VertexRange padded) {
   const std::int64_t i = cuda::thread_index();
   if (i < padded.count)
     workspace.points[i] = i < params.count ? drift(params, particles, workspace, i) : PointMass<T>{};
@@ -29,52 +29,52 @@ __global__ void keep_kernel(const Params<T> params, const Workspace<T> workspace
 template <class T>
 __global__ void integrate_kernel(const Params<T> params, const Particles<T> particles,
                                  const Workspace<T> workspace, const Vec3Array<T> attractions,
-                                 const RecordRange range) {
+                                 const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
   if (k >= range.count) return;
   const std::int64_t i = range.first + k;
   integrate(params, particles, workspace, i, attractions.get(i));
-  if (range.records != nullptr) range.records[k] = record_of(params, particles, i);
+  if (range.vertices != nullptr) range.vertices[k] = vertex_of(params, particles, i);
 }
 
 template <class T>
-__global__ void pack_kernel(const Params<T> params, const Particles<T> particles, const RecordRange range) {
+__global__ void pack_kernel(const Params<T> params, const Particles<T> particles, const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
-  if (k < range.count) range.records[k] = record_of(params, particles, range.first + k);
+  if (k < range.count) range.vertices[k] = vertex_of(params, particles, range.first + k);
 }
 
 template <class T>
 class GpuStepper : public StepperBase<T> {
  public:
   void generate(const StepContext& context) final {
-    const Recipe recipe = make_recipe(context.setup);
-    cuda::generate_in_pieces(context, [&](const RecordRange& range) {
+    const Recipe recipe = make_recipe(context.config);
+    cuda::generate_in_pieces(context, [&](const VertexRange& range) {
       cuda::launch(context, generate_kernel<T>, range.count, recipe, context.state.particles<T>(), range);
     });
   }
 
-  void integrate(const StepContext& context, RecordRanges ranges) final {
-    cuda::launch_over(context, integrate_task(context.setup, ranges.front().records != nullptr), ranges,
-                      integrate_kernel<T>, make_params<T>(context.setup), context.state.particles<T>(),
+  void integrate(const StepContext& context, VertexRanges ranges) final {
+    cuda::launch_over(context, integrate_task(context.config, ranges.front().vertices != nullptr), ranges,
+                      integrate_kernel<T>, make_params<T>(context.config), context.state.particles<T>(),
                       this->workspace(), this->attractions());
   }
 
-  void pack(const StepContext& context, RecordRanges ranges) final {
-    cuda::launch_over(context, pack_task(context.setup), ranges, pack_kernel<T>, make_params<T>(context.setup),
-                      context.state.particles<T>());
+  void pack(const StepContext& context, VertexRanges ranges) final {
+    cuda::launch_over(context, pack_task(context.config), ranges, pack_kernel<T>,
+                      make_params<T>(context.config), context.state.particles<T>());
   }
 
-  void paint(const StepContext& context, RecordRanges ranges) final {
-    cuda::paint<T>(context, ranges, workers(context),
-                   Shades{make_uncentred_recipe(context.setup), context.state.count});
+  void recolour(const StepContext& context, VertexRanges ranges) final {
+    cuda::recolour<T>(context, ranges, workers(context),
+                      Shades{make_uncentred_recipe(context.config), context.state.count});
   }
 
  protected:
   virtual Workers workers(const StepContext& context) = 0;
 
   void drift_all(const StepContext& context, const Params<T>& params) final {
-    const RecordRange padded{0, this->padded_count()};
-    cuda::launch_over(context, drift_task(context.setup), {&padded, 1}, drift_kernel<T>, params,
+    const VertexRange padded{0, this->padded_count()};
+    cuda::launch_over(context, drift_task(context.config), {&padded, 1}, drift_kernel<T>, params,
                       context.state.particles<T>(), this->workspace());
   }
 

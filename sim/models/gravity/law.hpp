@@ -77,9 +77,9 @@ MOTES_HD void integrate(const Params<T>& params, const Particles<T>& particles, 
 }
 
 template <class T>
-MOTES_HD DrawRecord record_of(const Params<T>& params, const Particles<T>& particles, std::int64_t i) {
+MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particles<T>& particles, std::int64_t i) {
   if (params.colouring == Colouring::population)
-    return make_record(particles.position.get(i), T(galaxy::tone_of(i)));
+    return make_vertex(particles.position.get(i), T(galaxy::packed_colour_of(i)));
   const Vec3<T> velocity = particles.velocity.get(i);
   const T shade = params.colouring == Colouring::index
                       ? 1 - T(i) / T(params.count > 1 ? params.count - 1 : 1)
@@ -88,7 +88,7 @@ MOTES_HD DrawRecord record_of(const Params<T>& params, const Particles<T>& parti
   const T brightness = params.heaviest > 0
                            ? T(0.08) + T(0.92) * std::sqrt(std::sqrt(particles.mass[i] / params.heaviest))
                            : T(1);
-  return make_record(particles.position.get(i), make_tone(lesser(brightness, T(1)), shade));
+  return make_vertex(particles.position.get(i), pack_colour(lesser(brightness, T(1)), shade));
 }
 
 // A group is a source, or one of a few fixed bodies; of many, it is a seventh of their list.
@@ -96,7 +96,7 @@ struct Shades {
   Recipe recipe;
   std::int64_t count;
 
-  [[nodiscard]] MOTES_HD float shade(Paint /*paint*/, std::int64_t i) const {
+  [[nodiscard]] MOTES_HD float shade(Colouring /*colouring*/, std::int64_t i) const {
     if (recipe.sources.count == 0)
       return category_shade(static_cast<std::uint64_t>(count <= 32 ? i : i * category_count / count));
     Random random(recipe.seed, static_cast<std::uint64_t>(i), 0);

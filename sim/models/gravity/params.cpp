@@ -7,22 +7,51 @@
 namespace motes::gravity {
 namespace {
 
-constexpr double record_flops = 22;
+constexpr double vertex_flops = 22;
 
-Task task_of(const char* name, const Setup& setup, double numbers, double flops, bool packing) {
-  const Work each{.bytes = numbers * static_cast<double>(size_of(setup.precision)) +
-                           (packing ? double{sizeof(DrawRecord)} : 0),
+Task task_of(const char* name, const SimulationConfig& config, double numbers, double flops, bool packing) {
+  const Work each{.bytes = numbers * static_cast<double>(size_of(config.precision)) +
+                           (packing ? double{sizeof(ParticleVertex)} : 0),
                   .flops = flops};
-  return {Stage::kernel, name, each * static_cast<double>(setup.count)};
+  return {Stage::kernel, name, each * static_cast<double>(config.count)};
 }
 
 }  // namespace
 
+std::vector<ParameterSpec> parameter_specs() {
+  return {{.name = "dt",
+           .unit = "time",
+           .help = "The length of a step",
+           .initial = 0.01,
+           .low = 1e-100,
+           .high = 1e100,
+           .slider = Slider::relative,
+           .slider_low = 0.1,
+           .slider_high = 10},
+          {.name = "G",
+           .help = "The gravitational constant",
+           .initial = 1,
+           .high = 1e100,
+           .slider = Slider::relative,
+           .slider_low = 0.1,
+           .slider_high = 10},
+          {.name = "softening",
+           .unit = "length",
+           .help = "The Plummer length, within which gravity weakens",
+           .high = 1e100,
+           .slider = Slider::relative,
+           .slider_low = 0.1,
+           .slider_high = 10},
+          {.name = "integrator",
+           .help = "Leapfrog is second order, the others first; Euler gains energy",
+           .choices = {integrator_names.begin(), integrator_names.end()}}};
+}
+
 template <class T>
-Params<T> make_params(const Setup& setup) {
-  const Parameters& values = setup.parameters;
-  const Scene& scene = *setup.scene;
-  const Units& units = scene.units;
+Params<T> make_params(const SimulationConfig& config) {
+  const Parameters& values = config.parameters;
+  const Scene& scene = *config.scene;
+  const Units& units = scene.physics.units;
   const double softening = values["softening"] / units.length;
   const double speed = units.length / units.time;
   // A body meets itself at distance zero. This much softening keeps that term 0, and not 0 times infinity,
@@ -32,32 +61,32 @@ Params<T> make_params(const Setup& setup) {
           .strength = T(values["G"] * units.mass / units.length / speed / speed),
           .softening_squared = T(std::max(softening * softening, least_squared)),
           .integrator = values.choice<Integrator>("integrator"),
-          .colouring = scene.look.colouring,
-          .typical = T(scene.look.typical),
-          .heaviest = T(scene.look.heaviest),
-          .count = setup.count};
+          .colouring = scene.view.look.colouring,
+          .typical = T(scene.view.look.typical),
+          .heaviest = T(scene.view.look.heaviest),
+          .count = config.count};
 }
 
-template Params<float> make_params(const Setup&);
-template Params<double> make_params(const Setup&);
+template Params<float> make_params(const SimulationConfig&);
+template Params<double> make_params(const SimulationConfig&);
 
-Recipe make_uncentred_recipe(const Setup& setup) {
-  Recipe recipe{.sources = {}, .seed = setup.seed, .mass = 1 / static_cast<double>(setup.count)};
-  for (Source<double> source : setup.scene->sources) {
-    source.pull = setup.parameters["G"] * source.share;
-    source.softening = source.shape == Shape::galaxy ? setup.parameters["softening"] : 0;
+Recipe make_uncentred_recipe(const SimulationConfig& config) {
+  Recipe recipe{.sources = {}, .seed = config.seed, .mass = 1 / static_cast<double>(config.count)};
+  for (Source<double> source : config.scene->physics.sources) {
+    source.pull = config.parameters["G"] * source.share;
+    source.softening = source.shape == Shape::galaxy ? config.parameters["softening"] : 0;
     recipe.sources.items[recipe.sources.count++] = source;
   }
   return recipe;
 }
 
-Recipe make_recipe(const Setup& setup) {
-  Recipe recipe = make_uncentred_recipe(setup);
+Recipe make_recipe(const SimulationConfig& config) {
+  Recipe recipe = make_uncentred_recipe(config);
   // Beyond this many bodies, chance leaves too little drift to see.
   constexpr std::int64_t most_centred = 65'536;
-  if (setup.count > most_centred) return recipe;
+  if (config.count > most_centred) return recipe;
   Totals totals;
-  for (std::int64_t i = 0; i < setup.count; ++i) {
+  for (std::int64_t i = 0; i < config.count; ++i) {
     const Body body = generate<double>(recipe, i);
     totals.add(body);
   }
@@ -71,16 +100,16 @@ Recipe make_recipe(const Setup& setup) {
   return recipe;
 }
 
-Task drift_task(const Setup& setup) {
-  return task_of("drift", setup, 14, 13, false);
+Task drift_task(const SimulationConfig& config) {
+  return task_of("drift", config, 14, 13, false);
 }
 
-Task integrate_task(const Setup& setup, bool packing) {
-  return task_of("integrate", setup, 22, packing ? 13 + record_flops : 13, packing);
+Task integrate_task(const SimulationConfig& config, bool packing) {
+  return task_of("integrate", config, 22, packing ? 13 + vertex_flops : 13, packing);
 }
 
-Task pack_task(const Setup& setup) {
-  return task_of("pack", setup, 7, record_flops, true);
+Task pack_task(const SimulationConfig& config) {
+  return task_of("pack", config, 7, vertex_flops, true);
 }
 
 }  // namespace motes::gravity

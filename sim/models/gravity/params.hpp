@@ -14,34 +14,7 @@ enum class Integrator : std::uint8_t { leapfrog, symplectic_euler, euler };
 
 inline constexpr std::array<std::string_view, 3> integrator_names{"leapfrog", "symplectic-euler", "euler"};
 
-inline constexpr std::array parameters{
-    ParameterSpec{.name = "dt",
-                  .unit = "time",
-                  .help = "The length of a step",
-                  .initial = 0.01,
-                  .low = 1e-100,
-                  .high = 1e100,
-                  .slider = Slider::relative,
-                  .slider_low = 0.1,
-                  .slider_high = 10},
-    ParameterSpec{.name = "G",
-                  .help = "The gravitational constant",
-                  .initial = 1,
-                  .high = 1e100,
-                  .slider = Slider::relative,
-                  .slider_low = 0.1,
-                  .slider_high = 10},
-    ParameterSpec{.name = "softening",
-                  .unit = "length",
-                  .help = "The Plummer length, within which gravity weakens",
-                  .high = 1e100,
-                  .slider = Slider::relative,
-                  .slider_low = 0.1,
-                  .slider_high = 10},
-    ParameterSpec{.name = "integrator",
-                  .help = "Leapfrog is second order, the others first; Euler gains energy",
-                  .choices = integrator_names},
-};
+std::vector<ParameterSpec> parameter_specs();
 
 // The constants during one step, in internal units.
 template <class T>
@@ -58,7 +31,7 @@ struct Params {
 };
 
 template <class T>
-Params<T> make_params(const Setup& setup);
+Params<T> make_params(const SimulationConfig& config);
 
 // How the sources' particles are made. The whole has a mass of 1, and its centre rests at the origin.
 struct Recipe {
@@ -69,12 +42,12 @@ struct Recipe {
   Vec3d drift{0, 0, 0};
 };
 
-Recipe make_uncentred_recipe(const Setup& setup);
-Recipe make_recipe(const Setup& setup);
+Recipe make_uncentred_recipe(const SimulationConfig& config);
+Recipe make_recipe(const SimulationConfig& config);
 
 // docs/measuring.md explains the counting.
-Task drift_task(const Setup& setup);
-Task integrate_task(const Setup& setup, bool packing);
-Task pack_task(const Setup& setup);
+Task drift_task(const SimulationConfig& config);
+Task integrate_task(const SimulationConfig& config, bool packing);
+Task pack_task(const SimulationConfig& config);
 
 }  // namespace motes::gravity

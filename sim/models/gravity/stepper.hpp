@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/vectors.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/models/gravity/law.hpp"
 
 namespace motes::gravity {
@@ -20,7 +20,7 @@ class StepperBase : public Stepper {
     points_.fit(context.state.space(), 4 * array_bytes);
     acceleration_.fit(context.state.space(), 3 * array_bytes);
     attractions_.fit(context.state.space(), 3 * array_bytes);
-    Params<T> params = make_params<T>(context.setup);
+    Params<T> params = make_params<T>(context.config);
     if (params.integrator == Integrator::leapfrog) {
       // Leapfrog starts from the force at the present positions, which is where Euler asks for it.
       params.integrator = Integrator::euler;
@@ -33,13 +33,13 @@ class StepperBase : public Stepper {
   }
 
   bool prepare(const StepContext& context) final {
-    const Params<T> params = make_params<T>(context.setup);
+    const Params<T> params = make_params<T>(context.config);
     drift_all(context, params);
     return sum_attractions(context, params);
   }
 
   std::vector<Vec3d> accelerations(const StepContext& context) final {
-    Params<T> params = make_params<T>(context.setup);
+    Params<T> params = make_params<T>(context.config);
     params.integrator = Integrator::euler;
     drift_all(context, params);
     if (!sum_attractions(context, params)) return {};

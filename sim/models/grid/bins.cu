@@ -88,7 +88,7 @@ void fill_bins(const StepContext& context, const Cells<T>& cells, const Bins& bi
   Binning<T> binning{cells, context.state.particles<T>().position, context.state.count, bins};
   const unsigned blocks = cuda::blocks_for(binning.count, together_block);
   if (static_cast<int>(blocks) <= std::min(gpu.info().blocks_together, together_block)) {
-    scratch.fit(Space::device, together_block * sizeof(std::uint32_t));
+    scratch.fit(MemorySpace::device, together_block * sizeof(std::uint32_t));
     auto* block_totals = scratch.data<std::uint32_t>();
     std::array<void*, 3> arguments{&binning, &words_ahead, static_cast<void*>(&block_totals)};
     const cudaError_t result = cudaLaunchCooperativeKernel(together_kernel<T>, blocks, together_block,

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/core/vec3.hpp"
+#include "sim/base/vec3.hpp"
 
 // The cell grid that grains and water share. Particles are sorted by cell, x first, so that the neighbours of
 // one lie in nine runs of consecutive particles: a row of cells each.

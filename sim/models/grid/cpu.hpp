@@ -16,7 +16,7 @@ template <class Physics, class WithSimd, class T>
 class CpuStepper final : public StepperBase<Physics, T> {
  public:
   void generate(const StepContext& context) override {
-    const Fill fill = Physics::fill(context.setup);
+    const Fill fill = Physics::fill(context.config);
     const Particles<T> particles = context.state.particles<T>();
     cpu::generate_in_pieces(context, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t i = begin; i < end; ++i)
@@ -26,37 +26,37 @@ class CpuStepper final : public StepperBase<Physics, T> {
 
   bool prepare(const StepContext& context) override {
     const Params<T> params = this->params_for(context);
-    context.timeline.time(sort_task(context.setup), Lane::worker, [&] { sort(context, params.cells); });
-    context.timeline.time(build_task(context.setup, params.cells.count()), Lane::worker,
+    context.timeline.time(sort_task(context.config), Track::worker, [&] { sort(context, params.cells); });
+    context.timeline.time(build_task(context.config, params.cells.count()), Track::worker,
                           [&] { find_starts(context); });
-    return Physics::sum(context.setup, params,
+    return Physics::sum(context.config, params,
                         [&](const auto& pass) { return this->run(context, params, pass); });
   }
 
-  void integrate(const StepContext& context, RecordRanges ranges) override {
+  void integrate(const StepContext& context, VertexRanges ranges) override {
     const Params<T> params = this->params_for(context);
     const Particles<T> particles = context.state.particles<T>();
     const SortedArrays<T> from = sorted();
     const Vec3Array<T> acceleration = this->acceleration();
     const std::uint32_t* const ids = this->ids();
-    cpu::for_each_particle(context, integrate_task(context.setup, ranges.front().records != nullptr), ranges,
-                           least_shared, [&](std::int64_t i, DrawRecord* record) {
+    cpu::for_each_particle(context, integrate_task(context.config, ranges.front().vertices != nullptr), ranges,
+                           least_shared, [&](std::int64_t i, ParticleVertex* vertex) {
                              grid::integrate(params, from.template at<ScalarLanes<T>>(i), ids[i],
-                                             acceleration.get(i), particles, i, record);
+                                             acceleration.get(i), particles, i, vertex);
                            });
     this->advance_clock(context);
   }
 
-  void pack(const StepContext& context, RecordRanges ranges) override {
+  void pack(const StepContext& context, VertexRanges ranges) override {
     const Params<T> params = this->params_for(context);
     const Particles<T> particles = context.state.particles<T>();
     cpu::for_each_particle(
-        context, pack_task(context.setup), ranges, least_shared,
-        [&](std::int64_t i, DrawRecord* record) { *record = record_of(params, particles, i); });
+        context, pack_task(context.config), ranges, least_shared,
+        [&](std::int64_t i, ParticleVertex* vertex) { *vertex = vertex_of(params, particles, i); });
   }
 
-  void paint(const StepContext& context, RecordRanges ranges) override {
-    cpu::paint<T>(context, ranges, log_, this->shades(context));
+  void recolour(const StepContext& context, VertexRanges ranges) override {
+    cpu::recolour<T>(context, ranges, log_, this->shades(context));
   }
 
   [[nodiscard]] std::size_t scratch_bytes() const override {
@@ -66,7 +66,7 @@ class CpuStepper final : public StepperBase<Physics, T> {
 
  protected:
   void allocate(const StepContext& context, const Cells<T>& cells) override {
-    sorted_.fit(Space::pageable, this->template bytes_of<T>(8));
+    sorted_.fit(MemorySpace::pageable, this->template bytes_of<T>(8));
     std::memset(sorted_.data(), 0, this->template bytes_of<T>(8));
     sorter_.items.resize(static_cast<std::size_t>(context.state.count));
     starts_ = std::vector<std::uint32_t>(cells.count() + 1);
@@ -83,7 +83,7 @@ class CpuStepper final : public StepperBase<Physics, T> {
   }
 
   void sort(const StepContext& context, const Cells<T>& cells) {
-    const int threads = context.setup.path.stepping_threads();
+    const int threads = context.config.execution.stepping_threads();
     const Particles<T> particles = context.state.particles<T>();
     cpu::for_shares(threads, 0, context.state.count, least_shared, [&](std::int64_t begin, std::int64_t end) {
       for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i)
@@ -107,7 +107,7 @@ class CpuStepper final : public StepperBase<Physics, T> {
   void find_starts(const StepContext& context) {
     const std::vector<Item>& items = sorter_.items;
     cpu::for_shares(
-        context.setup.path.stepping_threads(), 0, std::ssize(starts_), 8 * least_shared,
+        context.config.execution.stepping_threads(), 0, std::ssize(starts_), 8 * least_shared,
         [&](std::int64_t begin, std::int64_t end) {
           std::fill(starts_.begin() + begin, starts_.begin() + end, 0);
           auto start = static_cast<std::uint32_t>(std::ranges::lower_bound(items, begin, {}, &Item::key) -
@@ -121,8 +121,8 @@ class CpuStepper final : public StepperBase<Physics, T> {
 
   template <class Pass>
   bool run(const StepContext& context, const Params<T>& params, const Pass& pass) {
-    const Path& path = context.setup.path;
-    const int threads = path.stepping_threads();
+    const ExecutionConfig& execution = context.config.execution;
+    const int threads = execution.stepping_threads();
     const std::int64_t size =
         round_up(std::clamp<std::int64_t>(params.count / (8 * threads), 128, 2048), array_padding);
     log_.fit(params.count);
@@ -130,7 +130,7 @@ class CpuStepper final : public StepperBase<Physics, T> {
     std::atomic<std::uint64_t> tested = 0;
     std::atomic<std::uint64_t> within_reach = 0;
     bool whole = false;
-    context.timeline.time({Stage::kernel, Pass::cost.name}, Lane::worker, [&] {
+    context.timeline.time({Stage::kernel, Pass::cost.name}, Track::worker, [&] {
       whole = cpu::for_pieces(threads, pieces, [&](std::int64_t k) {
         if (context.control.cancelled()) return false;
         const Run particles{static_cast<std::uint32_t>(k * size),
@@ -139,7 +139,7 @@ class CpuStepper final : public StepperBase<Physics, T> {
             pass, &params, sorted(), starts_.data(), this->acceleration(), this->densities(), particles};
         log_.note(particles.begin, particles.end);
         const PairCounts counts =
-            path.backend == Backend::cpu ? WithSimd::sum(piece) : sum_piece<ScalarLanes<T>>(piece);
+            execution.backend == Backend::cpu ? WithSimd::sum(piece) : sum_piece<ScalarLanes<T>>(piece);
         tested += counts.tested;
         within_reach += counts.within_reach;
         context.control.report(k, pieces);
@@ -147,8 +147,8 @@ class CpuStepper final : public StepperBase<Physics, T> {
       });
     });
     if (whole)
-      context.timeline.add_work(
-          pass_work(context.setup, Pass::cost, static_cast<double>(tested), static_cast<double>(within_reach)));
+      context.timeline.add_work(pass_work(context.config, Pass::cost, static_cast<double>(tested),
+                                          static_cast<double>(within_reach)));
     return whole;
   }
 

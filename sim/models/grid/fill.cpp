@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "sim/core/error.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::grid {
 namespace {
@@ -38,29 +38,29 @@ double spacing_for(const Container& container, std::int64_t count, Packing packi
   return spacing;
 }
 
-Fill plan_fill(const Setup& setup, double spacing, Packing packing, double squeeze) {
-  const Container& container = setup.scene->container.value();
+Fill plan_fill(const SimulationConfig& config, double spacing, Packing packing, double squeeze) {
+  const Container& container = config.scene->physics.container.value();
   const Vec3d room = room_of(container);
   const double columns = sites_along(room.x, spacing, packing);
   const double rows = sites_along(room.y, spacing, packing);
   Fill fill{{.origin = container.fill_low,
              .pitch = {room.x / columns, room.y / rows, spacing},
-             .count = setup.count,
-             .seed = setup.seed},
+             .count = config.count,
+             .seed = config.seed},
             {}};
   Lattice& lattice = fill.lattice;
   if (packing == Packing::even) lattice.pitch.z *= spacing * spacing / (lattice.pitch.x * lattice.pitch.y);
   const Vec3d pitch = lattice.pitch;
-  const double filled = static_cast<double>(setup.count) * spacing * spacing * spacing / container.fill_volume;
+  const double filled = static_cast<double>(config.count) * spacing * spacing * spacing / container.fill_volume;
   lattice.surface = std::min(filled, 1.0) * (container.fill_high.z - container.fill_low.z);
   lattice.squeeze = squeeze;
   const double clearance = spacing * (packing == Packing::even ? 0.4 : 0.5);
 
   std::int64_t sites = 0;
-  for (int z = 0; sites < setup.count; ++z) {
+  for (int z = 0; sites < config.count; ++z) {
     if ((z + 1) * pitch.z > room.z * (1 + 1e-8))
       throw InputError(
-          format_count(setup.count) +
+          format_count(config.count) +
           " particles do not fit under the container's lid and around its solids; lower its fill_high");
     lattice.full_layers_end = sites;
     for (int y = 0; y < rows; ++y) {

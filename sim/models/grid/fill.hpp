@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/core/random.hpp"
+#include "sim/base/random.hpp"
 #include "sim/core/scene.hpp"
 #include "sim/core/state.hpp"
 
@@ -52,7 +52,7 @@ struct Fill {
 };
 
 // Sets the lattice's geometry. Throws InputError if the container cannot hold that many.
-Fill plan_fill(const Setup& setup, double spacing, Packing packing, double squeeze = 0);
+Fill plan_fill(const SimulationConfig& config, double spacing, Packing packing, double squeeze = 0);
 
 template <class T>
 MOTES_HD void generate(const Lattice& lattice, const SiteRun* runs, std::int64_t run_count,

@@ -9,10 +9,10 @@ template <class Physics, class T>
 class GpuStepper final : public StepperBase<Physics, T> {
  public:
   void generate(const StepContext& context) override {
-    const Fill fill = Physics::fill(context.setup);
-    const Buffer runs(Space::device, fill.runs.size() * sizeof(SiteRun));
+    const Fill fill = Physics::fill(context.config);
+    const Buffer runs(MemorySpace::device, fill.runs.size() * sizeof(SiteRun));
     cuda::copy(runs.data(), fill.runs.data(), runs.bytes());
-    cuda::generate_in_pieces(context, [&](const RecordRange& range) {
+    cuda::generate_in_pieces(context, [&](const VertexRange& range) {
       cuda::launch(context, generate_kernel<T>, range.count, fill.lattice, runs.data<SiteRun>(),
                    std::ssize(fill.runs), context.state.particles<T>(), range);
     });
@@ -23,30 +23,30 @@ class GpuStepper final : public StepperBase<Physics, T> {
     const Params<T> params = this->params_for(context);
     const Particles<T> particles = context.state.particles<T>();
     const std::uint32_t cells = params.cells.count();
-    gpu.time(build_task(context.setup, cells),
+    gpu.time(build_task(context.config, cells),
              [&] { fill_bins(context, params.cells, bins(), words_of_counts, scan_scratch_); });
-    gpu.time(sort_task(context.setup), [&] {
+    gpu.time(sort_task(context.config), [&] {
       cuda::launch(context, move_kernel<T>, params.count, particles, params.count, bins(),
                    neighbourhood().sorted);
     });
-    return Physics::sum(context.setup, params,
+    return Physics::sum(context.config, params,
                         [&](const auto& pass) { return this->run(context, params, pass); });
   }
 
-  void integrate(const StepContext& context, RecordRanges ranges) override {
-    cuda::launch_over(context, integrate_task(context.setup, ranges.front().records != nullptr), ranges,
+  void integrate(const StepContext& context, VertexRanges ranges) override {
+    cuda::launch_over(context, integrate_task(context.config, ranges.front().vertices != nullptr), ranges,
                       integrate_kernel<T>, this->params_for(context), neighbourhood(),
                       context.state.particles<T>(), tally_.on_host());
     this->advance_clock(context);
   }
 
-  void pack(const StepContext& context, RecordRanges ranges) override {
-    cuda::launch_over(context, pack_task(context.setup), ranges, pack_kernel<T>, this->params_for(context),
+  void pack(const StepContext& context, VertexRanges ranges) override {
+    cuda::launch_over(context, pack_task(context.config), ranges, pack_kernel<T>, this->params_for(context),
                       context.state.particles<T>());
   }
 
-  void paint(const StepContext& context, RecordRanges ranges) override {
-    cuda::paint<T>(context, ranges, cuda::in_blocks(context), this->shades(context));
+  void recolour(const StepContext& context, VertexRanges ranges) override {
+    cuda::recolour<T>(context, ranges, cuda::in_blocks(context), this->shades(context));
   }
 
   [[nodiscard]] std::size_t scratch_bytes() const override {
@@ -58,9 +58,9 @@ class GpuStepper final : public StepperBase<Physics, T> {
 
  protected:
   void allocate(const StepContext& /*context*/, const Cells<T>& cells) override {
-    sorted_.fit(Space::device, this->template bytes_of<Packed<T>>(2));
-    words_.fit(Space::device, this->template bytes_of<std::uint32_t>(3));
-    cells_.fit(Space::device, cell_bytes(cells.count()));
+    sorted_.fit(MemorySpace::device, this->template bytes_of<Packed<T>>(2));
+    words_.fit(MemorySpace::device, this->template bytes_of<std::uint32_t>(3));
+    cells_.fit(MemorySpace::device, cell_bytes(cells.count()));
   }
 
  private:
@@ -105,8 +105,8 @@ class GpuStepper final : public StepperBase<Physics, T> {
       });
     }
 
-    gpu.add_work([this, &setup = context.setup] {
-      return pass_work(setup, Pass::cost, tally_.first(), tally_.second());
+    gpu.add_work([this, &config = context.config] {
+      return pass_work(config, Pass::cost, tally_.first(), tally_.second());
     });
     return true;
   }

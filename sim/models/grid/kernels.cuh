@@ -30,7 +30,7 @@ struct SortedPacks {
 
 template <class T>
 __global__ void generate_kernel(const Lattice lattice, const SiteRun* runs, std::int64_t run_count,
-                                const Particles<T> particles, const RecordRange range) {
+                                const Particles<T> particles, const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
   if (k < range.count) generate(lattice, runs, run_count, particles, range.first + k);
 }
@@ -114,19 +114,19 @@ __global__ void pass_kernel(const Pass pass, const Params<T> params, const Neigh
 template <class T>
 __global__ void integrate_kernel(const Params<T> params, const Neighbourhood<T> all,
                                  const Particles<T> particles, cuda::Counts* counts_on_host,
-                                 const RecordRange range) {
+                                 const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
   if (k >= range.count) return;
   if (k == 0) *counts_on_host = *all.counts;  // cheaper than a copy of their own
   const auto i = static_cast<std::uint32_t>(range.first + k);
   integrate(params, all.sorted.with(all.sorted.places[i], i), all.sorted.ids[i], all.acceleration.get(i),
-            particles, i, range.records != nullptr ? range.records + k : nullptr);
+            particles, i, range.vertices != nullptr ? range.vertices + k : nullptr);
 }
 
 template <class T>
-__global__ void pack_kernel(const Params<T> params, const Particles<T> particles, const RecordRange range) {
+__global__ void pack_kernel(const Params<T> params, const Particles<T> particles, const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
-  if (k < range.count) range.records[k] = record_of(params, particles, range.first + k);
+  if (k < range.count) range.vertices[k] = vertex_of(params, particles, range.first + k);
 }
 
 }  // namespace motes::grid

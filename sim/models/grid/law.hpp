@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/random.hpp"
+#include "sim/base/random.hpp"
 #include "sim/models/grid/params.hpp"
 
 // A model brings one or two passes over the neighbours. A pass has:
@@ -37,23 +37,23 @@ struct Barrier {
 };
 
 template <class T>
-MOTES_HD DrawRecord record_of(const Params<T>& params, const Particle<T>& particle, std::uint32_t id) {
+MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particle<T>& particle, std::uint32_t id) {
   // Layers go up and down the palette, `typical` times in all.
   const T layer = T(id) * reciprocal(T(params.count)) * params.typical / 2;
   const T shade = params.colouring == Colouring::index
                       ? 1 - std::abs(1 - 2 * (layer - truncate(layer)))
                       : shade_of(dot(particle.velocity, particle.velocity), params.typical * params.typical);
   if (params.radius > 0)
-    return make_record(particle.position,
-                       make_tone(lesser(particle.radius * reciprocal(params.radius), T(1)), shade));
+    return make_vertex(particle.position,
+                       pack_colour(lesser(particle.radius * reciprocal(params.radius), T(1)), shade));
   // Water with few neighbours is spray: smaller, and at the palette's end.
   const T spray = lesser(positive_part(T(-0.5) - T(2.4) * particle.pressure), T(1));
-  return make_record(particle.position, make_tone(1 - T(0.55) * spray, greater(T(0.8) * shade, spray)));
+  return make_vertex(particle.position, pack_colour(1 - T(0.55) * spray, greater(T(0.8) * shade, spray)));
 }
 
 template <class T>
-MOTES_HD DrawRecord record_of(const Params<T>& params, const Particles<T>& particles, std::int64_t i) {
-  return record_of(params, {particles.position.get(i), particles.mass[i], particles.velocity.get(i), 0},
+MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particles<T>& particles, std::int64_t i) {
+  return vertex_of(params, {particles.position.get(i), particles.mass[i], particles.velocity.get(i), 0},
                    particles.id[i]);
 }
 
@@ -63,8 +63,8 @@ struct Shades {
   const std::uint8_t* densities;
   std::int64_t count;
 
-  [[nodiscard]] MOTES_HD float shade(Paint paint, std::int64_t i) const {
-    if (paint == Paint::density) return static_cast<float>(densities[i]) / 255;
+  [[nodiscard]] MOTES_HD float shade(Colouring colouring, std::int64_t i) const {
+    if (colouring == Colouring::density) return static_cast<float>(densities[i]) / 255;
     return category_shade(std::uint64_t{ids[i]} * category_count / static_cast<std::uint64_t>(count));
   }
 };
@@ -78,7 +78,7 @@ MOTES_HD std::uint8_t to_byte(T shade) {
 template <class T>
 MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint32_t id,
                         const Vec3<T>& acceleration, const Particles<T>& particles, std::int64_t i,
-                        DrawRecord* record) {
+                        ParticleVertex* vertex) {
   Vec3<T> velocity = particle.velocity + (acceleration + params.gravity) * params.dt;
   const T speed_squared = dot(velocity, velocity);
   if (speed_squared > params.speed_limit * params.speed_limit)
@@ -93,7 +93,7 @@ MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint
 
   particles.set(i, {particle.position, particle.velocity, particle.radius});
   particles.id[i] = id;
-  if (record != nullptr) *record = record_of(params, particle, id);
+  if (vertex != nullptr) *vertex = vertex_of(params, particle, id);
 }
 
 }  // namespace motes::grid

@@ -6,29 +6,34 @@
 // What models of near neighbours in a container share: all but the law between two particles, and with a wall.
 namespace motes::grid {
 
-inline constexpr ParameterSpec dt_parameter{
-    .name = "dt",
-    .unit = "time",
-    .help = "A frame's time. It is cut into as many steps as the count needs to be stable",
-    .initial = 0.01,
-    .low = 1e-9,
-    .high = 1,
-    .slider = Slider::relative,
-    .slider_low = 0.1,
-    .slider_high = 3};
+inline ParameterSpec dt_parameter() {
+  return {.name = "dt",
+          .unit = "time",
+          .help = "A frame's time. It is cut into as many steps as the count needs to be stable",
+          .initial = 0.01,
+          .low = 1e-9,
+          .high = 1,
+          .slider = Slider::relative,
+          .slider_low = 0.1,
+          .slider_high = 3};
+}
 
-inline constexpr ParameterSpec gravity_parameter{.name = "gravity",
-                                                 .unit = "length/time\u00b2",
-                                                 .help = "A uniform downward pull",
-                                                 .initial = 9.81,
-                                                 .high = 1000,
-                                                 .slider_high = 30};
+inline ParameterSpec gravity_parameter() {
+  return {.name = "gravity",
+          .unit = "length/time\u00b2",
+          .help = "A uniform downward pull",
+          .initial = 9.81,
+          .high = 1000,
+          .slider_high = 30};
+}
 
-inline constexpr ParameterSpec pace_parameter{.name = "pace",
-                                              .help = "How fast the scene's moving parts go; 0 stops them",
-                                              .initial = 1,
-                                              .high = 2,
-                                              .slider_high = 2};
+inline ParameterSpec pace_parameter() {
+  return {.name = "pace",
+          .help = "How fast the scene's moving parts go; 0 stops them",
+          .initial = 1,
+          .high = 2,
+          .slider_high = 2};
+}
 
 // The constants during one step.
 template <class T>
@@ -60,18 +65,18 @@ Params<T> make_params(const StepContext& context, const Scales& scales);
 
 // sqrt(g H), for the fall from the top of the fill, under the scene's gravity or the present one if that is
 // more.
-double falling_speed(const Setup& setup);
+double falling_speed(const SimulationConfig& config);
 
-Resolution resolve(const Setup& setup, const Scales& scales);
+Resolution resolve(const SimulationConfig& config, const Scales& scales);
 
 // The cells, as they meet the floor and two walls, without their finer slices along x.
 Outline outline_of(const Cells<double>& cells, const Container& container);
 
 // docs/measuring.md explains the counting.
-Task build_task(const Setup& setup, std::uint32_t cells);
-Task sort_task(const Setup& setup);
-Task integrate_task(const Setup& setup, bool packing);
-Task pack_task(const Setup& setup);
+Task build_task(const SimulationConfig& config, std::uint32_t cells);
+Task sort_task(const SimulationConfig& config);
+Task integrate_task(const SimulationConfig& config, bool packing);
+Task pack_task(const SimulationConfig& config);
 
 struct PassCost {
   const char* name;
@@ -79,7 +84,7 @@ struct PassCost {
   double flops_per_pair;
 };
 
-Work pass_work(const Setup& setup, const PassCost& cost, double tested, double within_reach);
+Work pass_work(const SimulationConfig& config, const PassCost& cost, double tested, double within_reach);
 
 // In numbers a particle: the sorted copy, the accelerations, the sort's three words and the cells.
 inline constexpr int scratch_numbers = 9 + 3 + 4 + 8;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/vectors.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/models/grid/fill.hpp"
 #include "sim/models/grid/law.hpp"
 
@@ -19,11 +19,11 @@ class StepperBase : public Stepper {
     if (scales_) return true;
     // There is room for a SIMD loop to start at the last particle.
     stride_ = round_up(context.state.count, array_padding) + array_padding;
-    const Space space = context.state.space();
+    const MemorySpace space = context.state.space();
     ids_.fit(space, bytes_of<std::uint32_t>(1));
     accelerations_.fit(space, bytes_of<T>(3));
     fit_densities(context);
-    const Scales scales = Physics::scales(context.setup);
+    const Scales scales = Physics::scales(context.config);
     allocate(context, make_params<T>(context, scales).cells);
     scales_ = scales;
     return true;
@@ -33,15 +33,16 @@ class StepperBase : public Stepper {
     if (!prepare(context)) return {};
     const std::vector<Vec3d> sorted = read_vectors<T>(accelerations_, stride_, context.state.count);
     std::vector<std::uint32_t> owners(sorted.size());
-    copy_bytes(owners.data(), Space::pageable, ids(), ids_.space(), owners.size() * sizeof(std::uint32_t));
+    copy_bytes(owners.data(), MemorySpace::pageable, ids(), ids_.space(),
+               owners.size() * sizeof(std::uint32_t));
     std::vector<Vec3d> by_id(sorted.size());
     for (std::size_t i = 0; i < sorted.size(); ++i) by_id[owners[i]] = sorted[i];
     return by_id;
   }
 
   [[nodiscard]] Outline outline(const StepContext& context) const final {
-    return outline_of(make_params<double>(context, Physics::scales(context.setup)).cells,
-                      context.setup.scene->container.value());
+    return outline_of(make_params<double>(context, Physics::scales(context.config)).cells,
+                      context.config.scene->physics.container.value());
   }
 
   [[nodiscard]] std::size_t scratch_bytes() const override {
@@ -52,7 +53,7 @@ class StepperBase : public Stepper {
   virtual void allocate(const StepContext& context, const Cells<T>& cells) = 0;
 
   [[nodiscard]] Params<T> params_for(const StepContext& context) const {
-    return make_params<T>(context, scales_ ? *scales_ : Physics::scales(context.setup));
+    return make_params<T>(context, scales_ ? *scales_ : Physics::scales(context.config));
   }
 
   // The last step left its densities in the state's order. Before the first there are none.
@@ -63,7 +64,7 @@ class StepperBase : public Stepper {
   [[nodiscard]] std::uint8_t* densities() const { return densities_.data<std::uint8_t>(); }
 
   static void advance_clock(const StepContext& context) {
-    context.state.container_clock += context.setup.parameters["pace"] * context.setup.step_length();
+    context.state.container_clock += context.config.parameters["pace"] * context.config.step_length();
   }
 
   template <class Element>
@@ -79,7 +80,7 @@ class StepperBase : public Stepper {
     const auto count = static_cast<std::size_t>(context.state.count);
     if (!densities_.fit(context.state.space(), count) && context.state.time > 0) return;
     const std::vector<std::uint8_t> zeros(count);
-    copy_bytes(densities_.data(), densities_.space(), zeros.data(), Space::pageable, count);
+    copy_bytes(densities_.data(), densities_.space(), zeros.data(), MemorySpace::pageable, count);
   }
 
   std::optional<Scales> scales_;

@@ -71,11 +71,11 @@ class CpuStepper final : public gravity::CpuStepper<T> {
     const std::int64_t at_once = std::min<std::int64_t>(tiling.meetings(), 1024);
     const std::int64_t slots = 2 * at_once * tiling.tile_size;
     // Lanes past the last body add what they find, and stray bits could be slow denormals.
-    if (slots_.fit(Space::pageable, 3 * static_cast<std::size_t>(slots) * sizeof(T)))
+    if (slots_.fit(MemorySpace::pageable, 3 * static_cast<std::size_t>(slots) * sizeof(T)))
       std::fill_n(slots_.data(), slots_.bytes(), std::byte{0});
     log_.fit(params.count);
     bool whole = true;
-    context.timeline.time(forces_task(context.setup, 1), Lane::worker, [&] {
+    context.timeline.time(forces_task(context.config, 1), Track::worker, [&] {
       for (std::int64_t first = 0; first < tiling.meetings() && whole; first += at_once)
         whole =
             run(context, params,
@@ -86,8 +86,8 @@ class CpuStepper final : public gravity::CpuStepper<T> {
 
  private:
   bool run(const StepContext& context, const gravity::Params<T>& params, const Batch<T>& batch) {
-    const Backend backend = context.setup.path.backend;
-    const int threads = context.setup.path.stepping_threads();
+    const Backend backend = context.config.execution.backend;
+    const int threads = context.config.execution.stepping_threads();
     const Tiling& tiling = batch.tiling;
     const auto hold_meeting = [&](std::int64_t k) {
       if (context.control.cancelled()) return false;
@@ -111,8 +111,8 @@ class CpuStepper final : public gravity::CpuStepper<T> {
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_cpu(const Setup& setup) {
-  return make_in_precision<CpuStepper>(setup);
+std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config) {
+  return make_in_precision<CpuStepper>(config);
 }
 
 }  // namespace motes::nbody

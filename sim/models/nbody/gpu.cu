@@ -63,7 +63,7 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     const LaunchShape shape = shape_for(context);
     const std::int64_t meetings = shape.tiling.meetings();
     const std::int64_t slots = 2 * shape.meetings_per_launch * shape.tiling.tile_size;
-    slots_.fit(Space::device, 3 * static_cast<std::size_t>(slots) * sizeof(T));
+    slots_.fit(MemorySpace::device, 3 * static_cast<std::size_t>(slots) * sizeof(T));
     const auto meet = shape.hosts == few_hosts ? meet_kernel<T, few_hosts> : meet_kernel<T, many_hosts<T>>;
     last_launch_.note(context, meet, 32 * shape.warps);
     const Field<T> field{this->workspace().points, params.count, params.softening_squared};
@@ -75,7 +75,7 @@ class GpuStepper final : public gravity::GpuStepper<T> {
       const Batch<T> batch{shape.tiling, first, std::min(first + shape.meetings_per_launch, meetings),
                            vectors_in<T>(slots_, slots)};
       gpu.time(
-          forces_task(context.setup, static_cast<double>(batch.end - first) / static_cast<double>(meetings)),
+          forces_task(context.config, static_cast<double>(batch.end - first) / static_cast<double>(meetings)),
           [&] {
             meet<<<static_cast<unsigned>(batch.end - first), 32 * shape.warps, 0, gpu.stream()>>>(field, batch);
             collect_kernel<<<cuda::blocks_for(params.count, 64), 64, 0, gpu.stream()>>>(batch, params.count,
@@ -87,7 +87,7 @@ class GpuStepper final : public gravity::GpuStepper<T> {
 
  private:
   static LaunchShape shape_for(const StepContext& context) {
-    return choose_shape<T>(context.gpu->info(), context.state.count, context.setup.path.block_size);
+    return choose_shape<T>(context.gpu->info(), context.state.count, context.config.execution.block_size);
   }
 
   Buffer slots_;
@@ -96,8 +96,8 @@ class GpuStepper final : public gravity::GpuStepper<T> {
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_gpu(const Setup& setup) {
-  return make_in_precision<GpuStepper>(setup);
+std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config) {
+  return make_in_precision<GpuStepper>(config);
 }
 
 }  // namespace motes::nbody

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/core/lanes.hpp"
+#include "sim/base/lanes.hpp"
 #include "sim/models/gravity/law.hpp"
 #include "sim/models/nbody/tiling.hpp"
 

@@ -5,12 +5,12 @@
 // Self-gravity by summing every pair. The law and the integrators are in ../gravity.
 namespace motes::nbody {
 
-extern const Model model;
+Model make_model();
 
 // For a share of all the pairs. A pair counts as two interactions, as it would if it were computed twice.
-Task forces_task(const Setup& setup, double share);
+Task forces_task(const SimulationConfig& config, double share);
 
-std::unique_ptr<Stepper> make_cpu(const Setup& setup);
-std::unique_ptr<Stepper> make_gpu(const Setup& setup);
+std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config);
+std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config);
 
 }  // namespace motes::nbody

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/core/vec3.hpp"
+#include "sim/base/vec3.hpp"
 
 // Each pair of bodies is computed once, so two tiles of bodies meet once and both are pulled. A meeting leaves
 // its two sums in slots of its own, which are then added in a fixed order: no atomics, and a run repeats bit

@@ -47,7 +47,7 @@ Interactions walk_scalar(const GroupWalk<T>& walk) {
 template <class T>
 std::optional<Interactions> walk_all(const CpuTree<T>& tree, Interactions (*walk)(const GroupWalk<T>&),
                                      T softening_squared, const Vec3Array<T>& sums, int threads,
-                                     Control& control, cpu::WorkLog* log = nullptr) {
+                                     JobControl& control, cpu::WorkLog* log = nullptr) {
   std::atomic<std::uint64_t> with_bodies = 0;
   std::atomic<std::uint64_t> with_cells = 0;
   const bool whole = cpu::for_pieces(threads, tree.group_count(), [&](std::int64_t group) {
@@ -77,23 +77,24 @@ class CpuStepper final : public gravity::CpuStepper<T> {
   cpu::WorkLog& log() override { return log_; }
 
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
-    const Setup& setup = context.setup;
-    const int threads = setup.path.stepping_threads();
+    const SimulationConfig& config = context.config;
+    const int threads = config.execution.stepping_threads();
     Timeline& timeline = context.timeline;
-    timeline.time(sort_task(setup, CpuTree<T>::sort_passes), Lane::worker, [&] {
+    timeline.time(sort_task(config, CpuTree<T>::sort_passes), Track::worker, [&] {
       tree_.sort({this->workspace().points, static_cast<std::size_t>(params.count)}, threads);
     });
     if (context.control.cancelled()) return false;
-    timeline.time(build_task(setup), Lane::worker, [&] { tree_.build(T(setup.parameters["theta"]), threads); });
+    timeline.time(build_task(config), Track::worker,
+                  [&] { tree_.build(T(config.parameters["theta"]), threads); });
     log_.fit(params.count);
     std::optional<Interactions> done;
-    timeline.time({Stage::kernel, "forces"}, Lane::worker, [&] {
-      done = walk_all<T>(tree_, setup.path.backend == Backend::cpu ? walk_with_simd<T> : walk_scalar<T>,
+    timeline.time({Stage::kernel, "forces"}, Track::worker, [&] {
+      done = walk_all<T>(tree_, config.execution.backend == Backend::cpu ? walk_with_simd<T> : walk_scalar<T>,
                          params.softening_squared, this->attractions(), threads, context.control, &log_);
     });
     if (!done) return false;
     timeline.add_work(
-        walk_work(setup, static_cast<double>(done->with_bodies), static_cast<double>(done->with_cells)));
+        walk_work(config, static_cast<double>(done->with_bodies), static_cast<double>(done->with_cells)));
     return true;
   }
 
@@ -105,7 +106,7 @@ class CpuStepper final : public gravity::CpuStepper<T> {
 }  // namespace
 
 std::optional<double> potential_energy(std::span<const Body> bodies, double strength, double softening,
-                                       int threads, Control& control) {
+                                       int threads, JobControl& control) {
   std::vector<PointMass<double>> points(bodies.size());
   std::ranges::transform(bodies, points.begin(),
                          [](const Body& body) { return PointMass<double>{body.position, body.mass}; });
@@ -123,8 +124,8 @@ std::optional<double> potential_energy(std::span<const Body> bodies, double stre
   return energy;
 }
 
-std::unique_ptr<Stepper> make_cpu(const Setup& setup) {
-  return make_in_precision<CpuStepper>(setup);
+std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config) {
+  return make_in_precision<CpuStepper>(config);
 }
 
 }  // namespace motes::tree

@@ -30,11 +30,11 @@ class GpuStepper final : public gravity::GpuStepper<T> {
 
   [[nodiscard]] Outline outline(const StepContext& context) const override {
     if (built_for_ != context.state.count) return {};
-    context.gpu->clear(shown_.data(), sizeof(ShownCells::count));
+    context.gpu->clear(displayed_.data(), sizeof(ShownCells::count));
     const auto count = static_cast<std::int64_t>(node_count_);
-    cuda::launch(context, show_kernel<T>, count, nodes_.data<Node<T>>(), count, shown_.data<ShownCells>());
+    cuda::launch(context, show_kernel<T>, count, nodes_.data<Node<T>>(), count, displayed_.data<ShownCells>());
     const auto shown = std::make_unique<ShownCells>();
-    context.gpu->copy(shown.get(), shown_.data(), sizeof(ShownCells));
+    context.gpu->copy(shown.get(), displayed_.data(), sizeof(ShownCells));
     context.gpu->wait();
     Outline outline;
     for (const auto& [low, high] : std::span(shown->cells, std::min(shown->count, ShownCells::most)))
@@ -44,8 +44,9 @@ class GpuStepper final : public gravity::GpuStepper<T> {
 
  protected:
   Workers workers(const StepContext& context) override {
-    if (context.paint < Paint::block || built_for_ != context.state.count) return {.span = context.state.count};
-    log_.fit(Space::device, static_cast<std::size_t>(built_for_));
+    if (context.colouring < Colouring::block || built_for_ != context.state.count)
+      return {.span = context.state.count};
+    log_.fit(MemorySpace::device, static_cast<std::size_t>(built_for_));
     cuda::launch(context, mark_groups_kernel<T>, census().groups, nodes_.data<Node<T>>(),
                  groups_.data<std::uint32_t>(), census().groups, sorted_, log_.data<std::uint8_t>());
     return {log_.data<std::uint8_t>()};
@@ -54,8 +55,8 @@ class GpuStepper final : public gravity::GpuStepper<T> {
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
     constexpr int sort_passes = 8;
     built_for_ = 0;
-    context.gpu->time(sort_task(context.setup, sort_passes), [&] { sort(context); });
-    context.gpu->time(build_task(context.setup), [&] {
+    context.gpu->time(sort_task(context.config, sort_passes), [&] { sort(context); });
+    context.gpu->time(build_task(context.config), [&] {
       grow(context);
       measure_levels(context);
     });
@@ -67,9 +68,9 @@ class GpuStepper final : public gravity::GpuStepper<T> {
   void sort(const StepContext& context) {
     const std::int64_t count = context.state.count;
     const auto size = static_cast<std::size_t>(this->padded_count());
-    keys_.fit(Space::device, 2 * size * sizeof(std::uint64_t));
-    order_.fit(Space::device, 2 * size * sizeof(std::uint32_t));
-    points_.fit(Space::device, size * sizeof(PointMass<T>));
+    keys_.fit(MemorySpace::device, 2 * size * sizeof(std::uint64_t));
+    order_.fit(MemorySpace::device, 2 * size * sizeof(std::uint32_t));
+    points_.fit(MemorySpace::device, size * sizeof(PointMass<T>));
     const cuda::Pairs pairs{keys_.data<std::uint64_t>(), order_.data<std::uint32_t>()};
     const PointMass<T>* const points = this->workspace().points;
 
@@ -90,8 +91,8 @@ class GpuStepper final : public gravity::GpuStepper<T> {
   bool try_to_grow(const StepContext& context, std::uint64_t wanted) {
     const GpuQueue& gpu = *context.gpu;
     if (wanted > Siblings::most_nodes) throw OutOfMemory("the tree has too many cells");
-    nodes_.fit(Space::device, wanted * sizeof(Node<T>));
-    groups_.fit(Space::device, wanted * sizeof(std::uint32_t));
+    nodes_.fit(MemorySpace::device, wanted * sizeof(Node<T>));
+    groups_.fit(MemorySpace::device, wanted * sizeof(std::uint32_t));
     const Growth<T> tree{sorted_.keys, nodes_.data<Node<T>>(), groups_.data<std::uint32_t>(),
                          static_cast<std::uint32_t>(wanted), census_.data<Census>()};
     root_kernel<<<1, 1, 0, gpu.stream()>>>(tree, static_cast<std::uint32_t>(context.state.count));
@@ -111,7 +112,7 @@ class GpuStepper final : public gravity::GpuStepper<T> {
   }
 
   void measure_levels(const StepContext& context) {
-    const T theta = T(context.setup.parameters["theta"]);
+    const T theta = T(context.config.parameters["theta"]);
     auto first = static_cast<std::uint32_t>(node_count_);
     for (int level = levels_ - 1; level >= 0; --level) {
       const std::uint32_t count = census().nodes_in_level[level];
@@ -125,7 +126,7 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     GpuQueue& gpu = *context.gpu;
     const std::uint32_t groups = census().groups;
     const std::uint32_t at_once =
-        groups_per_launch<T>(gpu.info(), params.count, context.setup.parameters["theta"]);
+        groups_per_launch<T>(gpu.info(), params.count, context.config.parameters["theta"]);
     const std::uint32_t each = cuda::blocks_for(groups, cuda::blocks_for(groups, at_once));
     cuda::Counts* const counts = &census_.data<Census>()->interactions;
     last_launch_.note(context, walk_kernel<T>, 32);
@@ -144,7 +145,8 @@ class GpuStepper final : public gravity::GpuStepper<T> {
                [&] { walk_kernel<<<std::min(each, groups - first), 32, 0, gpu.stream()>>>(part); });
     }
     tally_.fetch(gpu, counts);
-    gpu.add_work([this, &setup = context.setup] { return walk_work(setup, tally_.first(), tally_.second()); });
+    gpu.add_work(
+        [this, &config = context.config] { return walk_work(config, tally_.first(), tally_.second()); });
     return true;
   }
 
@@ -157,9 +159,9 @@ class GpuStepper final : public gravity::GpuStepper<T> {
   Buffer points_;
   Buffer nodes_;
   Buffer groups_;
-  Buffer census_{Space::device, sizeof(Census)};
-  Buffer census_on_host_{Space::pinned, sizeof(Census)};
-  Buffer shown_{Space::device, sizeof(ShownCells)};
+  Buffer census_{MemorySpace::device, sizeof(Census)};
+  Buffer census_on_host_{MemorySpace::pinned, sizeof(Census)};
+  Buffer displayed_{MemorySpace::device, sizeof(ShownCells)};
   Buffer log_;
   std::int64_t built_for_ = 0;  // the count, once the tree is whole
   int levels_ = 0;
@@ -170,8 +172,8 @@ class GpuStepper final : public gravity::GpuStepper<T> {
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_gpu(const Setup& setup) {
-  return make_in_precision<GpuStepper>(setup);
+std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config) {
+  return make_in_precision<GpuStepper>(config);
 }
 
 }  // namespace motes::tree

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/core/vec3.hpp"
+#include "sim/base/vec3.hpp"
 
 // The order of the bodies, and how it is cut into cells. Keys decide only which bodies share a cell. A cell's
 // size is measured from its bodies, so one that lies outside the keys' cube costs a little time and no

@@ -1,0 +1,103 @@
+#include "app/metrics/frame_profiler.hpp"
+
+#include <algorithm>
+
+#include "sim/base/statistics.hpp"
+
+namespace motes {
+
+Work StageBreakdown::work(Stage stage) const {
+  Work sum;
+  for (const TaskTotal& total : tasks) {
+    if (total.task.stage == stage) sum += total.task.work;
+  }
+  return sum;
+}
+
+StageBreakdown breakdown_of(const TimedStep& step) {
+  StageBreakdown breakdown{step.stages(), {}};
+  add_by_task(breakdown.tasks, step.spans);
+  return breakdown;
+}
+
+void FrameProfiler::add_job(const JobResult& outcome, bool within_frame) {
+  const auto add = [&](std::span<const Span> spans) {
+    for (const Span& span : spans) {
+      if (within_frame || span.track == Track::window) spans_.push_back(span);
+    }
+  };
+  add(outcome.preparation);
+  for (const TimedStep& step : outcome.steps) add(step.spans);
+  if (!outcome.delivered || outcome.steps.empty()) return;
+
+  frame_has_state_ = true;
+  for (const TimedStep& step : outcome.steps) states_.step_ms.push_back(step.ms());
+  metrics_.long_step.reset();
+  // Making the particles can outlast a frame too, and is no reason to call the step long.
+  if (!within_frame && (!outcome.changed || outcome.steps.back().ms() > 30))
+    metrics_.long_step = breakdown_of(outcome.steps.back());
+}
+
+void FrameProfiler::end_frame(double begin_ms, double end_ms) {
+  open_frames_.push_back({begin_ms, end_ms});
+  // Recorded frames have gaps between them, for encoding, which are not the frame's time.
+  if (refresh_ms_ == 0) states_.since_ms = begin_ms;
+  if (std::exchange(frame_has_state_, false)) count_state(end_ms);
+}
+
+void FrameProfiler::count_state(double now_ms) {
+  if (states_.since_ms) {
+    ++states_.count;
+    const double seconds = (now_ms - *states_.since_ms) / 1000;
+    if (seconds * 1000 < refresh_ms_) return;
+    metrics_.fps = states_.count / seconds;
+    metrics_.steps_per_second = static_cast<double>(states_.step_ms.size()) / seconds;
+  }
+  metrics_.step_ms = median(states_.step_ms);
+  states_ = {now_ms, 0, {}};
+}
+
+std::vector<StageBreakdown> FrameProfiler::settle(double complete_until_ms) {
+  std::vector<StageBreakdown> breakdowns;
+  for (; !open_frames_.empty() && open_frames_.front().end_ms <= complete_until_ms; open_frames_.pop_front()) {
+    const OpenFrame frame = open_frames_.front();
+    std::erase_if(spans_, [&](const Span& span) { return span.end_ms < frame.begin_ms; });
+    StageBreakdown& breakdown =
+        breakdowns.emplace_back(StageBreakdown{attribute_to_stages(spans_, frame.begin_ms, frame.end_ms), {}});
+    // A task's figures go to the frame in which it ended.
+    const auto ended =
+        std::ranges::stable_partition(spans_, [&](const Span& span) { return span.end_ms > frame.end_ms; });
+    add_by_task(breakdown.tasks, ended);
+    if (frame.begin_ms >= forgotten_until_ms_) {
+      closed_.stages += breakdown.stages;
+      add_by_task(closed_.tasks, ended);
+      ++closed_count_;
+    }
+    spans_.erase(ended.begin(), ended.end());
+    history_.push_back(breakdown.stages);
+    if (history_.size() > history_length) history_.pop_front();
+  }
+  if (closed_count_ > 0 && (closed_.ms() >= refresh_ms_ || metrics_.frame.ms() == 0)) publish_frames();
+  return breakdowns;
+}
+
+void FrameProfiler::publish_frames() {
+  const double each = 1.0 / std::exchange(closed_count_, 0);
+  StageBreakdown& frame = metrics_.frame = std::exchange(closed_, {});
+  frame.stages = frame.stages * each;
+  for (TaskTotal& total : frame.tasks) {
+    total.ms *= each;
+    total.task.work = total.task.work * each;
+  }
+  metrics_.redraws_per_second = 1000 / frame.ms();
+}
+
+void FrameProfiler::forget() {
+  metrics_ = {};
+  states_ = {};
+  closed_ = {};
+  closed_count_ = 0;
+  forgotten_until_ms_ = now_ms();
+}
+
+}  // namespace motes

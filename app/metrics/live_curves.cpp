@@ -1,0 +1,74 @@
+#include "app/metrics/live_curves.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/base/statistics.hpp"
+#include "sim/core/model.hpp"
+
+namespace motes {
+namespace {
+
+constexpr double bins_per_decade = 6;
+constexpr std::size_t samples_per_bin = 31;
+
+}  // namespace
+
+std::string cost_key(const SimulationConfig& config) {
+  std::string key =
+      fmt::format("{} {} {}", config.scene->name(), config.model().name, name_of(config.precision));
+  for (const ParameterSpec& spec : config.parameters.specs()) {
+    if (spec.affects_cost) key += fmt::format(" {}={}", spec.name, config.parameters.text_of(spec.name));
+  }
+  return key;
+}
+
+ExecutionConfig without_ignored_settings(ExecutionConfig execution) {
+  if (execution.on_gpu()) {
+    execution.threads = 1;
+    return execution;
+  }
+  return {.backend = execution.backend,
+          .threads = execution.stepping_threads(),
+          .steps_per_transfer = execution.steps_per_transfer};
+}
+
+void LiveCurves::add(const SimulationConfig& config, double kernel_ms, double total_ms) {
+  if (kernel_ms <= 0) return;  // below the clock's resolution, and off a logarithmic axis
+  const std::string key = cost_key(config);
+  const ExecutionConfig execution = without_ignored_settings(config.execution);
+  auto series = std::ranges::find_if(
+      series_, [&](const Series& one) { return one.key == key && one.execution == execution; });
+  if (series == series_.end()) {
+    // Dragging a parameter that affects the cost leaves a series at every value.
+    if (series_.size() >= 256)
+      series_.erase(std::ranges::min_element(series_, {}, [](const Series& one) { return one.bins.size(); }));
+    series = series_.insert(series_.end(), {key, execution, {}});
+  }
+
+  const auto count = static_cast<double>(config.count);
+  Bin& bin = series->bins[static_cast<int>(std::lround(bins_per_decade * std::log10(count)))];
+  bin.samples.push_back({count, kernel_ms, total_ms});
+  if (bin.samples.size() > samples_per_bin) bin.samples.pop_front();
+  for (const Measure measure : {&CurvePoint::count, &CurvePoint::kernel_ms, &CurvePoint::total_ms}) {
+    std::vector<double> values;
+    values.reserve(bin.samples.size());
+    for (const CurvePoint& sample : bin.samples) values.push_back(sample.*measure);
+    bin.median.*measure = median(std::move(values));
+  }
+}
+
+std::vector<Curve> LiveCurves::comparable_to(const SimulationConfig& config) const {
+  const std::string key = cost_key(config);
+  std::vector<Curve> curves;
+  for (const Series& series : series_) {
+    if (series.key != key) continue;
+    Curve& curve = curves.emplace_back(Curve{series.execution, {}});
+    for (const auto& [index, bin] : series.bins) curve.points.push_back(bin.median);
+  }
+  return curves;
+}
+
+}  // namespace motes

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/base/timeline.hpp"
+#include "sim/io/file.hpp"
+
+namespace motes {
+
+// Spans in the Trace Event format, which Perfetto and chrome://tracing open.
+class Trace {
+ public:
+  static constexpr std::size_t most_spans = 500'000;
+
+  // Throws InputError at once if the file cannot be written.
+  explicit Trace(const std::filesystem::path& path) : file_(path) {}
+
+  void add(std::span<const Span> spans);
+  void add_frame(double begin_ms, double end_ms);
+
+  // True if all that was added fitted.
+  bool save();
+
+ private:
+  AtomicFile file_;
+  std::vector<Span> spans_;
+  std::vector<Span> frames_;
+};
+
+}  // namespace motes

@@ -1,0 +1,60 @@
+#include "app/runner/capabilities.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "render/interop.hpp"
+#include "sim/base/text.hpp"
+
+namespace motes {
+
+Machine detect_machine(const Disabled& disabled, bool wants_gpu) {
+  Machine machine = Machine::detect(wants_gpu && !disabled.cuda);
+  if (disabled.cuda) machine.gpus.limitation = {"CUDA was turned off by --disable", "Run without that option."};
+  return machine;
+}
+
+Capabilities Capabilities::probe(const Machine& machine, const gl::Info& opengl, int device,
+                                 const Disabled& disabled) {
+  Capabilities found{machine,
+                     opengl,
+                     {opengl.compute && !disabled.compute_shaders, opengl.software && !disabled.cpu_drawing},
+                     false,
+                     std::nullopt};
+  if (!machine.has_gpu()) {
+    found.no_interop = machine.gpus.limitation;
+    return found;
+  }
+  found.draws_on_device = cuda_device_of_context() == device;
+  found.no_interop = disabled.interop ? Limitation{"it was turned off by --disable", "Run without that option."}
+                                      : try_interop(opengl, device);
+  return found;
+}
+
+ExecutionConfig Capabilities::nearest_supported(ExecutionConfig execution) const {
+  if (no_interop && execution.transfer == Transfer::interop) execution.transfer = Transfer::pinned;
+  return execution;
+}
+
+std::int64_t default_count(const Capabilities& capabilities, const Model& model,
+                           const ExecutionConfig& execution) {
+  const auto scaled = [&](double count, double units) {
+    return count * std::pow(units, 1 / model.cost_exponent);
+  };
+  double count = scaled(model.count_per_core, execution.backend == Backend::cpu ? execution.threads : 0.2);
+  if (execution.on_gpu())
+    count = scaled(model.count_per_multiprocessor, capabilities.machine.gpu(execution.device).multiprocessors);
+  if (!execution.uses(Transfer::interop)) count = std::min(count, 1e6);
+  if (!capabilities.features.compute_shaders) count = std::min(count, 5e5);
+  if (capabilities.opengl.software) count = std::min(count, capabilities.features.cpu_drawing ? 1e5 : 1e4);
+  return std::llround(round_to_digits(count, 1));
+}
+
+SimulationConfig moved_to_cpu(const Capabilities& capabilities, SimulationConfig config) {
+  if (config.execution.on_gpu()) config.execution.backend = Backend::cpu;
+  if (!config.scene->has_fixed_count() && !config.resumes())
+    config.count = std::min(config.count, default_count(capabilities, config.model(), config.execution));
+  return config;
+}
+
+}  // namespace motes

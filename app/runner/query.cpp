@@ -1,0 +1,43 @@
+#include "app/runner/query.hpp"
+
+#include <algorithm>
+
+#include "sim/base/statistics.hpp"
+
+namespace motes {
+
+FollowedParticle read_particle(Simulation& simulation, std::int64_t id,
+                               const std::optional<FollowedParticle>& before) {
+  const Body internal = simulation.particle(id);
+  FollowedParticle now{id, internal.position, simulation.config().scene->physics.units.to_user(internal),
+                       std::nullopt};
+  if (before)
+    now.force =
+        (now.body.velocity - before->body.velocity) * (now.body.mass / simulation.config().step_length());
+  return now;
+}
+
+Extent extent_of(const Simulation& simulation) {
+  if (const auto& container = simulation.config().scene->physics.container)
+    return {(container->low + container->high) * 0.5, 0.5 * length(container->high - container->low)};
+  std::vector<Body> sample = simulation.sample();
+  std::erase_if(sample, [](const Body& body) { return !std::isfinite(length(body.position)); });
+  if (sample.empty()) return {};
+  // Runaways are left out of a cloud, but not out of a handful of planets.
+  const double spared = sample.size() > 32 ? 0.04 : 0;
+  const auto spread = [&](const auto& quantity) {
+    std::vector<double> values(sample.size());
+    std::ranges::transform(sample, values.begin(), quantity);
+    std::ranges::sort(values);
+    return std::pair{quantile(values, spared), quantile(values, 1 - spared)};
+  };
+  Extent extent;
+  for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
+    const auto [low, high] = spread([&](const Body& body) { return body.position.*axis; });
+    extent.centre.*axis = (low + high) / 2;
+  }
+  extent.radius = spread([&](const Body& body) { return length(body.position - extent.centre); }).second;
+  return extent;
+}
+
+}  // namespace motes

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace motes {
+
+// Runs a function on OpenGL's thread, and waits for it.
+using OnGlThread = std::function<void(const std::function<void()>&)>;
+
+// For code that is on OpenGL's thread already.
+inline void call_directly(const std::function<void()>& call) {
+  call();
+}
+
+// A thread that runs one job at a time, and may borrow its owner's thread for what only that can do: OpenGL.
+class Worker {
+ public:
+  Worker() : thread_([this] { run(); }) {}
+  ~Worker();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  void start(std::function<void()> job);
+
+  // From `start` until `serve_until` has seen the job end.
+  [[nodiscard]] bool busy() const { return busy_; }
+
+  // Answers the job's calls until it ends (true) or the steady clock reaches the deadline. Rethrows what it
+  // threw.
+  bool serve_until(double deadline_ms);
+
+  // Runs `call` on the owner's thread and waits for it. Rethrows what it threw.
+  void on_owner(const std::function<void()>& call);
+
+ private:
+  void run();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::function<void()> job_;
+  const std::function<void()>* call_ = nullptr;
+  std::exception_ptr job_error_;
+  std::exception_ptr call_error_;
+  bool busy_ = false;
+  bool quitting_ = false;
+  std::thread thread_;
+};
+
+}  // namespace motes

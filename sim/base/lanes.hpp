@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/core/particle_vertex.hpp"
+
+namespace motes {
+
+// How a loop moves numbers between arrays and a number type. This is the scalar's, one lane wide;
+// simd.hpp has the vectors'. One loop so serves both CPU backends.
+template <class T>
+struct ScalarLanes {
+  using Number = T;
+  static constexpr int width = 1;
+
+  static MOTES_HD T load(const T* from) { return *from; }
+  static MOTES_HD void store(T value, T* to) { *to = value; }
+
+  static MOTES_HD void store_records(const Vec3<T>& position, T packed_colour, ParticleVertex* to) {
+    *to = make_vertex(position, packed_colour);
+  }
+
+  // Lane k holds (first + k * stride) modulo 2^32, as a fraction of 2^32 cut to 24 bits.
+  static MOTES_HD T wrapping_ramp(std::uint32_t first, std::uint32_t /*stride*/) {
+    return T(static_cast<std::int32_t>(first >> 8U)) * T(0x1p-24);
+  }
+
+  static MOTES_HD bool any(bool condition) { return condition; }
+  static MOTES_HD int count(bool condition) { return condition ? 1 : 0; }
+  static MOTES_HD T total(T value) { return value; }
+
+  static MOTES_HD T gather(const T* from, const std::uint32_t* indices) { return from[*indices]; }
+
+  // Writes first + k for each lane k that meets the condition, and perhaps a lane's worth beyond. Returns how
+  // many do.
+  static MOTES_HD std::uint32_t list(bool condition, std::uint32_t first, std::uint32_t* to) {
+    *to = first;
+    return condition ? 1 : 0;
+  }
+
+  // The condition in the first `lanes`, at least one, and false in the rest.
+  static MOTES_HD bool in_first(std::uint32_t /*lanes*/, bool condition) { return condition; }
+};
+
+template <class Lanes, class T>
+MOTES_HD Vec3<typename Lanes::Number> load(const Vec3Array<T>& array, std::int64_t i) {
+  return {Lanes::load(array.x + i), Lanes::load(array.y + i), Lanes::load(array.z + i)};
+}
+
+template <class Lanes, class T>
+MOTES_HD void store(const Vec3<typename Lanes::Number>& value, const Vec3Array<T>& array, std::int64_t i) {
+  Lanes::store(value.x, array.x + i);
+  Lanes::store(value.y, array.y + i);
+  Lanes::store(value.z, array.z + i);
+}
+
+}  // namespace motes

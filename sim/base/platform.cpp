@@ -1,0 +1,245 @@
+#include "sim/base/platform.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+#include <memory>
+#include <sstream>
+#include <thread>
+
+#include "sim/base/text.hpp"
+
+#ifdef _WIN32
+#define NOMINMAX
+#include <io.h>
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#endif
+#ifdef __APPLE__
+#include <sys/sysctl.h>
+#endif
+#ifdef __linux__
+#include <sched.h>
+#include <sys/mman.h>
+#endif
+
+namespace motes::platform {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The rest of the first line that starts with `key`.
+std::string line_after(const fs::path& file, std::string_view key) {
+  std::ifstream stream(file);
+  for (std::string line; std::getline(stream, line);) {
+    if (line.starts_with(key)) return line.substr(key.size());
+  }
+  return "";
+}
+
+std::optional<double> number_in(const fs::path& file, std::string_view key = "", int word_index = 0) {
+  std::istringstream words(line_after(file, key));
+  std::string word;
+  for (int i = 0; i <= word_index; ++i) words >> word;
+  return parse_number(word);
+}
+
+template <class T>
+void lower(std::optional<T>& limit, T value) {
+  limit = std::min(limit.value_or(value), value);
+}
+
+// Version 2 of control groups, then version 1. File cache counts as free: the kernel gives it back.
+void read_group(const fs::path& folder, ContainerLimits& limits) {
+  const auto cores = [&](std::optional<double> quota, std::optional<double> period) {
+    if (quota && period && *quota > 0 && *period > 0) lower(limits.cores, *quota / *period);
+  };
+  cores(number_in(folder / "cpu.max"), number_in(folder / "cpu.max", "", 1));
+  cores(number_in(folder / "cpu/cpu.cfs_quota_us"), number_in(folder / "cpu/cpu.cfs_period_us"));
+
+  const auto memory = [&](const fs::path& in, const char* limit_file, const char* used_file) {
+    const auto limit = number_in(in / limit_file);
+    if (!limit || *limit > 1e18) return;
+    const double used =
+        number_in(in / used_file).value_or(0) - number_in(in / "memory.stat", "inactive_file ").value_or(0);
+    lower(limits.free_memory, static_cast<std::uint64_t>(std::clamp(*limit - used, 0.0, *limit)));
+  };
+  memory(folder, "memory.max", "memory.current");
+  memory(folder / "memory", "memory.limit_in_bytes", "memory.usage_in_bytes");
+}
+
+#ifdef __linux__
+ContainerLimits own_limits() {
+  return read_container_limits("/sys/fs/cgroup", line_after("/proc/self/cgroup", "0::/"));
+}
+#endif
+
+#ifdef __APPLE__
+std::uint64_t system_number(const char* name) {
+  std::uint64_t value = 0;
+  std::size_t size = sizeof value;
+  return sysctlbyname(name, &value, &size, nullptr, 0) == 0 ? value : 0;
+}
+#endif
+
+}  // namespace
+
+ContainerLimits read_container_limits(const fs::path& root, const fs::path& group) {
+  ContainerLimits limits;
+  fs::path folder = root;
+  read_group(folder, limits);
+  for (const fs::path& part : group) read_group(folder /= part, limits);
+  return limits;
+}
+
+std::string cpu_name() {
+  std::string name;
+#if defined(__linux__)
+  const std::string line = line_after("/proc/cpuinfo", "model name");
+  name = trim(line.substr(line.find(':') + 1));
+#elif defined(__APPLE__)
+  char brand[256] = {};
+  std::size_t size = sizeof brand - 1;
+  if (sysctlbyname("machdep.cpu.brand_string", brand, &size, nullptr, 0) == 0) name = brand;
+#else
+  name = environment("PROCESSOR_IDENTIFIER").value_or("");
+#endif
+  return name.empty() ? "unknown CPU" : name;
+}
+
+int usable_cores() {
+  auto cores = static_cast<int>(std::thread::hardware_concurrency());
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
+  if (const auto quota = own_limits().cores) cores = std::min(cores, static_cast<int>(std::ceil(*quota)));
+#endif
+  return std::max(cores, 1);
+}
+
+std::uint64_t available_memory() {
+#if defined(_WIN32)
+  MEMORYSTATUSEX status{.dwLength = sizeof(MEMORYSTATUSEX)};
+  return GlobalMemoryStatusEx(&status) ? status.ullAvailPhys : 0;
+#elif defined(__APPLE__)
+  return system_number("hw.memsize") / 2;  // macOS keeps little free, and makes room on demand
+#else
+  const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
+  const auto kibibytes = number_in("/proc/meminfo", "MemAvailable:");
+  double available = kibibytes ? *kibibytes * 1024 : static_cast<double>(sysconf(_SC_AVPHYS_PAGES)) * page;
+  if (const auto free = own_limits().free_memory) available = std::min(available, static_cast<double>(*free));
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    const double mapped = number_in("/proc/self/statm").value_or(0) * page;
+    available = std::clamp(static_cast<double>(limit.rlim_cur) - mapped, 0.0, available);
+  }
+  return static_cast<std::uint64_t>(available);
+#endif
+}
+
+void prefer_large_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  constexpr std::size_t large_page = std::size_t{2} << 20U;
+  // Only advice: without large pages all works as before.
+  if (std::align(large_page, large_page, data, bytes) != nullptr)
+    static_cast<void>(madvise(data, bytes, MADV_HUGEPAGE));
+#endif
+}
+
+std::uint64_t cpu_cache_bytes() {
+#if defined(__APPLE__)
+  return std::max(system_number("hw.l2cachesize"), system_number("hw.l3cachesize"));
+#elif defined(_SC_LEVEL3_CACHE_SIZE)
+  return static_cast<std::uint64_t>(
+      std::max({sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE), 0L}));
+#else
+  return 0;
+#endif
+}
+
+bool has_display() {
+#if defined(_WIN32) || defined(__APPLE__)
+  return true;
+#else
+  return environment("DISPLAY") || environment("WAYLAND_DISPLAY");
+#endif
+}
+
+std::optional<std::string> environment(const char* name) {
+  const char* const value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+std::optional<fs::path> settings_folder() {
+#if defined(_WIN32)
+  const auto base = environment("APPDATA");
+  return base ? std::optional(fs::path(*base) / "Motes") : std::nullopt;
+#elif defined(__APPLE__)
+  const auto home = environment("HOME");
+  return home ? std::optional(fs::path(*home) / "Library/Application Support/Motes") : std::nullopt;
+#else
+  if (const auto base = environment("XDG_CONFIG_HOME")) return fs::path(*base) / "motes";
+  const auto home = environment("HOME");
+  return home ? std::optional(fs::path(*home) / ".config/motes") : std::nullopt;
+#endif
+}
+
+#ifdef _WIN32
+bool is_terminal(std::FILE* stream) {
+  return _isatty(_fileno(stream)) != 0;
+}
+int process_id() {
+  return static_cast<int>(GetCurrentProcessId());
+}
+bool sync_to_disk(std::FILE* file) {
+  return _commit(_fileno(file)) == 0;
+}
+
+SharedLibrary::SharedLibrary(const char* /*unix_name*/, const char* windows_name)
+    : handle_(LoadLibraryA(windows_name)) {}
+SharedLibrary::~SharedLibrary() {
+  if (handle_ != nullptr) FreeLibrary(static_cast<HMODULE>(handle_));
+}
+void* SharedLibrary::find(const char* function) const {
+  return handle_ != nullptr ? reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(handle_), function))
+                            : nullptr;
+}
+#else
+bool is_terminal(std::FILE* stream) {
+  return isatty(fileno(stream)) != 0;
+}
+int process_id() {
+  return getpid();
+}
+bool sync_to_disk(std::FILE* file) {
+  return fsync(fileno(file)) == 0 || errno == EINVAL;
+}
+
+SharedLibrary::SharedLibrary(const char* unix_name, const char* /*windows_name*/)
+    : handle_(dlopen(unix_name, RTLD_NOW)) {}
+SharedLibrary::~SharedLibrary() {
+  if (handle_ != nullptr) dlclose(handle_);
+}
+void* SharedLibrary::find(const char* function) const {
+  return handle_ != nullptr ? dlsym(handle_, function) : nullptr;
+}
+#endif
+
+void restart_with([[maybe_unused]] std::span<const Variable> variables, [[maybe_unused]] char** argv) {
+#ifdef __linux__
+  std::error_code error;
+  const fs::path program = fs::read_symlink("/proc/self/exe", error);
+  if (error) return;
+  for (const auto& [name, value] : variables) {
+    if ((value != nullptr ? setenv(name, value, 1) : unsetenv(name)) != 0) return;
+  }
+  execv(program.c_str(), argv);
+#endif
+}
+
+}  // namespace motes::platform

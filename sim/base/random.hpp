@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/base/vec3.hpp"
+
+namespace motes {
+
+// Counter-based: the numbers depend only on the three keys, so any thread of either processor can make any
+// particle. The mixer is SplitMix64's.
+class Random {
+ public:
+  MOTES_HD Random(std::uint64_t seed, std::uint64_t particle, std::uint64_t round)
+      : counter_(mix(mix(mix(seed + increment) + particle) + round)) {}
+
+  // In (0, 1). It has 23 bits, so that float and double get the same value.
+  template <class T>
+  MOTES_HD T uniform() {
+    counter_ += increment;
+    return (T(static_cast<std::int32_t>(mix(counter_) >> 41U)) + T(0.5)) * T(0x1p-23);
+  }
+
+  template <class T>
+  MOTES_HD T between(T low, T high) {
+    return low + (high - low) * uniform<T>();
+  }
+
+  // A bell curve of unit variance, cut off at three deviations.
+  template <class T>
+  MOTES_HD T bell() {
+    T sum = uniform<T>();
+    sum += uniform<T>();
+    sum += uniform<T>();
+    return 2 * sum - 3;
+  }
+
+  template <class T>
+  MOTES_HD Vec3<T> bell3() {
+    return {bell<T>(), bell<T>(), bell<T>()};
+  }
+
+  template <class T>
+  MOTES_HD Vec3<T> direction() {
+    const T z = between<T>(-1, 1);
+    const T angle = two_pi<T> * uniform<T>();
+    const T ring = std::sqrt(1 - z * z);
+    return {ring * std::cos(angle), ring * std::sin(angle), z};
+  }
+
+ private:
+  static constexpr std::uint64_t increment = 0x9E3779B97F4A7C15;
+
+  static MOTES_HD std::uint64_t mix(std::uint64_t bits) {
+    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9;
+    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EB;
+    return bits ^ (bits >> 31U);
+  }
+
+  std::uint64_t counter_;
+};
+
+}  // namespace motes

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <type_traits>
+
+#include "sim/base/number.hpp"
+
+namespace motes {
+
+template <class N>
+struct Vec3 {
+  N x, y, z;
+};
+
+using Vec3d = Vec3<double>;
+
+// Converts between precisions, or broadcasts to every lane of a SIMD number.
+template <class To, class From>
+MOTES_HD Vec3<To> cast(const Vec3<From>& a) {
+  return {To(a.x), To(a.y), To(a.z)};
+}
+
+template <class N>
+MOTES_HD Vec3<N> operator+(const Vec3<N>& a, const Vec3<N>& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+template <class N>
+MOTES_HD Vec3<N> operator-(const Vec3<N>& a, const Vec3<N>& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+template <class N>
+MOTES_HD Vec3<N> operator*(const Vec3<N>& a, const std::type_identity_t<N>& scale) {
+  return {a.x * scale, a.y * scale, a.z * scale};
+}
+
+template <class N>
+MOTES_HD void operator+=(Vec3<N>& a, const Vec3<N>& b) {
+  a = a + b;
+}
+
+template <class N>
+MOTES_HD N dot(const Vec3<N>& a, const Vec3<N>& b) {
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+// |a|^2 + offset, ordered so that it compiles to three multiply-adds.
+template <class N>
+MOTES_HD N length_squared_plus(const Vec3<N>& a, const std::type_identity_t<N>& offset) {
+  return a.z * a.z + (a.y * a.y + (a.x * a.x + offset));
+}
+
+template <class N>
+MOTES_HD Vec3<N> cross(const Vec3<N>& a, const Vec3<N>& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+template <class T>
+MOTES_HD T length(const Vec3<T>& a) {
+  return std::sqrt(dot(a, a));
+}
+
+// Three arrays that hold one vector a particle.
+template <class T>
+struct Vec3Array {
+  T *x, *y, *z;
+
+  template <class Index>
+  [[nodiscard]] MOTES_HD Vec3<T> get(Index i) const {
+    return {x[i], y[i], z[i]};
+  }
+
+  template <class Index>
+  MOTES_HD void set(Index i, const Vec3<T>& value) const {
+    x[i] = value.x;
+    y[i] = value.y;
+    z[i] = value.z;
+  }
+};
+
+template <class T>
+MOTES_HD Vec3<T> lesser_each(const Vec3<T>& a, const Vec3<T>& b) {
+  return {lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)};
+}
+
+template <class T>
+MOTES_HD Vec3<T> greater_each(const Vec3<T>& a, const Vec3<T>& b) {
+  return {greater(a.x, b.x), greater(a.y, b.y), greater(a.z, b.z)};
+}
+
+}  // namespace motes

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace motes {
+
+enum class Backend : std::uint8_t { cpu_scalar, cpu, gpu };
+enum class Transfer : std::uint8_t { interop, pinned, pageable, round_trip };
+enum class Precision : std::uint8_t { f32, f64 };
+
+inline constexpr std::array<std::string_view, 3> backend_names{"cpu-scalar", "cpu", "gpu"};
+inline constexpr std::array<std::string_view, 4> transfer_names{"interop", "pinned", "pageable", "round-trip"};
+inline constexpr std::array<std::string_view, 2> precision_names{"f32", "f64"};
+
+inline std::string_view name_of(Backend backend) {
+  return backend_names.at(static_cast<std::size_t>(backend));
+}
+inline std::string_view name_of(Transfer mode) {
+  return transfer_names.at(static_cast<std::size_t>(mode));
+}
+inline std::string_view name_of(Precision precision) {
+  return precision_names.at(static_cast<std::size_t>(precision));
+}
+
+inline std::size_t size_of(Precision precision) {
+  return precision == Precision::f64 ? sizeof(double) : sizeof(float);
+}
+
+// Where a step is computed and how its results travel. It never changes the physics.
+struct ExecutionConfig {
+  Backend backend = Backend::cpu;
+  Transfer transfer = Transfer::interop;  // gpu only
+  int threads = 1;                        // cpu only
+  int device = 0;                         // gpu only
+  int block_size = 256;                   // gpu only
+  int steps_per_transfer = 1;             // how many steps a round trip carries
+  bool stage_timers = true;               // off only to measure what CUDA events and OpenGL queries cost
+
+  [[nodiscard]] bool on_gpu() const { return backend == Backend::gpu; }
+  [[nodiscard]] bool uses(Transfer mode) const { return on_gpu() && transfer == mode; }
+  [[nodiscard]] int stepping_threads() const { return backend == Backend::cpu ? threads : 1; }
+  bool operator==(const ExecutionConfig&) const = default;
+};
+
+}  // namespace motes

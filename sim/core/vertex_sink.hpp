@@ -1,0 +1,22 @@
+#pragma once
+
+#include "sim/core/model.hpp"
+
+namespace motes {
+
+// Where a step's draw records go. It is opened as late as possible, after the step's earlier stages.
+class VertexSink {
+ public:
+  VertexSink() = default;
+  VertexSink(const VertexSink&) = delete;
+  VertexSink& operator=(const VertexSink&) = delete;
+  virtual ~VertexSink() = default;
+
+  // The ranges are in the stepping processor's memory, with room for the state's padding on the CPU.
+  virtual VertexRanges open(const StepContext& context) = 0;
+
+  // Returns when the records have arrived.
+  virtual void close(const StepContext& context) = 0;
+};
+
+}  // namespace motes

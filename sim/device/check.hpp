@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <string>
+
+#include "sim/base/error.hpp"
+
+namespace motes::cuda {
+
+// Also clears the error, so that it is not blamed on a later call.
+inline std::string explain(cudaError_t result) {
+  static_cast<void>(cudaGetLastError());
+  return std::string(cudaGetErrorString(result)) + " (CUDA error " + std::to_string(result) + ")";
+}
+
+inline void check(cudaError_t result, const char* doing) {
+  if (result != cudaSuccess) throw GpuError(std::string(doing) + ": " + explain(result));
+}
+
+}  // namespace motes::cuda

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/base/timeline.hpp"
+#include "sim/device/buffer.hpp"
+
+struct CUstream_st;
+
+// CUDA without its headers. gpu.cpp implements it, or gpu_absent.cpp in a build without CUDA.
+namespace motes {
+
+struct GpuInfo {
+  int index = 0;
+  std::string name;
+  int capability = 0;  // 90 for 9.0
+  int multiprocessors = 0;
+  int threads_per_multiprocessor = 0;
+  int blocks_together = 0;  // that can surely wait for each other in a cooperative launch
+  double clock_hz = 0;
+  double fp64_slowdown = 1;
+  std::uint64_t cache_bytes = 0;
+  std::uint64_t memory_bytes = 0;
+  std::string bus_id;
+};
+
+// Why something optional does not work, and what would make it.
+struct Limitation {
+  std::string cause;
+  std::string fix;
+};
+
+struct GpuList {
+  std::vector<GpuInfo> devices;
+  std::string driver;
+  Limitation limitation;  // if there are no devices
+  double start_ms = 0;    // what starting CUDA and creating its context took
+};
+
+// Never throws: a machine without a GPU is an ordinary one.
+GpuList detect_gpus();
+
+namespace cuda {
+
+// These act on the calling thread's current device, and throw GpuError.
+void select_device(int index);
+void* allocate(MemorySpace space, std::size_t bytes);  // null if memory has run out
+void release(MemorySpace space, void* data) noexcept;
+void copy(void* to, const void* from, std::size_t bytes);
+std::uint64_t free_memory();
+
+// Whether a sticky error has ended CUDA for this process. It waits for nothing, and any thread may ask.
+bool is_lost(int device) noexcept;
+
+}  // namespace cuda
+
+// A stream whose work is timed by pooled events.
+class GpuQueue {
+ public:
+  explicit GpuQueue(int device);
+  ~GpuQueue();
+  GpuQueue(const GpuQueue&) = delete;
+  GpuQueue& operator=(const GpuQueue&) = delete;
+
+  [[nodiscard]] const GpuInfo& info() const { return info_; }
+  [[nodiscard]] CUstream_st* stream() const;
+
+  // Times what `enqueue` puts on the stream, and checks that it launched.
+  template <class Enqueue>
+  void time(const Task& task, const Enqueue& enqueue) {
+    const ProfilerRange range(task.name);
+    if (timed_) begin();
+    enqueue();
+    end(task);
+  }
+  // For work that only the kernel knows: `counted` is asked once it has run, and adds to the last task's.
+  void add_work(std::function<Work()> counted);
+
+  void set_timed(bool timed) { timed_ = timed; }
+
+  // OpenGL has had the GPU. Switching back takes a while, and would be charged to the next kernel between
+  // events, so an empty one goes ahead of them.
+  void expect_context_switch() { switching_ = true; }
+
+  // Between host and device, in either direction.
+  void copy(void* to, const void* from, std::size_t bytes) const;
+
+  void clear(void* data, std::size_t bytes) const;
+  void wait() const;
+
+  // Eight bytes on the device, for a kernel's one answer.
+  [[nodiscard]] const Buffer& word();
+
+  // Waits for the queued work, then reads its events: they have all happened, so reading them costs no stall.
+  void finish(Timeline& timeline);
+
+ private:
+  struct Handles;
+
+  void begin();
+  void end(const Task& task);
+
+  GpuInfo info_;
+  bool timed_ = true;
+  bool switching_ = false;
+  std::unique_ptr<Handles> handles_;
+  Buffer word_;
+};
+
+}  // namespace motes

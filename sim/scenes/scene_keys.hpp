@@ -1,0 +1,129 @@
+#pragma once
+
+#include <algorithm>
+
+#include "sim/core/scene.hpp"
+
+// The keys of a scene's tables, declared once. `Keys` reads them from a file or writes them to one.
+// docs/scenes.md is their reference.
+namespace motes::scene_keys {
+
+inline constexpr int format = 1;
+inline constexpr std::size_t most_listed_bodies = 100'000;
+
+struct Range {
+  double low, high;  // both included
+};
+
+// Generators and containers work in the file's own units, where float32 must hold a length's square.
+inline constexpr Range moderate{-1e12, 1e12};
+inline constexpr Range not_negative{0, 1e12};
+inline constexpr Range positive{1e-12, 1e12};
+
+// Bodies under gravity are rescaled, and the camera and the look with them.
+inline constexpr Range vast{-1e100, 1e100};
+inline constexpr Range vast_not_negative{0, 1e100};
+inline constexpr Range vast_positive{1e-100, 1e100};
+
+template <class Keys>
+void visit(Keys& keys, Viewpoint& viewpoint) {
+  keys.vector("target", viewpoint.target, vast);
+  keys.number("distance", viewpoint.distance, vast_positive);
+  keys.number("yaw", viewpoint.yaw_degrees, moderate);
+  keys.number("pitch", viewpoint.pitch_degrees, {-90, 90});
+}
+
+template <class Keys>
+void visit(Keys& keys, Look& look) {
+  keys.choice("material", look.material, material_names);
+  auto colouring = std::ranges::find(scene_colourings, look.colouring) - scene_colourings.begin();
+  keys.choice("colour_by", colouring, names_of(scene_colourings));
+  look.colouring = scene_colourings.at(static_cast<std::size_t>(colouring));
+  keys.number("typical", look.typical, vast_positive);
+  keys.number("speed", look.speed, vast_not_negative);
+  keys.number("heaviest", look.heaviest, vast_not_negative);
+  keys.number("exposure", look.exposure, {1e-6, 1e6});
+  keys.number("trail", look.trail_seconds, {0, 3600});
+  keys.palette("palette", look.palette);
+}
+
+template <class Keys>
+void visit(Keys& keys, Source<double>& source) {
+  keys.choice("shape", source.shape, shape_names);
+  keys.number("attractor", source.attractor, {-1, Attractor::most - 1});
+  keys.number("share", source.share, positive);
+  keys.vector("centre", source.centre, moderate);
+  keys.vector("velocity", source.velocity, moderate);
+  keys.direction("axis", source.axis);
+  keys.number("radius", source.radius, not_negative);
+  keys.number("inner_radius", source.inner_radius, not_negative);
+  keys.number("spread", source.spread, not_negative);
+  keys.number("speed", source.speed, moderate);
+  keys.number("fan", source.fan, moderate);
+  keys.number("arms", source.arms, {0, 10'000});
+  keys.number("spin", source.spin, moderate);
+  keys.require(source.radius > 0 || source.shape == Shape::jet || source.shape == Shape::cube, "radius",
+               "must be above 0 for this shape");
+}
+
+template <class Keys>
+void visit(Keys& keys, Attractor& attractor) {
+  keys.number("mass", attractor.mass, moderate);
+  keys.number("softening", attractor.softening, not_negative);
+  keys.vector("centre", attractor.centre, moderate);
+  keys.direction("axis", attractor.axis);
+  keys.number("orbit", attractor.orbit, moderate);
+  keys.number("eccentricity", attractor.eccentricity, {0, 0.999});
+  keys.number("period", attractor.period, positive);
+  keys.number("phase", attractor.phase, moderate);
+}
+
+template <class Keys>
+void visit(Keys& keys, MovingSolid& solid) {
+  keys.choice("form", solid.at_rest.form, form_names);
+  keys.vector("centre", solid.at_rest.centre, moderate);
+  keys.direction("normal", solid.at_rest.normal);
+  keys.number("radius", solid.at_rest.radius, positive);
+  keys.number("neck", solid.at_rest.neck, not_negative);
+  keys.vector("swing", solid.swing, moderate);
+  keys.vector("sway", solid.sway, moderate);
+  keys.number("period", solid.period, positive);
+  keys.require(solid.at_rest.form != Form::hourglass || solid.at_rest.neck > 0, "neck",
+               "an hourglass needs one");
+}
+
+template <class Keys>
+void visit(Keys& keys, Body& body) {
+  keys.number("mass", body.mass, vast_not_negative);
+  keys.vector("position", body.position, vast);
+  keys.vector("velocity", body.velocity, vast);
+}
+
+template <class Keys>
+void visit(Keys& keys, Container& container) {
+  keys.vector("low", container.low, moderate);
+  keys.vector("high", container.high, moderate);
+  if constexpr (Keys::reads) {
+    container.fill_low = container.low;
+    container.fill_high = container.high;
+  }
+  keys.vector("fill_low", container.fill_low, moderate);
+  keys.vector("fill_high", container.fill_high, moderate);
+  keys.number("turn_every", container.turn_every, not_negative);
+  keys.number("spacing", container.spacing, not_negative);
+  keys.number("rated_gravity", container.rated_gravity, not_negative);
+  keys.tables("solid", container.solids, Walls<double>::most_solids, MovingSolid{});
+  for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
+    const double side = container.high.*axis - container.low.*axis;
+    keys.require(side >= 1e-6, "high", "must exceed low, by 1e-6 or more, along every axis");
+    keys.require(side >= 1e-3 * (length(container.low) + length(container.high)), "high",
+                 "a side must be a thousandth or more of the corners' distances from the origin");
+    keys.require(container.fill_low.*axis >= container.low.*axis, "fill_low", "must lie within the container");
+    keys.require(container.fill_high.*axis <= container.high.*axis, "fill_high",
+                 "must lie within the container");
+    keys.require(container.fill_high.*axis - container.fill_low.*axis >= 1e-3 * side, "fill_high",
+                 "must exceed fill_low, by a thousandth of the side or more, along every axis");
+  }
+}
+
+}  // namespace motes::scene_keys

@@ -1,0 +1,148 @@
+#include "sim/core/model.hpp"
+#include "sim/models/gravity/params.hpp"
+#include "sim/scenes/from_bodies.hpp"
+#include "sim/scenes/model_registry.hpp"
+#include "sim/scenes/scene_toml.hpp"
+#include "sim/scenes/toml_keys.hpp"
+
+namespace motes {
+namespace scene_keys {
+namespace {
+
+bool has_radii(const Scene& scene) {
+  return scene.model().columns.size == Columns::Size::radius;
+}
+
+void read_heading(KeyReader& keys, Scene& scene, const ModelRegistry& models) {
+  keys.insist_on("format", "1");
+  int version = 0;
+  keys.number("format", version, {1, 1e9});
+  if (version > format)
+    keys.fail("format", fmt::format("{} is from a later Motes; this one reads {}", version, format));
+  keys.insist_on("model", "\"nbody\"");
+  keys.with("model", [&](const toml::node& node) {
+    scene.physics.model = models.find(lower_case(KeyReader::text_of(node)));
+  });
+  scene.physics.parameters = scene.model().parameters;
+  scene.origin.description = "A scene from a file";
+  keys.text("description", scene.origin.description);
+  keys.with("particles", [&](const toml::node& node) {
+    scene.physics.count = parse_count(
+        node.is_string() ? KeyReader::text_of(node) : fmt::format("{}", KeyReader::number_of(node, {1, 1e18})));
+  });
+  keys.with("seed", [&](const toml::node& node) {
+    if (!node.is_integer()) throw InputError("expected a whole number");
+    scene.physics.seed = static_cast<std::uint64_t>(node.as_integer()->get());
+  });
+  keys.choice("precision", scene.physics.precision, precision_names);
+  keys.number("restart_after", scene.view.restart_after, vast_not_negative);
+}
+
+void read_contents(KeyReader& keys, Scene& scene, const LoadBodies& load) {
+  if (const toml::node* const node = keys.find("container")) {
+    Container& container = scene.physics.container.emplace();
+    keys.table("container", container);
+    // Water needs room above it.
+    if (!has_radii(scene) && !node->as_table()->contains("fill_high"))
+      container.fill_high.z = (container.fill_low.z + container.high.z) / 2;
+  }
+  keys.tables("attractor", scene.physics.attractors, Attractor::most, Attractor{});
+  keys.tables("source", scene.physics.sources, Sources<double>::most, Source<double>{});
+  keys.tables("body", scene.physics.bodies, most_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
+  keys.text("columns", scene.origin.bodies_file.columns);
+  keys.with("file", [&](const toml::node& node) {
+    if (!load || !scene.physics.bodies.empty())
+      throw InputError("a scene that has bodies of its own takes no file");
+    scene.origin.bodies_file.path = KeyReader::text_of(node);
+    take_bodies(scene, load(scene.origin.bodies_file));
+  });
+}
+
+void check_container(KeyReader& keys, Scene& scene, bool has_bodies) {
+  Container& container = scene.physics.container.value();
+  container.measure_fill();
+  keys.require(container.fill_volume > 0, "container", "its solids leave no room to fill");
+  keys.require(scene.physics.sources.empty(), "source",
+               "a container is filled, or has bodies; it takes no sources");
+  keys.require(has_bodies == (container.spacing > 0), "container",
+               "it needs a spacing if, and only if, there are bodies");
+  keys.require(!has_bodies || container.spacing >= 1e-5 * length(container.high - container.low), "container",
+               "its spacing must be 1e-5 of its diagonal or more");
+  const double largest = 1.001 * unit_ball_volume * std::pow(container.spacing / 2, 3);
+  const auto fits = [&](const Body& grain) { return grain.mass > 0 && grain.mass <= largest; };
+  keys.require(!has_radii(scene) || std::ranges::all_of(scene.physics.bodies, fits), "container",
+               "a grain's mass is its volume, which must be above 0 and give a diameter within the spacing");
+  for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
+    const auto inside = [&](const Body& body) {
+      return body.position.*axis >= container.low.*axis && body.position.*axis <= container.high.*axis;
+    };
+    keys.require(std::ranges::all_of(scene.physics.bodies, inside), "container", "some bodies lie outside it");
+  }
+}
+
+void check_contents(KeyReader& keys, Scene& scene, bool has_bodies) {
+  const Model& model = scene.model();
+  keys.require(
+      scene.physics.container.has_value() == (model.resolve != nullptr), "container",
+      fmt::format("a scene of {} {}", model.name, scene.physics.container ? "takes none" : "needs one"));
+  keys.require(scene.physics.attractors.empty() || model.family == "field", "attractor",
+               "only field has attractors");
+  keys.require(scene.physics.count == 0 || scene.physics.bodies.empty(), "particles",
+               "a scene of fixed bodies takes no count");
+  keys.require(scene.origin.bodies_file.columns.empty() || !scene.origin.bodies_file.path.empty(), "columns",
+               "there is no file to name them for");
+  if (scene.physics.container) {
+    check_container(keys, scene, has_bodies);
+    return;
+  }
+  keys.require(scene.physics.sources.empty() == has_bodies, "source",
+               has_bodies ? "a scene has either sources or bodies, but this one has both"
+                          : "a scene needs either sources or bodies");
+  double shares = 0;
+  for (const Source<double>& source : scene.physics.sources) {
+    keys.require(
+        source.attractor < std::ssize(scene.physics.attractors), "source",
+        fmt::format("it names attractor {}, which is not there; they are numbered from 0", source.attractor));
+    shares += source.share;
+  }
+  for (Source<double>& source : scene.physics.sources) {
+    if (std::abs(shares - 1) > 1e-14) source.share = std::max(source.share / shares, positive.low);
+  }
+}
+
+// `load` is null if the bodies come from elsewhere.
+Scene read_scene(std::string_view name, std::string_view text, const LoadBodies* load,
+                 const ModelRegistry& models) {
+  const toml::table root = parse_toml(text);
+  KeyReader keys(root, name);
+  Scene scene;
+  scene.origin.name = name;
+  read_heading(keys, scene, models);
+  read_contents(keys, scene, load != nullptr ? *load : LoadBodies());
+  const auto given = [&](Parameters& parameters) { keys.table("parameters", parameters); };
+  given(scene.physics.parameters);
+  Units units;
+  if (scene.has_fixed_count() && scene.model().family == gravity::family) units = suit_to_bodies(scene, given);
+  if (scene.physics.container) suit_to_container(scene);
+  keys.number("steps_per_frame", scene.physics.steps_per_frame, {1, 10'000});
+  keys.table("look", scene.view.look);
+  keys.table("camera", scene.view.viewpoint);
+  check_contents(keys, scene, load == nullptr || scene.has_fixed_count());
+  keys.finish();
+  adopt_units(scene, units);
+  return scene;
+}
+
+}  // namespace
+}  // namespace scene_keys
+
+Scene parse_scene(std::string_view name, std::string_view text, const LoadBodies& load,
+                  const ModelRegistry& models) {
+  return scene_keys::read_scene(name, text, &load, models);
+}
+
+Scene parse_scene_without_bodies(std::string_view name, std::string_view text, const ModelRegistry& models) {
+  return scene_keys::read_scene(name, text, nullptr, models);
+}
+
+}  // namespace motes

@@ -1,0 +1,170 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/core/model.hpp"
+#include "sim/scenes/scene_keys.hpp"
+#include "sim/scenes/scene_toml.hpp"
+
+namespace motes {
+namespace scene_keys {
+namespace {
+
+// TOML must be valid UTF-8, which a file's name need not be. Such a byte becomes a question mark.
+std::string toml_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const auto length = static_cast<std::size_t>(std::countl_one(byte));
+    const std::string_view rest = text.substr(i + 1, length > 0 ? length - 1 : 0);
+    if (byte == '"' || byte == '\\') {
+      quoted += {'\\', text[i]};
+    } else if (byte < 0x20 || byte == 0x7F) {
+      quoted += fmt::format("\\u{:04x}", byte);
+    } else if (length == 0 || (length >= 2 && length <= 4 && rest.size() == length - 1 &&
+                               std::ranges::all_of(rest, [](char c) { return (c & 0xC0) == 0x80; }))) {
+      quoted.append(1, text[i]).append(rest);
+      i += rest.size();
+    } else {
+      quoted += '?';
+    }
+  }
+  return quoted + '"';
+}
+
+// With digits enough to read back exactly. As a whole number, -0 would lose its sign.
+std::string toml_number(double value) {
+  return value == 0 && std::signbit(value) ? "-0.0" : fmt::format("{}", value);
+}
+
+class KeyWriter {
+ public:
+  static constexpr bool reads = false;
+
+  explicit KeyWriter(std::string prefix = "") : prefix_(std::move(prefix)) {}
+
+  void line(std::string_view key, std::string_view value) {
+    lines_.push_back(fmt::format("{} = {}\n", key, value));
+  }
+  void number(std::string_view key, double value, Range /*range*/) { line(key, toml_number(value)); }
+  void vector(std::string_view key, const Vec3d& value, Range /*range*/) {
+    line(key, fmt::format("[{}, {}, {}]", toml_number(value.x), toml_number(value.y), toml_number(value.z)));
+  }
+  void direction(std::string_view key, const Vec3d& value) { vector(key, value, moderate); }
+  static void require(bool /*met*/, std::string_view /*key*/, std::string_view /*problem*/) {}
+
+  template <class Enum>
+  void choice(std::string_view key, Enum value, std::span<const std::string_view> names) {
+    line(key, toml_string(names[static_cast<std::size_t>(value)]));
+  }
+
+  void palette(std::string_view key, const Look::Palette& colours) {
+    const auto byte = [](double linear) { return std::lround(255 * std::pow(linear, 1 / 2.2)); };
+    std::string list;
+    for (const Vec3d& colour : colours)
+      list += fmt::format(R"({}"#{:02x}{:02x}{:02x}")", list.empty() ? "" : ", ", byte(colour.x),
+                          byte(colour.y), byte(colour.z));
+    line(key, "[" + list + "]");
+  }
+
+  template <class Thing>
+  void table(std::string_view key, const Thing& original) {
+    Thing thing = original;  // the keys are declared for reading too
+    KeyWriter keys(fmt::format("{}.", key));
+    visit(keys, thing);
+    tables_ += fmt::format("\n[{}]\n{}", key, keys.text());
+  }
+
+  // After each table's first key, those that are as in `plain` are left out.
+  template <class Thing>
+  void tables(std::string_view key, const std::vector<Thing>& things, std::size_t /*most*/, Thing plain) {
+    KeyWriter usual;
+    visit(usual, plain);
+    for (Thing thing : things) {
+      KeyWriter keys;
+      visit(keys, thing);
+      tables_ += fmt::format("\n[[{}{}]]\n", prefix_, key);
+      for (std::size_t k = 0; k < keys.lines_.size(); ++k) {
+        if (k == 0 || keys.lines_[k] != usual.lines_[k]) tables_ += keys.lines_[k];
+      }
+    }
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::string all;
+    for (const std::string& line : lines_) all += line;
+    return all + tables_;
+  }
+
+ private:
+  std::string prefix_;
+  std::vector<std::string> lines_;
+  std::string tables_;
+};
+
+void visit(KeyWriter& keys, Parameters& parameters) {
+  for (const ParameterSpec& spec : parameters.specs()) {
+    keys.line(spec.name, spec.choices.empty() ? toml_number(parameters[spec.name])
+                                              : toml_string(parameters.text_of(spec.name)));
+  }
+}
+
+KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint) {
+  const Scene& scene = *config.scene;
+  KeyWriter keys;
+  keys.line("format", std::to_string(format));
+  keys.line("model", toml_string(scene.model().name));
+  keys.line("description", toml_string(scene.origin.description));
+  if (!scene.has_fixed_count()) keys.line("particles", std::to_string(config.count));
+  keys.line("seed", std::to_string(static_cast<std::int64_t>(config.seed)));
+  keys.choice("precision", config.precision, precision_names);
+  keys.line("steps_per_frame", std::to_string(scene.physics.steps_per_frame));
+  keys.line("restart_after", toml_number(scene.view.restart_after));
+  keys.table("parameters", config.parameters);
+
+  const Units& units = scene.physics.units;
+  viewpoint.target = viewpoint.target * units.length + units.origin;
+  viewpoint.distance *= units.length;
+  keys.table("camera", viewpoint);
+  keys.table("look", scene.view.look.scaled(units.length / units.time, units.mass));
+  if (scene.physics.container) {
+    // Stiffness is set by the scene's gravity, which the file will no longer show.
+    Container container = *scene.physics.container;
+    if (scene.physics.parameters["gravity"] > config.parameters["gravity"])
+      container.rated_gravity = std::max(container.rated_gravity, scene.physics.parameters["gravity"]);
+    keys.table("container", container);
+  }
+  keys.tables("attractor", scene.physics.attractors, Attractor::most, Attractor{});
+  keys.tables("source", scene.physics.sources, Sources<double>::most, Source<double>{});
+  return keys;
+}
+
+}  // namespace
+}  // namespace scene_keys
+
+std::string scene_to_toml(const SimulationConfig& config, const Viewpoint& viewpoint,
+                          const std::filesystem::path& folder) {
+  const Scene& scene = *config.scene;
+  scene_keys::KeyWriter keys = scene_keys::write_scene(config, viewpoint);
+  if (const auto& [path, columns] = scene.origin.bodies_file; !path.empty()) {
+    keys.line("file",
+              scene_keys::toml_string(
+                  std::filesystem::proximate(path, std::filesystem::absolute(folder / ".")).generic_string()));
+    if (!columns.empty()) keys.line("columns", scene_keys::toml_string(columns));
+  } else if (scene.physics.bodies.size() > scene_keys::most_listed_bodies) {
+    throw InputError("a scene lists at most " + format_count(scene_keys::most_listed_bodies) +
+                     " bodies; save a snapshot instead");
+  } else {
+    keys.tables("body", scene.physics.bodies, scene_keys::most_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
+  }
+  return keys.text();
+}
+
+std::string scene_to_toml_without_bodies(const SimulationConfig& config, const Viewpoint& viewpoint) {
+  return scene_keys::write_scene(config, viewpoint).text();
+}
+
+}  // namespace motes

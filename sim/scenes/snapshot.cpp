@@ -1,0 +1,219 @@
+#include "sim/scenes/snapshot.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include "sim/base/error.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/text.hpp"
+#include "sim/core/model.hpp"
+#include "sim/io/recognise.hpp"
+#include "sim/models/gravity/params.hpp"
+#include "sim/scenes/from_bodies.hpp"
+#include "sim/scenes/scene_toml.hpp"
+
+namespace motes {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "snapshots are written as they lie in memory");
+
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+constexpr bool verifies_checksums = false;  // a fuzzer could not get past them
+#else
+constexpr bool verifies_checksums = true;
+#endif
+
+constexpr std::uint32_t snapshot_format = 1;
+constexpr std::uint32_t with_fixed_bodies = 1;
+constexpr std::uint32_t with_ids = 2;
+constexpr std::uint32_t with_colours = 4;
+
+struct SnapshotHeader {
+  std::array<char, 8> signature;
+  std::uint32_t format;
+  std::uint32_t flags;
+  std::uint64_t count;
+  std::uint64_t scene_bytes;
+  double time;
+  double container_clock;
+  Units units;
+};
+static_assert(sizeof(SnapshotHeader) == 96);
+
+class Checksum {
+ public:
+  void add(std::string_view bytes) {
+    crc_ = crc32_z(crc_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  }
+  std::uint32_t take() { return static_cast<std::uint32_t>(std::exchange(crc_, 0)); }
+
+ private:
+  uLong crc_ = 0;
+};
+
+class SnapshotReader {
+ public:
+  explicit SnapshotReader(Input& input) : input_(&input) {}
+
+  void read(void* to, std::size_t bytes) {
+    for (std::size_t done = 0; done < bytes;) {
+      const std::string_view piece = input_->take(std::min(bytes - done, Input::window / 4));
+      checksum_.add(piece);
+      std::memcpy(static_cast<char*>(to) + done, piece.data(), piece.size());
+      done += piece.size();
+    }
+  }
+
+  void verify(std::string_view what) {
+    const auto stored = decode<std::uint32_t>(input_->take(4), std::endian::little);
+    if (stored != checksum_.take() && verifies_checksums) {
+      throw InputError(fmt::format("it is damaged: the checksum of {}, at offset {}, does not match", what,
+                                   input_->offset() - 4));
+    }
+  }
+
+ private:
+  Input* input_;
+  Checksum checksum_;
+};
+
+void check_header(const SnapshotHeader& header, const Scene& scene) {
+  const Units& units = header.units;
+  const auto is_scale = [](double value) { return value >= 1e-150 && value <= 1e150; };
+  const bool rescaled = units.length != 1 || units.time != 1 || units.mass != 1 || length(units.origin) != 0;
+  const bool fixed = (header.flags & with_fixed_bodies) != 0;
+  if (!(header.count > 0 && header.time >= 0 && header.container_clock >= 0 &&
+        std::isfinite(header.time + header.container_clock + length(units.origin)) && is_scale(units.length) &&
+        is_scale(units.time) && is_scale(units.mass) && scene.physics.bodies.empty() &&
+        (fixed || (header.flags == 0 && header.count == static_cast<std::uint64_t>(scene.physics.count))) &&
+        (!rescaled || (fixed && scene.model().family == gravity::family)))) {
+    throw InputError("offset 12: its header contradicts itself");
+  }
+}
+
+// The checksums vouch only for the journey, not for the writer.
+template <class T>
+void check_state(const State& state, std::uint64_t offset) {
+  if (const std::uint32_t* const ids = state.particles<float>().id) {
+    std::vector<bool> seen(static_cast<std::size_t>(state.count));
+    for (const std::uint32_t id : std::span(ids, seen.size())) {
+      if (id >= seen.size() || seen[id])
+        throw InputError(fmt::format("the id {} is out of range or repeated", id));
+      seen[id] = true;
+    }
+  }
+  const Particles<T> particles = state.particles<T>();
+  for (std::int64_t i = 0; i < state.count; ++i) {
+    const Body body{cast<double>(particles.position.get(i)), cast<double>(particles.velocity.get(i)),
+                    particles.mass != nullptr ? particles.mass[i] : 1};
+    if (!is_sound(body))
+      refuse_body(body, static_cast<std::size_t>(i), offset + sizeof(T) * static_cast<std::size_t>(i));
+  }
+}
+
+// A scene of fixed bodies knows them in the user's order and units.
+void list_bodies(Scene& scene, const State& state) {
+  BodyTable table;
+  table.reserve(static_cast<double>(state.count));
+  table.bodies.resize(static_cast<std::size_t>(state.count));
+  scene.model().columns.id ? state.in_id_order().read(0, table.bodies) : state.read(0, table.bodies);
+  for (Body& body : table.bodies) body = scene.physics.units.to_user(body);
+  scene.physics.bodies = std::move(table.bodies);
+}
+
+}  // namespace
+
+Scene read_snapshot(std::string_view name, Input& input, const ModelRegistry& models) {
+  SnapshotReader reader(input);
+  SnapshotHeader header{};
+  input.require(sizeof header, "a snapshot's header");
+  reader.read(&header, sizeof header);
+  if (header.format != snapshot_format) {
+    throw InputError(
+        fmt::format("offset 8: it is a snapshot of format {}, perhaps from a later Motes; this one reads {}",
+                    header.format, snapshot_format));
+  }
+  input.require(static_cast<double>(header.scene_bytes), "its scene");
+  if (header.scene_bytes > largest_scene_file)
+    throw InputError("offset 24: its scene is over the limit of 32 MiB");
+  std::string text(header.scene_bytes, '\0');
+  reader.read(text.data(), text.size());
+  reader.verify("its header");
+
+  const bool fixed = (header.flags & with_fixed_bodies) != 0;
+  Scene scene = fixed ? parse_scene_without_bodies(name, text, models) : parse_scene(name, text, {}, models);
+  check_header(header, scene);
+  adopt_units(scene, header.units);
+  const bool has_ids = (header.flags & with_ids) != 0;
+  const bool has_colours = (header.flags & with_colours) != 0;
+  const std::size_t each = State::bytes_per_particle(scene.physics.precision, scene.model().columns) +
+                           (has_ids ? 8 : 0) + (has_colours ? 4 : 0);
+  const double bytes = static_cast<double>(header.count) * static_cast<double>(each);
+  input.require(bytes + 4, fmt::format("the {} particles that its header promises", header.count));
+  if (bytes > static_cast<double>(platform::available_memory()))
+    throw InputError("its particles need " + format_bytes(bytes) +
+                     " of main memory, which is more than is available");
+
+  const std::uint64_t offset = input.offset();
+  auto state = std::make_shared<State>(MemorySpace::pageable, scene.physics.precision, scene.model().columns);
+  state->set_capacity(static_cast<std::int64_t>(header.count));
+  state->count = static_cast<std::int64_t>(header.count);
+  state->time = header.time;
+  state->container_clock = header.container_clock;
+  for (std::size_t i = 0; i < state->arrays().size(); ++i)
+    reader.read(state->arrays()[i].data(), state->used_bytes(i));
+  scene.origin.ids.resize(has_ids ? header.count : 0);
+  scene.view.colours.resize(has_colours ? header.count : 0);
+  reader.read(scene.origin.ids.data(), std::span(scene.origin.ids).size_bytes());
+  reader.read(scene.view.colours.data(), std::span(scene.view.colours).size_bytes());
+  reader.verify("its particles");
+  if (input.left() > 0)
+    throw InputError(fmt::format("it ends at offset {}, and something else follows", input.offset()));
+  (scene.physics.precision == Precision::f64 ? check_state<double> : check_state<float>)(*state, offset);
+  if (fixed) list_bodies(scene, *state);
+  scene.physics.start = std::move(state);
+  return scene;
+}
+
+void write_snapshot(AtomicFile& file, const SimulationConfig& config, const Viewpoint& viewpoint,
+                    const State& state) {
+  Checksum checksum;
+  std::string piece;
+  const auto write = [&](const void* data, MemorySpace space, std::size_t bytes) {
+    for (std::size_t done = 0; done < bytes; done += piece.size()) {
+      piece.resize(std::min<std::size_t>(bytes - done, 4 << 20));
+      copy_bytes(piece.data(), MemorySpace::pageable, static_cast<const char*>(data) + done, space,
+                 piece.size());
+      checksum.add(piece);
+      file.write(piece);
+    }
+  };
+  const auto write_checksum = [&] {
+    piece.clear();
+    encode(piece, checksum.take(), std::endian::little);
+    file.write(piece);
+  };
+  const Scene& scene = *config.scene;
+  const std::string text = scene_to_toml_without_bodies(config, viewpoint);
+  SnapshotHeader header{{},
+                        snapshot_format,
+                        (scene.has_fixed_count() ? with_fixed_bodies : 0) |
+                            (scene.origin.ids.empty() ? 0 : with_ids) |
+                            (scene.view.colours.empty() ? 0 : with_colours),
+                        static_cast<std::uint64_t>(state.count),
+                        text.size(),
+                        state.time,
+                        state.container_clock,
+                        scene.physics.units};
+  std::ranges::copy(snapshot_signature, header.signature.begin());
+  write(&header, MemorySpace::pageable, sizeof header);
+  write(text.data(), MemorySpace::pageable, text.size());
+  write_checksum();
+  for (std::size_t i = 0; i < state.arrays().size(); ++i)
+    write(state.arrays()[i].data(), state.space(), state.used_bytes(i));
+  write(scene.origin.ids.data(), MemorySpace::pageable, std::span(scene.origin.ids).size_bytes());
+  write(scene.view.colours.data(), MemorySpace::pageable, std::span(scene.view.colours).size_bytes());
+  write_checksum();
+}
+
+}  // namespace motes

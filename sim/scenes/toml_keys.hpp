@@ -1,0 +1,95 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <span>
+
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/scenes/scene_keys.hpp"
+#include "sim/scenes/toml.hpp"
+
+namespace motes::scene_keys {
+
+// Reads a table's keys into variables that hold their defaults. Every error names the line and the key.
+class KeyReader {
+ public:
+  static constexpr bool reads = true;
+
+  KeyReader(const toml::node& node, std::string_view name);
+
+  [[noreturn]] void fail(std::string_view key, std::string_view problem) const;
+
+  // Reported by `finish`, after any unknown key, which is the likelier cause.
+  void require(bool met, std::string_view key, std::string_view problem);
+
+  // Refuses keys that nothing asked for.
+  void finish() const;
+
+  const toml::node* find(std::string_view key);
+
+  // For a key that decides what the others mean.
+  void insist_on(std::string_view key, std::string_view example) const;
+
+  void text(std::string_view key, std::string& value);
+  void number(std::string_view key, double& value, Range range);
+  void number(std::string_view key, int& value, Range range);
+  void vector(std::string_view key, Vec3d& value, Range range);
+  void direction(std::string_view key, Vec3d& value);
+  void palette(std::string_view key, Look::Palette& value);
+
+  // Runs `use`, if the key is there, and gives its errors the line and the key.
+  template <class Use>
+  void with(std::string_view key, const Use& use) {
+    const toml::node* const node = find(key);
+    try {
+      if (node != nullptr) use(*node);
+    } catch (const InputError& error) {
+      fail(key, error.what());
+    }
+  }
+
+  template <class Enum>
+  void choice(std::string_view key, Enum& value, std::span<const std::string_view> names) {
+    with(key, [&](const toml::node& node) {
+      value = static_cast<Enum>(find_name("value", lower_case(text_of(node)), names));
+    });
+  }
+
+  template <class Thing>
+  void table(std::string_view key, Thing& thing) {
+    if (const toml::node* const node = find(key)) read_whole(*node, key, thing);
+  }
+
+  template <class Thing>
+  void tables(std::string_view key, std::vector<Thing>& things, std::size_t most, const Thing& plain) {
+    const toml::node* const node = find(key);
+    if (node == nullptr) return;
+    if (!node->is_array()) fail(key, "expected a list of tables, whose headings have double brackets");
+    if (node->as_array()->size() > most) fail(key, fmt::format("there may be at most {}", most));
+    for (const toml::node& item : *node->as_array()) read_whole(item, key, things.emplace_back(plain));
+  }
+
+  // These throw InputError.
+  static std::string text_of(const toml::node& node);
+  static double number_of(const toml::node& node, Range range);
+
+ private:
+  template <class Thing>
+  static void read_whole(const toml::node& node, std::string_view name, Thing& thing) {
+    KeyReader keys(node, name);
+    visit(keys, thing);
+    keys.finish();
+  }
+
+  const toml::table* table_;
+  std::vector<std::string_view> known_;
+  std::optional<std::pair<std::string_view, std::string>> unmet_;
+};
+
+void visit(KeyReader& keys, Parameters& parameters);
+
+// Throws InputError, naming the line.
+toml::table parse_toml(std::string_view bytes);
+
+}  // namespace motes::scene_keys

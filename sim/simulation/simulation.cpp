@@ -1,0 +1,263 @@
+#include "sim/simulation/simulation.hpp"
+
+#include <algorithm>
+
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/passes/passes.hpp"
+#include "sim/passes/totals.hpp"
+#include "sim/simulation/machine.hpp"
+
+namespace motes {
+namespace {
+
+constexpr std::int64_t chunk_size = 1 << 18;
+
+MemorySpace space_for(const ExecutionConfig& execution) {
+  return execution.on_gpu() ? MemorySpace::device : MemorySpace::pageable;
+}
+
+bool keeps_state(const SimulationConfig& from, const SimulationConfig& to) {
+  return from.scene && from.scene->original() == to.scene->original() &&
+         to.parameters.starts_like(from.parameters) && from.precision == to.precision && from.seed == to.seed &&
+         (from.count == to.count || to.model().grows_in_place) &&
+         !(from.execution.on_gpu() && to.execution.on_gpu() && from.execution.device != to.execution.device);
+}
+
+}  // namespace
+
+MemoryUse Simulation::bytes_per_particle(const SimulationConfig& config) {
+  const Model& model = config.model();
+  const auto state = static_cast<double>(State::bytes_per_particle(config.precision, model.columns));
+  const double all = state + model.scratch_numbers * static_cast<double>(size_of(config.precision));
+  if (!config.execution.on_gpu()) return {.host = all};
+  return {.host = config.execution.uses(Transfer::round_trip) ? state : 0, .device = all};
+}
+
+void Simulation::require_memory(const SimulationConfig& config) {
+  MemoryBudget::measure(bytes_per_particle(config), {}, config.execution.device).require(config.count);
+}
+
+MemoryUse Simulation::memory() const {
+  const auto own =
+      static_cast<double>(state_.bytes() + colours_.bytes() + (stepper_ ? stepper_->scratch_bytes() : 0));
+  if (state_.space() != MemorySpace::device) return {.host = own};
+  return {.host = static_cast<double>(host_copy_.bytes()), .device = own};
+}
+
+bool Simulation::apply(const SimulationConfig& wanted, std::int64_t spare_up_to) {
+  if (ready() && wanted == config_) return true;
+  if (wanted.count < 1) throw InputError("a simulation needs at least one particle");
+  if (wanted.scene->has_fixed_count() && wanted.count != std::ssize(wanted.scene->physics.bodies)) {
+    throw InputError("a scene of fixed bodies cannot change its count");
+  }
+  if (const std::int64_t most = wanted.model().max_particles; wanted.count > most) {
+    throw TooManyParticles(
+        std::string(wanted.model().name) + " takes at most " + format_count(most) + " particles", most);
+  }
+  const SimulationConfig before = std::exchange(config_, wanted);
+  host_copy_ = {};
+  steps_on_device_ = 0;
+  if (before.scene != wanted.scene || before.precision != wanted.precision ||
+      before.execution != wanted.execution) {
+    stepper_.reset();
+  }
+  if (!keeps_state(before, wanted)) {
+    reset();
+    if (!stepper_) state_ = State(space_for(wanted.execution), wanted.precision, wanted.model().columns);
+  }
+  state_.count = std::min(state_.count, wanted.count);
+  if (!stepper_) move_to(wanted.execution);
+  stepper_->invalidate();
+  fill(spare_up_to);
+  if (ready() && wanted.execution.uses(Transfer::round_trip))
+    host_copy_ = state_.copy_to(MemorySpace::pageable);
+  return ready();
+}
+
+void Simulation::reset() {
+  state_.count = 0;
+  state_.time = 0;
+  state_.container_clock = 0;
+}
+
+void Simulation::move_to(const ExecutionConfig& execution) {
+  if (execution.on_gpu() && (!gpu_ || gpu_->info().index != execution.device)) gpu_.emplace(execution.device);
+  if (state_.space() != space_for(execution)) state_ = state_.copy_to(space_for(execution));
+  if (!execution.on_gpu()) gpu_.reset();
+  if (gpu_) gpu_->set_timed(execution.stage_timers);
+  const std::span<const std::uint32_t> colours = config_.scene->view.colours;
+  colours_ = Buffer(state_.space(), config_.model().columns.id ? 0 : colours.size_bytes());
+  copy_bytes(colours_.data(), colours_.space(), colours.data(), MemorySpace::pageable, colours_.bytes());
+  stepper_ = (execution.on_gpu() ? config_.model().make_gpu : config_.model().make_cpu)(config_);
+}
+
+void Simulation::fill(std::int64_t spare_up_to) {
+  const std::int64_t count = config_.count;
+  if (count > state_.capacity()) {
+    const std::int64_t roomy = state_.capacity() + state_.capacity() / 2;
+    state_.set_capacity(std::max(count, std::min(roomy, spare_up_to)));
+  } else if ((count < state_.capacity() / 4 && state_.capacity() > array_padding) || state_.is_uneven()) {
+    state_.set_capacity(count);
+  }
+  if (state_.count == 0 && config_.resumes()) state_.assign(*config_.scene->physics.start);
+  if (state_.count < count) {
+    config_.scene->has_fixed_count() ? write_fixed_bodies() : stepper_->generate(context());
+  }
+  state_.clear_padding();
+}
+
+void Simulation::write_fixed_bodies() {
+  const Scene& scene = *config_.scene;
+  std::vector<Body> chunk;
+  for (state_.count = 0; state_.count < config_.count; state_.count += std::ssize(chunk)) {
+    chunk.resize(static_cast<std::size_t>(std::min(chunk_size, config_.count - state_.count)));
+    std::transform(scene.physics.bodies.begin() + state_.count,
+                   scene.physics.bodies.begin() + state_.count + std::ssize(chunk), chunk.begin(),
+                   [&](const Body& body) { return scene.physics.units.to_internal(body); });
+    state_.write(state_.count, chunk);
+  }
+}
+
+void Simulation::warm_up(double ms, VertexSink* sink) {
+  const SimulationConfig real = config_;
+  // One whole step loads every kernel, and a small one is quick however slow the real one is.
+  if (!real.scene->has_fixed_count() && real.model().cost_exponent > 1) {
+    SimulationConfig small = real;
+    small.count = std::min<std::int64_t>(real.count, 1024);
+    Simulation(small).step();
+  }
+  control_.cancel_after(ms);
+  while (!control_.cancelled() && step(sink)) timeline_.take();
+  control_.reset();
+  reset();
+  apply(real);
+  timeline_.take();
+}
+
+bool Simulation::prime() {
+  const bool primed = stepper_->prime(context());
+  finish();
+  return primed;
+}
+
+bool Simulation::step(VertexSink* sink) {
+  if (!ready()) throw std::logic_error("the simulation was stepped after a cancelled change");
+  const StepContext now = context();
+  const bool round_trip = config_.execution.uses(Transfer::round_trip);
+  if (round_trip && steps_on_device_ == 0) copy_state(Stage::upload);
+  if (!stepper_->prime(now) || !stepper_->prepare(now)) {
+    finish();
+    return false;
+  }
+  const VertexRange without_vertices{0, state_.count};
+  const VertexRanges ranges = sink != nullptr ? sink->open(now) : VertexRanges(&without_vertices, 1);
+  stepper_->integrate(now, ranges);
+  state_.time += config_.step_length() / config_.scene->physics.units.time;
+  if (sink != nullptr && ready()) recolour(now, ranges);
+  apply_mouse_force(now, user_input_.mouse_force);
+  steps_on_device_ = (steps_on_device_ + 1) % config_.execution.steps_per_transfer;
+  if (round_trip && steps_on_device_ == 0) copy_state(Stage::download);
+  if (sink != nullptr && ready()) sink->close(now);
+  finish();
+  return ready();
+}
+
+void Simulation::pack(VertexSink& sink) {
+  const StepContext now = context();
+  const VertexRanges ranges = sink.open(now);
+  stepper_->pack(now, ranges);
+  recolour(now, ranges);
+  sink.close(now);
+  finish();
+}
+
+void Simulation::recolour(const StepContext& now, VertexRanges ranges) {
+  if (now.colouring == Colouring::scene && colours_.bytes() > 0)
+    apply_file_colours(now, ranges, {colours_.data<std::uint32_t>()});
+  // A cloud's density is that of its picture, which the renderer has anyway.
+  if (now.colouring != Colouring::scene &&
+      (now.colouring != Colouring::density || config_.scene->physics.container))
+    stepper_->recolour(now, ranges);
+}
+
+std::optional<std::int64_t> Simulation::pick(const Ray& ray) {
+  return pick_particle(context(), ray);
+}
+
+Body Simulation::particle(std::int64_t id) {
+  if (id < 0 || id >= state_.count) throw std::out_of_range("there is no such particle");
+  Body body{};
+  state_.read(index_of_particle(context(), id), {&body, 1});
+  return body;
+}
+
+std::vector<Body> Simulation::sample() const {
+  constexpr std::int64_t runs = 16;
+  constexpr std::int64_t run_length = 128;
+  std::vector<Body> bodies(static_cast<std::size_t>(std::min(state_.count, runs * run_length)));
+  for (std::int64_t first = 0; first < std::ssize(bodies); first += run_length) {
+    state_.read(first * state_.count / std::ssize(bodies),
+                {bodies.begin() + first, bodies.begin() + std::min(first + run_length, std::ssize(bodies))});
+  }
+  return bodies;
+}
+
+void Simulation::copy_state(Stage direction) {
+  const auto to = (direction == Stage::upload ? state_ : host_copy_).arrays();
+  const auto from = (direction == Stage::upload ? host_copy_ : state_).arrays();
+  const std::size_t bytes = State::bytes_per_particle(config_.precision, config_.model().columns);
+  GpuQueue& gpu = gpu_.value();
+  gpu.time({direction, "state", {.bytes = static_cast<double>(bytes) * static_cast<double>(state_.count)}},
+           [&] {
+             for (std::size_t i = 0; i < to.size(); ++i)
+               gpu.copy(to[i].data(), from[i].data(), state_.used_bytes(i));
+           });
+}
+
+void Simulation::finish() {
+  if (gpu_) gpu_->finish(timeline_);
+}
+
+void Simulation::for_bodies(const UseBodies& use) const {
+  config_.model().columns.id ? read_chunks(state_.in_id_order(), use) : read_chunks(state_, use);
+}
+
+void Simulation::read_chunks(const State& state, const UseBodies& use) const {
+  state.for_chunks([&](std::int64_t first, std::span<Body> chunk) {
+    for (Body& body : chunk) body = config_.scene->physics.units.to_user(body);
+    use(first, chunk);
+  });
+}
+
+Totals Simulation::totals() const {
+  if constexpr (MOTES_CUDA != 0) {
+    if (state_.space() == MemorySpace::device) return cuda::add_up(config_, state_);
+  }
+  Totals sums;
+  read_chunks(state_, [&](std::int64_t /*first*/, std::span<const Body> chunk) { sums.add(chunk); });
+  return sums;
+}
+
+bool Simulation::finite() {
+  return positions_are_finite(context());
+}
+
+std::vector<Vec3d> Simulation::accelerations() {
+  std::vector<Vec3d> all = prime() ? stepper_->accelerations(context()) : std::vector<Vec3d>{};
+  finish();
+  timeline_.take();
+  const Units& units = config_.scene->physics.units;
+  for (Vec3d& one : all) one = one * (units.length / units.time / units.time);
+  return all;
+}
+
+std::vector<Body> Simulation::bodies() const {
+  std::vector<Body> all;
+  for_bodies([&](std::int64_t /*first*/, std::span<const Body> chunk) {
+    all.insert(all.end(), chunk.begin(), chunk.end());
+  });
+  return all;
+}
+
+}  // namespace motes

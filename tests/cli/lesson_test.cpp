@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "app/classroom/course.hpp"
+#include "tests/support/window_driver.hpp"
+
+namespace motes::test {
+namespace {
+
+Capabilities without_gpu() {
+  return {Machine::detect(false), {}, {}, false, Limitation{}};
+}
+
+std::string all_said(const Lesson& lesson, const Readings& readings) {
+  std::string text;
+  for (const std::string& sentence : lesson.explain(readings)) text += sentence + " ";
+  return text;
+}
+
+TEST(Lessons, AllHaveARecordingThatTheyExplainAndCodeToShow) {
+  for (const Lesson& lesson : all_lessons()) {
+    const Readings recorded = recorded_readings(lesson.name).value();
+    EXPECT_TRUE(contains(recorded.machine, "H100"));
+    EXPECT_GE(lesson.explain(recorded).size(), 2U) << lesson.name;
+    for (int figure = 0; figure < std::ssize(lesson.figures); ++figure)
+      EXPECT_FALSE(series_of({recorded, {}}, figure).empty()) << lesson.name;
+    ASSERT_FALSE(excerpts_of(lesson).empty()) << lesson.name;
+    for (const Excerpt& excerpt : excerpts_of(lesson)) {
+      EXPECT_LT(excerpt.figure, std::ssize(lesson.figures));
+      EXPECT_LE(std::ranges::count(excerpt.code, '\n'), 16) << lesson.name;
+    }
+  }
+  EXPECT_TRUE(contains(excerpts_of(find_lesson("async-launch")).at(1).code, "cudaDeviceSynchronize"));
+}
+
+TEST(Lessons, ExplainUnusualNumbersAsTheyAre) {
+  const Lesson lesson = find_lesson("async-launch");
+  Readings blocking = recorded_readings(lesson.name).value();
+  EXPECT_TRUE(contains(all_said(lesson, blocking), "only queues"));
+  for (Reading& point : blocking.points) point.y = point.figure == 0 ? point.x / 1000 : point.y;
+  EXPECT_TRUE(contains(all_said(lesson, blocking), "CUDA_LAUNCH_BLOCKING"));
+}
+
+TEST(Lessons, KeepARecordingApartFromThisMachine) {
+  const Lesson lesson = find_lesson("dead-loop");
+  const LessonResult result = run_lesson(lesson, without_gpu(), 0, "", [] { return true; });
+  for (const ShownSeries& series : series_of(result, 0)) {
+    const bool measured_here = std::ranges::count(result.here.points, series.points.front()) == 1;
+    EXPECT_NE(series.label.ends_with("(recorded)"), measured_here);
+    EXPECT_EQ(series.wrong, static_cast<bool>(contains(series.label, "repeating")));
+  }
+  const std::vector<Explanation> parts = explanations_of(lesson, result);
+  ASSERT_EQ(parts.size(), 2U);
+  EXPECT_FALSE(contains(all_said(lesson, result.here), "GPU"));
+  EXPECT_TRUE(contains(parts[1].heading, "Recorded on NVIDIA H100"));
+  EXPECT_EQ(parts[1].sentences, lesson.explain(recorded_readings(lesson.name).value()));
+}
+
+TEST(Lessons, CanBeCancelledAndRefuseWrongAnswers) {
+  EXPECT_THROW(run_lesson(find_lesson("algorithm"), without_gpu(), 0, "", [] { return false; }),
+               LessonCancelled);
+  EXPECT_TRUE(contains(error_of<std::runtime_error>([] { require_right(close_to(NAN, 1), "the kernel"); }),
+                       "wrong answer"));
+}
+
+// With a GPU this runs their GPU parts too.
+TEST(LessonCli, RunsEveryLesson) {
+  const Json listed = motes({"lesson", "--json"}).json();
+  EXPECT_EQ(listed.size(), 14U);
+  for (const Json& lesson : listed) {
+    const Json result = motes({"lesson", lesson["name"], "--json"}).json();
+    const Json& shown = result["recorded"].is_null() ? result["measured"] : result["recorded"];
+    EXPECT_FALSE(shown["points"].empty() || shown["explanation"].empty()) << lesson["name"];
+  }
+  const Finished text = motes({"lesson", "transfers", "--disable", "cuda"});
+  for (const char* part : {"(recorded)", "the kernel alone", "uuu", "__global__", "Recorded on"})
+    EXPECT_TRUE(contains(text.out, part));
+  EXPECT_TRUE(contains(motes({"lesson", "clock"}).err, "async-launch, clocks"));
+}
+
+using LessonWindow = WindowTest;
+
+TEST_F(LessonWindow, IsSteppedWithAClickerWhileTheSceneWaits) {
+  open({"-n", "1k", "--lesson", "clocks"});
+  const Json start = after_frames(3);
+  for (const int slide : {1, 2, 3}) {
+    key("Next");
+    until("slide", slide);
+  }
+  key("Next");
+  EXPECT_EQ(until("lesson", "warm-up")["time"], start["time"]);
+  key("Prior");
+  until("lesson", "clocks");
+  key("Escape");
+  until([&](const Json& now) { return now["lesson"] != "clocks" && now["time"] > start["time"]; });
+}
+
+}  // namespace
+}  // namespace motes::test
