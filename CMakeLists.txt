@@ -1,11 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
 project(Motes VERSION 0.1.0 LANGUAGES C CXX)
 
-option(MOTES_PROGRAM "Build the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
+option(MOTES_PROGRAM "Build the program as well as the library" ${PROJECT_IS_TOP_LEVEL})
 option(MOTES_TESTS "Build the program's tests" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Timings of any other build mislead" FORCE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type; only Release gives meaningful timings" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

@@ -1,15 +1,15 @@
-# Runs at installation. Copies the libraries that the program needs from its conda environment, and the licences of
-# those and of what is compiled in. Install.cmake sets the variables.
+# Runs at install time. Copies the shared libraries that the program needs from its conda environment, with their
+# licences and those of the packages that are compiled in. Install.cmake sets the variables.
 cmake_policy(VERSION 3.25...4.4)
 
-# Dear ImGui links SDL2, which opens SDL3 by name. The C library stays the system's.
-file(GLOB opened "${environment}/lib/libSDL3.so.0")
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${program}" LIBRARIES ${opened}
+# Dear ImGui links SDL2, which loads SDL3 with dlopen. The C library is not bundled.
+file(GLOB dlopened "${environment}/lib/libSDL3.so.0")
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${program}" LIBRARIES ${dlopened}
      RESOLVED_DEPENDENCIES_VAR needed
      PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv)\\.so"
      DIRECTORIES "${environment}/lib")
 set(patterns "")
-foreach(library IN LISTS needed opened)
+foreach(library IN LISTS needed dlopened)
   cmake_path(IS_PREFIX environment "${library}" NORMALIZE in_environment)
   if(NOT in_environment)
     message(FATAL_ERROR "${library} is not in the environment, so its licence is unknown. Set MOTES_BUNDLE=OFF.")
@@ -21,7 +21,7 @@ foreach(library IN LISTS needed opened)
   list(APPEND patterns "\"${relative}\"")
 endforeach()
 
-# Conda's compiler adds its own folder to every search path.
+# Conda's compiler adds its environment to every RPATH, so replace them.
 set(installed "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
 file(RPATH_SET FILE "${installed}/bin/motes" NEW_RPATH "$ORIGIN/../${library_folder}")
 file(RPATH_SET FILE "${installed}/${library_folder}/libmotes-sim.so" NEW_RPATH "$ORIGIN")
@@ -53,14 +53,15 @@ foreach(path IN LISTS records)
   if(EXISTS "${unpacked}/info/licenses")
     file(INSTALL "${unpacked}/info/licenses/" DESTINATION "${licences}/${package}")
   elseif(terms MATCHES "GCC-exception")
-    # GCC's packages keep the exception elsewhere, and leave out the GPL that it amends. ccache's has that.
+    # GCC's packages keep the runtime exception elsewhere and omit the GPL text that it amends, so take that from
+    # ccache.
     file(INSTALL "${environment}/share/licenses/libstdc++/RUNTIME.LIBRARY.EXCEPTION" DESTINATION "${licences}/${package}")
     file(GLOB ccache "${environment}/conda-meta/ccache-*.json")
     file(READ "${ccache}" record)
     string(JSON unpacked GET "${record}" extracted_package_dir)
     file(INSTALL "${unpacked}/info/licenses/GPL-3.0.txt" DESTINATION "${licences}/${package}")
   else()
-    message(FATAL_ERROR "The licence of ${package} has left conda's package cache. Make the environment again.")
+    message(FATAL_ERROR "The licence of ${package} is no longer in conda's package cache. Recreate the environment.")
   endif()
 endforeach()
 file(WRITE "$ENV{DESTDIR}${licences}/index.txt" "${index}")

@@ -1,5 +1,5 @@
 # motes_embed(TARGET NAME FILE...) compiles the files into the target. "embedded/NAME.hpp" then declares
-# motes::embedded::NAME(), which lists them in the order given. This file is also the script that does it.
+# motes::embedded::NAME(), which lists them in the order given. In script mode, this file generates that source.
 
 if(CMAKE_SCRIPT_MODE_FILE)
   set(arrays "")

@@ -1,5 +1,5 @@
-# motes_glob(VARIABLE PATTERN...) lists files, and configures again when their folders change. CMake's own
-# CONFIGURE_DEPENDS would make every build look as if it had work to do.
+# motes_glob(VARIABLE PATTERN...) lists files, and reconfigures when their folders change. CMake's own CONFIGURE_DEPENDS
+# would make every build look as if it had work to do.
 function(motes_glob variable)
   file(GLOB files ${ARGN})
   foreach(pattern IN LISTS ARGN)

@@ -1,4 +1,4 @@
-# What `cmake --install` and CPack lay out: the program, the library with its one header, and the manual.
+# Install rules for `cmake --install` and CPack: the program, the library with its header, and the manual.
 include(CMakePackageConfigHelpers)
 
 set(conda_found OFF)
@@ -7,7 +7,7 @@ if(LINUX AND EXISTS "$ENV{CONDA_PREFIX}/conda-meta")
 endif()
 option(MOTES_BUNDLE "Install the conda environment's libraries and their licences too" ${conda_found})
 
-# Bundled libraries must not hide the system's from other programs, so all get a folder of their own.
+# Libraries go in a private folder, so that bundled ones do not shadow the system's for other programs.
 set(library_folder lib/motes)
 set_target_properties(motes PROPERTIES INSTALL_RPATH "$ORIGIN/../${library_folder}")
 set_target_properties(motes_library PROPERTIES INSTALL_RPATH "$ORIGIN")
@@ -26,7 +26,7 @@ install(DIRECTORY docs examples DESTINATION share/doc/motes PATTERN ".*" EXCLUDE
 
 if(MOTES_BUNDLE)
   set(MOTES_ENVIRONMENT "$ENV{CONDA_PREFIX}" CACHE PATH "The conda environment that Motes is built in")
-  # The caller's linker may know an older C++ library than the bundled one, which is the one that gets loaded.
+  # A consumer may link against an older libstdc++ than the bundled one, which is the one loaded at run time.
   target_link_options(motes_library INTERFACE $<INSTALL_INTERFACE:LINKER:--allow-shlib-undefined>)
   install(CODE "
     set(environment [[${MOTES_ENVIRONMENT}]])

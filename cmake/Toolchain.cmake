@@ -1,4 +1,4 @@
-# Turns CUDA on or off, and defines motes_options: the flags of every target here.
+# Enables CUDA if it is available, and defines motes_options: the compiler flags shared by all targets.
 
 if(NOT DEFINED MOTES_CUDA)
   include(CheckLanguage)
@@ -16,8 +16,8 @@ if(MOTES_CUDA)
   enable_language(CUDA)
   find_package(CUDAToolkit 12 REQUIRED)
   if(choose_architectures)
-    # Machine code for the cards here, or for Hopper if there are none; and PTX, which any card from the oldest
-    # that the toolkit knows can compile. That also covers a card newer than the toolkit.
+    # Machine code for the installed GPUs (Hopper if there are none), plus PTX for the oldest supported architecture,
+    # which the driver can JIT-compile for any later GPU, even one newer than the toolkit.
     if(CUDAToolkit_VERSION VERSION_LESS 13)
       set(architectures 61-virtual)
     else()
@@ -45,27 +45,27 @@ if(MSVC)
   set(MOTES_LOOP_FLAGS /fp:contract)
 else()
   set(cxx_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno)
-  # For each model's cpu.cpp. SIMD there is explicit, and cpu-scalar must stay scalar. Laws are inlined into
-  # their callers, so no vector crosses a call and GCC's note on the ABI does not apply.
+  # For each model's cpu.cpp. SIMD there is explicit and cpu-scalar must stay scalar, so auto-vectorisation is off.
+  # Force laws are inlined, so no vector is passed across a call and GCC's ABI warning does not apply.
   set(MOTES_LOOP_FLAGS -fno-tree-vectorize -fno-tree-slp-vectorize -ffp-contract=fast -Wno-psabi)
-  # For code with no hot loop, which then builds much sooner.
+  # For code with no hot loop, which then compiles much faster.
   set(MOTES_QUICK_FLAGS $<$<CONFIG:Release>:-O1>)
 endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   list(APPEND cxx_flags -Wno-pass-failed)  # a loop that was not vectorised as asked
 elseif(NOT MSVC)
-  list(APPEND cxx_flags -fno-semantic-interposition)  # or code for a shared library could not be inlined
+  list(APPEND cxx_flags -fno-semantic-interposition)  # allows inlining in position-independent code
 endif()
 set(MOTES_SANITIZE "" CACHE STRING "For -fsanitize, such as address,undefined or thread")
 if(MOTES_SANITIZE)
   list(APPEND cxx_flags -fsanitize=${MOTES_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_link_options(motes_options INTERFACE -fsanitize=${MOTES_SANITIZE})
 endif()
-option(MOTES_FUZZ "Build the readers' fuzzer, with Clang" OFF)
+option(MOTES_FUZZ "Build the fuzzer for the file readers (needs Clang)" OFF)
 if(MOTES_FUZZ)
   list(APPEND cxx_flags -fsanitize=fuzzer-no-link -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 endif()
-# Flushing denormals saves every inverse square root a rescaling.
+# Flushing denormals to zero removes a rescaling from every reciprocal square root.
 set(cuda_flags --ftz=true -lineinfo -Wno-deprecated-gpu-targets)
 if(NOT MSVC)
   list(APPEND cuda_flags -Xcompiler=-Wall,-Wextra)

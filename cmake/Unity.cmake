@@ -1,6 +1,7 @@
-# motes_unite(TARGET) compiles the C++ files of each folder as one, since parsing headers is most of a build.
-# Names in a folder's unnamed namespaces must so differ. Files with flags of their own stay apart.
-option(MOTES_UNITY "Compile each folder's files together" ON)
+# motes_unite(TARGET) sets up a unity build with one translation unit per folder, since parsing headers dominates the
+# build time. Names in unnamed namespaces must therefore be unique within a folder. Files with their own flags are
+# compiled separately.
+option(MOTES_UNITY "Unity build: compile each folder as one translation unit" ON)
 
 function(motes_unite target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${MOTES_UNITY} UNITY_BUILD_MODE GROUP)

@@ -21,21 +21,22 @@ class Bench:
         self.folder = folder
         self.ceilings = self.motes("ceilings")["ceilings"]
 
-    def motes(self, words: str, *more: str) -> Json:
-        done = subprocess.run([self.program, *words.split(), *more, "--json"], capture_output=True, text=True, cwd=self.folder)
+    def motes(self, arguments: str, *extra: str) -> Json:
+        command = [self.program, *arguments.split(), *extra, "--json"]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=self.folder, check=False)
         if done.returncode != 0:
             raise RuntimeError(done.stderr.strip())
         return json.loads(done.stdout)
 
-    def share(self, result: Json) -> str:
-        """Of the longest task, against the nearer of its two ceilings."""
+    def ceiling_fraction(self, result: Json) -> str:
+        """The longest kernel's percentage of the ceiling (memory or arithmetic) that it comes closest to."""
         task = max((task for task in result["tasks"] if task["stage"] == "kernel"), key=lambda task: task["ms"]["mean"])
-        roof = self.ceilings[result["backend"]]
-        if result["machine"]["threads"] != roof.get("threads", result["machine"]["threads"]):
+        ceiling = self.ceilings[result["backend"]]
+        if result["machine"]["threads"] != ceiling.get("threads", result["machine"]["threads"]):
             return ""
         seconds = task["ms"]["mean"] / 1000
-        memory = task["bytes"] / seconds / roof["bytes_per_s"]
-        arithmetic = task["flops"] / seconds / roof["f32_flops_per_s"]
+        memory = task["bytes"] / seconds / ceiling["bytes_per_s"]
+        arithmetic = task["flops"] / seconds / ceiling["f32_flops_per_s"]
         return f"{task['name']}: {max(memory, arithmetic):.0%} of {'memory' if memory > arithmetic else 'arithmetic'}"
 
     def steps(self, options: str) -> Row:
@@ -45,24 +46,24 @@ class Bench:
         if error := result.get("force_error"):
             rate += f"; errors {error['p50']:.1e}, {error['p99']:.1e}"
         size = max(result["memory_bytes"].values()) / count
-        return f"`{options}`", f"{ms:,.4g} ms", rate, self.share(result), f"{size:.0f}"
+        return f"`{options}`", f"{ms:,.4g} ms", rate, self.ceiling_fraction(result), f"{size:.0f}"
 
     def frames(self, options: str) -> Row:
         result = self.motes(f"render {options} -o frame.png")
         ms, stages = result["frame_ms"]["mean"], result["stages_ms"]
         drawing = f"{stages['draw']['mean']:.3g} ms" if "draw" in stages else ""
-        return f"`{options}`", f"{ms:.3g} ms", f"{1000 / ms:.3g} fps", drawing, self.share(result) if "kernel" in stages else ""
+        return f"`{options}`", f"{ms:.3g} ms", f"{1000 / ms:.3g} fps", drawing, self.ceiling_fraction(result) if "kernel" in stages else ""
 
 
-STEP_HEADINGS = "`motes run`", "A step", "Rate", "Longest task, against its ceiling", "Bytes a particle"
+STEP_HEADINGS = "`motes run`", "Time per step", "Rate", "Longest task, against its ceiling", "Bytes per particle"
 
 
 def ceilings(bench: Bench) -> Iterator[Row]:
-    yield "Ceiling", "Measured"
+    yield "`motes ceilings`", "Memory bandwidth, read plus written", "Arithmetic in `f32`", "Arithmetic in `f64`"
     for name in ("gpu", "cpu", "cpu-scalar"):
-        if roof := bench.ceilings.get(name):
-            arithmetic = f"{roof['f32_flops_per_s'] / 1e9:,.0f} GFLOP/s in `f32`, {roof['f64_flops_per_s'] / 1e9:,.0f} in `f64`"
-            yield f"`{name}`", f"{roof['bytes_per_s'] / 1e9:,.0f} GB/s, read plus written; {arithmetic}"
+        if ceiling := bench.ceilings.get(name):
+            arithmetic = (f"{ceiling[f'{precision}_flops_per_s'] / 1e9:,.0f} GFLOP/s" for precision in ("f32", "f64"))
+            yield f"`{name}`", f"{ceiling['bytes_per_s'] / 1e9:,.0f} GB/s", *arithmetic
 
 
 def gpu(bench: Bench) -> Iterator[Row]:
@@ -86,7 +87,7 @@ def cpu(bench: Bench) -> Iterator[Row]:
 
 
 def frames(bench: Bench) -> Iterator[Row]:
-    yield "`motes render`", "A frame", "Rate", "Of which drawing", "Longest kernel, against its ceiling"
+    yield "`motes render`", "Time per frame", "Rate", "Of which drawing", "Longest kernel, against its ceiling"
     for options in (
         "-n 100M --frames 300",
         "-n 100M --frames 300 --disable stage-timers",
@@ -108,7 +109,7 @@ def accuracy(bench: Bench) -> Iterator[Row]:
 
 
 def files(bench: Bench) -> Iterator[Row]:
-    yield "10M particles", "Size", "`motes info`, from the cache", "From the disk", "A plain read from the disk", "Peak memory"
+    yield "10M particles", "Size", "`motes info`, from the page cache", "`motes info`, from disk", "A plain read from disk", "Peak memory"
     for name in ("a.csv", "a.tipsy", "a.ply", "a.motes"):
         path = bench.folder / name
         bench.motes(f"run -n 10M --steps 1 --save {name}")
@@ -121,18 +122,18 @@ def files(bench: Bench) -> Iterator[Row]:
             start = time.monotonic()
             peaks.append(os.wait4(subprocess.Popen([*command, path], stdout=subprocess.DEVNULL).pid, 0)[2].ru_maxrss)
             speeds.append(f"{megabytes / (time.monotonic() - start):,.0f} MB/s")
-        yield f"`{path.suffix}`", f"{megabytes:,.0f} MB", *speeds, f"{peaks[0] * 1024 / 1e7:.0f} bytes a particle"
+        yield f"`{path.suffix}`", f"{megabytes:,.0f} MB", *speeds, f"{peaks[0] * 1024 / 1e7:.0f} bytes per particle"
         path.unlink()
 
 
 def window(bench: Bench) -> Iterator[Row]:
-    yield "`motes --size 1280x720`", "Start to first frame", "After four seconds"
+    yield "`motes --size 1280x720`", "Time to first frame", "Frame rate afterwards"
     if not os.environ.get("DISPLAY"):
         raise RuntimeError("there is no display")
     log = bench.folder / "status"
     for attempt in ("First start", "Second start"):
         variables = {**os.environ, "MOTES_STATUS_LOG": str(log), "XDG_CONFIG_HOME": str(bench.folder)}
-        start = time.monotonic()  # the log's clock too
+        start = time.monotonic()  # the status log uses the same clock
         with subprocess.Popen([bench.program, "--size", "1280x720"], env=variables) as process:
             time.sleep(4)
             process.kill()
@@ -156,7 +157,7 @@ def main() -> None:
                 for index, row in enumerate(sections[name](bench)):
                     print("| " + " | ".join(row) + " |" + ("\n" + "|---" * len(row) + "|" if index == 0 else ""), flush=True)
             except RuntimeError as error:
-                print(f"\nThe rest was not measured: {error}")
+                print(f"\nThe rest of this section was not measured: {error}")
 
 
 main()

@@ -1,4 +1,4 @@
-# Added to environment.yml for the GPU backend. CUDA 12.9 still targets the GTX 10 series, which 13 dropped.
+# Added to environment.yml for the GPU backend. CUDA 12.9 still targets the GTX 10 series, which CUDA 13 dropped.
 channels:
   - conda-forge
   - nodefaults

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Makes conda environments in the user's cache folder. Sourced by the launcher.
+# Creates conda environments in the user's cache folder. Sourced by the launcher.
 
 cache=${MOTES_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/motes}
 [[ $cache == /* ]] || cache=$PWD/$cache
@@ -61,25 +61,25 @@ find_installer() {
   [[ -x $installer ]] || fetch_micromamba "$installer"
 }
 
-# The packages that environment files list, one a line. `conda create` takes no YAML, and so gets these.
+# Prints the packages in the given environment files, one per line, because `conda create` does not accept YAML.
 list_packages() {
   awk -v linux="$([[ $(uname -s) == Linux ]] && echo 1)" '
     /^[a-z]/ { listing = /^dependencies:/ }
     listing && $1 == "-" && (linux || !/\[linux\]/) { print $2 }' "$@"
 }
 
-# Sets `prefix` to an environment that holds what the given files list. It is named by its contents and
-# marked once whole, so a changed list or an interrupted run leads to a fresh one.
+# Sets `prefix` to an environment with the packages in the given files. It is named by a hash of the list and marked
+# when complete, so a changed list or an interrupted run creates a fresh one.
 provide_environment() {
   local packages=() package
   while read -r package; do packages+=("$package"); done < <(list_packages "$@")
   prefix=$cache/env-$(printf '%s\n' "${packages[@]}" | sha256 | cut -c 1-12)
   [[ -e $prefix/complete ]] && return
   [[ $cache != *[[:space:]]* ]] ||
-    fail "conda's compilers cannot live in '$cache', which has a space: set MOTES_CACHE to a folder without one"
+    fail "conda's compilers do not work in '$cache', which contains a space: set MOTES_CACHE to a folder without one"
   mkdir -p "$cache" || fail "cannot write to $cache: set MOTES_CACHE to a folder of your own"
   (
-    lock "$cache/lock" "another set-up"
+    lock "$cache/lock" "another installation"
     [[ -e $prefix/complete ]] && exit
     find_installer
     say "installing the tools and libraries into $prefix (once; it takes a few minutes)"

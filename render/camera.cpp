@@ -22,7 +22,7 @@ void Camera::zoom(double notches) {
 
 void Camera::go_home() {
   goal_ = home_;
-  now_.yaw_degrees = home_.yaw_degrees + std::remainder(now_.yaw_degrees - home_.yaw_degrees, 360.0);
+  current_.yaw_degrees = home_.yaw_degrees + std::remainder(current_.yaw_degrees - home_.yaw_degrees, 360.0);
 }
 
 void Camera::frame(const Vec3d& centre, double radius) {
@@ -32,55 +32,57 @@ void Camera::frame(const Vec3d& centre, double radius) {
   zoom(0);
 }
 
-void Camera::follow(const Vec3d& point, const std::optional<Vec3d>& before) {
+void Camera::follow(const Vec3d& point, const std::optional<Vec3d>& previous) {
   if (!std::isfinite(length(point))) return;
-  // A particle that is emitted again jumps, and the camera glides after it.
-  if (before && length(point - *before) < 0.05 * now_.distance) now_.target += point - *before;
+  // A re-emitted particle jumps; the camera then eases after it instead of jumping too.
+  if (previous && length(point - *previous) < 0.05 * current_.distance) current_.target += point - *previous;
   goal_.target = point;
 }
 
 void Camera::glide(double seconds) {
-  const double share = 1 - std::exp(-16 * seconds);
-  const double left =
-      length(goal_.target - now_.target) / now_.distance + std::abs(goal_.distance / now_.distance - 1) +
-      (std::abs(goal_.yaw_degrees - now_.yaw_degrees) + std::abs(goal_.pitch_degrees - now_.pitch_degrees)) /
-          60;
-  if (share == 1 || left < 2e-4) {
-    now_ = goal_;
+  const double blend = 1 - std::exp(-16 * seconds);
+  const double remaining = length(goal_.target - current_.target) / current_.distance +
+                           std::abs(goal_.distance / current_.distance - 1) +
+                           (std::abs(goal_.yaw_degrees - current_.yaw_degrees) +
+                            std::abs(goal_.pitch_degrees - current_.pitch_degrees)) /
+                               60;
+  if (blend == 1 || remaining < 2e-4) {
+    current_ = goal_;
     return;
   }
-  now_ = {now_.target + (goal_.target - now_.target) * share,
-          now_.distance * std::pow(goal_.distance / now_.distance, share),
-          std::lerp(now_.yaw_degrees, goal_.yaw_degrees, share),
-          std::lerp(now_.pitch_degrees, goal_.pitch_degrees, share)};
+  current_ = {current_.target + (goal_.target - current_.target) * blend,
+              current_.distance * std::pow(goal_.distance / current_.distance, blend),
+              std::lerp(current_.yaw_degrees, goal_.yaw_degrees, blend),
+              std::lerp(current_.pitch_degrees, goal_.pitch_degrees, blend)};
 }
 
 Ray Camera::ray_through(double right, double down, double aspect) const {
   const Axes frame = axes();
-  const Vec3d along =
+  const Vec3d direction =
       frame.right * ((right - 0.5 - shift_) * aspect) + frame.up * (0.5 - down) - frame.back * focal_length;
-  return {eye(), along * (1 / length(along))};
+  return {eye(), direction * (1 / length(direction))};
 }
 
 Camera::Axes Camera::axes() const {
-  const double yaw = glm::radians(now_.yaw_degrees);
-  const double pitch = glm::radians(now_.pitch_degrees);
+  const double yaw = glm::radians(current_.yaw_degrees);
+  const double pitch = glm::radians(current_.pitch_degrees);
   const Vec3d right{std::cos(yaw), std::sin(yaw), 0};
   const Vec3d back{std::sin(yaw) * std::cos(pitch), -std::cos(yaw) * std::cos(pitch), std::sin(pitch)};
   return {right, cross(back, right), back};
 }
 
 glm::vec2 Camera::depth_mapping() const {
-  const double scale = farthest() / (farthest() - nearest());
-  return {scale, -scale * nearest()};
+  const double scale = far_plane() / (far_plane() - near_plane());
+  return {scale, -scale * near_plane()};
 }
 
 glm::mat4 Camera::view_projection(double aspect) const {
-  const auto precise = [](const Vec3d& v) { return glm::dvec3(v.x, v.y, v.z); };
+  const auto to_dvec3 = [](const Vec3d& v) { return glm::dvec3(v.x, v.y, v.z); };
   const Axes frame = axes();
-  const glm::dmat4 view = glm::lookAt(precise(eye()), precise(now_.target), precise(frame.up));
+  const glm::dmat4 view = glm::lookAt(to_dvec3(eye()), to_dvec3(current_.target), to_dvec3(frame.up));
   const glm::dmat4 shifted = glm::translate(glm::dmat4(1), {2 * shift_, 0, 0});
-  return {shifted * glm::perspective(2 * std::atan(0.5 / focal_length), aspect, nearest(), farthest()) * view};
+  return {shifted * glm::perspective(2 * std::atan(0.5 / focal_length), aspect, near_plane(), far_plane()) *
+          view};
 }
 
 }  // namespace motes

@@ -11,38 +11,38 @@ inline glm::vec3 to_glm(const Vec3d& v) {
   return {v.x, v.y, v.z};
 }
 
-// Orbits a target, with z up. Movements are in window heights, rightwards and downwards. They
-// set where it is going, and `glide` takes it there.
+// An orbit camera with z up. Movements are in window heights, positive rightwards and downwards. They set a
+// goal, which `glide` eases towards.
 class Camera {
  public:
-  // Pixels to a unit of length at unit depth, for each pixel of the picture's height.
+  // In image heights: the projected size of a unit length at unit depth.
   static constexpr double focal_length = 1.4;
 
   static constexpr double magnification_per_notch = 1 / 0.88;
 
-  // Goes there too.
-  void set_home(const Viewpoint& home) { now_ = goal_ = home_ = home; }
+  // Also jumps to it.
+  void set_home(const Viewpoint& home) { current_ = goal_ = home_ = home; }
 
   void orbit(double right, double down);
   void pan(double right, double down);
   void zoom(double notches);
-  // Moves the picture's centre, in window widths, to where no panel covers it.
+  // Shifts the image centre, in window widths, so that no panel covers it.
   void set_shift(double right) { shift_ = right; }
-  // Stands this many times further back, for a scene that is too wide for the room between them.
-  void set_setback(double times) { setback_ = times; }
+  // Multiplies the distance, for a scene that is too wide for the space between the panels.
+  void set_setback(double factor) { distance_scale_ = factor; }
   void go_home();
   void frame(const Vec3d& centre, double radius);
 
-  // Keeps a moving point in the middle. It had been at `before`, if it was being followed.
-  void follow(const Vec3d& point, const std::optional<Vec3d>& before);
+  // Keeps a moving point centred. `previous` is its last position, if it was already being followed.
+  void follow(const Vec3d& point, const std::optional<Vec3d>& previous);
 
   void glide(double seconds);
 
-  // Through a point of the picture, which runs from 0 to 1 rightwards and downwards.
+  // The ray through an image point, whose coordinates run from 0 to 1 rightwards and downwards.
   [[nodiscard]] Ray ray_through(double right, double down, double aspect) const;
 
   [[nodiscard]] const Viewpoint& viewpoint() const { return goal_; }
-  [[nodiscard]] double distance() const { return now_.distance * setback_; }
+  [[nodiscard]] double distance() const { return current_.distance * distance_scale_; }
   [[nodiscard]] double magnification() const { return home_.distance / distance(); }
 
   // The w of a projected point is its depth.
@@ -52,20 +52,20 @@ class Camera {
     Vec3d right, up, back;
   };
   [[nodiscard]] Axes axes() const;
-  [[nodiscard]] Vec3d eye() const { return now_.target + axes().back * distance(); }
+  [[nodiscard]] Vec3d eye() const { return current_.target + axes().back * distance(); }
 
-  // A point at depth d has x + y / d in the depth buffer.
+  // Returns (x, y) such that the depth buffer holds x + y / d for a point at depth d.
   [[nodiscard]] glm::vec2 depth_mapping() const;
 
  private:
-  [[nodiscard]] double nearest() const { return now_.distance / 50; }
-  [[nodiscard]] double farthest() const { return now_.distance * 2e3; }
+  [[nodiscard]] double near_plane() const { return current_.distance / 50; }
+  [[nodiscard]] double far_plane() const { return current_.distance * 2e3; }
 
   Viewpoint home_;
   Viewpoint goal_;
-  Viewpoint now_;
+  Viewpoint current_;
   double shift_ = 0;
-  double setback_ = 1;
+  double distance_scale_ = 1;
 };
 
 }  // namespace motes

@@ -11,26 +11,26 @@
 namespace motes::gl {
 namespace {
 
-std::string text_of(GLenum name) {
+std::string get_string(GLenum name) {
   const GLubyte* const text = glGetString(name);
   return text != nullptr ? reinterpret_cast<const char*>(text) : "unknown";
 }
 
 }  // namespace
 
-void check(const char* doing) {
+void check(const char* operation) {
   const GLenum error = glGetError();
   if (error == GL_NO_ERROR) return;
-  if (error == GL_OUT_OF_MEMORY) throw OutOfMemory(fmt::format("{}: OpenGL ran out of memory", doing));
-  throw Error(fmt::format("{}: OpenGL error {:#06x}", doing, error));
+  if (error == GL_OUT_OF_MEMORY) throw OutOfMemory(fmt::format("{}: OpenGL ran out of memory", operation));
+  throw Error(fmt::format("{}: OpenGL error {:#06x}", operation, error));
 }
 
 Info Info::load(GLADloadproc find_function) {
   if (gladLoadGLLoader(find_function) == 0 || GLAD_GL_VERSION_3_3 == 0)
     throw Error("OpenGL 3.3 is not available");
-  Info info{.vendor = text_of(GL_VENDOR),
-            .renderer = text_of(GL_RENDERER),
-            .version = text_of(GL_VERSION),
+  Info info{.vendor = get_string(GL_VENDOR),
+            .renderer = get_string(GL_RENDERER),
+            .version = get_string(GL_VERSION),
             .compute = GLAD_GL_VERSION_4_3 != 0};
   constexpr std::array software_names{"llvmpipe", "softpipe", "swiftshader", "software", "basic render"};
   const std::string renderer = lower_case(info.renderer);
@@ -38,8 +38,8 @@ Info Info::load(GLADloadproc find_function) {
       software_names, [&](const char* name) { return renderer.find(name) != std::string::npos; });
   GLint64 block = GLint64{1} << 27;
   if (info.compute) glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block);
-  info.largest_storage_block = block;
-  glGetIntegerv(GL_MAX_TEXTURE_SIZE, &info.largest_side);
+  info.max_storage_block_bytes = block;
+  glGetIntegerv(GL_MAX_TEXTURE_SIZE, &info.max_texture_size);
   check("reading OpenGL's limits");
   return info;
 }
@@ -94,10 +94,11 @@ void destroy(Kind kind, GLuint name) noexcept {
 }
 
 Target::Target(Size size, GLenum format, Depth depth) : size_(size), format_(format) {
-  const auto attach = [&](GLuint name, GLenum attachment, GLenum stored, GLenum channels, GLint filter) {
+  const auto attach = [&](GLuint name, GLenum attachment, GLenum internal_format, GLenum channels,
+                          GLint filter) {
     glBindTexture(GL_TEXTURE_2D, name);
-    glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(stored), size.width, size.height, 0, channels, GL_FLOAT,
-                 nullptr);
+    glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(internal_format), size.width, size.height, 0, channels,
+                 GL_FLOAT, nullptr);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filter);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
@@ -106,11 +107,11 @@ Target::Target(Size size, GLenum format, Depth depth) : size_(size), format_(for
   };
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer());
   attach(texture(), GL_COLOR_ATTACHMENT0, format, GL_RGBA, GL_LINEAR);
-  if (depth == Depth::kept)
+  if (depth == Depth::attached)
     attach(depth_.emplace().name(), GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_NEAREST);
-  check("making an image");
+  check("creating a render target");
   if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-    throw Error(fmt::format("OpenGL cannot draw to an image of {}x{}", size.width, size.height));
+    throw Error(fmt::format("OpenGL cannot create a render target of {}x{}", size.width, size.height));
   }
 }
 
@@ -131,7 +132,7 @@ void Target::clear(float red, float green, float blue) const {
   glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
 }
 
-void Target::write_from_compute() const {
+void Target::bind_as_image() const {
   glBindImageTexture(0, texture(), 0, GL_FALSE, 0, GL_WRITE_ONLY, format_);
 }
 

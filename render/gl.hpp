@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-// OpenGL's objects as RAII types. All of them need their context to be current, to the end of their lives.
+// RAII wrappers for OpenGL objects. Their context must be current whenever they are used or destroyed.
 namespace motes::gl {
 
 struct Error : std::runtime_error {
@@ -16,7 +16,7 @@ struct Error : std::runtime_error {
 };
 
 // Throws Error, or OutOfMemory, if OpenGL has recorded an error.
-void check(const char* doing);
+void check(const char* operation);
 
 struct Size {
   int width = 0;
@@ -32,8 +32,8 @@ struct Info {
   std::string version;
   bool software = false;
   bool compute = false;  // OpenGL 4.3
-  std::int64_t largest_storage_block = 0;
-  int largest_side = 0;
+  std::int64_t max_storage_block_bytes = 0;
+  int max_texture_size = 0;
 
   // Loads the functions of the current context.
   static Info load(GLADloadproc find_function);
@@ -65,19 +65,19 @@ class Object {
   GLuint name_;
 };
 
-// A texture that can be drawn to, perhaps with a second for depth.
+// A render target: a framebuffer with a colour texture and, optionally, a depth texture.
 class Target {
  public:
-  enum class Depth : std::uint8_t { none, kept };
+  enum class Depth : std::uint8_t { none, attached };
 
   Target(Size size, GLenum format, Depth depth = Depth::none);
 
   void draw_to() const;
   void read_from(unsigned unit) const;
   void read_depth_from(unsigned unit) const;
-  void write_from_compute() const;  // as image 0
+  void bind_as_image() const;  // to image unit 0, for a compute shader to write
   void copy_to_current(Size size) const;
-  void clear(float red = 0, float green = 0, float blue = 0) const;  // and makes it current
+  void clear(float red = 0, float green = 0, float blue = 0) const;  // also binds it for drawing
 
   [[nodiscard]] Size size() const { return size_; }
   [[nodiscard]] GLuint texture() const { return texture_.name(); }

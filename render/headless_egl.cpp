@@ -18,7 +18,7 @@ Function extension(const char* name) {
   return reinterpret_cast<Function>(eglGetProcAddress(name));
 }
 
-// Best first.
+// In order of preference: the CUDA device, other GPUs, software renderers.
 std::vector<EGLDeviceEXT> list_devices(int cuda_device) {
   const auto query = extension<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
   const auto query_string = extension<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT");
@@ -89,7 +89,7 @@ HeadlessContext::HeadlessContext(int cuda_device) : handles_(std::make_unique<Ha
   if (!std::ranges::any_of(list_devices(cuda_device), opens) &&
       !handles_->open(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY)) {
     throw gl::Error(
-        fmt::format("no EGL driver offers OpenGL 3.3 without a window (EGL error {:#x}); install your card's "
+        fmt::format("no EGL driver offers OpenGL 3.3 without a window (EGL error {:#x}); install your GPU's "
                     "driver, or Mesa (on Debian: libegl-mesa0 and libgl1-mesa-dri)",
                     eglGetError()));
   }

@@ -9,9 +9,9 @@
 namespace motes {
 namespace {
 
-// Contexts that are not NVIDIA's fail with assorted errors; all mean the same.
-void check(cudaError_t result, const char* doing) {
-  if (result != cudaSuccess) throw InteropRefused(std::string(doing) + ": " + cuda::explain(result));
+// Non-NVIDIA contexts fail with assorted error codes, which all mean that interop is unavailable.
+void check(cudaError_t result, const char* operation) {
+  if (result != cudaSuccess) throw InteropRefused(std::string(operation) + ": " + cuda::explain(result));
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ std::optional<Limitation> try_interop(const gl::Info& info, int device) {
     const gl::Object<gl::Kind::buffer> buffer;
     glBindBuffer(GL_ARRAY_BUFFER, buffer.name());
     glBufferData(GL_ARRAY_BUFFER, 4096, nullptr, GL_DYNAMIC_DRAW);
-    gl::check("making a buffer");
+    gl::check("creating a buffer");
     Interop interop(device);
     interop.add(buffer.name());
     interop.map();
@@ -56,7 +56,7 @@ struct Interop::Handles {
 Interop::Interop(int device) : device_(device), handles_(std::make_unique<Handles>(device)) {}
 
 Interop::~Interop() {
-  keep_first(0);
+  unregister_from(0);
 }
 
 std::size_t Interop::size() const {
@@ -70,13 +70,14 @@ void Interop::add(GLuint buffer) {
   handles_->resources.push_back(resource);
 }
 
-void Interop::keep_first(std::size_t buffers) {
-  // These fail only once CUDA is lost, which the next checked call reports. No other error may wait for it.
+void Interop::unregister_from(std::size_t first) {
+  // These fail only if the CUDA context is lost, which the next checked call reports. The last error is cleared
+  // so that it is not blamed on a later call.
   auto& [queue, resources] = *handles_;
   if (std::exchange(mapped_, false))
     static_cast<void>(
         cudaGraphicsUnmapResources(static_cast<int>(resources.size()), resources.data(), queue.stream()));
-  for (; resources.size() > buffers; resources.pop_back())
+  for (; resources.size() > first; resources.pop_back())
     static_cast<void>(cudaGraphicsUnregisterResource(resources.back()));
   static_cast<void>(cudaGetLastError());
 }
@@ -89,7 +90,8 @@ std::vector<void*> Interop::map() {
   std::vector<void*> pointers(resources.size());
   for (std::size_t i = 0; i < resources.size(); ++i) {
     std::size_t bytes = 0;
-    check(cudaGraphicsResourceGetMappedPointer(&pointers[i], &bytes, resources[i]), "finding a mapped buffer");
+    check(cudaGraphicsResourceGetMappedPointer(&pointers[i], &bytes, resources[i]),
+          "getting a mapped buffer's address");
   }
   queue.wait();
   return pointers;

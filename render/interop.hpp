@@ -8,11 +8,11 @@
 #include "sim/base/error.hpp"
 #include "sim/device/gpu.hpp"
 
-// CUDA's access to OpenGL's buffers. interop.cpp implements it, or interop_absent.cpp without CUDA.
-// Everything here runs on the thread whose context is current.
+// CUDA-OpenGL interop for buffers: implemented in interop.cpp, or in interop_absent.cpp in a build without
+// CUDA. Call everything here from the thread whose OpenGL context is current.
 namespace motes {
 
-// CUDA may well go on, with copies.
+// Only interop has failed: CUDA may still work, with copies through host memory.
 struct InteropRefused : GpuError {
   using GpuError::GpuError;
 };
@@ -20,7 +20,7 @@ struct InteropRefused : GpuError {
 // The CUDA device that drives the current context, if any does.
 std::optional<int> cuda_device_of_context();
 
-// Shares a small buffer to see whether it can be done.
+// Tests interop by registering and mapping a small buffer. Returns the reason if that fails.
 std::optional<Limitation> try_interop(const gl::Info& info, int device);
 
 class Interop {
@@ -33,9 +33,10 @@ class Interop {
   [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] std::size_t size() const;
   void add(GLuint buffer);
-  void keep_first(std::size_t buffers);
+  void unregister_from(std::size_t first);  // that buffer and all later ones
 
-  // Both wait for completion. OpenGL must leave the buffers alone in between, and loses their contents.
+  // Both wait for completion. OpenGL must not use the buffers while they are mapped, and mapping discards their
+  // contents.
   std::vector<void*> map();
   void unmap();
   [[nodiscard]] bool mapped() const { return mapped_; }

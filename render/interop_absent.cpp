@@ -3,7 +3,7 @@
 namespace motes {
 namespace {
 
-[[noreturn]] void refuse() {
+[[noreturn]] void throw_unavailable() {
   throw InteropRefused(detect_gpus().limitation.cause);
 }
 
@@ -19,26 +19,26 @@ std::optional<Limitation> try_interop(const gl::Info& /*info*/, int /*device*/) 
 
 struct Interop::Handles {};
 
-// NOLINTBEGIN(readability-convert-member-functions-to-static): they stand in for ones that are not
+// NOLINTBEGIN(readability-convert-member-functions-to-static): the CUDA versions cannot be static
 
 Interop::Interop(int device) : device_(device) {
-  refuse();
+  throw_unavailable();
 }
 Interop::~Interop() = default;
 std::size_t Interop::size() const {
-  refuse();
+  throw_unavailable();
 }
 void Interop::add(GLuint /*buffer*/) {
-  refuse();
+  throw_unavailable();
 }
-void Interop::keep_first(std::size_t /*buffers*/) {
-  refuse();
+void Interop::unregister_from(std::size_t /*first*/) {
+  throw_unavailable();
 }
 std::vector<void*> Interop::map() {
-  refuse();
+  throw_unavailable();
 }
 void Interop::unmap() {
-  refuse();
+  throw_unavailable();
 }
 // NOLINTEND(readability-convert-member-functions-to-static)
 

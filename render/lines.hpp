@@ -7,7 +7,7 @@
 
 namespace motes {
 
-// A model's cells.
+// Draws a model's spatial subdivision (tree nodes or grid cells) as a wireframe.
 class Lines {
  public:
   void set(const Outline& outline);
@@ -16,9 +16,9 @@ class Lines {
   void draw(const glm::mat4& view_projection) const;
 
  private:
-  std::optional<gl::Program> program_;  // from the first outline on
+  std::optional<gl::Program> program_;  // compiled when first needed
   gl::Object<gl::Kind::buffer> points_;
-  gl::Object<gl::Kind::vertex_array> layout_;
+  gl::Object<gl::Kind::vertex_array> vertex_array_;
   GLsizei count_ = 0;
 };
 

@@ -10,9 +10,9 @@ namespace motes {
 namespace {
 
 gl::Size checked(gl::Size size, const gl::Info& info) {
-  if (std::max(size.width, size.height) > info.largest_side) {
-    throw InputError(
-        fmt::format("a side of the picture can be at most {} pixels on {}", info.largest_side, info.renderer));
+  if (std::max(size.width, size.height) > info.max_texture_size) {
+    throw InputError(fmt::format("the image width and height can be at most {} pixels on {}",
+                                 info.max_texture_size, info.renderer));
   }
   return size;
 }

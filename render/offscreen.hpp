@@ -6,10 +6,11 @@
 
 namespace motes {
 
-// A current OpenGL context with no window on show: EGL where there is one, otherwise a hidden window.
+// A current OpenGL context with no visible window: EGL where available, otherwise a hidden window.
 class HeadlessContext {
  public:
-  // Prefers the card that CUDA knows as `cuda_device`, then any other, then software. Throws gl::Error.
+  // Prefers the GPU with CUDA index `cuda_device`, then any other GPU, then a software renderer. Throws
+  // gl::Error.
   explicit HeadlessContext(int cuda_device);
   ~HeadlessContext();
   HeadlessContext(const HeadlessContext&) = delete;
@@ -24,17 +25,17 @@ class HeadlessContext {
   gl::Info info_;
 };
 
-// An image in the current context.
+// An offscreen surface in the current context.
 class Canvas final : public Surface {
  public:
-  // Throws InputError for a size beyond what OpenGL can draw here.
+  // Throws InputError if the size exceeds OpenGL's maximum texture size.
   Canvas(gl::Size size, const gl::Info& info);
 
   [[nodiscard]] const gl::Info& info() const override { return *info_; }
   [[nodiscard]] gl::Size size() const override { return target_.size(); }
   [[nodiscard]] GLuint framebuffer() const override { return target_.framebuffer(); }
 
-  // With nothing to swap, a frame ends when it is complete.
+  // There is no swap, so a frame ends when its commands have finished.
   void present() override { glFinish(); }
 
  private:
@@ -42,7 +43,7 @@ class Canvas final : public Surface {
   gl::Target target_;
 };
 
-// An image with a context of its own.
+// An offscreen surface with its own context.
 class Offscreen final : public Surface {
  public:
   Offscreen(gl::Size size, int cuda_device) : context_(cuda_device), canvas_(size, context_.info()) {}

@@ -5,9 +5,9 @@
 
 namespace motes {
 
-// For quantities, four stops along one of matplotlib's perceptual maps (Smith and van der Walt, CC0), without
-// the end that is lost on black. For categories, Okabe and Ito's colours, which the colour-blind can tell
-// apart.
+// Quantities use four stops along one of matplotlib's perceptually uniform colour maps (Smith and van der Walt,
+// CC0), omitting the dark end, which is invisible on black. Categories use Okabe and Ito's colour-blind-safe
+// colours.
 inline Look::Palette palette_for(Colouring colouring, const Look& look) {
   const auto linear = [](const std::array<unsigned, 4>& stops) {
     Look::Palette palette{};

@@ -4,19 +4,20 @@ namespace motes::gl {
 
 PixelPass::PixelPass(std::string_view file, bool compute)
     : compute_(compute),
-      program_(compute ? Program({"pixels.comp"}, file) : Program({"screen.vert", "pixels.frag"}, file)) {}
+      program_(compute ? Program({"pixel_pass.comp"}, file)
+                       : Program({"fullscreen.vert", "pixel_pass.frag"}, file)) {}
 
 void PixelPass::run(const Target& target) const {
   const Size size = target.size();
   use().set("size", size);
   if (compute_) {
-    target.write_from_compute();
+    target.bind_as_image();
     glDispatchCompute(static_cast<GLuint>(size.width + 15) / 16, static_cast<GLuint>(size.height + 7) / 8, 1);
     glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT |
                     GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
   } else {
     target.draw_to();
-    glBindVertexArray(no_vertices_.name());
+    glBindVertexArray(empty_vertex_array_.name());
     glDrawArrays(GL_TRIANGLES, 0, 3);
   }
 }

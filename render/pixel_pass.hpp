@@ -4,13 +4,14 @@
 
 namespace motes::gl {
 
-// Runs a file's `vec4 shade(ivec2 pixel, vec2 uv)` for every pixel of a target. It does so as a compute shader
-// where it may: a data-centre GPU runs fragment shaders on only a few of its multiprocessors.
+// A full-screen pass: runs a shader file's `vec4 shade(ivec2 pixel, vec2 uv)` for every pixel of a target. It
+// uses a compute shader where allowed, because a data-centre GPU runs fragment shaders on only a few of its
+// multiprocessors.
 class PixelPass {
  public:
   PixelPass(std::string_view file, bool compute);
 
-  // For setting its uniforms.
+  // Binds the program and returns it, so that its uniforms can be set.
   [[nodiscard]] const Program& use() const {
     program_.use();
     return program_;
@@ -21,7 +22,7 @@ class PixelPass {
  private:
   bool compute_;
   Program program_;
-  Object<Kind::vertex_array> no_vertices_;
+  Object<Kind::vertex_array> empty_vertex_array_;
 };
 
 }  // namespace motes::gl

@@ -14,7 +14,7 @@ std::string encode_png(const Image& image) {
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
   std::string bytes(size, '\0');
   if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) == 0) {
-    throw std::runtime_error(std::string("cannot encode the picture: ") + png.message);
+    throw std::runtime_error(std::string("cannot encode the PNG image: ") + png.message);
   }
   bytes.resize(size);
   return bytes;
@@ -30,7 +30,7 @@ Image decode_png(std::string_view bytes) {
     image.pixels.resize(3 * static_cast<std::size_t>(image.size.pixels()));
     if (png_image_finish_read(&png, nullptr, image.pixels.data(), 0, nullptr) != 0) return image;
   }
-  throw std::runtime_error(std::string("cannot decode the picture: ") + png.message);
+  throw std::runtime_error(std::string("cannot decode the PNG image: ") + png.message);
 }
 
 }  // namespace motes

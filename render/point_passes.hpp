@@ -8,16 +8,16 @@
 #include "render/program.hpp"
 #include "render/vertex_buffers.hpp"
 
-// The two ways to turn records into light. Both add up the same total, whatever the count.
+// The two passes that accumulate vertices into an HDR image. Both give the same total intensity at any count.
 namespace motes {
 
-// What the renderer may use besides sprites.
+// What the renderer may use besides point sprites.
 struct RenderFeatures {
   bool compute_shaders = false;
-  bool cpu_drawing = false;  // OpenGL is software, so effects that cost a pass over the pixels are left out too
+  bool cpu_drawing = false;  // for software OpenGL; also turns off the full-screen effects for spheres
 };
 
-// What the user has chosen.
+// The user's display options.
 struct RenderStyle {
   bool trails = false;
   bool water_particles = false;
@@ -30,52 +30,54 @@ struct DrawParams {
   using Palette = std::array<glm::vec3, 4>;
 
   const VertexBuffers* vertices;
-  std::int64_t count;  // how many of them to draw
+  std::int64_t count;  // the number of vertices to draw
   glm::mat4 view_projection;
   float focus_depth;
-  float light;   // of one particle at that depth, summed over the pixels
-  float radius;  // of a sprite there, in pixels. Its light ends at three of them
+  float intensity;  // of one particle at focus_depth, summed over its pixels
+  float radius;     // of a sprite at focus_depth, in pixels; it fades to zero at three radii
   RenderStyle style;
   double trail_seconds;
-  bool self_exposing;
-  bool crowded;  // the scene is small in the picture
+  bool auto_exposure;
+  bool high_contention;  // the scene covers few pixels, so atomic adds often collide
   Palette palette{};
-  std::optional<Palette> density_palette = {};  // if the amount of light is to be shown, and not its colour
+  std::optional<Palette> density_palette = {};  // set when showing density instead of colour
 };
 
-inline Task particles_task(const DrawParams& view) {
-  return {Stage::draw, "particles", {.bytes = static_cast<double>(view.count) * sizeof(ParticleVertex)}};
+inline Task particles_task(const DrawParams& params) {
+  return {Stage::draw, "particles", {.bytes = static_cast<double>(params.count) * sizeof(ParticleVertex)}};
 }
 
-inline float gain_of(const DrawParams& view, const Exposure& exposure) {
-  return exposure.gain() * (view.style.high_contrast ? 5.0F : 1.0F);
+inline float exposure_gain(const DrawParams& params, const Exposure& exposure) {
+  return exposure.gain() * (params.style.high_contrast ? 5.0F : 1.0F);
 }
 
-// Draws every `stride`-th record as a point, with the program in use.
-void draw_points(const DrawParams& view, const gl::Object<gl::Kind::vertex_array>& layout, int stride = 1);
+// Draws every `stride`-th vertex as a point, with the bound program.
+void draw_points(const DrawParams& params, const gl::Object<gl::Kind::vertex_array>& vertex_array,
+                 int stride = 1);
 
-// Rasterised soft discs, for few or large particles and for OpenGL 3.3.
+// Soft round point sprites, for small counts (whose particles are large) and for OpenGL 3.3.
 class SpritePass {
  public:
   // Blends into the current target.
-  void draw(const DrawParams& view, gl::Size size) const;
+  void draw(const DrawParams& params, gl::Size size) const;
 
  private:
   gl::Program program_{"sprite.vert", "sprite.frag"};
-  gl::Object<gl::Kind::vertex_array> layout_;
+  gl::Object<gl::Kind::vertex_array> vertex_array_;
 };
 
-// Atomic additions from a compute shader, which for large clouds is up to 100 times faster.
+// Splats points with atomic adds in a compute shader: up to 100 times faster than sprites for large point
+// clouds.
 class SplatPass {
  public:
   // Overwrites `target`, which must be RGBA32F.
-  void draw(const DrawParams& view, const gl::Target& target);
+  void draw(const DrawParams& params, const gl::Target& target);
 
   [[nodiscard]] static std::int64_t bytes_for(gl::Size size) { return size.pixels() * 16; }
 
  private:
   gl::Program splat_{"splat.comp"};
-  gl::Program resolve_{"resolve.comp"};
+  gl::Program resolve_{"splat_resolve.comp"};
   gl::Object<gl::Kind::buffer> sums_;
   gl::Size size_;
 };

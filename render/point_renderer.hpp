@@ -10,33 +10,33 @@
 
 namespace motes {
 
-// Particles that shine, drawn by shaders: into an HDR image, then trails, glow and tones.
+// Draws emissive point clouds with shaders: accumulation in an HDR image, then trails, bloom and tone mapping.
 class PointRenderer {
  public:
   PointRenderer(const gl::Info& info, gl::Timer& timer, RenderFeatures features);
 
-  // `kept` is the share of the last picture's trails that is left. Returns the technique's name.
-  const char* draw(const DrawParams& view, gl::Size size, float kept, Exposure& exposure);
+  // `decay` is the factor by which the previous frame's trails fade. Returns the technique's name.
+  const char* draw(const DrawParams& params, gl::Size size, float decay, Exposure& exposure);
   void copy_to(const Surface& surface) const;
 
  private:
   void resize(gl::Size size);
-  const char* draw_particles(const DrawParams& view);
-  const gl::Target& draw_trails(DrawParams view, float kept);
-  void draw_glow(const gl::Target& light) const;
-  void judge(Exposure& exposure) const;
+  const char* draw_particles(const DrawParams& params);
+  const gl::Target& draw_trails(DrawParams params, float decay);
+  void draw_bloom(const gl::Target& hdr) const;
+  void meter_exposure(Exposure& exposure) const;
 
   const gl::Info* info_;
   gl::Timer* timer_;
   SpritePass sprites_;
   std::optional<SplatPass> splats_;
-  gl::PixelPass persist_, blur_, develop_;
+  gl::PixelPass trails_pass_, bloom_pass_, tone_map_pass_;
 
-  gl::Target light_{{1, 1}, GL_RGBA32F};
-  gl::Target picture_{{1, 1}, GL_RGBA8};
-  std::vector<gl::Target> trails_;   // the newest first
-  std::vector<gl::Target> blurred_;  // each half the size of the one before
-  std::vector<gl::Target> glow_;     // those, each mixed with the smaller ones
+  gl::Target hdr_{{1, 1}, GL_RGBA32F};
+  gl::Target image_{{1, 1}, GL_RGBA8};
+  std::vector<gl::Target> trails_;       // the newest first
+  std::vector<gl::Target> downsampled_;  // the bloom pyramid: each level is half the size of the previous one
+  std::vector<gl::Target> bloom_;        // each of those levels, mixed with the smaller ones
 };
 
 }  // namespace motes

@@ -14,8 +14,8 @@ GLenum stage_of(std::string_view file) {
   return file.ends_with(".frag") ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER;
 }
 
-// GLSL has no #include of its own. The name "body" stands for whichever file that is.
-std::string with_includes(std::string_view file, std::string_view body) {
+// Expands #include, which GLSL lacks. `#include "body"` includes the file named by `body`.
+std::string expand_includes(std::string_view file, std::string_view body) {
   constexpr std::string_view directive = "#include \"";
   std::string source(bytes_of(embedded::shaders(), file));
   for (std::size_t at = source.find(directive); at != std::string::npos; at = source.find(directive, at)) {
@@ -33,7 +33,7 @@ Program::Program(std::initializer_list<std::string_view> files, std::string_view
   std::array<char, 4096> log{};
   GLint succeeded = GL_FALSE;
   for (const std::string_view file : files) {
-    const std::string source = with_includes(file, body);
+    const std::string source = expand_includes(file, body);
     const char* const text = source.data();
     const auto length = static_cast<GLint>(source.size());
     const GLuint shader = glCreateShader(stage_of(file));

@@ -12,12 +12,13 @@ namespace motes::gl {
 
 class Program {
  public:
-  // From files in shaders/, whose extensions name their stages. Throws Error with the compiler's log.
+  // Compiles and links files from shaders/; each extension selects the stage. Throws Error with the compiler's
+  // log.
   Program(std::initializer_list<std::string_view> files, std::string_view body = "");
 
   void use() const { glUseProgram(program_.name()); }
 
-  // For the program in use.
+  // The program must be bound. OpenGL silently ignores a name that is not an active uniform.
   void set(const char* name, int value) const { glUniform1i(find(name), value); }
   void set(const char* name, unsigned value) const { glUniform1ui(find(name), value); }
   void set(const char* name, float value) const { glUniform1f(find(name), value); }

@@ -8,38 +8,39 @@
 namespace motes {
 namespace {
 
-constexpr double chosen_trail_seconds = 1.2;
+constexpr double default_trail_seconds = 1.2;
 
-// The scene as a whole gives the same light at any count, and a surface is as bright near as far.
-DrawParams view_of(const VertexBuffers& vertices, const Camera& camera, gl::Size size, const RenderStyle& style,
-                   std::int64_t count) {
-  const DisplayedState& shown = vertices.displayed();
-  const Look& look = shown.scene->view.look;
+// Intensity is normalised so that the whole scene is equally bright at any count, and surface brightness does
+// not depend on distance.
+DrawParams make_draw_params(const VertexBuffers& vertices, const Camera& camera, gl::Size size,
+                            const RenderStyle& style, std::int64_t count) {
+  const DisplayedState& displayed = vertices.displayed();
+  const Look& look = displayed.scene->view.look;
   const auto particles = static_cast<double>(std::max<std::int64_t>(count, 1));
   const double span = size.height * camera.magnification();
-  // Fewer particles are larger, so that their light is not lost in a few white pixels.
+  // At lower counts particles are drawn larger, so that their light is not clipped in a few white pixels.
   const double radius =
       0.012 * size.height * std::clamp(camera.magnification(), 0.3, 2.5) * std::pow(particles, -0.27);
-  DrawParams view{.vertices = &vertices,
-                  .count = count,
-                  .view_projection = camera.view_projection(static_cast<double>(size.width) / size.height),
-                  .focus_depth = static_cast<float>(camera.distance()),
-                  .light = static_cast<float>(0.06 * look.exposure * span * span / particles),
-                  .radius = static_cast<float>(style.high_contrast ? 1.4 * radius : radius),
-                  .style = style,
-                  .trail_seconds = look.trail_seconds,
-                  .self_exposing = count > 32,  // a few bodies would only make it pump
-                  .crowded = camera.magnification() < 0.5};
-  if (style.trails && view.trail_seconds == 0) view.trail_seconds = chosen_trail_seconds;
-  std::ranges::transform(palette_for(shown.colouring, look), view.palette.begin(), to_glm);
-  if (shown.colouring == Colouring::scene && !shown.scene->view.colours.empty() &&
-      !shown.scene->physics.container)
-    view.palette = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}}};
-  if (shown.colouring == Colouring::density && !shown.scene->physics.container) {
-    view.density_palette = view.palette;
-    view.palette.fill(glm::vec3(1));
+  DrawParams params{.vertices = &vertices,
+                    .count = count,
+                    .view_projection = camera.view_projection(static_cast<double>(size.width) / size.height),
+                    .focus_depth = static_cast<float>(camera.distance()),
+                    .intensity = static_cast<float>(0.06 * look.exposure * span * span / particles),
+                    .radius = static_cast<float>(style.high_contrast ? 1.4 * radius : radius),
+                    .style = style,
+                    .trail_seconds = look.trail_seconds,
+                    .auto_exposure = count > 32,  // with few bodies it would oscillate
+                    .high_contention = camera.magnification() < 0.5};
+  if (style.trails && params.trail_seconds == 0) params.trail_seconds = default_trail_seconds;
+  std::ranges::transform(palette_for(displayed.colouring, look), params.palette.begin(), to_glm);
+  if (displayed.colouring == Colouring::scene && !displayed.scene->view.colours.empty() &&
+      !displayed.scene->physics.container)
+    params.palette = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}}};
+  if (displayed.colouring == Colouring::density && !displayed.scene->physics.container) {
+    params.density_palette = params.palette;
+    params.palette.fill(glm::vec3(1));
   }
-  return view;
+  return params;
 }
 
 }  // namespace
@@ -54,35 +55,35 @@ PointRenderer& Renderer::points() {
 void Renderer::draw(const VertexBuffers& vertices, const Camera& camera, const RenderStyle& style,
                     const Outline& outline, std::int64_t limit) {
   const gl::Size size = surface_->size();
-  const DisplayedState& shown = vertices.displayed();
-  const Inputs now{shown.serial,
-                   camera.view_projection(static_cast<double>(size.width) / size.height),
-                   size,
-                   style,
-                   std::min(shown.count, limit),
-                   shown.time,
-                   shown.scene ? shown.scene->original() : nullptr};
-  if (now != last_ && now.count > 0 && !vertices.mapped()) {
-    attempt_ = Way::lines;
-    lines_.set(given_up(Way::lines) ? Outline{} : outline);
-    draw_anew(vertices, camera, now);
-    last_ = now;
+  const DisplayedState& displayed = vertices.displayed();
+  const Inputs inputs{displayed.serial,
+                      camera.view_projection(static_cast<double>(size.width) / size.height),
+                      size,
+                      style,
+                      std::min(displayed.count, limit),
+                      displayed.time,
+                      displayed.scene ? displayed.scene->original() : nullptr};
+  if (inputs != last_ && inputs.count > 0 && !vertices.mapped()) {
+    attempted_ = Method::lines;
+    lines_.set(disabled(Method::lines) ? Outline{} : outline);
+    redraw(vertices, camera, inputs);
+    last_ = inputs;
   }
   timer_->time({Stage::draw, "copy"}, [&] {
-    if (way_ == Way::spheres) spheres_->copy_to(*surface_);
-    if (way_ == Way::software) software_->copy_to(*surface_);
-    if (way_ == Way::points) points_->copy_to(*surface_);
-    if (way_ != Way::nothing) return;
+    if (method_ == Method::spheres) spheres_->copy_to(*surface_);
+    if (method_ == Method::software) software_->copy_to(*surface_);
+    if (method_ == Method::points) points_->copy_to(*surface_);
+    if (method_ != Method::nothing) return;
     surface_->draw_to();
     glClearColor(0, 0, 0, 0);
     glClear(GL_COLOR_BUFFER_BIT);
   });
-  if (way_ != Way::spheres && !outline.empty())
+  if (method_ != Method::spheres && !outline.empty())
     timer_->time({Stage::draw, "cells"}, [&] { lines_.draw(last_.view_projection); });
 }
 
 void Renderer::start_afresh() {
-  // A lost context reports errors without end.
+  // Bounded, because a lost context reports errors indefinitely.
   for (int errors = 0; errors < 8 && glGetError() != GL_NO_ERROR;) ++errors;
   glDisable(GL_BLEND);
   glDisable(GL_DEPTH_TEST);
@@ -92,53 +93,57 @@ void Renderer::start_afresh() {
   software_.reset();
   spheres_.reset();
   last_ = {};
-  way_ = Way::nothing;
+  method_ = Method::nothing;
 }
 
 std::optional<std::string_view> Renderer::simplify() {
-  const Way failed = std::exchange(attempt_, Way::nothing);
-  if (failed == Way::nothing) return std::nullopt;
-  if ((failed == Way::points || failed == Way::spheres) && std::exchange(features_.compute_shaders, false))
+  const Method failed = std::exchange(attempted_, Method::nothing);
+  if (failed == Method::nothing) return std::nullopt;
+  if ((failed == Method::points || failed == Method::spheres) &&
+      std::exchange(features_.compute_shaders, false))
     return "without compute shaders";
-  given_up(failed) = true;
-  constexpr std::array instead{"with loops on the CPU", "no particles", "grains and water as points of light",
-                               "", "no cells"};
-  return failed == Way::software && !given_up(Way::points) ? "with shaders"
-                                                           : instead.at(static_cast<std::size_t>(failed));
+  disabled(failed) = true;
+  constexpr std::array fallbacks{"on the CPU", "no particles", "spheres and water as point clouds", "",
+                                 "no cells"};
+  return failed == Method::software && !disabled(Method::points)
+             ? "with shaders"
+             : fallbacks.at(static_cast<std::size_t>(failed));
 }
 
-void Renderer::draw_anew(const VertexBuffers& vertices, const Camera& camera, const Inputs& now) {
+void Renderer::redraw(const VertexBuffers& vertices, const Camera& camera, const Inputs& inputs) {
   const Scene& scene = *vertices.displayed().scene;
-  const DrawParams view = view_of(vertices, camera, now.size, now.style, now.count);
-  if (now.scene != last_.scene || now.count != last_.count || now.time < last_.time || !view.self_exposing)
-    exposure_.forget();
+  const DrawParams params = make_draw_params(vertices, camera, inputs.size, inputs.style, inputs.count);
+  if (inputs.scene != last_.scene || inputs.count != last_.count || inputs.time < last_.time ||
+      !params.auto_exposure)
+    exposure_.reset();
 
-  const bool on_cpu = (features_.cpu_drawing && view.trail_seconds == 0) || given_up(Way::points);
-  if (scene.physics.container && scene.view.look.material != Material::light && !given_up(Way::spheres)) {
-    attempt_ = way_ = Way::spheres;
+  const bool on_cpu = (features_.cpu_drawing && params.trail_seconds == 0) || disabled(Method::points);
+  if (scene.physics.container && scene.view.look.material != Material::light && !disabled(Method::spheres)) {
+    attempted_ = method_ = Method::spheres;
     technique_ =
-        (spheres_ ? *spheres_ : spheres_.emplace(*timer_, features_)).draw(view, camera, now.size, lines_);
-  } else if (on_cpu && !given_up(Way::software)) {
-    attempt_ = way_ = Way::software;
+        (spheres_ ? *spheres_ : spheres_.emplace(*timer_, features_)).draw(params, camera, inputs.size, lines_);
+  } else if (on_cpu && !disabled(Method::software)) {
+    attempted_ = method_ = Method::software;
     technique_ = "CPU splats";
     if (!software_) software_.emplace();
-    timer_->time(particles_task(view), [&] { software_->splat(view, now.size); });
-    timer_->time({Stage::draw, "glow and tones"}, [&] { software_->develop(view, exposure_); });
-  } else if (given_up(Way::points)) {
-    attempt_ = way_ = Way::nothing;
+    timer_->time(particles_task(params), [&] { software_->splat(params, inputs.size); });
+    timer_->time({Stage::draw, "glow and tones"}, [&] { software_->tone_map(params, exposure_); });
+  } else if (disabled(Method::points)) {
+    attempted_ = method_ = Method::nothing;
     technique_ = "nothing";
   } else {
-    attempt_ = way_ = Way::points;
-    // Trails lie in the picture, so they end when the camera moves by more than a drift.
-    const double seconds = (now.time - last_.time) * scene.physics.units.time /
+    attempted_ = method_ = Method::points;
+    // Trails are in screen space, so they are cleared when the camera moves more than slightly.
+    const double seconds = (inputs.time - last_.time) * scene.physics.units.time /
                            (60 * scene.physics.steps_per_frame * scene.physics.parameters["dt"]);
-    const glm::mat4 moved = now.view_projection - last_.view_projection;
+    const glm::mat4 moved = inputs.view_projection - last_.view_projection;
     const float drift =
-        glm::length(moved[0]) + glm::length(moved[1]) + glm::length(moved[3]) / view.focus_depth;
-    const bool continues = seconds >= 0 && now.scene == last_.scene && drift < 0.01F && view.trail_seconds > 0;
-    technique_ = points().draw(view, now.size,
-                               continues ? static_cast<float>(std::exp(-3 * seconds / view.trail_seconds)) : 0,
-                               exposure_);
+        glm::length(moved[0]) + glm::length(moved[1]) + glm::length(moved[3]) / params.focus_depth;
+    const bool continues =
+        seconds >= 0 && inputs.scene == last_.scene && drift < 0.01F && params.trail_seconds > 0;
+    technique_ = points().draw(
+        params, inputs.size, continues ? static_cast<float>(std::exp(-3 * seconds / params.trail_seconds)) : 0,
+        exposure_);
   }
 }
 

@@ -8,27 +8,27 @@
 
 namespace motes {
 
-// Records to picture, in the way that suits the scene's material and this OpenGL.
+// Draws the vertex buffers with the method that suits the scene's material and this OpenGL implementation.
 class Renderer {
  public:
   Renderer(const Surface& surface, gl::Timer& timer, RenderFeatures features);
 
-  // Draws at most `limit` particles. The last picture is reused if nothing has changed, or if CUDA has the
-  // records.
+  // Draws at most `limit` particles. The previous image is reused if nothing has changed, or while CUDA has the
+  // vertex buffers mapped.
   void draw(const VertexBuffers& vertices, const Camera& camera, const RenderStyle& style,
             const Outline& outline, std::int64_t limit);
 
-  // After `draw` has thrown, before it is called again.
+  // Resets OpenGL's state and frees the renderers. Call it after `draw` has thrown, before drawing again.
   void start_afresh();
 
-  // Gives up what `draw` last tried, and says how it draws now. Nothing if nothing is left.
+  // Disables the method that `draw` last tried, and describes the fallback. Returns nullopt if none is left.
   std::optional<std::string_view> simplify();
 
   [[nodiscard]] const char* technique() const { return technique_; }
   [[nodiscard]] std::int64_t drawn() const { return last_.count; }
 
  private:
-  enum class Way : std::uint8_t { points, software, spheres, nothing, lines };
+  enum class Method : std::uint8_t { points, software, spheres, nothing, lines };
 
   struct Inputs {
     std::uint64_t serial = 0;
@@ -42,21 +42,21 @@ class Renderer {
     bool operator==(const Inputs&) const = default;
   };
 
-  void draw_anew(const VertexBuffers& vertices, const Camera& camera, const Inputs& now);
+  void redraw(const VertexBuffers& vertices, const Camera& camera, const Inputs& inputs);
   PointRenderer& points();
-  bool& given_up(Way way) { return given_up_.at(static_cast<std::size_t>(way)); }
+  bool& disabled(Method method) { return disabled_.at(static_cast<std::size_t>(method)); }
 
   const Surface* surface_;
   gl::Timer* timer_;
   RenderFeatures features_;
-  std::array<bool, 5> given_up_{};  // by way
-  Way attempt_ = Way::nothing;
+  std::array<bool, 5> disabled_{};  // indexed by Method
+  Method attempted_ = Method::nothing;
   std::optional<PointRenderer> points_;
   std::optional<SoftwareRenderer> software_;
   std::optional<SphereRenderer> spheres_;
   Lines lines_;
   Exposure exposure_;
-  Way way_ = Way::nothing;  // of the last picture
+  Method method_ = Method::nothing;  // that drew the last image
   Inputs last_;
   const char* technique_ = "sprites";
 };

@@ -8,11 +8,11 @@
 
 namespace motes {
 
-// From the container's frame to the world's.
+// The transform from the container's frame to world space.
 glm::mat4 placement_of(const Container& container, double clock);
 
-// The height of the floor, with room for the container to turn.
-double floor_under(const Container& container);
+// Leaves room for the container to rotate.
+double floor_height(const Container& container);
 
 // The floor, the container and its solids, as triangles and lines.
 class Scenery {
@@ -25,15 +25,15 @@ class Scenery {
     glm::vec3 colour;
   };
 
-  void shape(const Container& container, double clock);
+  void build(const Container& container, double clock);
 
-  // With the program in use, into the current target.
+  // Draws into the current target with the bound program.
   void draw(Part part) const;
 
  private:
-  std::array<GLint, 5> starts_{};  // of each part
+  std::array<GLint, 5> part_offsets_{};  // each part's first vertex, then the total
   gl::Object<gl::Kind::buffer> vertices_;
-  gl::Object<gl::Kind::vertex_array> layout_;
+  gl::Object<gl::Kind::vertex_array> vertex_array_;
 };
 
 }  // namespace motes

@@ -8,43 +8,44 @@
 
 namespace motes {
 
-// The picture, made by plain loops. Where OpenGL is itself software they are several times faster than its
-// shaders, chiefly because they skip the tiles that no particle has touched.
+// Draws point clouds on the CPU. With software OpenGL this is several times faster than shaders, mainly because
+// it skips the tiles that no particle has touched.
 class SoftwareRenderer {
  public:
-  // As for SpritePass.
-  void splat(const DrawParams& view, gl::Size size);
+  // Accumulates the particles in the HDR image, as SpritePass does.
+  void splat(const DrawParams& params, gl::Size size);
 
-  // Adds the glow, maps the tones as develop.glsl does, and leaves the light cleared.
-  void develop(const DrawParams& view, Exposure& exposure);
+  // Adds bloom, tone-maps as shaders/tone_map.glsl does, and clears the HDR image for the next frame.
+  void tone_map(const DrawParams& params, Exposure& exposure);
 
   void copy_to(const Surface& surface) const;
 
  private:
-  struct Film;
+  struct ToneMapper;
 
-  struct Layer {
+  struct FloatImage {
     gl::Size size;
-    std::vector<glm::vec3> light;
+    std::vector<glm::vec3> pixels;
 
-    explicit Layer(gl::Size of) : size(of), light(static_cast<std::size_t>(of.pixels()), glm::vec3(0)) {}
-    glm::vec3& at(int x, int y) { return light[static_cast<std::size_t>(y) * size.width + x]; }
+    explicit FloatImage(gl::Size dimensions)
+        : size(dimensions), pixels(static_cast<std::size_t>(dimensions.pixels()), glm::vec3(0)) {}
+    glm::vec3& at(int x, int y) { return pixels[static_cast<std::size_t>(y) * size.width + x]; }
   };
 
   void resize(gl::Size size);
-  void add(int x, int y, const glm::vec3& light);
-  void add_bump(glm::vec2 centre, float reach, const glm::vec3& light);
-  void add_point(glm::vec2 centre, const glm::vec3& light);
-  void spread_glow(Exposure* exposure);
-  void develop_tile(int column, int row, const Film& film);
+  void add(int x, int y, const glm::vec3& colour);
+  void add_sprite(glm::vec2 centre, float support, const glm::vec3& colour);
+  void add_point(glm::vec2 centre, const glm::vec3& colour);
+  void compute_bloom(Exposure* exposure);
+  void tone_map_tile(int column, int row, const ToneMapper& tone_mapper);
   [[nodiscard]] bool is_flat_at(int column, int row);
 
   gl::Size size_;
-  Layer pixels_{{}};         // whole tiles, so a little larger than the picture
-  std::vector<Layer> glow_;  // from one value a tile, each half the size of the one before
-  Layer unlit_{{}};          // each tile's glow alone, as levels of the picture
+  FloatImage hdr_{{}};             // padded to whole tiles
+  std::vector<FloatImage> bloom_;  // a pyramid, starting at one value per tile and halving at each level
+  FloatImage tile_colours_{{}};    // each tile's display colour from bloom alone
   std::vector<std::uint8_t> touched_;
-  std::vector<std::uint32_t> picture_;
+  std::vector<std::uint32_t> image_;
   std::optional<gl::Target> target_;
 };
 

@@ -8,64 +8,64 @@ namespace motes {
 namespace {
 
 // Overlapping spheres leave no holes in the water's surface.
-constexpr float water_swelling = 1.7F;
+constexpr float water_radius_scale = 1.7F;
 
 }  // namespace
 
-// One frame's geometry, under the names that shaders/studio.glsl declares.
-struct SphereRenderer::Shot {
-  Shot(const DrawParams& cloud, const Camera& from, gl::Size pixels)
-      : view(cloud),
-        camera(from),
-        size(pixels),
-        container(cloud.vertices->displayed().scene->physics.container.value()),
-        placement(placement_of(container, cloud.vertices->displayed().container_clock)),
-        radius(static_cast<float>(cloud.vertices->displayed().radius)),
+// One frame's values for the uniforms that shaders/lighting.glsl declares.
+struct SphereRenderer::Uniforms {
+  Uniforms(const DrawParams& draw_params, const Camera& view_camera, gl::Size image_size)
+      : params(draw_params),
+        camera(view_camera),
+        size(image_size),
+        container(draw_params.vertices->displayed().scene->physics.container.value()),
+        container_transform(placement_of(container, draw_params.vertices->displayed().container_clock)),
+        radius(static_cast<float>(draw_params.vertices->displayed().radius)),
         extent(0.55F * static_cast<float>(length(container.high - container.low))) {
-    const glm::vec3 middle = to_glm((container.low + container.high) * 0.5);
+    const glm::vec3 centre = to_glm((container.low + container.high) * 0.5);
     sun_projection = glm::ortho(-extent, extent, -extent, extent, -extent, 3 * extent) *
-                     glm::lookAt(middle, middle - sun, {0, 0, 1});
+                     glm::lookAt(centre, centre - sun, {0, 0, 1});
   }
 
-  void describe_to(const gl::Program& program) const {
+  void bind(const gl::Program& program) const {
     program.use();
-    program.set("view_projection", view.view_projection);
-    program.set("unprojection", glm::mat4(glm::inverse(glm::dmat4(view.view_projection))));
+    program.set("view_projection", params.view_projection);
+    program.set("inverse_view_projection", glm::mat4(glm::inverse(glm::dmat4(params.view_projection))));
     program.set("sun_projection", sun_projection);
-    program.set("placement", placement);
+    program.set("container_transform", container_transform);
     program.set("viewport", size);
-    program.set("pixels_per_length", static_cast<float>(Camera::focal_length * size.height));
+    program.set("pixels_per_unit", static_cast<float>(Camera::focal_length * size.height));
     program.set("depth_mapping", camera.depth_mapping());
     program.set("eye", to_glm(camera.eye()));
-    program.set("eye_axes",
+    program.set("camera_axes",
                 std::array{to_glm(camera.axes().right), to_glm(camera.axes().up), to_glm(camera.axes().back)});
     program.set("sun", sun);
-    program.set("backdrop", backdrop);
-    program.set("brightness", view.style.high_contrast ? 1.7F : 1.0F);
+    program.set("background", background);
+    program.set("brightness", params.style.high_contrast ? 1.7F : 1.0F);
     program.set("box", std::array{to_glm(container.low), to_glm(container.high)});
     program.set("extent", extent);
     program.set("radius", radius);
-    program.set("palette", view.palette);
+    program.set("palette", params.palette);
   }
 
-  const DrawParams& view;
+  const DrawParams& params;
   const Camera& camera;
   gl::Size size;
   const Container& container;
-  glm::mat4 placement;
+  glm::mat4 container_transform;
   float radius;
   float extent;
   glm::vec3 sun = glm::normalize(glm::vec3(-0.45F, -0.55F, 0.7F));
   glm::mat4 sun_projection{};
-  glm::vec3 backdrop =
-      view.style.high_contrast ? glm::vec3(0) : glm::vec3(0.045F, 0.052F, 0.085F);  // as displayed
+  glm::vec3 background =
+      params.style.high_contrast ? glm::vec3(0) : glm::vec3(0.045F, 0.052F, 0.085F);  // gamma-encoded
 };
 
 SphereRenderer::Effects::Effects(bool compute)
-    : occlude("occlude.glsl", compute),
-      smooth("smooth.glsl", compute),
+    : ssao("ssao.glsl", compute),
+      water_smooth("water_smooth.glsl", compute),
       water("water.glsl", compute),
-      soften("soften.glsl", compute) {}
+      fxaa("fxaa.glsl", compute) {}
 
 SphereRenderer::SphereRenderer(gl::Timer& timer, RenderFeatures features) : timer_(&timer) {
   if (!features.cpu_drawing) effects_.emplace(features.compute_shaders);
@@ -74,66 +74,67 @@ SphereRenderer::SphereRenderer(gl::Timer& timer, RenderFeatures features) : time
 }
 
 void SphereRenderer::resize(gl::Size size) {
-  scene_ = gl::Target(size, GL_RGBA8, gl::Target::Depth::kept);
-  finished_ = &scene_;
+  scene_ = gl::Target(size, GL_RGBA8, gl::Target::Depth::attached);
+  result_ = &scene_;
   if (!effects_) return;
-  effects_->pictures.clear();
-  effects_->surfaces.clear();
-  for (const auto depth : {gl::Target::Depth::kept, gl::Target::Depth::none}) {
-    effects_->pictures.emplace_back(size, GL_RGBA8);
-    effects_->surfaces.emplace_back(size, GL_RG32F, depth);
+  effects_->colour_targets.clear();
+  effects_->water_targets.clear();
+  for (const auto depth : {gl::Target::Depth::attached, gl::Target::Depth::none}) {
+    effects_->colour_targets.emplace_back(size, GL_RGBA8);
+    effects_->water_targets.emplace_back(size, GL_RG32F, depth);
   }
 }
 
-const char* SphereRenderer::draw(const DrawParams& view, const Camera& camera, gl::Size size,
+const char* SphereRenderer::draw(const DrawParams& params, const Camera& camera, gl::Size size,
                                  const Lines& cells) {
   if (size != scene_.size()) resize(size);
-  const DisplayedState& shown = view.vertices->displayed();
-  const Shot shot(view, camera, size);
-  const bool water = shown.scene->view.look.material == Material::water;
-  const bool surface = water && effects_ && !view.style.water_particles && shown.colouring == Colouring::scene;
+  const DisplayedState& displayed = params.vertices->displayed();
+  const Uniforms uniforms(params, camera, size);
+  const bool water = displayed.scene->view.look.material == Material::water;
+  const bool surface =
+      water && effects_ && !params.style.water_particles && displayed.colouring == Colouring::scene;
 
   glEnable(GL_DEPTH_TEST);
   timer_->time({Stage::draw, "scenery"}, [&] {
-    scenery_.shape(shot.container, shown.container_clock);
-    scene_.clear(shot.backdrop.r, shot.backdrop.g, shot.backdrop.b);
+    scenery_.build(uniforms.container, displayed.container_clock);
+    scene_.clear(uniforms.background.r, uniforms.background.g, uniforms.background.b);
     for (const auto part : {Scenery::Part::solids, Scenery::Part::edges, Scenery::Part::floor})
-      draw_scenery(shot, part);
-    cells.draw(view.view_projection * shot.placement);
+      draw_scenery(uniforms, part);
+    cells.draw(params.view_projection * uniforms.container_transform);
   });
-  timer_->time(particles_task(view), [&] {
-    if (surface) effects_->surfaces[0].clear();
-    surface ? draw_spheres(shot, effects_->water_spheres, water_swelling)
-            : draw_spheres(shot, spheres_, water ? 1.15F : 1);
+  timer_->time(particles_task(params), [&] {
+    if (surface) effects_->water_targets[0].clear();
+    surface ? draw_spheres(uniforms, effects_->water_spheres, water_radius_scale)
+            : draw_spheres(uniforms, spheres_, water ? 1.15F : 1);
     scene_.draw_to();
-    draw_scenery(shot, Scenery::Part::glass);
+    draw_scenery(uniforms, Scenery::Part::glass);
   });
-  if (effects_) timer_->time({Stage::draw, "shadows"}, [&] { draw_shadows(shot, *effects_); });
+  if (effects_) timer_->time({Stage::draw, "shadows"}, [&] { draw_shadows(uniforms, *effects_); });
   glDisable(GL_DEPTH_TEST);
   if (!effects_) return "lit spheres";
 
   const Effects& effects = *effects_;
-  timer_->time({Stage::draw, "occlusion"}, [&] { occlude(shot, effects); });
-  if (surface) timer_->time({Stage::draw, "water surface"}, [&] { draw_water(shot, effects, scene_); });
-  finished_ = &effects.pictures[surface ? 0 : 1];
+  timer_->time({Stage::draw, "occlusion"}, [&] { draw_ssao(uniforms, effects); });
+  if (surface) timer_->time({Stage::draw, "water surface"}, [&] { draw_water(uniforms, effects, scene_); });
+  result_ = &effects.colour_targets[surface ? 0 : 1];
   timer_->time({Stage::draw, "anti-aliasing"}, [&] {
-    effects.pictures[surface ? 1 : 0].read_from(0);
-    effects.soften.run(*finished_);
+    effects.colour_targets[surface ? 1 : 0].read_from(0);
+    effects.fxaa.run(*result_);
   });
   return surface ? "a water surface" : "lit spheres";
 }
 
 void SphereRenderer::copy_to(const Surface& surface) const {
   surface.draw_to();
-  finished_->copy_to_current(surface.size());
+  result_->copy_to_current(surface.size());
 }
 
-void SphereRenderer::draw_scenery(const Shot& shot, Scenery::Part part) const {
+void SphereRenderer::draw_scenery(const Uniforms& uniforms, Scenery::Part part) const {
   const bool floor = part == Scenery::Part::floor;
   const bool glass = part == Scenery::Part::glass;
   const gl::Program& program = floor ? floor_ : solids_;
-  shot.describe_to(program);
-  if (floor) program.set("placement", glm::mat4(1));
+  uniforms.bind(program);
+  if (floor) program.set("container_transform", glm::mat4(1));
   program.set("glass", glass ? 1 : 0);
   if (floor) glEnable(GL_CULL_FACE);  // from below, it would hide everything
   if (glass) {
@@ -147,60 +148,61 @@ void SphereRenderer::draw_scenery(const Shot& shot, Scenery::Part part) const {
   glDisable(GL_CULL_FACE);
 }
 
-void SphereRenderer::draw_spheres(const Shot& shot, const gl::Program& program, float scale) const {
-  shot.describe_to(program);
-  program.set("radius", shot.radius * scale);
-  draw_points(shot.view, layout_);
+void SphereRenderer::draw_spheres(const Uniforms& uniforms, const gl::Program& program, float scale) const {
+  uniforms.bind(program);
+  program.set("radius", uniforms.radius * scale);
+  draw_points(uniforms.params, vertex_array_);
 }
 
-// What the sun sees. A few hundred thousand larger particles cast the same shadow as millions.
-void SphereRenderer::draw_shadows(const Shot& shot, const Effects& effects) const {
-  const int stride = static_cast<int>(std::clamp<std::int64_t>(shot.view.count / 200'000, 1, 127));
-  effects.shadow.clear();
+// Renders the shadow map from a subsample: a few hundred thousand enlarged particles cast the same shadow as
+// millions.
+void SphereRenderer::draw_shadows(const Uniforms& uniforms, const Effects& effects) const {
+  const int stride = static_cast<int>(std::clamp<std::int64_t>(uniforms.params.count / 200'000, 1, 127));
+  effects.shadow_map.clear();
   for (const gl::Program* program : {&effects.shadow_solids, &effects.shadow_spheres}) {
-    shot.describe_to(*program);
-    program->set("view_projection", shot.sun_projection);
+    uniforms.bind(*program);
+    program->set("view_projection", uniforms.sun_projection);
     if (program == &effects.shadow_solids) scenery_.draw(Scenery::Part::solids);
   }
   const gl::Program& program = effects.shadow_spheres;
-  program.set("viewport", effects.shadow.size());
-  program.set("pixels_per_length", static_cast<float>(effects.shadow.size().height) / (2 * shot.extent));
+  program.set("viewport", effects.shadow_map.size());
+  program.set("pixels_per_unit", static_cast<float>(effects.shadow_map.size().height) / (2 * uniforms.extent));
   program.set("depth_mapping", glm::vec2(0));
-  program.set("radius", shot.radius * std::sqrt(static_cast<float>(stride)));
-  draw_points(shot.view, layout_, stride);
+  program.set("radius", uniforms.radius * std::sqrt(static_cast<float>(stride)));
+  draw_points(uniforms.params, vertex_array_, stride);
 }
 
-void SphereRenderer::occlude(const Shot& shot, const Effects& effects) const {
-  const gl::Program& program = effects.occlude.use();
-  shot.describe_to(program);
-  program.set("depths", 1);
-  program.set("shadows", 2);
+void SphereRenderer::draw_ssao(const Uniforms& uniforms, const Effects& effects) const {
+  const gl::Program& program = effects.ssao.use();
+  uniforms.bind(program);
+  program.set("scene_depth", 1);
+  program.set("shadow_map", 2);
   program.set("shadow_strength",
-              shot.view.vertices->displayed().scene->view.look.material == Material::water ? 0.6F : 1.0F);
-  effects.shadow.read_depth_from(2);
+              uniforms.params.vertices->displayed().scene->view.look.material == Material::water ? 0.6F : 1.0F);
+  effects.shadow_map.read_depth_from(2);
   scene_.read_depth_from(1);
   scene_.read_from(0);
-  effects.occlude.run(effects.pictures[0]);
+  effects.ssao.run(effects.colour_targets[0]);
 }
 
-void SphereRenderer::draw_water(const Shot& shot, const Effects& effects, const gl::Target& scene) {
-  const gl::Program& smooth = effects.smooth.use();
-  shot.describe_to(smooth);
+void SphereRenderer::draw_water(const Uniforms& uniforms, const Effects& effects, const gl::Target& scene) {
+  const gl::Program& water_smooth = effects.water_smooth.use();
+  uniforms.bind(water_smooth);
   constexpr std::array<glm::vec2, 6> directions{
       {{1, 0}, {0, 1}, {0.6F, 0.6F}, {0.6F, -0.6F}, {0.25F, 0}, {0, 0.25F}}};
   for (std::size_t pass = 0; pass < directions.size(); ++pass) {
-    smooth.set("direction", directions.at(pass));
-    effects.surfaces[pass % 2].read_from(0);
-    effects.smooth.run(effects.surfaces[1 - pass % 2]);
+    water_smooth.set("direction", directions.at(pass));
+    effects.water_targets[pass % 2].read_from(0);
+    effects.water_smooth.run(effects.water_targets[1 - pass % 2]);
   }
   const gl::Program& water = effects.water.use();
-  shot.describe_to(water);
-  water.set("depths", 1);
+  uniforms.bind(water);
+  water.set("scene_depth", 1);
   water.set("surface", 2);
-  effects.surfaces[0].read_from(2);
+  effects.water_targets[0].read_from(2);
   scene.read_depth_from(1);
-  effects.pictures[0].read_from(0);
-  effects.water.run(effects.pictures[1]);
+  effects.colour_targets[0].read_from(0);
+  effects.water.run(effects.colour_targets[1]);
 }
 
 }  // namespace motes

@@ -15,7 +15,7 @@ Image Surface::read() const {
   glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer());
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
   glReadPixels(0, 0, image.size.width, image.size.height, GL_RGB, GL_UNSIGNED_BYTE, image.pixels.data());
-  gl::check("reading the picture");
+  gl::check("reading back the image");
   const auto row = [&](int y) { return image.pixels.begin() + std::ptrdiff_t{3} * image.size.width * y; };
   for (int y = 0; y < image.size.height / 2; ++y)
     std::swap_ranges(row(y), row(y + 1), row(image.size.height - 1 - y));

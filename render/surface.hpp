@@ -13,7 +13,7 @@ struct Image {
   std::vector<std::uint8_t> pixels;
 };
 
-// An OpenGL context and somewhere to draw: a window, or an image. It must outlive every OpenGL object.
+// An OpenGL context and a framebuffer: a window or an offscreen image. It must outlive every OpenGL object.
 class Surface {
  public:
   Surface() = default;
@@ -28,7 +28,7 @@ class Surface {
 
   void draw_to() const;
 
-  // What has been drawn and not yet presented.
+  // Reads back what has been drawn. Call it before `present`.
   [[nodiscard]] Image read() const;
 };
 

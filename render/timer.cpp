@@ -18,17 +18,17 @@ void Timer::end() {
 }
 
 void Timer::poll(Timeline& timeline) {
-  // The two clocks drift apart. Reading OpenGL's does not wait for its work.
+  // The CPU and GPU clocks drift apart, so recalibrate every second. Reading GL_TIMESTAMP does not stall.
   if (!software_ && now_ms() - calibrated_at_ms_ > 1000) {
     GLint64 nanoseconds = 0;
     glGetInteger64v(GL_TIMESTAMP, &nanoseconds);
     calibrated_at_ms_ = now_ms();
     clock_offset_ms_ = calibrated_at_ms_ - static_cast<double>(nanoseconds % (GLint64{1} << 52)) * 1e-6;
   }
-  const auto when = [&](const Object<Kind::query>& query) {
+  const auto timestamp_ms = [&](const Object<Kind::query>& query) {
     GLint64 nanoseconds = 0;
     glGetQueryObjecti64v(query.name(), GL_QUERY_RESULT, &nanoseconds);
-    // Some drivers count from 1970, which would leave a double too few digits.
+    // Some drivers count from 1970, which would exceed the precision of a double.
     return static_cast<double>(nanoseconds % (GLint64{1} << 52)) * 1e-6 + clock_offset_ms_;
   };
   for (; !pending_.empty(); pending_.pop_front()) {
@@ -39,7 +39,7 @@ void Timer::poll(Timeline& timeline) {
       GLint available = GL_FALSE;
       glGetQueryObjectiv(entry.end.name(), GL_QUERY_RESULT_AVAILABLE, &available);
       if (available == GL_FALSE) break;
-      timeline.add({entry.submitted.task, Track::opengl, when(entry.begin), when(entry.end)});
+      timeline.add({entry.submitted.task, Track::opengl, timestamp_ms(entry.begin), timestamp_ms(entry.end)});
     }
     spare_.push_back(std::move(entry));
   }

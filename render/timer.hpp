@@ -8,8 +8,8 @@
 
 namespace motes::gl {
 
-// Times OpenGL's work with timestamp queries, which are polled and never waited for. A software renderer
-// draws on the CPU, partly inside the calls, so there the steady clock times the work to completion.
+// Times OpenGL's work with timestamp queries, which are polled and never waited for. A software renderer draws
+// on the CPU, partly inside the calls, so it is timed with the steady clock and glFinish instead.
 class Timer {
  public:
   Timer(bool software, bool enabled) : software_(software), enabled_(enabled) {}
@@ -21,16 +21,16 @@ class Timer {
     try {
       commands();
     } catch (...) {
-      if (enabled_) pending_.pop_back();  // its end will never be asked for
+      if (enabled_) pending_.pop_back();  // its end query will never be issued
       throw;
     }
     if (enabled_) end();
   }
 
-  // Hands over the spans that have finished.
+  // Adds the spans that have finished to the timeline.
   void poll(Timeline& timeline);
 
-  // All that was submitted before this time has been handed over.
+  // `poll` has reported every span that was submitted before this time.
   [[nodiscard]] double complete_until_ms() const;
 
  private:

@@ -7,13 +7,13 @@ namespace motes::gl {
 
 namespace {
 
-void fill(std::byte* slot, std::span<const std::byte> bytes, int threads) {
-  constexpr std::ptrdiff_t piece = 1 << 17;
+void parallel_copy(std::byte* slot, std::span<const std::byte> bytes, int threads) {
+  constexpr std::ptrdiff_t chunk_bytes = 1 << 17;
 
   const std::ptrdiff_t size = std::ssize(bytes);
-#pragma omp parallel for schedule(static) num_threads(threads) if (size > 8 * piece)
-  for (std::ptrdiff_t at = 0; at < size; at += piece) {
-    std::memcpy(slot + at, bytes.data() + at, static_cast<std::size_t>(std::min(piece, size - at)));
+#pragma omp parallel for schedule(static) num_threads(threads) if (size > 8 * chunk_bytes)
+  for (std::ptrdiff_t at = 0; at < size; at += chunk_bytes) {
+    std::memcpy(slot + at, bytes.data() + at, static_cast<std::size_t>(std::min(chunk_bytes, size - at)));
   }
 }
 
@@ -21,17 +21,17 @@ void fill(std::byte* slot, std::span<const std::byte> bytes, int threads) {
 
 Uploader::Uploader(const Info& info) {
   if (info.software || GLAD_GL_ARB_buffer_storage == 0) return;
-  // Write-only, which gets memory that bypasses the CPU's caches: quicker to fill, and steadier.
+  // A write-only mapping gets write-combined memory, which is faster to fill and has steadier timings.
   constexpr GLbitfield access = GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-  const auto bytes = static_cast<GLsizeiptr>(slot_bytes * fetched_.size());
+  const auto bytes = static_cast<GLsizeiptr>(slot_bytes * fences_.size());
   glBindBuffer(GL_COPY_READ_BUFFER, staging_.name());
   glBufferStorage(GL_COPY_READ_BUFFER, bytes, nullptr, access | GL_CLIENT_STORAGE_BIT);
   mapped_ = static_cast<std::byte*>(glMapBufferRange(GL_COPY_READ_BUFFER, 0, bytes, access));
-  check("making the upload buffer");
+  check("creating the staging buffer");
 }
 
 Uploader::~Uploader() {
-  for (GLsync fence : fetched_) glDeleteSync(fence);
+  for (GLsync fence : fences_) glDeleteSync(fence);
 }
 
 void Uploader::upload(GLuint buffer, std::span<const std::byte> bytes, int threads) {
@@ -42,16 +42,16 @@ void Uploader::upload(GLuint buffer, std::span<const std::byte> bytes, int threa
   }
   glBindBuffer(GL_COPY_READ_BUFFER, staging_.name());
   for (std::size_t sent = 0; sent < bytes.size(); sent += slot_bytes) {
-    const std::size_t slot = std::exchange(next_slot_, (next_slot_ + 1) % fetched_.size());
-    GLsync& fence = fetched_.at(slot);
+    const std::size_t slot = std::exchange(next_slot_, (next_slot_ + 1) % fences_.size());
+    GLsync& fence = fences_.at(slot);
     constexpr GLuint64 minute_ns = 60'000'000'000;
     if (fence != nullptr) {
-      const GLenum waited = glClientWaitSync(fence, GL_SYNC_FLUSH_COMMANDS_BIT, minute_ns);
-      if (waited == GL_TIMEOUT_EXPIRED || waited == GL_WAIT_FAILED) throw Error("an upload did not finish");
+      const GLenum status = glClientWaitSync(fence, GL_SYNC_FLUSH_COMMANDS_BIT, minute_ns);
+      if (status == GL_TIMEOUT_EXPIRED || status == GL_WAIT_FAILED) throw Error("an upload did not finish");
       glDeleteSync(fence);
     }
     const auto part = bytes.subspan(sent, std::min(slot_bytes, bytes.size() - sent));
-    fill(mapped_ + slot * slot_bytes, part, threads);
+    parallel_copy(mapped_ + slot * slot_bytes, part, threads);
     glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(slot * slot_bytes),
                         static_cast<GLintptr>(sent), std::ssize(part));
     fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);

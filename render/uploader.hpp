@@ -8,9 +8,10 @@
 
 namespace motes::gl {
 
-// Sends main memory to a buffer at nearly the bus's speed. glBufferSubData manages a tenth of it, because one
-// thread copies everything first, and that would be charged unfairly to every path but interop. Here several
-// threads fill one slot of mapped memory while the GPU fetches the others.
+// Uploads host memory to a buffer at nearly the bus's bandwidth. glBufferSubData reaches a tenth of that,
+// because one thread first copies everything, which would unfairly penalise every execution configuration
+// except interop. Here several threads fill one slot of a persistently mapped staging ring while the GPU reads
+// the others.
 class Uploader {
  public:
   explicit Uploader(const Info& info);
@@ -18,15 +19,15 @@ class Uploader {
   Uploader(const Uploader&) = delete;
   Uploader& operator=(const Uploader&) = delete;
 
-  // The bytes have been read when it returns, and may still be on their way.
+  // `bytes` may be reused on return, though the transfer may still be in flight.
   void upload(GLuint buffer, std::span<const std::byte> bytes, int threads);
 
  private:
   static constexpr std::size_t slot_bytes = std::size_t{8} << 20U;
 
   Object<Kind::buffer> staging_;
-  std::byte* mapped_ = nullptr;  // null where OpenGL cannot keep a buffer mapped, or is software
-  std::array<GLsync, 3> fetched_{};
+  std::byte* mapped_ = nullptr;  // null without persistent mapping, or on software OpenGL
+  std::array<GLsync, 3> fences_{};
   std::size_t next_slot_ = 0;
 };
 

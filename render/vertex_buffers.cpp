@@ -6,19 +6,19 @@ namespace motes {
 namespace {
 
 constexpr std::int64_t stride_bytes = sizeof(ParticleVertex);
-constexpr std::int64_t smallest_part = 1 << 16;
+constexpr std::int64_t min_segment_size = 1 << 16;
 
 }  // namespace
 
 VertexBuffers::VertexBuffers(const gl::Info& info)
-    : largest_part_(std::min<std::int64_t>(info.largest_storage_block, 1 << 30) / stride_bytes / smallest_part *
-                    smallest_part),
+    : max_segment_size_(std::min<std::int64_t>(info.max_storage_block_bytes, 1 << 30) / stride_bytes /
+                        min_segment_size * min_segment_size),
       uploader_(info) {}
 
 void VertexBuffers::fit(std::int64_t count, std::int64_t spare_up_to) {
-  while (!parts_.empty() && capacity() > 4 * std::max(count, smallest_part)) {
-    if (interop_) interop_->keep_first(parts_.size() - 1);
-    parts_.pop_back();
+  while (!segments_.empty() && capacity() > 4 * std::max(count, min_segment_size)) {
+    if (interop_) interop_->unregister_from(segments_.size() - 1);
+    segments_.pop_back();
   }
   if (displayed_.count > std::min(count, capacity())) {
     displayed_.count = std::min(count, capacity());
@@ -26,20 +26,22 @@ void VertexBuffers::fit(std::int64_t count, std::int64_t spare_up_to) {
   }
   if (count <= capacity()) return;
 
-  // Registering a buffer with CUDA is slow, so a dragged slider should seldom need one.
-  const std::int64_t wanted = std::max(count, std::min(2 * capacity(), spare_up_to));
-  while (capacity() < wanted) {
-    Part part{{}, capacity(), std::min(round_up(wanted - capacity(), smallest_part), largest_part_)};
-    glBindBuffer(GL_ARRAY_BUFFER, part.buffer.name());
-    glBufferData(GL_ARRAY_BUFFER, part.capacity * stride_bytes, nullptr, GL_DYNAMIC_DRAW);
+  // Registering a buffer with CUDA is slow, so grow geometrically: dragging the count slider then seldom adds
+  // one.
+  const std::int64_t new_capacity = std::max(count, std::min(2 * capacity(), spare_up_to));
+  while (capacity() < new_capacity) {
+    Segment segment{
+        {}, capacity(), std::min(round_up(new_capacity - capacity(), min_segment_size), max_segment_size_)};
+    glBindBuffer(GL_ARRAY_BUFFER, segment.buffer.name());
+    glBufferData(GL_ARRAY_BUFFER, segment.capacity * stride_bytes, nullptr, GL_DYNAMIC_DRAW);
     gl::check("making room for the particles");
-    parts_.push_back(std::move(part));
+    segments_.push_back(std::move(segment));
   }
 }
 
 void VertexBuffers::discard() {
   interop_.reset();
-  parts_.clear();
+  segments_.clear();
   displayed_.count = 0;
 }
 
@@ -47,7 +49,7 @@ void VertexBuffers::share_with(std::optional<int> device) {
   if (interop_ && (interop_->device() != device || interop_->mapped())) interop_.reset();
   if (!device) return;
   if (!interop_) interop_.emplace(*device);
-  while (interop_->size() < parts_.size()) interop_->add(parts_[interop_->size()].buffer.name());
+  while (interop_->size() < segments_.size()) interop_->add(segments_[interop_->size()].buffer.name());
 }
 
 std::vector<VertexRange> VertexBuffers::map(std::int64_t count) {

@@ -10,7 +10,7 @@
 
 namespace motes {
 
-// The state whose records the buffers hold.
+// Describes the simulation state whose vertices are in the buffers.
 struct DisplayedState {
   std::shared_ptr<const Scene> scene;
   std::int64_t count = 0;
@@ -21,25 +21,26 @@ struct DisplayedState {
   std::uint64_t serial = 0;  // changes with the contents
 };
 
-// The draw records in OpenGL's memory. They lie in a list of buffers: growing adds one and disturbs none,
-// and each stays within what a shader can address. Only OpenGL's thread may use it.
+// The particles' vertices, in a list of VBOs: growing appends a buffer and leaves the others alone, and each
+// buffer stays within what a shader can address. Use it only from the OpenGL thread.
 class VertexBuffers {
  public:
   explicit VertexBuffers(const gl::Info& info);
 
-  // Makes room for `count`, and for up to `spare_up_to` when that saves growing again soon.
+  // Resizes to hold `count` vertices. When growing, it reserves up to `spare_up_to`, to avoid growing again
+  // soon.
   void fit(std::int64_t count, std::int64_t spare_up_to);
 
-  // After CUDA is lost, which may have left them mapped.
+  // Frees the buffers. For use after the CUDA context is lost, which may have left them mapped.
   void discard();
 
-  // Registers the buffers with a CUDA device, or with none.
+  // Registers the buffers with a CUDA device, or unregisters them if given none.
   void share_with(std::optional<int> device);
   std::vector<VertexRange> map(std::int64_t count);
   void unmap() { interop_.value().unmap(); }
   [[nodiscard]] bool mapped() const { return interop_ && interop_->mapped(); }
 
-  // Returns when the records have arrived.
+  // Blocks until the upload has finished.
   void upload(const ParticleVertex* vertices, std::int64_t count, int threads);
 
   void show(const StepContext& step) {
@@ -54,28 +55,29 @@ class VertexBuffers {
   }
   [[nodiscard]] const DisplayedState& displayed() const { return displayed_; }
   [[nodiscard]] std::int64_t capacity() const {
-    return parts_.empty() ? 0 : parts_.back().first + parts_.back().capacity;
+    return segments_.empty() ? 0 : segments_.back().first + segments_.back().capacity;
   }
 
-  // Calls `use(buffer, first, count)` for the buffers that hold the first `count` records.
+  // Calls `use(buffer, first, count)` for the buffers that hold the first `count` vertices.
   template <class Use>
   void for_each(std::int64_t count, const Use& use) const {
-    for (const Part& part : parts_) {
-      if (part.first < count) use(part.buffer.name(), part.first, std::min(part.capacity, count - part.first));
+    for (const Segment& segment : segments_) {
+      if (segment.first < count)
+        use(segment.buffer.name(), segment.first, std::min(segment.capacity, count - segment.first));
     }
   }
 
  private:
-  struct Part {
+  struct Segment {
     gl::Object<gl::Kind::buffer> buffer;
     std::int64_t first = 0;
     std::int64_t capacity = 0;
   };
 
-  std::int64_t largest_part_;
+  std::int64_t max_segment_size_;
   gl::Uploader uploader_;
-  std::vector<Part> parts_;
-  std::optional<Interop> interop_;  // after the buffers, so that it lets go of them first
+  std::vector<Segment> segments_;
+  std::optional<Interop> interop_;  // after the buffers, to unregister them before they are deleted
   DisplayedState displayed_;
 };
 

@@ -10,13 +10,13 @@
 namespace motes {
 namespace {
 
-[[noreturn]] void fail(const std::string& doing) {
+[[noreturn]] void fail(const std::string& operation) {
   const char* description = nullptr;
   glfwGetError(&description);
-  throw gl::Error(doing + ": " + (description != nullptr ? description : "no reason was given"));
+  throw gl::Error(operation + ": " + (description != nullptr ? description : "no reason was given"));
 }
 
-gl::Size suitable_size(gl::Size remembered) {
+gl::Size initial_size(gl::Size remembered) {
   GLFWmonitor* const monitor = glfwGetPrimaryMonitor();
   const GLFWvidmode* const mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
   if (mode == nullptr) return {1280, 720};
@@ -30,11 +30,11 @@ gl::Size suitable_size(gl::Size remembered) {
 
 Window::Library::Library() {
 #ifdef GLFW_PLATFORM
-  // Interop and PRIME offload are at home on X11, which Wayland desktops offer too.
+  // Interop and PRIME offload work best on X11, which Wayland desktops also offer through XWayland.
   const bool x11 = platform::environment("DISPLAY") && glfwPlatformSupported(GLFW_PLATFORM_X11) == GLFW_TRUE;
   glfwInitHint(GLFW_PLATFORM, x11 ? GLFW_PLATFORM_X11 : GLFW_ANY_PLATFORM);
 #endif
-  if (glfwInit() == GLFW_FALSE) fail("cannot reach the display");
+  if (glfwInit() == GLFW_FALSE) fail("cannot connect to the display");
 }
 
 Window::Library::~Library() {
@@ -46,11 +46,11 @@ void Window::Destroy::operator()(GLFWwindow* window) const noexcept {
 }
 
 Window::Window(gl::Size size, gl::Size remembered) {
-  if (size.pixels() == 0) size = suitable_size(remembered);
+  if (size.pixels() == 0) size = initial_size(remembered);
   glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
   glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
-  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // a talk goes on while its notes have the focus
+  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // stay fullscreen when another window has the focus
   glfwWindowHint(GLFW_ALPHA_BITS, 0);
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);

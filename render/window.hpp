@@ -9,10 +9,10 @@ struct GLFWwindow;
 
 namespace motes {
 
-// It opens hidden, so that a start that is abandoned shows nothing. Throws gl::Error.
+// Opens hidden, so that an abandoned start-up shows nothing. Throws gl::Error.
 class Window final : public Surface {
  public:
-  // With an empty size, the `remembered` one if the monitor has room for it, or else one that suits.
+  // If `size` is empty, uses `remembered` if it fits the monitor, or else a default for that monitor.
   explicit Window(gl::Size size, gl::Size remembered = {});
 
   [[nodiscard]] const gl::Info& info() const override { return info_; }
@@ -26,7 +26,7 @@ class Window final : public Surface {
   static void set_vsync(bool vsync);
   [[nodiscard]] bool fullscreen() const;
 
-  // When it is not fullscreen, in the desktop's units.
+  // The size outside fullscreen mode, in screen coordinates.
   [[nodiscard]] gl::Size windowed_size() const;
 
   void poll_events();
@@ -51,7 +51,7 @@ class Window final : public Surface {
   std::unique_ptr<GLFWwindow, Destroy> window_;
   gl::Info info_;
   gl::Size size_;
-  std::array<int, 4> windowed_{};  // place and size, while fullscreen
+  std::array<int, 4> windowed_{};  // position and size to restore after fullscreen
   std::vector<std::string> dropped_;
 };
 

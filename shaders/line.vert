@@ -1,6 +1,6 @@
 #version 330 core
 
-layout(location = 0) in vec4 point;  // and its opacity
+layout(location = 0) in vec4 point;  // xyz: position; w: opacity
 
 uniform mat4 view_projection;
 

@@ -1,8 +1,8 @@
 #version 330 core
 
-flat in vec3 spot;
+flat in vec3 sprite;
 
 void main() {
-  vec2 across = (gl_FragCoord.xy - spot.xy) * spot.z;
-  if (dot(across, across) > 1.0) discard;
+  vec2 offset = (gl_FragCoord.xy - sprite.xy) * sprite.z;
+  if (dot(offset, offset) > 1.0) discard;
 }

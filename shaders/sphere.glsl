@@ -3,18 +3,18 @@
 layout(depth_greater) out float gl_FragDepth;
 #endif
 
-#include "studio.glsl"
+#include "lighting.glsl"
 
-flat in vec3 spot;
-flat in vec3 ball;
+flat in vec3 sprite;
+flat in vec3 sphere;
 
-// The normal along the eye's axes, and the depth.
-vec4 hit_sphere() {
-  vec2 across = (gl_FragCoord.xy - spot.xy) * spot.z;
-  float rest = 1.0 - dot(across, across);
-  if (rest < 0.0) discard;
-  float bulge = sqrt(rest);
-  float depth = ball.x - ball.y * bulge;
-  gl_FragDepth = to_buffer(depth);
-  return vec4(across, bulge, depth);
+// A sphere impostor. Writes the fragment's depth, and returns the view-space normal (xyz) and the linear depth (w).
+vec4 intersect_sphere() {
+  vec2 offset = (gl_FragCoord.xy - sprite.xy) * sprite.z;
+  float z_squared = 1.0 - dot(offset, offset);
+  if (z_squared < 0.0) discard;
+  float z = sqrt(z_squared);
+  float depth = sphere.x - sphere.y * z;
+  gl_FragDepth = to_depth_buffer(depth);
+  return vec4(offset, z, depth);
 }

@@ -2,57 +2,57 @@
 
 layout(local_size_x = 256) in;
 
-layout(std430, binding = 0) readonly restrict buffer Records { vec4 records[]; };  // see DrawRecord
-layout(std430, binding = 1) restrict buffer Sums { uint sums[]; };  // for each pixel, one a palette colour
+layout(std430, binding = 0) readonly restrict buffer Vertices { vec4 vertices[]; };  // see ParticleVertex
+layout(std430, binding = 1) restrict buffer Sums { uint sums[]; };  // four per pixel, one per palette colour
 
 uniform mat4 view_projection;
 uniform vec2 size;
 uniform float focus_depth;
-uniform float weight;  // of a particle at that depth
-uniform float nearest_gain;
-uniform bool filtered;
-uniform bool crowded;
+uniform float weight;  // of a particle at focus_depth
+uniform float max_depth_gain;
+uniform bool bilinear;
+uniform bool high_contention;
 uniform uint first;
 uniform uint count;
 
-#include "own_colour.glsl"
+#include "unpack_rgb.glsl"
 
-// Two numbers below 1 that stay with a particle, so that rounding by them does not flicker.
-vec2 dither(uint particle) {
-  uint bits = (particle ^ (particle >> 16)) * 0x7feb352du;
+// Two hashed values in (0, 1) for stochastic rounding. They depend only on the index, so the image does not flicker.
+vec2 dither(uint index) {
+  uint bits = (index ^ (index >> 16)) * 0x7feb352du;
   bits = (bits ^ (bits >> 15)) * 0x846ca68bu;
   return vec2((bits >> 24) & 255u, (bits >> 16) & 255u) / 256.0 + 1.0 / 512.0;
 }
 
-// Atomics on one address wait for each other. When the picture is crowded, a group keeps its own sums for the
-// first places that it meets, which are most likely the busiest.
+// Atomics on the same address serialise. Under high contention, each work group accumulates in a shared-memory hash
+// table. A slot goes to the first address that hashes to it, which is most likely a busy one.
 const uint slots = 2048u;
-const uint unowned = 0xffffffffu;
-shared uint owners[slots];
-shared uint held[slots];
+const uint empty_key = 0xffffffffu;
+shared uint slot_keys[slots];
+shared uint slot_sums[slots];
 
 void add(vec2 pixel, uint colour, float amount) {
   if (!(amount >= 1.0 && pixel.x >= 0.0 && pixel.y >= 0.0 && pixel.x < size.x && pixel.y < size.y)) return;
-  uint place = (uint(pixel.y) * uint(size.x) + uint(pixel.x)) * 4u + colour;
-  if (crowded) {
-    uint slot = (place * 2654435761u) >> 21;
-    uint owner = owners[slot];
-    if (owner == unowned) owner = atomicCompSwap(owners[slot], unowned, place);
-    if (owner == unowned || owner == place) {
-      atomicAdd(held[slot], uint(amount));
+  uint index = (uint(pixel.y) * uint(size.x) + uint(pixel.x)) * 4u + colour;
+  if (high_contention) {
+    uint slot = (index * 2654435761u) >> 21;
+    uint key = slot_keys[slot];
+    if (key == empty_key) key = atomicCompSwap(slot_keys[slot], empty_key, index);
+    if (key == empty_key || key == index) {
+      atomicAdd(slot_sums[slot], uint(amount));
       return;
     }
   }
-  atomicAdd(sums[place], uint(amount));
+  atomicAdd(sums[index], uint(amount));
 }
 
-void splat(vec2 at, uint colour, float amount, float rounding) {
-  if (!filtered) {
-    add(at, colour, amount + rounding);
+void splat(vec2 position, uint colour, float amount, float rounding) {
+  if (!bilinear) {
+    add(position, colour, amount + rounding);
     return;
   }
-  vec2 corner = floor(at - 0.5);
-  vec2 far = at - 0.5 - corner;
+  vec2 corner = floor(position - 0.5);
+  vec2 far = position - 0.5 - corner;
   vec2 near = 1.0 - far;
   add(corner, colour, amount * near.x * near.y + rounding);
   add(corner + vec2(1, 0), colour, amount * far.x * near.y + rounding);
@@ -61,33 +61,33 @@ void splat(vec2 at, uint colour, float amount, float rounding) {
 }
 
 void main() {
-  for (uint slot = gl_LocalInvocationID.x; crowded && slot < slots; slot += gl_WorkGroupSize.x) {
-    owners[slot] = unowned;
-    held[slot] = 0u;
+  for (uint slot = gl_LocalInvocationID.x; high_contention && slot < slots; slot += gl_WorkGroupSize.x) {
+    slot_keys[slot] = empty_key;
+    slot_sums[slot] = 0u;
   }
   barrier();
 
   for (uint i = gl_GlobalInvocationID.x; i < count; i += gl_NumWorkGroups.x * gl_WorkGroupSize.x) {
-    vec4 record = records[i];
-    vec4 clip = view_projection * vec4(record.xyz, 1.0);
+    vec4 particle = vertices[i];
+    vec4 clip = view_projection * vec4(particle.xyz, 1.0);
     if (!(clip.z > -clip.w)) continue;
-    vec2 at = (clip.xy / clip.w * 0.5 + 0.5) * size;
-    float nearness = focus_depth / clip.w;
-    float amount = weight * min(nearness * nearness, nearest_gain);
-    vec2 chance = dither(first + i);
+    vec2 position = (clip.xy / clip.w * 0.5 + 0.5) * size;
+    float perspective_scale = focus_depth / clip.w;
+    float amount = weight * min(perspective_scale * perspective_scale, max_depth_gain);
+    vec2 noise = dither(first + i);
 
-    if (record.w < 0.0) {
-      // The palette is then red, green and blue.
-      vec3 light = own_colour(record.w) * amount;
-      for (uint channel = 0u; channel < 3u; ++channel) splat(at, channel, light[channel], chance.y);
+    if (particle.w < 0.0) {
+      // With per-particle colours, the palette is red, green and blue.
+      vec3 rgb = unpack_rgb(particle.w) * amount;
+      for (uint channel = 0u; channel < 3u; ++channel) splat(position, channel, rgb[channel], noise.y);
     } else {
-      // One of the two nearest palette colours, by chance: one atomic then carries a coloured particle.
-      splat(at, uint(fract(record.w) * 3.0 + chance.x), amount * floor(record.w) / 255.0, chance.y);
+      // Choosing one of the two nearest palette colours at random needs one atomic instead of one per channel.
+      splat(position, uint(fract(particle.w) * 3.0 + noise.x), amount * floor(particle.w) / 255.0, noise.y);
     }
   }
 
   barrier();
-  for (uint slot = gl_LocalInvocationID.x; crowded && slot < slots; slot += gl_WorkGroupSize.x) {
-    if (held[slot] > 0u) atomicAdd(sums[owners[slot]], held[slot]);
+  for (uint slot = gl_LocalInvocationID.x; high_contention && slot < slots; slot += gl_WorkGroupSize.x) {
+    if (slot_sums[slot] > 0u) atomicAdd(sums[slot_keys[slot]], slot_sums[slot]);
   }
 }

@@ -1,29 +1,30 @@
 #version 330 core
 
-layout(location = 0) in vec4 record;  // see DrawRecord
+layout(location = 0) in vec4 particle;  // see ParticleVertex
 
 uniform mat4 view_projection;
 uniform vec2 size;
 uniform float focus_depth;
-uniform float light;
+uniform float intensity;
 uniform float radius;
 
-#include "own_colour.glsl"
+#include "unpack_rgb.glsl"
 #include "palette.glsl"
 
 flat out vec3 peak;
-flat out vec3 spot;  // the centre in pixels, and the inverse square of the reach
+flat out vec3 sprite;  // xy: centre in pixels; z: 1 / support^2
 
 void main() {
-  gl_Position = view_projection * vec4(record.xyz, 1.0);
-  float nearness = clamp(focus_depth / gl_Position.w, 0.0, 2.0);
+  gl_Position = view_projection * vec4(particle.xyz, 1.0);
+  float perspective_scale = clamp(focus_depth / gl_Position.w, 0.0, 2.0);
 
-  // A smooth bump that ends at `reach`. Any narrower than this, it would shimmer as it crossed pixels.
-  float reach = max(3.0 * radius * nearness, 1.5);
-  gl_PointSize = 2.0 * reach;
-  spot = vec3((gl_Position.xy / gl_Position.w * 0.5 + 0.5) * size, 1.0 / (reach * reach));
+  // A smooth kernel that falls to zero at `support` pixels. A narrower one would shimmer as it moved across pixels.
+  float support = max(3.0 * radius * perspective_scale, 1.5);
+  gl_PointSize = 2.0 * support;
+  sprite = vec3((gl_Position.xy / gl_Position.w * 0.5 + 0.5) * size, 1.0 / (support * support));
 
-  vec3 colour = record.w < 0.0 ? own_colour(record.w) : palette_colour(fract(record.w)) * (floor(record.w) / 255.0);
-  // The bump's integral is pi reach^2 / 4.
-  peak = colour * (light * nearness * nearness * spot.z * 1.2732);
+  vec3 colour = particle.w < 0.0 ? unpack_rgb(particle.w)
+                                 : palette_colour(fract(particle.w)) * (floor(particle.w) / 255.0);
+  // Normalises the kernel, whose integral is pi support^2 / 4.
+  peak = colour * (intensity * perspective_scale * perspective_scale * sprite.z * 1.2732);
 }

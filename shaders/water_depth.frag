@@ -1,8 +1,8 @@
 #version 330 core
 #include "sphere.glsl"
 
-out vec2 depth_and_shade;
+out vec2 depth_and_palette_position;
 
 void main() {
-  depth_and_shade = vec2(hit_sphere().w, ball.z);
+  depth_and_palette_position = vec2(intersect_sphere().w, sphere.z);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install_test.sh archive|package|fetch BUILD CMAKE: uses Motes as someone without the checkout would.
+# install_test.sh archive|package|fetch BUILD CMAKE: tests Motes as a user without the checkout would use it.
 set -euo pipefail
 source=$(cd "$(dirname "$0")/.." && pwd)
 build=$2
@@ -10,7 +10,7 @@ cd "$work"
 
 cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
 
-runs_alone() {
+runs_standalone() {
   local libraries
   env -i "$1/bin/motes" run --scene plummer -n 100 --steps 2 --json | grep -c '"steps": 2'
   [[ $(cached MOTES_BUNDLE) == ON ]] || return 0
@@ -31,17 +31,17 @@ case $1 in
   archive)
     "${cmake%/*}/cpack" --config "$build/CPackConfig.cmake" -B .
     tar -xzf motes-*.tar.gz
-    runs_alone "$work"/motes-*/
+    runs_standalone "$work"/motes-*/
     ;;
   package)
     "$cmake" --install "$build" --prefix installed
     mv installed moved
-    runs_alone "$work/moved"
+    runs_standalone "$work/moved"
     example_runs -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_CXX_COMPILER="${MOTES_TEST_CXX:-$(cached CMAKE_CXX_COMPILER)}"
     ;;
   fetch)
     commit=$(git -C "$source" rev-parse HEAD) || exit 77
-    # Unoptimised, without CUDA and for one instruction set, which builds soonest.
+    # Unoptimised, without CUDA and for one instruction set, which is the fastest build.
     example_runs -DMOTES_GIT_URL="file://$source" -DMOTES_GIT_TAG="$commit" -DMOTES_CUDA=OFF \
       -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC -DCMAKE_PREFIX_PATH="$(cached CMAKE_PREFIX_PATH)" \
       -DCMAKE_CXX_COMPILER="$(cached CMAKE_CXX_COMPILER)"

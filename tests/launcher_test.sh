@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The launcher's set-up, against stand-ins for the installer and the downloader. Nothing is fetched.
+# Tests how the launcher installs its environment, with a mock installer and downloader. Nothing is downloaded.
 set -euo pipefail
 
 source_root=$(cd "$(dirname "$0")/.." && pwd)
@@ -24,30 +24,30 @@ expect() {
   exit 1
 }
 
-stand_in() {
+mock() {
   { echo '#!/usr/bin/env bash' && cat; } >"$1"
   chmod +x "$1"
 }
 
-stand_in "$work/bin/curl" <<'SCRIPT'
+mock "$work/bin/curl" <<'SCRIPT'
 echo 'not micromamba' >"${@: -2:1}"
 SCRIPT
 launch "$checkout/motes" build
 expect 'a download with the wrong checksum is refused' grep -q 'does not match its checksum' "$work/err"
-expect '...with a failure' test $status = 1
+expect '...with exit status 1' test $status = 1
 expect '...and deleted' test -z "$(ls "$work/.cache/motes/bin")"
 
-# Its "environment" builds a program that prints its folder and its arguments.
-stand_in "$work/tool" <<'SCRIPT'
+# The mock cmake and ninja build a program that prints its working directory and its arguments.
+mock "$work/tool" <<'SCRIPT'
 [[ $1 == -S ]] || { echo 'ninja: no work to do.' && exit; }
 touch "$4/build.ninja"
 printf '#!/usr/bin/env bash\necho "$PWD|$1|$2"\n' >"$4/motes"
 chmod +x "$4/motes"
 SCRIPT
-stand_in "$work/bin/conda" <<'SCRIPT'
+mock "$work/bin/conda" <<'SCRIPT'
 echo "$*" >>"$HOME/installs"
 mkdir -p "$4/bin"
-[[ -z ${INTERRUPT:-} ]] || { touch "$4/half-made" && kill -KILL $$; }
+[[ -z ${INTERRUPT:-} ]] || { touch "$4/incomplete" && kill -KILL $$; }
 cp "$HOME/tool" "$4/bin/cmake"
 cp "$HOME/tool" "$4/bin/ninja"
 SCRIPT
@@ -55,16 +55,16 @@ launch INTERRUPT=1 "$checkout/motes" build
 expect 'an interrupted installation fails' grep -q 'did not finish' "$work/err"
 
 launch "$checkout/motes" run 'two words'
-expect 'the next run recovers, in the folder of the caller' test "$(cat "$work/out")" = "$work/else where|run|two words"
-expect '...from a clean slate' test -z "$(find "$work/.cache" -name half-made)"
+expect 'the next run recovers, in the working directory of the caller' test "$(cat "$work/out")" = "$work/else where|run|two words"
+expect '...from a clean slate' test -z "$(find "$work/.cache" -name incomplete)"
 expect '...without CUDA' test -z "$(grep cuda "$work/installs")"
 
 ln -s "$checkout/motes" "$work/link"
 launch "$work/link" scenes
-expect 'with nothing to do it is silent, through a link too' test $status = 0 -a ! -s "$work/err"
+expect 'an up-to-date launch is silent, also through a symlink' test $status = 0 -a ! -s "$work/err"
 expect '...and installs nothing' test "$(wc -l <"$work/installs")" -eq 2
 
 launch MOTES_CUDA=1 "$checkout/motes" build
 expect 'CUDA is installed on request' grep -q 'cuda-nvcc' "$work/installs"
 launch MOTES_CUDA=yes "$checkout/motes" build
-expect 'a wrong MOTES_CUDA is a wrong call' test $status = 2
+expect 'an invalid MOTES_CUDA is a usage error' test $status = 2

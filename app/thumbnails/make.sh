@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Draws the gallery's pictures with the program that is given, best on a GPU. Rebuild afterwards.
-# They are drawn large and scaled down by ffmpeg, which keeps fine particles from turning into noise.
+# make.sh MOTES: renders the gallery's thumbnails with the given executable, preferably on a GPU. Rebuild afterwards to
+# embed them. They are rendered large and scaled down by ffmpeg, so that fine particles do not turn into noise.
 set -euo pipefail
 motes=$(realpath "$1")
 cd "$(dirname "$0")"

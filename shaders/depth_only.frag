@@ -1,4 +1,4 @@
 #version 330 core
 
-// For drawing depth alone.
+// For depth-only passes.
 void main() {}

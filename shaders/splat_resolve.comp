@@ -5,16 +5,16 @@ layout(local_size_x = 32, local_size_y = 8) in;
 layout(std430, binding = 1) restrict buffer Sums { uvec4 sums[]; };
 layout(rgba32f, binding = 0) writeonly uniform image2D image;
 
-uniform float light;  // of one unit of a sum
+uniform float intensity;  // per unit of an integer sum
 uniform vec3 palette[4];
 
-// Turns the sums into light, and leaves them zero for the next frame.
+// Converts splat.comp's integer sums to HDR colour, and clears them for the next frame.
 void main() {
   ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
   ivec2 size = imageSize(image);
   if (pixel.x >= size.x || pixel.y >= size.y) return;
   int index = pixel.y * size.x + pixel.x;
-  vec4 sum = vec4(sums[index]) * light;
+  vec4 sum = vec4(sums[index]) * intensity;
   if (sum != vec4(0.0)) sums[index] = uvec4(0u);
   imageStore(image, pixel, vec4(sum.x * palette[0] + sum.y * palette[1] + sum.z * palette[2] + sum.w * palette[3], 0.0));
 }
