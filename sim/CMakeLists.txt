@@ -3,6 +3,8 @@ find_package(hwy REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+include_directories(SYSTEM ${UTFCPP_INCLUDE_DIR})
 
 # What the renderer may use too: utilities, the CUDA runtime's wrapper and the shared types. It knows no model.
 motes_glob(core_sources base/*.cpp core/*.cpp)

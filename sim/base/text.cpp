@@ -2,6 +2,7 @@
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -13,7 +14,7 @@
 namespace motes {
 namespace {
 
-// Commas count only in groups of three, so that "2,5M" is refused and not read as 25M.
+// A comma must be followed by exactly three digits, so that "2,5M" is refused and not read as 25M.
 std::optional<std::string> without_grouping(std::string_view text) {
   std::string digits;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -41,14 +42,14 @@ std::string_view exponent_of_suffix(char suffix) {
   }
 }
 
-// Divides by thousands until the value rounds to under 1,000; returns how often.
-std::size_t reduce_by_thousands(double& value, std::size_t most) {
+// Divides by 1,000 until the value rounds to under 1,000, and returns the number of divisions.
+std::size_t reduce_by_thousands(double& value, std::size_t max_times) {
   std::size_t times = 0;
-  for (; times < most && std::abs(value) >= 999.5; ++times) value /= 1000;
+  for (; times < max_times && std::abs(value) >= 999.5; ++times) value /= 1000;
   return times;
 }
 
-// Insertions, deletions, changes and swaps of neighbours.
+// Damerau-Levenshtein distance: insertions, deletions, substitutions and swaps of adjacent letters.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   for (std::size_t i = 0; i <= a.size(); ++i) {
@@ -64,12 +65,39 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return cost.back().back();
 }
 
+// The C1 controls, and the characters that reorder or break the text around them.
+bool is_unsafe_beyond_ascii(char32_t c) {
+  return (c >= 0x80 && c <= 0x9F) || c == 0x61C || c == 0x200E || c == 0x200F || (c >= 0x2028 && c <= 0x202E) ||
+         (c >= 0x2066 && c <= 0x2069);
+}
+
+// Removes whole characters from the start of `text` until `bytes` are gone, and returns them escaped.
+std::string take_escaped(std::string_view& text, std::size_t bytes, bool keep_newlines) {
+  std::string escaped;
+  for (const std::size_t rest = text.size() - std::min(bytes, text.size()); text.size() > rest;) {
+    const auto byte = static_cast<unsigned char>(text.front());
+    const bool control = (byte < 0x20 || byte == 0x7F) && !(byte == '\n' && keep_newlines);
+    if (control || utf8::find_invalid(text.substr(0, 4)) == 0) {
+      escaped += fmt::format("\\x{:02x}", byte);
+      text.remove_prefix(1);
+      continue;
+    }
+    const char* end = &text.front();
+    const char32_t c = utf8::next(end, &text.back() + 1);
+    const std::string_view character(&text.front(), end);
+    escaped +=
+        is_unsafe_beyond_ascii(c) ? fmt::format("\\u{:04x}", static_cast<unsigned>(c)) : std::string(character);
+    text.remove_prefix(character.size());
+  }
+  return escaped;
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
-  const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
-  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
   return text;
 }
 
@@ -100,14 +128,13 @@ std::string wrap(std::string_view text, const std::function<bool(std::string_vie
   return lines;
 }
 
+std::string printable(std::string_view text) {
+  return take_escaped(text, text.size(), true);
+}
+
 std::string quote(std::string_view text) {
-  constexpr std::size_t longest = 160;
-  std::string quoted = "'";
-  for (const char c : text.substr(0, longest)) {
-    const auto byte = static_cast<unsigned char>(c);
-    quoted += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
-  }
-  return quoted + (text.size() > longest ? "...'" : "'");
+  const std::string start = take_escaped(text, 160, false);
+  return fmt::format("'{}{}'", start, text.empty() ? "" : "...");
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -182,12 +209,12 @@ std::string format_ms(double ms) {
 std::optional<std::string_view> nearest_name(std::string_view name, std::span<const std::string_view> valid) {
   const std::string typed = lower_case(name.substr(0, 64));
   std::optional<std::string_view> nearest;
-  std::size_t least = std::max<std::size_t>(typed.size() / 3, 1) + 1;
+  std::size_t min_distance = std::max<std::size_t>(typed.size() / 3, 1) + 1;
   for (const std::string_view candidate : valid) {
     std::size_t distance = edit_distance(typed, lower_case(candidate));
     if (typed.size() >= 3 && candidate.starts_with(typed)) distance = std::min<std::size_t>(distance, 1);
-    if (distance >= least) continue;
-    least = distance;
+    if (distance >= min_distance) continue;
+    min_distance = distance;
     nearest = candidate;
   }
   return nearest;

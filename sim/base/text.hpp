@@ -8,22 +8,26 @@
 #include <string_view>
 #include <vector>
 
-// Numbers and names as people write them. Nothing here depends on the locale.
+// Parsing and formatting of numbers and names. Nothing here depends on the locale.
 namespace motes {
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string join(std::span<const std::string_view> words);
 
-// Turns blanks into line ends, so that every line `fits` unless it is one word.
+// Turns spaces into newlines, so that every line `fits` unless it is a single word.
 std::string wrap(std::string_view text, const std::function<bool(std::string_view line)>& fits);
 
-// In quotes, shortened, and with control characters escaped: safe to show in a message.
+// Safe to write to a terminal: escapes C0 and C1 controls, DEL, bidirectional overrides and invalid UTF-8.
+// Newlines are kept. Applying it twice changes nothing more.
+std::string printable(std::string_view text);
+
+// For use in a message: in quotes, shortened, and escaped as by `printable`, including newlines.
 std::string quote(std::string_view text);
 
 std::optional<double> parse_number(std::string_view text);
 
-// Takes 100000, 100k, 2.5M, 1e6 and 1,000,000; throws InputError for anything but a positive whole count.
+// Accepts 100000, 100k, 2.5M, 1e6 and 1,000,000; throws InputError for anything but a positive integer.
 std::int64_t parse_count(std::string_view text);
 
 std::string format_count(std::int64_t count);  // 2,500,000
@@ -38,16 +42,16 @@ std::string format_speed_up(double ratio, std::string_view times = " times");
 
 double round_to_digits(double positive, int digits);
 
-// The one that `name` may be a slip for.
+// The valid name that `name` is probably a misspelling of, if any.
 std::optional<std::string_view> nearest_name(std::string_view name, std::span<const std::string_view> valid);
 
 // "did you mean 'a'? If not, the valid ones are: a, b"
 std::string list_alternatives(std::string_view name, std::span<const std::string_view> valid);
 
-// The position of `name` among `valid`; otherwise an InputError that lists them.
+// The index of `name` in `valid`. If it is absent, throws an InputError that lists the valid names.
 std::size_t find_name(std::string_view what, std::string_view name, std::span<const std::string_view> valid);
 
-// `name_of` is a member or a function, whose result must outlive the list.
+// `name_of` is a member pointer or a function. The strings that it returns must outlive the list of views.
 template <class Things, class NameOf>
 std::vector<std::string_view> names_of(const Things& things, const NameOf& name_of) {
   std::vector<std::string_view> names;

@@ -8,7 +8,8 @@
 
 namespace motes {
 
-// Particles to be written, in the user's units and order. They come a chunk at a time, as often as asked.
+// Particles to be written, in the user's units and order. `for_chunks` yields them in chunks,
+// and may be called more than once.
 struct BodyStream {
   using UseChunk = std::function<void(std::int64_t first, std::span<const Body>)>;
 
@@ -19,7 +20,7 @@ struct BodyStream {
   double time = 0;
   double softening = 0;
 
-  // The table must outlive it.
+  // The table must outlive the stream.
   static BodyStream of(const BodyTable& table) { return of(table.bodies, table.ids, table.colours); }
   static BodyStream of(std::span<const Body> bodies, std::span<const std::int64_t> own_ids,
                        std::span<const std::uint32_t> own_colours) {
@@ -34,7 +35,7 @@ struct BodyStream {
     for (const unsigned shift : {16U, 8U, 0U}) bytes += static_cast<char>(colours[i] >> shift);
   }
 
-  // Writes what `append(bytes, i, body)` adds for each particle.
+  // Writes what `append(bytes, i, body)` appends for each particle.
   template <class Append>
   void write_each(AtomicFile& file, const Append& append) const {
     std::string bytes;

@@ -5,32 +5,57 @@
 #include <string>
 #include <vector>
 
+#include "sim/base/warning.hpp"
 #include "sim/core/body.hpp"
+#include "sim/io/header_units.hpp"
 
 namespace motes {
 
-// What a file of particles holds, in its own units and order. docs/files.md describes the formats.
+// The contents of a particle file, in the file's own units and order. docs/files.md describes the formats.
 struct BodyTable {
   std::vector<Body> bodies;
-  std::vector<std::int64_t> ids = {};                 // empty if they are the rows' numbers, from 0
-  std::vector<std::uint32_t> colours = {};            // 0xRRGGBB in sRGB, if it has any
-  std::string layout = {};                            // in a few words
-  std::vector<std::string> notes = {};                // what was assumed or passed over
+  std::vector<std::int64_t> ids = {};                 // empty if they equal the row numbers, from 0
+  std::vector<std::uint32_t> colours = {};            // 0xRRGGBB in sRGB; empty if the file has none
+  std::string layout = {};                            // a short description of the file's layout
+  std::vector<std::string> notes = {};                // everything that was assumed or ignored
+  std::vector<Warning> warnings = {};                 // those notes that could change the result
   std::optional<double> gravitational_constant = {};  // if the format implies one
+  HeaderUnits header_units = {};
 
-  // Throws InputError if they cannot fit in memory. The pages are not touched.
+  // Throws InputError if that many bodies cannot fit in memory. The pages are not touched.
   void reserve(double count);
 
-  // For the bodies in order, each once.
+  // Call it once per body, in order.
   void add_id(std::size_t index, std::int64_t id);
+
+  // Records an assumption that could change the result, as a note and as a warning.
+  void assume(const std::string& text);
+
+  // Removes the bodies that have a NaN or an infinity, with their ids and colours, and says how many.
+  // Throws InputError if none is left.
+  void drop_non_finite();
 };
 
-inline bool is_sound(const Body& body) {
+// What a reader does with a body that has a NaN or an infinity. `keep` leaves it for `drop_non_finite`.
+enum class NonFinite : std::uint8_t { refuse, keep };
+
+inline constexpr std::string_view skip_invalid_advice = "--skip-invalid drops such rows";
+
+// Multiplying by 0 gives NaN for a NaN or an infinity, so one comparison checks all seven values.
+inline bool has_finite_values(const Body& body) {
   const auto zero = [](const Vec3d& v) { return v.x * 0 + v.y * 0 + v.z * 0; };
-  return zero(body.position) + zero(body.velocity) + body.mass * 0 == 0 && body.mass >= 0;
+  return zero(body.position) + zero(body.velocity) + body.mass * 0 == 0;
 }
 
-// Throws InputError for a body that is not sound, naming it and its offset in the file.
+inline bool is_sound(const Body& body) {
+  return has_finite_values(body) && body.mass >= 0;
+}
+
+inline bool is_acceptable(const Body& body, NonFinite non_finite) {
+  return has_finite_values(body) ? body.mass >= 0 : non_finite == NonFinite::keep;
+}
+
+// Throws InputError for a body that is not acceptable, naming it and its byte offset in the file.
 [[noreturn]] void refuse_body(const Body& body, std::size_t index, std::uint64_t offset);
 
 }  // namespace motes

@@ -13,30 +13,9 @@
 namespace motes {
 namespace {
 
-// Runs of letters and digits, in lower case.
-std::vector<std::string> words_in(std::string_view name) {
-  std::vector<std::string> words(1);
-  for (const char c : lower_case(name)) {
-    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) {
-      words.back() += c;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (words.back().empty()) words.pop_back();
-  return words;
-}
-
-bool is_unit_word(std::string_view word) {
-  constexpr auto units = std::to_array<std::string_view>(
-      {"m",   "km", "cm",  "mm", "um",  "nm", "au", "pc",   "kpc",  "mpc", "ly",      "s",   "ms",
-       "kms", "d",  "day", "yr", "myr", "kg", "g",  "msun", "msol", "sun", "solmass", "per", "in"});
-  return std::ranges::find(units, word) != units.end();
-}
-
-std::optional<std::size_t> quantity_of(std::span<const std::string> words) {
+std::optional<std::size_t> quantity_of(std::span<const std::string_view> words) {
   std::string simple;
-  for (const std::string& word : words) simple += word;
+  for (const std::string_view word : words) simple += lower_case(word);
   if (simple == "m" || simple == "mass" || simple == "masses") return static_cast<std::size_t>(Quantity::mass);
   if (simple == "id") return static_cast<std::size_t>(Quantity::id);
   for (std::size_t axis = 0; axis < 3 && !simple.empty(); ++axis) {
@@ -60,29 +39,26 @@ std::size_t unit_start(std::string_view name) {
 
 }  // namespace
 
-bool is_unit(std::string_view text) {
-  if (text.starts_with('[') || text.starts_with('(')) return text.ends_with(']') || text.ends_with(')');
-  const std::vector<std::string> words = words_in(text);
-  return !words.empty() && is_unit_word(words.front()) &&
-         std::ranges::all_of(words, [](const std::string& word) { return is_unit_word(word) || word == "1"; });
-}
-
-ColumnNames::ColumnNames(std::vector<std::string> names) : names_(std::move(names)) {
+ColumnNames::ColumnNames(std::vector<std::string> names) : names_(std::move(names)), units_(names_.size()) {
   // A unit without brackets, as in x_km, counts only where no column has the plain name.
-  decltype(places_) with_units;
+  decltype(column_of_) with_units;
   for (std::size_t column = 0; column < names_.size(); ++column) {
     const std::string_view name = names_[column];
-    std::vector<std::string> words = words_in(name.substr(0, std::min<std::size_t>(unit_start(name), 64)));
+    std::vector<std::string_view> words = words_in(name.substr(0, std::min<std::size_t>(unit_start(name), 64)));
+    units_[column] = without_brackets(name.substr(unit_start(name)));
     if (const auto quantity = quantity_of(words)) {
-      if (std::exchange(places_.at(*quantity), column)) repeated_ = quantity;
+      if (std::exchange(column_of_.at(*quantity), column)) repeated_ = quantity;
       continue;
     }
-    while (words.size() > 1 && is_unit_word(words.back())) words.pop_back();
+    while (words.size() > 1 && is_unit_word(lower_case(words.back()))) {
+      units_[column] = name.substr(static_cast<std::size_t>(words.back().data() - name.data()));
+      words.pop_back();
+    }
     if (const auto quantity = quantity_of(words); quantity && !with_units.at(*quantity))
       with_units.at(*quantity) = column;
   }
-  for (std::size_t quantity = 0; quantity < places_.size(); ++quantity) {
-    if (!places_.at(quantity)) places_.at(quantity) = with_units.at(quantity);
+  for (std::size_t quantity = 0; quantity < column_of_.size(); ++quantity) {
+    if (!column_of_.at(quantity)) column_of_.at(quantity) = with_units.at(quantity);
   }
 }
 
@@ -92,7 +68,7 @@ ColumnNames ColumnNames::parse(std::string_view list) {
   ColumnNames columns({names.begin(), names.end()});
   columns.require_distinct();
   for (std::size_t column = 0; column < names.size(); ++column) {
-    if (names[column] != "_" && std::ranges::find(columns.places_, column) == columns.places_.end()) {
+    if (names[column] != "_" && std::ranges::find(columns.column_of_, column) == columns.column_of_.end()) {
       throw InputError(fmt::format("unknown column {}; the valid ones are: {}, and _ to skip one",
                                    quote(names[column]), join(quantity_names)));
     }
@@ -102,33 +78,57 @@ ColumnNames ColumnNames::parse(std::string_view list) {
 }
 
 std::size_t ColumnNames::known_count() const {
-  return places_.size() - static_cast<std::size_t>(std::ranges::count(places_, std::optional<std::size_t>()));
+  return column_of_.size() -
+         static_cast<std::size_t>(std::ranges::count(column_of_, std::optional<std::size_t>()));
 }
 
 void ColumnNames::require_distinct() const {
   if (repeated_) throw InputError(fmt::format("two columns both mean {}", quantity_names.at(*repeated_)));
 }
 
-void ColumnNames::add_notes(std::vector<std::string>& notes) const {
+void ColumnNames::add_units(std::span<const std::string_view> cells) {
+  for (std::size_t column = 0; column < std::min(cells.size(), units_.size()); ++column) {
+    if (units_[column].empty() && is_unit(cells[column])) units_[column] = without_brackets(cells[column]);
+  }
+}
+
+void ColumnNames::describe(BodyTable& table) const {
+  using enum Quantity;
   std::vector<std::string_view> zero;
-  for (const Quantity quantity : {Quantity::z, Quantity::vx, Quantity::vy, Quantity::vz}) {
+  for (const Quantity quantity : {z, vx, vy, vz}) {
     if (!(*this)[quantity]) zero.push_back(quantity_names.at(static_cast<std::size_t>(quantity)));
   }
-  if (!zero.empty()) notes.push_back("taken as 0, having no column: " + join(zero));
-  if (!(*this)[Quantity::mass]) notes.emplace_back("every mass is taken as 1, having no column");
+  if (!zero.empty()) table.assume("taken as 0, having no column: " + join(zero));
+  if (!(*this)[mass]) table.assume("every mass is taken as 1, because there is no mass column");
+
   std::string unused;
-  bool has_units = false;
-  for (std::size_t column = 0; column < names_.size(); ++column) {
+  for (std::size_t column = 0; column < names_.size() && unused.size() < 400; ++column) {
     const std::string& name = names_[column];
-    if (std::ranges::find(places_, column) != places_.end()) {
-      has_units = has_units || !quantity_of(words_in(name));
-    } else if (!name.empty() && name != "_" && unused.size() < 400) {
+    if (std::ranges::find(column_of_, column) == column_of_.end() && !name.empty() && name != "_")
       unused += (unused.empty() ? "" : ", ") + quote(name);
-    }
   }
-  if (!unused.empty()) notes.push_back("columns not used: " + unused);
-  if (has_units)
-    notes.emplace_back("the units in the header are not converted: they must agree with each other");
+  if (!unused.empty()) {
+    // If a quantity is missing, one of these columns may hold it under a name that is not recognised.
+    unused = "columns not used: " + unused;
+    zero.empty() && (*this)[mass] ? table.notes.push_back(unused) : table.assume(unused);
+  }
+
+  const auto common_unit = [&](std::initializer_list<Quantity> quantities) {
+    std::string common;
+    for (const Quantity quantity : quantities) {
+      const auto column = (*this)[quantity];
+      if (!column || units_[*column].empty()) continue;
+      if (common.empty()) common = units_[*column];
+      if (lower_case(common) == lower_case(units_[*column])) continue;
+      table.assume(fmt::format("the components of one vector have the units {} and {}, and are not converted",
+                               quote(common), quote(units_[*column])));
+      return std::string();
+    }
+    return common;
+  };
+  table.header_units = {common_unit({x, y, z}), common_unit({vx, vy, vz}), common_unit({mass})};
+  if (const auto& [length, velocity, mass_unit] = table.header_units; !(length + velocity + mass_unit).empty())
+    table.notes.emplace_back("the units in the header are not converted: they must agree with each other");
 }
 
 }  // namespace motes

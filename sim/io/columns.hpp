@@ -3,19 +3,19 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-// What the names of a table's columns, or of a PLY file's properties, mean.
+#include "sim/io/body_table.hpp"
+
+// Maps the names of a table's columns, or of a PLY file's properties, to the quantities that Motes reads.
 namespace motes {
 
 enum class Quantity : std::uint8_t { x, y, z, vx, vy, vz, mass, id };
 
 inline constexpr std::array<std::string_view, 8> quantity_names{"x", "y", "z", "vx", "vy", "vz", "mass", "id"};
-
-// Such as "[m]", "km/s" or "(kg)".
-bool is_unit(std::string_view text);
 
 class ColumnNames {
  public:
@@ -27,20 +27,24 @@ class ColumnNames {
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] std::optional<std::size_t> operator[](Quantity quantity) const {
-    return places_.at(static_cast<std::size_t>(quantity));
+    return column_of_.at(static_cast<std::size_t>(quantity));
   }
   [[nodiscard]] bool has_position() const { return (*this)[Quantity::x] && (*this)[Quantity::y]; }
   [[nodiscard]] std::size_t known_count() const;
 
-  // Throws InputError if two names mean the same.
+  // Throws InputError if two columns name the same quantity.
   void require_distinct() const;
 
-  // Adds what is assumed for missing columns, and which others are passed over.
-  void add_notes(std::vector<std::string>& notes) const;
+  // Takes the units from a row under the header, for the columns whose names have none.
+  void add_units(std::span<const std::string_view> cells);
+
+  // Records the units, the defaults used for missing columns, and the columns that are ignored.
+  void describe(BodyTable& table) const;
 
  private:
   std::vector<std::string> names_;
-  std::array<std::optional<std::size_t>, quantity_names.size()> places_;
+  std::vector<std::string> units_;  // per column; empty if unknown
+  std::array<std::optional<std::size_t>, quantity_names.size()> column_of_;
   std::optional<std::size_t> repeated_;
 };
 

@@ -1,6 +1,7 @@
 #include "sim/io/delimited.hpp"
 
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
 
@@ -19,25 +20,24 @@ std::optional<std::endian> utf16_order(std::string_view start) {
 }
 
 void append_utf16(std::string& text, std::string_view bytes, std::endian order) {
-  const auto append = [&](unsigned byte) { text += static_cast<char>(byte); };
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    unsigned unit = decode<std::uint16_t>(&bytes[i], order);
-    if (unit >= 0xD800 && unit < 0xE000) unit = 0xFFFD;  // half of a rare character, which no number holds
-    if (unit >= 0x800) {
-      append(0xE0U | unit >> 12U);
-      append(0x80U | (unit >> 6U & 0x3FU));
-    } else if (unit >= 0x80) {
-      append(0xC0U | unit >> 6U);
+  std::u16string units(bytes.size() / 2, 0);
+  for (std::size_t i = 0; i < units.size(); ++i) units[i] = decode<char16_t>(&bytes[2 * i], order);
+  // The library throws on half a surrogate pair, which a truncated label or the end of a buffer can leave.
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    if (units[i] >> 10U == 0xD800 >> 10U && units[i + 1] >> 10U == 0xDC00 >> 10U) {
+      ++i;
+    } else if (units[i] >= 0xD800 && units[i] < 0xE000) {
+      units[i] = u'\uFFFD';
     }
-    append(unit >= 0x80 ? 0x80U | (unit & 0x3FU) : unit);
   }
+  utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
 }
 
 void drop_byte_order_marks(std::string_view& text) {
   while (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
 }
 
-// The quote that closes the one at `open`; two in a row stand for the character itself.
+// The position of the quote that closes the one at `open`. A doubled quote is an escaped one.
 std::size_t closing_quote(std::string_view text, std::size_t open) {
   std::size_t at = text.find('"', open + 1);
   while (at != none && at + 1 < text.size() && text[at + 1] == '"') at = text.find('"', at + 2);
@@ -57,7 +57,7 @@ std::string to_utf8(std::string_view bytes) {
     bytes = converted;
   }
   drop_byte_order_marks(bytes);
-  if (bytes.ends_with('\x1A')) bytes.remove_suffix(1);  // the end-of-file mark of DOS
+  if (bytes.ends_with('\x1A')) bytes.remove_suffix(1);  // DOS's end-of-file character
   return std::string(bytes);
 }
 
@@ -84,10 +84,10 @@ double RowReader::share_read() const {
 }
 
 std::size_t RowReader::end_of_row() {
-  // Most rows are short and have no quotes, and the library's searches are many times quicker than a loop.
-  if (const std::size_t feed = rest_.substr(0, 1024).find('\n'); feed != none) {
-    const std::string_view line = rest_.substr(0, feed);
-    if (line.find('"') == none) return std::min(line.find('\r'), feed);
+  // Most rows are short and have no quotes, and memchr is many times faster than the loop below.
+  if (const std::size_t newline = rest_.substr(0, 1024).find('\n'); newline != none) {
+    const std::string_view line = rest_.substr(0, newline);
+    if (line.find('"') == none) return std::min(line.find('\r'), newline);
   }
   const std::string_view text = rest_.substr(0, longest_row);
   bool may_quote = text.front() != '#';
@@ -111,21 +111,21 @@ bool RowReader::next() {
   const std::size_t end = end_of_row();
   row_ = rest_.substr(0, end);
   rest_.remove_prefix(std::min(rest_.size(), end + (rest_.substr(end).starts_with("\r\n") ? 2 : 1)));
-  if (rest_.starts_with('\xEF')) drop_byte_order_marks(rest_);  // where files were joined
+  if (rest_.starts_with('\xEF')) drop_byte_order_marks(rest_);  // left where files were concatenated
   return true;
 }
 
 void split_cells(std::string_view row, char delimiter, std::vector<std::string_view>& cells) {
   cells.clear();
-  const bool by_blanks = delimiter == ' ';
-  if (by_blanks) row = trim(row);
+  const bool by_whitespace = delimiter == ' ';
+  if (by_whitespace) row = trim(row);
   for (std::size_t start = 0; start <= row.size();) {
-    while (start < row.size() && (row[start] == ' ' || (by_blanks && row[start] == '\t'))) ++start;
+    while (start < row.size() && (row[start] == ' ' || (by_whitespace && row[start] == '\t'))) ++start;
     std::size_t end = start;
     if (start < row.size() && row[start] == '"') {
       if (const std::size_t close = closing_quote(row, start); close != none) end = close;
     }
-    while (end < row.size() && row[end] != delimiter && !(by_blanks && row[end] == '\t')) ++end;
+    while (end < row.size() && row[end] != delimiter && !(by_whitespace && row[end] == '\t')) ++end;
     std::string_view cell = trim(row.substr(start, end - start));
     if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"')
       cell = trim(cell.substr(1, cell.size() - 2));
@@ -144,7 +144,7 @@ std::optional<double> parse_cell(std::string_view cell, char delimiter) {
     if (c == 'D' || c == 'd') c = 'e';
     if (c == ',' && delimiter != ',') c = '.';
   }
-  // Fortran leaves the letter out of an exponent of three digits.
+  // Fortran omits the E from a three-digit exponent, as in 0.15+101.
   if (const std::size_t sign = plain.find_last_of("+-");
       sign != none && sign + 4 == plain.size() && plain.find('.') < sign && plain.find_first_of("eE") == none) {
     plain.insert(sign, "e");

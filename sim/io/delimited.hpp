@@ -10,14 +10,14 @@
 // Lines, cells and numbers of delimited text, as spreadsheets and programs write it.
 namespace motes {
 
-// Without a byte-order mark, and converted from UTF-16.
+// Removes any byte order mark. Text that starts with a UTF-16 mark is converted.
 std::string to_utf8(std::string_view bytes);
 
 class RowReader {
  public:
   static constexpr std::size_t longest_row = Input::window;
 
-  // From the input's offset on. Throws InputError for binary data.
+  // Reads from the input's current offset. Throws InputError for binary data.
   explicit RowReader(Input& input, std::size_t first_line = 1);
 
   // Moves to the next row, which ends at LF, CRLF or CR outside a quoted cell. False at the end.
@@ -40,13 +40,13 @@ class RowReader {
   std::size_t next_line_;
 };
 
-// Cells come without their padding and quotes. A space as the delimiter stands for any run of blanks.
+// Strips padding and quotes from the cells. The delimiter ' ' means any run of spaces and tabs.
 void split_cells(std::string_view row, char delimiter, std::vector<std::string_view>& cells);
 
-// Takes Fortran's exponents, a typographic minus, and decimal commas where commas part no cells.
+// Also accepts Fortran exponents, the Unicode minus sign, and a decimal comma unless the delimiter is a comma.
 std::optional<double> parse_cell(std::string_view cell, char delimiter);
 
-// A spreadsheet's error in the first column is damaged data, however like a comment it looks.
+// A spreadsheet error such as #N/A in the first column is bad data, not a comment.
 bool is_comment(std::string_view trimmed_row);
 
 }  // namespace motes

@@ -43,7 +43,7 @@ AtomicFile::AtomicFile(const fs::path& path) : target_(path) {
   if (fs::is_regular_file(status)) target_ = fs::canonical(path);  // replace a link's target, not the link
   temporary_ =
       target_.parent_path() / fmt::format(".{}.{}.part", target_.filename().string(), platform::process_id());
-  // Only a trial: a kill during the work that follows should leave nothing behind.
+  // Only test that it can be created, so that a kill during the work that follows leaves no file behind.
   open();
   discard();
 }

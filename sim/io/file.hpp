@@ -15,8 +15,8 @@ struct CloseFile {
 // Throws InputError, naming the file and the cause.
 std::string read_file(const std::filesystem::path& path);
 
-// Writes beside the target and renames on `commit`, so that a failure or a kill leaves the old file whole.
-// Make it before long work: a path that cannot be written is then refused at once, with an InputError.
+// Writes a temporary file next to the target and renames it on `commit`, so that the old file survives a
+// failure or a kill. Construct it before long work: it throws InputError at once for an unwritable path.
 class AtomicFile {
  public:
   explicit AtomicFile(const std::filesystem::path& path);
@@ -27,7 +27,7 @@ class AtomicFile {
   void write(std::string_view bytes);
   void commit();
 
-  // For another program to write in place of `write`.
+  // For a child process that writes the file itself: give it `draft()`, then call `commit_draft`.
   [[nodiscard]] const std::filesystem::path& draft() const { return temporary_.empty() ? target_ : temporary_; }
   void commit_draft();
 
@@ -43,7 +43,8 @@ class AtomicFile {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-// STEM-0001 or the next number that is free with all the extensions, and the first of those.
+// The first of STEM-0001, STEM-0002 ... that exists with none of the extensions, with the first extension
+// added.
 std::filesystem::path unused_name(std::string_view stem, std::initializer_list<std::string_view> extensions);
 
 }  // namespace motes

@@ -20,10 +20,10 @@ std::optional<std::endian> gadget_order(std::string_view start) {
   return std::nullopt;
 }
 
-// One file of a snapshot: its header, and where its blocks lie. Making one reads no particles.
+// One file of a snapshot: its header and the offsets of its blocks. The constructor reads no particles.
 class GadgetPart {
  public:
-  explicit GadgetPart(Input& input) : input_(&input) {
+  GadgetPart(Input& input, NonFinite non_finite) : input_(&input), non_finite_(non_finite) {
     input.seek(0);
     const auto found = gadget_order(input.peek(8));
     if (!found) throw InputError("it has no Gadget header");
@@ -38,11 +38,12 @@ class GadgetPart {
     positions_ = find("POS ", 3 * count);
     velocities_ = find("VEL ", 3 * count);
     if (std::ranges::find(blocks_, "ID  ", &Block::label) != blocks_.end()) ids_ = find("ID  ", count);
-    // Only the types whose mass is not in the header have one in the block; without any, the next is the gas's.
-    std::uint64_t weighed = 0;
+    // The mass block covers only the types whose mass in the header is 0. If there are none it is absent, and
+    // the block in its place holds gas properties.
+    std::uint64_t in_mass_block = 0;
     for (std::size_t type = 0; type < type_count; ++type)
-      weighed += masses_.at(type) == 0 ? counts.at(type) : 0;
-    if (weighed > 0) own_masses_ = find("MASS", weighed);
+      in_mass_block += masses_.at(type) == 0 ? counts.at(type) : 0;
+    if (in_mass_block > 0) own_masses_ = find("MASS", in_mass_block);
   }
 
   [[nodiscard]] std::size_t real_size() const { return positions_.each; }
@@ -68,7 +69,7 @@ class GadgetPart {
         body.mass = masses_.at(type);
         if (body.mass == 0)
           body.mass = decode_real(&input_->take(own_masses_.each).front(), own_masses_.each, order);
-        if (!is_sound(body)) refuse_body(body, i, input_->offset() - own_masses_.each);
+        if (!is_acceptable(body, non_finite_)) refuse_body(body, i, input_->offset() - own_masses_.each);
       }
     }
   }
@@ -77,7 +78,7 @@ class GadgetPart {
   bool labelled = false;
   std::array<std::uint32_t, type_count> counts{};
   std::uint64_t count = 0;
-  std::uint64_t total = 0;  // of all the parts; often left 0
+  std::uint64_t total = 0;  // over all the parts; often left as 0
   double time = 0;
   double box = 0;
   std::int32_t parts = 1;
@@ -87,10 +88,10 @@ class GadgetPart {
     std::string label;
     std::uint64_t offset = 0;
     std::uint64_t bytes = 0;
-    std::size_t each = 0;  // a number's size
+    std::size_t each = 0;  // bytes per number
   };
 
-  // Fortran's record: the bytes between two copies of their length.
+  // A Fortran unformatted record: the data, with its length both before and after it.
   Block next_record(const std::string& label) {
     input_->require(4, "a block's length");
     const auto length = decode<std::uint32_t>(input_->take(4), order);
@@ -142,7 +143,7 @@ class GadgetPart {
     }
     if (found->bytes != 4 * numbers && found->bytes != 8 * numbers) {
       throw InputError(
-          fmt::format("offset {}: its header promises {} numbers for the block {}, which has {} bytes",
+          fmt::format("offset {}: its header declares {} numbers for the block {}, which has {} bytes",
                       found->offset, numbers, quote(trim(label)), found->bytes));
     }
     return {found->label, found->offset, found->bytes, found->bytes / numbers};
@@ -157,11 +158,12 @@ class GadgetPart {
       Body& body = body_at(k);
       body.*vector = {decode_real(&bytes.front(), each, order), decode_real(&bytes[each], each, order),
                       decode_real(&bytes[2 * each], each, order)};
-      if (!is_sound(body)) refuse_body(body, first + k, input_->offset() - 3 * each);
+      if (!is_acceptable(body, non_finite_)) refuse_body(body, first + k, input_->offset() - 3 * each);
     }
   }
 
   Input* input_;
+  NonFinite non_finite_;
   std::array<double, type_count> masses_{};
   std::vector<Block> blocks_;
   Block positions_;
@@ -176,16 +178,16 @@ bool is_gadget(std::string_view start) {
   return gadget_order(start).has_value();
 }
 
-BodyTable read_gadget(Input& any_part, const std::function<Input(int part)>& open_part) {
-  GadgetPart named(any_part);
+BodyTable read_gadget(Input& any_part, const std::function<Input(int part)>& open_part, NonFinite non_finite) {
+  GadgetPart named(any_part, non_finite);
   if (named.parts > 4096)
-    throw InputError(fmt::format("its header promises {} parts; the limit is 4,096", named.parts));
+    throw InputError(fmt::format("its header declares {} parts; the limit is 4,096", named.parts));
   const auto for_parts = [&](const std::function<void(GadgetPart&)>& use) {
     if (named.parts == 1) use(named);
     for (int k = 0; k < named.parts && named.parts > 1; ++k) {
       try {
         Input input = open_part(k);
-        GadgetPart part(input);
+        GadgetPart part(input, non_finite);
         if (part.parts != named.parts || part.time != named.time)
           throw InputError("it belongs to another snapshot");
         use(part);
@@ -203,7 +205,7 @@ BodyTable read_gadget(Input& any_part, const std::function<Input(int part)>& ope
   if (count == 0) throw InputError("it has no particles");
   if (named.parts > 1 && named.total > count)
     throw InputError(
-        fmt::format("its header promises {} particles, and its parts hold {}", named.total, count));
+        fmt::format("its header declares {} particles, and its parts hold {}", named.total, count));
 
   BodyTable table;
   table.reserve(static_cast<double>(count));
@@ -212,11 +214,9 @@ BodyTable read_gadget(Input& any_part, const std::function<Input(int part)>& ope
                              name_of(named.order), named.real_size() == 8 ? "float64" : "float32", named.parts,
                              named.parts == 1 ? "" : "s", named.time);
   table.gravitational_constant = gadget_gravitational_constant;
-  table.notes.emplace_back(
-      "the file has no units, so G is Gadget's default, for kpc, km/s and 1e10 solar masses");
-  if (gas > 0) table.notes.emplace_back("gas is taken as point masses, without pressure");
-  if (named.box > 0)
-    table.notes.emplace_back("values are taken as stored, with no periodic box and no expansion");
+  table.assume("the file has no units, so G is Gadget's default, for kpc, km/s and 1e10 solar masses");
+  if (gas > 0) table.assume("gas is taken as point masses, without pressure");
+  if (named.box > 0) table.assume("values are taken as stored, with no periodic box and no expansion");
   return table;
 }
 

@@ -11,7 +11,8 @@ inline constexpr double gadget_gravitational_constant = 43007.1;
 
 bool is_gadget(std::string_view start);
 
-// `open_part(k)` gives part k, should `any_part` be one of several.
-BodyTable read_gadget(Input& any_part, const std::function<Input(int part)>& open_part);
+// If `any_part` is one file of a multi-file snapshot, `open_part(k)` must open part k.
+BodyTable read_gadget(Input& any_part, const std::function<Input(int part)>& open_part,
+                      NonFinite non_finite = NonFinite::refuse);
 
 }  // namespace motes

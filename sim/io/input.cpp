@@ -10,7 +10,7 @@
 namespace motes {
 namespace {
 
-constexpr std::size_t most_piped_bytes = 1'000'000'000;
+constexpr std::size_t max_piped_bytes = 1'000'000'000;
 
 [[noreturn]] void refuse_unreadable(int error) {
   throw InputError(std::generic_category().message(error));
@@ -25,10 +25,11 @@ Input::Input(const std::filesystem::path& path, ReadProgress progress) : progres
   if (!file_) refuse_unreadable(errno);
   size_ = std::filesystem::file_size(path, no_size);
   if (!no_size) return;
-  // A pipe can be neither measured nor read twice.
+  // A pipe has no size and cannot seek, so read all of it now.
   for (std::string piece(window, '\0'); file_.read(piece.data(), window).gcount() > 0;) {
     buffer_.append(piece, 0, static_cast<std::size_t>(file_.gcount()));
-    if (buffer_.size() > most_piped_bytes) throw InputError("a pipe may bring up to 1 GB; save it to a file");
+    if (buffer_.size() > max_piped_bytes)
+      throw InputError("input from a pipe is limited to 1 GB; save it to a file first");
   }
   if (file_.bad()) refuse_unreadable(errno);
   file_.close();

@@ -13,11 +13,10 @@
 
 namespace motes {
 
-// Is told the share of a file that has been read. It may throw, to stop the reading.
+// Called with the fraction of the file read so far. It may throw to cancel the read.
 using ReadProgress = std::function<void(double share)>;
 
-// A file's bytes through a small window, so that reading takes no memory but that of the result.
-// Everything here throws InputError.
+// Reads a file through a small buffer, so that the whole file is never in memory. Failures throw InputError.
 class Input {
  public:
   static constexpr std::size_t window = 1 << 20;
@@ -30,7 +29,7 @@ class Input {
   [[nodiscard]] std::uint64_t left() const { return size_ - offset(); }
   void seek(std::uint64_t offset);
 
-  // The next `bytes`, or as many as are left. A view lasts until the next call.
+  // The next `bytes`, or as many as are left. The view is valid until the next call.
   std::string_view peek(std::size_t bytes) {
     if (buffer_.size() - at_ < bytes) refill(bytes);
     return std::string_view(buffer_).substr(at_, bytes);
@@ -45,7 +44,8 @@ class Input {
     return take_some(bytes);
   }
 
-  // Refuses a file that has fewer bytes left than `what` needs. A double, since a promise may overflow.
+  // Refuses a file that has fewer bytes left than `what` needs. `bytes` is a double, because a size computed
+  // from a damaged header may overflow an integer.
   void require(double bytes, std::string_view what) const {
     if (static_cast<double>(left()) < bytes) refuse_short(bytes, what);
   }
@@ -74,13 +74,13 @@ T decode(const char* bytes, std::endian order) {
   return std::bit_cast<T>(raw);
 }
 
-// From the start of `bytes`, which must be long enough.
+// Decodes from the start of `bytes`, which must be long enough.
 template <class T>
 T decode(std::string_view bytes, std::endian order) {
   return decode<T>(&bytes.front(), order);
 }
 
-// A float or a double, by its size.
+// A float or a double, according to `size`.
 inline double decode_real(const char* bytes, std::size_t size, std::endian order) {
   return size == sizeof(float) ? decode<float>(bytes, order) : decode<double>(bytes, order);
 }

@@ -12,7 +12,7 @@ namespace motes {
 namespace ply {
 namespace {
 
-// Reads one element after another into `values`, a number for each property. Lists are passed over.
+// Reads one element after another into `values`, one number per property. Lists are skipped.
 class ElementReader {
  public:
   ElementReader(Input& input, const Header& header) : input_(&input), order_(header.order) {
@@ -32,14 +32,15 @@ class ElementReader {
 
   [[noreturn]] void refuse(const Body& body, std::size_t index) const {
     if (order_) refuse_body(body, index, start_);
-    fail(body.mass < 0 ? fmt::format("the mass {} is negative", body.mass) : "a value is not a finite number");
+    fail(has_finite_values(body) ? fmt::format("the mass {} is negative", body.mass)
+                                 : fmt::format("a value is not a finite number; {}", skip_invalid_advice));
   }
 
   [[nodiscard]] bool has_more() {
     while (rows_ && rows_->next()) {
       if (!trim(rows_->row()).empty()) return true;
     }
-    return !rows_ && input_->left() > 2;  // some writers add a line end
+    return !rows_ && input_->left() > 2;  // some writers add a newline
   }
 
  private:
@@ -68,7 +69,7 @@ class ElementReader {
 
   void next_text(const Element& element, std::vector<double>& values) {
     if (!has_more())
-      fail(fmt::format("it is truncated, short of the {} of {} that its header promises", element.count,
+      fail(fmt::format("it is truncated, short of the {} of {} that its header declares", element.count,
                        quote(element.name)));
     split_cells(rows_->row(), ' ', cells_);
     std::size_t cell = 0;
@@ -90,10 +91,11 @@ class ElementReader {
   std::uint64_t start_ = 0;
 };
 
-// Colours run to 255 in bytes, to 65,535 in shorts and to 1 in reals; but files break both of the last rules.
+// Colours range up to 255 in bytes, 65,535 in shorts and 1 in floats. Some files store 0 to 255 in shorts or
+// floats too, so the scale is chosen from the largest value.
 class Colours {
  public:
-  // Blanks the names that it takes.
+  // Clears the names of the properties that it uses.
   Colours(const Element& vertex, std::vector<std::string>& names) {
     for (const std::string_view prefix : {"", "diffuse_", "-"}) {
       std::vector<std::size_t> found;
@@ -103,25 +105,25 @@ class Colours {
         if (at != names.end()) found.push_back(static_cast<std::size_t>(at - names.begin()));
       }
       if (found.size() < 3) continue;
-      places_ = found;
+      channels_ = found;
       real_ = vertex.properties[found[0]].type.kind == Type::Kind::real;
-      for (const std::size_t place : found) names[place].clear();
+      for (const std::size_t channel : found) names[channel].clear();
       return;
     }
   }
 
   void add(std::span<const double> values) {
-    for (const std::size_t place : places_)
-      levels_.push_back(
-          static_cast<std::uint16_t>(lesser(positive_part(values[place] * (real_ ? 255 : 1) + 0.5), 65535.0)));
+    for (const std::size_t channel : channels_)
+      levels_.push_back(static_cast<std::uint16_t>(
+          lesser(positive_part(values[channel] * (real_ ? 255 : 1) + 0.5), 65535.0)));
   }
 
   [[nodiscard]] std::vector<std::uint32_t> packed() const {
     if (levels_.empty()) return {};
-    const unsigned most = std::ranges::max(levels_);
+    const unsigned max_level = std::ranges::max(levels_);
     const unsigned divisor = real_ ? 255 : 257;
     const auto byte = [&](std::size_t i) {
-      return most > 255 ? std::min(levels_[i] / divisor, 255U) : levels_[i];
+      return max_level > 255 ? std::min(levels_[i] / divisor, 255U) : levels_[i];
     };
     std::vector<std::uint32_t> colours(levels_.size() / 3);
     for (std::size_t i = 0; i < colours.size(); ++i)
@@ -130,12 +132,13 @@ class Colours {
   }
 
  private:
-  std::vector<std::size_t> places_;
+  std::vector<std::size_t> channels_;
   bool real_ = false;
   std::vector<std::uint16_t> levels_;
 };
 
-MOTES_FLATTEN void read_vertices(ElementReader& reader, const Element& vertex, BodyTable& table) {
+MOTES_FLATTEN void read_vertices(ElementReader& reader, const Element& vertex, BodyTable& table,
+                                 NonFinite non_finite) {
   std::vector<std::string> names;
   names.reserve(vertex.properties.size());
   for (const Property& property : vertex.properties) names.push_back(property.length ? "" : property.name);
@@ -143,26 +146,27 @@ MOTES_FLATTEN void read_vertices(ElementReader& reader, const Element& vertex, B
   const ColumnNames columns(names);
   if (!columns.has_position()) throw InputError("its vertices have no properties x and y");
   columns.require_distinct();
-  columns.add_notes(table.notes);
+  columns.describe(table);
   table.reserve(static_cast<double>(vertex.count));
   std::vector<double> values;
   const auto value = [&](Quantity quantity, double otherwise = 0) {
     return columns[quantity] ? values[*columns[quantity]] : otherwise;
   };
   using enum Quantity;
-  bool whole_ids = columns[id].has_value();
+  bool integer_ids = columns[id].has_value();
   for (std::size_t i = 0; i < vertex.count; ++i) {
     reader.next(vertex, values);
     const Body body{{value(x), value(y), value(z)}, {value(vx), value(vy), value(vz)}, value(mass, 1)};
-    if (!is_sound(body)) reader.refuse(body, i);
+    if (!is_acceptable(body, non_finite)) reader.refuse(body, i);
     table.bodies.push_back(body);
     colours.add(values);
-    whole_ids = whole_ids && std::abs(value(id)) <= 0x1p53 && value(id) == std::floor(value(id));
-    if (whole_ids) table.add_id(i, static_cast<std::int64_t>(value(id)));
+    const double own_id = integer_ids && has_finite_values(body) ? value(id) : 0;
+    integer_ids = integer_ids && std::abs(own_id) <= 0x1p53 && own_id == std::floor(own_id);
+    if (integer_ids) table.add_id(i, static_cast<std::int64_t>(own_id));
   }
   table.colours = colours.packed();
-  if (columns[id] && !whole_ids) {
-    table.notes.emplace_back("its ids are not all whole numbers up to 2^53, so vertices are numbered from 0");
+  if (columns[id] && !integer_ids) {
+    table.assume("its ids are not all integers up to 2^53, so vertices are numbered from 0");
     table.ids = {};
   }
 }
@@ -175,22 +179,21 @@ bool is_ply(std::string_view start) {
   return trim(start.substr(0, start.find_first_of("\r\n"))) == "ply";
 }
 
-BodyTable read_ply(Input& input) {
+BodyTable read_ply(Input& input, NonFinite non_finite) {
   const ply::Header header = ply::read_header(input);
   ply::ElementReader reader(input, header);
   BodyTable table;
   std::vector<double> unused;
   for (const ply::Element& element : header.elements) {
     if (element.name == "vertex" && table.bodies.empty()) {
-      ply::read_vertices(reader, element, table);
+      ply::read_vertices(reader, element, table, non_finite);
     } else if (element.count > 0) {
       for (std::uint64_t k = 0; k < element.count; ++k) reader.next(element, unused);
       table.notes.push_back(fmt::format("elements not used: {} of {}", element.count, quote(element.name)));
     }
   }
   if (table.bodies.empty()) throw InputError("it has no vertices");
-  if (reader.has_more())
-    table.notes.emplace_back("it holds more than its header promises, and the rest is passed over");
+  if (reader.has_more()) table.assume("it holds more than its header declares, and the rest is ignored");
   table.layout = fmt::format("{}{}", header.order ? name_of(*header.order) : "text",
                              table.colours.empty() ? "" : ", with colours");
   return table;
@@ -202,7 +205,7 @@ void write_ply(AtomicFile& file, const BodyStream& bodies) {
                                    bodies.time, bodies.count);
   for (const std::string_view name : std::span(quantity_names).first(7))
     header += fmt::format("property double {}\n", name);
-  // PLY has no 64-bit integers, and a double holds the most.
+  // PLY has no 64-bit integers, and a double holds the widest range of integers exactly.
   const bool has_ids = !bodies.ids.empty();
   if (has_ids) header += "property double id\n";
   if (!bodies.colours.empty()) header += "property uchar red\nproperty uchar green\nproperty uchar blue\n";

@@ -7,9 +7,9 @@
 namespace motes {
 
 bool is_ply(std::string_view start);
-BodyTable read_ply(Input& input);
+BodyTable read_ply(Input& input, NonFinite non_finite = NonFinite::refuse);
 
-// Binary, in float64, with any colours.
+// Writes binary float64, with any colours.
 void write_ply(AtomicFile& file, const BodyStream& bodies);
 
 }  // namespace motes

@@ -18,13 +18,13 @@ Type type_named(std::string_view name) {
   };
   using enum Type::Kind;
   constexpr std::array<Named, 10> types{{{"char", "int8", {integer, 1}},
-                                         {"uchar", "uint8", {natural, 1}},
+                                         {"uchar", "uint8", {unsigned_integer, 1}},
                                          {"short", "int16", {integer, 2}},
-                                         {"ushort", "uint16", {natural, 2}},
+                                         {"ushort", "uint16", {unsigned_integer, 2}},
                                          {"int", "int32", {integer, 4}},
-                                         {"uint", "uint32", {natural, 4}},
+                                         {"uint", "uint32", {unsigned_integer, 4}},
                                          {"int64", "int64", {integer, 8}},
-                                         {"uint64", "uint64", {natural, 8}},
+                                         {"uint64", "uint64", {unsigned_integer, 8}},
                                          {"float", "float32", {real, 4}},
                                          {"double", "float64", {real, 8}}}};
   for (const Named& named : types) {
@@ -52,26 +52,26 @@ void read_line(std::span<const std::string_view> words, Header& header, bool& ha
         {std::string(words.back()), type_named(words[words.size() - 2]),
          words.size() == 5 ? std::optional(type_named(words[2])) : std::nullopt});
   } else if (!words[0].empty() && words[0] != "comment" && words[0] != "obj_info") {
-    throw InputError(quote(words[0]) + " starts no valid line of a PLY header");
+    throw InputError(quote(words[0]) + " is not a keyword of a PLY header");
   }
 }
 
-void measure(Element& element) {
+void compute_record_size(Element& element) {
   if (std::ranges::any_of(element.properties,
                           [](const Property& property) { return property.length.has_value(); }))
     return;
   for (const Property& property : element.properties) element.bytes += property.type.size;
 }
 
-void require_memory(const Input& input, const Header& header) {
-  double least = header.order ? 0 : -1;  // text may end without a line end
+void require_declared_data(const Input& input, const Header& header) {
+  double min_bytes = header.order ? 0 : -1;  // text may end without a newline
   for (const Element& element : header.elements) {
     for (const Property& property : element.properties) {
-      least += static_cast<double>(element.count) *
-               static_cast<double>(header.order ? property.length.value_or(property.type).size : 2);
+      min_bytes += static_cast<double>(element.count) *
+                   static_cast<double>(header.order ? property.length.value_or(property.type).size : 2);
     }
-    input.require(least,
-                  fmt::format("the {} of {} that its header promises", element.count, quote(element.name)));
+    input.require(min_bytes,
+                  fmt::format("the {} of {} that its header declares", element.count, quote(element.name)));
   }
 }
 
@@ -82,7 +82,7 @@ Header read_header(Input& input) {
   Header header;
   bool has_format = false;
   std::vector<std::string_view> words;
-  // The first line says how lines end, which matters where binary data follows the last.
+  // Take the line ending from the first line: binary data may follow the last, and may start with LF.
   const std::size_t first_end = text.find_first_of("\r\n");
   const char ending =
       first_end < text.size() && !text.substr(first_end).starts_with("\r\n") ? text[first_end] : '\n';
@@ -94,8 +94,8 @@ Header read_header(Input& input) {
       if (!has_format) throw InputError("its header names no format");
       input.seek(end + 1);
       std::erase_if(header.elements, [](const Element& element) { return element.properties.empty(); });
-      std::ranges::for_each(header.elements, measure);
-      require_memory(input, header);
+      std::ranges::for_each(header.elements, compute_record_size);
+      require_declared_data(input, header);
       return header;
     }
     try {

@@ -8,7 +8,7 @@
 namespace motes::ply {
 
 struct Type {
-  enum class Kind : std::uint8_t { integer, natural, real };
+  enum class Kind : std::uint8_t { integer, unsigned_integer, real };
 
   Kind kind;
   std::size_t size;
@@ -16,28 +16,28 @@ struct Type {
   [[nodiscard]] double decode(const char* bytes, std::endian order) const {
     if (kind == Kind::real) return decode_real(bytes, size, order);
     return kind == Kind::integer
-               ? decode_whole<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(bytes, order)
-               : decode_whole<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(bytes, order);
+               ? decode_integer<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(bytes, order)
+               : decode_integer<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(bytes, order);
   }
 
  private:
-  template <class... Wholes>
-  [[nodiscard]] double decode_whole(const char* bytes, std::endian order) const {
-    return ((sizeof(Wholes) == size ? static_cast<double>(motes::decode<Wholes>(bytes, order)) : 0) + ...);
+  template <class... Integers>
+  [[nodiscard]] double decode_integer(const char* bytes, std::endian order) const {
+    return ((sizeof(Integers) == size ? static_cast<double>(motes::decode<Integers>(bytes, order)) : 0) + ...);
   }
 };
 
 struct Property {
   std::string name;
   Type type;
-  std::optional<Type> length;  // of a list
+  std::optional<Type> length;  // the type of a list's length; nothing for a scalar
 };
 
 struct Element {
   std::string name;
   std::uint64_t count = 0;
   std::vector<Property> properties;
-  std::size_t bytes = 0;  // of each in binary, unless it has lists
+  std::size_t bytes = 0;  // per binary record; 0 if it has lists
 };
 
 struct Header {
@@ -46,7 +46,7 @@ struct Header {
   std::size_t lines = 0;
 };
 
-// Leaves the input at the data, having checked that there is enough of it. Throws InputError.
+// Leaves the input at the data, after checking that the file is long enough. Throws InputError.
 Header read_header(Input& input);
 
 }  // namespace motes::ply

@@ -27,8 +27,8 @@ constexpr std::array foreign_formats{
     Foreign{"BZh", "compressed with bzip2", "unpack it first"},
     Foreign{"PK\x03\x04", "a zip archive or a spreadsheet", "unpack it, or save the sheet as CSV"},
     Foreign{"\xD0\xCF\x11\xE0", "a spreadsheet or another Office file", "save the sheet as CSV"},
-    Foreign{"\x89PNG", "a picture", "open a file of particles"},
-    Foreign{"\xFF\xD8\xFF", "a picture", "open a file of particles"},
+    Foreign{"\x89PNG", "an image", "open a file of particles"},
+    Foreign{"\xFF\xD8\xFF", "an image", "open a file of particles"},
     Foreign{"%PDF-", "a PDF document", "open a file of particles"},
     Foreign{"\x93NUMPY", "a NumPy array", "write it with numpy.savetxt"},
     Foreign{"SIMPLE  =", "a FITS file"},
@@ -40,7 +40,7 @@ constexpr std::array foreign_formats{
     Foreign{"<?xml", "XML, such as the VTK that Motes only writes"},
     Foreign{"<VTKFile", "a VTK file, which Motes only writes"}};
 
-// A Tipsy file starts with its time, whose first byte may be anything.
+// A Tipsy file starts with its time, whose first byte may happen to be '{'.
 bool is_json(std::string_view start) {
   return !is_tipsy(start) && trim(to_utf8(start.substr(0, 256))).starts_with('{');
 }

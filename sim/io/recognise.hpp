@@ -18,10 +18,11 @@ inline std::string_view name_of(FileFormat format) {
 
 inline constexpr std::size_t bytes_to_recognise = 1 << 16;
 
-// From a file's first bytes, whatever its name. Throws InputError, naming the format, for one that is not read.
+// Uses a file's first bytes, not its name. For a format that Motes does not read, throws an InputError that
+// names it.
 FileFormat recognise(std::string_view start);
 
-// Such as a sweep's. A damaged one is known by its name.
+// Such as a sweep's results. A damaged file is still recognised by its extension.
 bool is_json_file(const std::filesystem::path& path);
 
 }  // namespace motes

@@ -12,7 +12,7 @@
 namespace motes {
 namespace {
 
-// As many as the layout may be found from.
+// The sample from which the layout is detected.
 std::vector<TextRow> first_rows(RowReader& reader) {
   std::vector<TextRow> rows;
   std::size_t uncommented = 0;
@@ -26,7 +26,7 @@ std::vector<TextRow> first_rows(RowReader& reader) {
   return rows;
 }
 
-// A spreadsheet's sums would pass for a body.
+// A spreadsheet's row of totals would otherwise be read as a body.
 bool is_summary_label(std::string_view cell) {
   if (cell.size() < 3 || cell.size() > 12 || cell.front() < 'A') return false;
   if (cell.back() == ':') cell.remove_suffix(1);
@@ -61,8 +61,11 @@ class DecimalMarks {
 
 class TableParser {
  public:
-  TableParser(Input& input, std::string_view columns)
-      : reader_(input), sample_(first_rows(reader_)), layout_(find_layout(sample_, columns)) {
+  TableParser(Input& input, std::string_view columns, NonFinite non_finite)
+      : reader_(input),
+        sample_(first_rows(reader_)),
+        layout_(find_layout(sample_, columns)),
+        non_finite_(non_finite) {
     const std::vector<std::string>& names = layout_.columns.names();
     for (std::size_t column = 0; column < names.size(); ++column) {
       if (!names[column].empty()) needed_ = column + 1;
@@ -82,7 +85,7 @@ class TableParser {
       --first;  // they may be rows, and are counted
     for (const TextRow& row : std::span(sample_).subspan(first)) read_row(row.text, row.line);
     while (reader_.next()) {
-      if (table_.bodies.size() == table_.bodies.capacity()) make_room();
+      if (table_.bodies.size() == table_.bodies.capacity()) reserve_ahead();
       if (!read_plain_row(reader_.row())) read_row(reader_.row(), reader_.line());
     }
     if (table_.bodies.empty()) throw InputError("it has a header and no bodies");
@@ -105,8 +108,8 @@ class TableParser {
                                  layout_.promised->rows, held));
   }
 
-  // For the whole file at once if its rows are alike, since growing a vector takes its memory twice over.
-  void make_room() {
+  // Reserves for the estimated size of the whole file, because growing a vector briefly doubles its memory.
+  void reserve_ahead() {
     const auto count = static_cast<double>(table_.bodies.size());
     const double expected = count < 20'000 ? 20'000 : 1.15 * count / std::max(reader_.share_read(), 1e-9);
     table_.reserve(std::max(expected, 1.1 * count));
@@ -114,33 +117,36 @@ class TableParser {
 
   void describe() {
     constexpr std::string_view delimiters = ",;\t| ";
-    constexpr std::array names{"commas", "semicolons", "tabs", "bars", "blanks"};
+    constexpr std::array names{"commas", "semicolons", "tabs", "bars", "whitespace"};
     table_.layout = fmt::format(
-        "{} columns parted by {}{}, {} a header", needed_, names.at(delimiters.find(layout_.delimiter)),
-        marks_.usual() == ',' ? ", with decimal commas" : "", layout_.has_header ? "under" : "without");
+        "{} columns separated by {}{}, {} a header", needed_, names.at(delimiters.find(layout_.delimiter)),
+        marks_.usual() == ',' ? ", with decimal commas" : "", layout_.has_header ? "with" : "without");
     table_.notes = layout_.notes;
-    layout_.columns.add_notes(table_.notes);
-    if (commented_rows_ > 0)
-      table_.notes.push_back(fmt::format("rows passed over as comments: {}", commented_rows_));
+    for (const std::string& assumption : layout_.assumptions) table_.assume(assumption);
+    layout_.columns.describe(table_);
+    for (const TextRow& row : std::span(sample_).first(layout_.first_data))
+      table_.header_units.read_comment(row.text);
+    if (commented_rows_ > 0) table_.assume(fmt::format("rows skipped as comments: {}", commented_rows_));
     if (summary_rows_ > 0) {
-      table_.notes.push_back(fmt::format("rows passed over as totals or averages: {}, from line {}",
-                                         summary_rows_, first_summary_line_));
+      table_.assume(fmt::format("rows skipped as totals or averages: {}, from line {}", summary_rows_,
+                                first_summary_line_));
     }
-    if (!whole_ids_) {
-      table_.notes.emplace_back("its ids are not all whole numbers, so rows are numbered from 0");
+    if (!integer_ids_) {
+      table_.assume("its ids are not all whole numbers, so rows are numbered from 0");
       table_.ids = {};
     }
   }
 
-  [[nodiscard]] bool parts_cells(char c) const {
+  [[nodiscard]] bool is_delimiter(char c) const {
     return c == layout_.delimiter || (c == '\t' && layout_.delimiter == ' ');
   }
-  [[nodiscard]] bool is_blank(char c) const { return c == ' ' || (c == '\t' && layout_.delimiter == ' '); }
+  [[nodiscard]] bool is_padding(char c) const { return c == ' ' || (c == '\t' && layout_.delimiter == ' '); }
   static bool is_plain_text(std::string_view cell) {
     return !cell.empty() && !is_comment(cell) && !is_summary_label(cell);
   }
 
-  // The usual row, in one pass. For anything else it returns false, and `read_row` decides.
+  // The fast path: parses an ordinary row in one pass. For anything else it returns false, and `read_row`
+  // decides.
   MOTES_FLATTEN bool read_plain_row(std::string_view row) {
     const char delimiter = layout_.delimiter;
     const char mark = marks_.usual();
@@ -149,10 +155,10 @@ class TableParser {
     const char* at = row.data();
     const char* const end = at + row.size();
     for (const std::size_t& role : roles_) {
-      while (at < end && is_blank(*at)) ++at;
+      while (at < end && is_padding(*at)) ++at;
       const char* const start = at;
       if (role == no_role) {
-        at = std::find_if(at, end, [&](char c) { return parts_cells(c) || c == '"'; });
+        at = std::find_if(at, end, [&](char c) { return is_delimiter(c) || c == '"'; });
         if (!is_plain_text(trim({start, at}))) return false;
       } else {
         const auto result = fast_float::from_chars_advanced(
@@ -161,10 +167,10 @@ class TableParser {
         if (result.ec != std::errc() || (delimiter != ',' && !marks_.accept({start, at}, mark))) return false;
       }
       if (&role == &roles_.back()) break;
-      if (at == end || !parts_cells(*at)) return false;
+      if (at == end || !is_delimiter(*at)) return false;
       ++at;
     }
-    while (at < end && is_blank(*at)) ++at;
+    while (at < end && is_padding(*at)) ++at;
     return at == end && add_plain(values);
   }
 
@@ -172,7 +178,7 @@ class TableParser {
     const auto [x, y, z, vx, vy, vz, mass, id] = values;
     const Body body{{x, y, z}, {vx, vy, vz}, mass};
     if (!is_sound(body)) return false;
-    if (layout_.columns[Quantity::id] && whole_ids_) {
+    if (layout_.columns[Quantity::id] && integer_ids_) {
       if (!(std::abs(id) < 0x1p53) || static_cast<double>(static_cast<std::int64_t>(id)) != id) return false;
       table_.add_id(table_.bodies.size(), static_cast<std::int64_t>(id));
     }
@@ -202,8 +208,8 @@ class TableParser {
     }
     using enum Quantity;
     const Body body{{number(x), number(y), number(z)}, {number(vx), number(vy), number(vz)}, number(mass, 1)};
-    if (body.mass < 0) fail(fmt::format("the mass {} is negative", body.mass));
-    if (const auto column = layout_.columns[id]; column && whole_ids_) read_id(cells_[*column]);
+    if (!is_acceptable(body, non_finite_)) fail(fmt::format("the mass {} is negative", body.mass));
+    if (const auto column = layout_.columns[id]; column && integer_ids_) read_id(cells_[*column]);
     table_.bodies.push_back(body);
   }
 
@@ -219,8 +225,8 @@ class TableParser {
     if (error != std::errc() || end != cell.data() + cell.size()) {
       // NumPy writes every column as a real number.
       const double real = parse_cell(cell, layout_.delimiter).value_or(0.5);
-      whole_ids_ = std::abs(real) < 0x1p53 && real == std::floor(real);
-      if (!whole_ids_) return;
+      integer_ids_ = std::abs(real) < 0x1p53 && real == std::floor(real);
+      if (!integer_ids_) return;
       id = static_cast<std::int64_t>(real);
     }
     table_.add_id(table_.bodies.size(), id);
@@ -232,7 +238,8 @@ class TableParser {
     const std::string_view cell = cells_[*column];
     const double value = parse_cell(cell, layout_.delimiter).value_or(NAN);
     const char mark = cell.find(',') == std::string_view::npos ? '.' : ',';
-    if (!std::isfinite(value)) refuse_cell(*column, "is not a finite number");
+    if (!std::isfinite(value) && non_finite_ == NonFinite::refuse)
+      refuse_cell(*column, fmt::format("is not a finite number; {}", skip_invalid_advice));
     if (layout_.delimiter != ',' && !marks_.accept(cell, mark))
       refuse_cell(*column, "mixes decimal commas with points; remove any thousands separators");
     return value;
@@ -248,6 +255,7 @@ class TableParser {
   RowReader reader_;
   std::vector<TextRow> sample_;
   TableLayout layout_;
+  NonFinite non_finite_;
   std::size_t needed_ = 0;          // cells, up to the last that has a name
   std::vector<std::size_t> roles_;  // each column's quantity
   std::size_t line_ = 0;
@@ -256,14 +264,14 @@ class TableParser {
   std::int64_t commented_rows_ = 0;
   std::int64_t summary_rows_ = 0;
   std::size_t first_summary_line_ = 0;
-  bool whole_ids_ = true;
+  bool integer_ids_ = true;
   BodyTable table_;
 };
 
 }  // namespace
 
-BodyTable read_table(Input& input, std::string_view columns) {
-  return TableParser(input, columns).parse();
+BodyTable read_table(Input& input, std::string_view columns, NonFinite non_finite) {
+  return TableParser(input, columns, non_finite).parse();
 }
 
 void write_table(AtomicFile& file, const BodyStream& bodies) {

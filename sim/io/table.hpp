@@ -6,13 +6,13 @@
 #include "sim/io/input.hpp"
 #include "sim/io/table_layout.hpp"
 
-// Bodies as text, one a row.
+// Bodies as delimited text, one per row.
 namespace motes {
 
-// `columns` names them, in place of any header. Throws InputError, naming the line, or AmbiguousColumns.
-BodyTable read_table(Input& input, std::string_view columns = {});
+// `columns`, if given, overrides any header. Throws AmbiguousColumns, or an InputError that names the line.
+BodyTable read_table(Input& input, std::string_view columns = {}, NonFinite non_finite = NonFinite::refuse);
 
-// With digits enough to read back exactly.
+// Writes enough digits to read back exactly.
 void write_table(AtomicFile& file, const BodyStream& bodies);
 
 }  // namespace motes

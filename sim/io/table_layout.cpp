@@ -80,7 +80,7 @@ std::optional<TableHeader> as_header(std::string_view row) {
         return word == "and" || word == "the" || word == "of";
       };
       if (std::ranges::any_of(names, is_prose)) continue;
-      // Between blanks, a unit is a word of its own.
+      // With whitespace as the delimiter, a unit is a word of its own.
       std::erase_if(names, [](std::string_view name) { return name.find_first_of("[(") == 0; });
     }
     ColumnNames columns({names.begin(), names.end()});
@@ -118,7 +118,7 @@ class LayoutFinder {
           first_rows(first));
     }
     layout_.columns = ColumnNames::parse("x,y,z");
-    layout_.notes.emplace_back("with no header, the three columns are taken as x, y, z");
+    layout_.assumptions.emplace_back("with no header, the three columns are taken as x, y, z");
     return std::move(layout_);
   }
 
@@ -155,7 +155,7 @@ class LayoutFinder {
     while (first < rows_.size() && first < index + 4 && is_subheading(rows_[first].text, header.delimiter))
       first = next_uncommented(first + 1);
     const std::size_t width = header.columns.names().size();
-    layout_ = {header.delimiter, std::move(header.columns), true, first, std::nullopt, {}};
+    layout_ = {header.delimiter, std::move(header.columns), true, first, std::nullopt, {}, {}};
     if (first == rows_.size()) return false;
     const RowCells own(rows_[first].text, header.delimiter);
     if (own.numbers >= 2 && own.width() <= width && own.width() + 2 > width) return true;
@@ -185,6 +185,11 @@ class LayoutFinder {
       }
     }
     if (!chosen) return false;
+    for (std::size_t i = *chosen + 1; i < layout_.first_data; ++i) {
+      const RowCells units(is_commented(rows_[i]) ? uncomment(rows_[i].text) : rows_[i].text,
+                           layout_.delimiter);
+      if (units.width() + 1 >= layout_.columns.names().size()) layout_.columns.add_units(units.cells);
+    }
     if (next_uncommented(*chosen + 1) < layout_.first_data)
       layout_.notes.emplace_back(
           "the row under the header is taken as units or a rule, and nothing is converted");
@@ -231,7 +236,7 @@ class LayoutFinder {
       throw InputError(
           "it looks like NEMO's atos text, which lists all masses, then all positions, then all velocities. "
           "Motes "
-          "reads one row a body, as NEMO's snapprint writes it");
+          "reads one row per body, as NEMO's snapprint writes it");
     }
   }
 
@@ -256,11 +261,10 @@ class LayoutFinder {
       ++titles;
     }
     if (layout_.promised) {
-      layout_.notes.push_back(
-          fmt::format("line {} is taken as the count{}", layout_.promised->line,
-                      short_rows > 1 ? ", and the short lines after it are passed over" : ""));
+      layout_.notes.push_back(fmt::format("line {} is taken as the count{}", layout_.promised->line,
+                                          short_rows > 1 ? ", and the short lines after it are skipped" : ""));
     }
-    if (titles > 0) layout_.notes.push_back(fmt::format("rows passed over above the table: {}", titles));
+    if (titles > 0) layout_.notes.push_back(fmt::format("rows skipped above the table: {}", titles));
   }
 
   std::span<const TextRow> rows_;

@@ -33,6 +33,7 @@ struct TableLayout {
   };
   std::optional<Count> promised;  // by a leading count line
   std::vector<std::string> notes;
+  std::vector<std::string> assumptions;  // notes that could change the result
 };
 
 // `rows` has no empty ones. `columns` is the user's list, or empty. Throws InputError or AmbiguousColumns.

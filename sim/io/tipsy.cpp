@@ -20,7 +20,7 @@ struct TipsyHeader {
   std::array<std::uint32_t, 3> counts;
 };
 
-// Only the number of dimensions gives the byte order away. The padding after the counts is often junk.
+// The byte order is deduced from the number of dimensions. The padding after the counts is often uninitialised.
 std::optional<TipsyHeader> tipsy_header(std::string_view start) {
   if (start.size() < 28) return std::nullopt;
   for (const std::endian order : {std::endian::big, std::endian::little}) {
@@ -31,7 +31,7 @@ std::optional<TipsyHeader> tipsy_header(std::string_view start) {
   return std::nullopt;
 }
 
-// Compilers for 32 bits leave the header unpadded, and ChaNGa may write doubles.
+// 32-bit compilers leave the header unpadded, and ChaNGa may write doubles.
 struct TipsySizes {
   std::size_t header = 32;
   std::size_t position = 4;
@@ -53,7 +53,7 @@ TipsySizes find_sizes(Input& input, const TipsyHeader& header) {
   input.seek(usual.header);
   const std::uint64_t bytes = usual.records(header);
   input.require(static_cast<double>(bytes),
-                fmt::format("the {} particles that its header promises", format_count(header.total)));
+                fmt::format("the {} particles that its header declares", format_count(header.total)));
   // Tipsy's own program appends one snapshot to another.
   input.seek(usual.header + bytes);
   if (!is_tipsy(input.peek(32))) {
@@ -69,18 +69,18 @@ bool is_tipsy(std::string_view start) {
   return tipsy_header(start).has_value();
 }
 
-BodyTable read_tipsy(Input& input) {
+BodyTable read_tipsy(Input& input, NonFinite non_finite) {
   const std::optional<TipsyHeader> header = tipsy_header(input.peek(32));
   if (!header) throw InputError("it has no Tipsy header");
   const auto [gas, dark, stars] = header->counts;
   if (std::uint64_t{gas} + dark + stars != header->total || header->total == 0) {
     throw InputError(
-        fmt::format("offset 8: its Tipsy header counts {} particles, but {} of gas, {} dark and {} stars",
+        fmt::format("offset 8: its Tipsy header counts {} particles, but {} gas, {} dark matter and {} stars",
                     header->total, gas, dark, stars));
   }
   const TipsySizes sizes = find_sizes(input, *header);
   BodyTable table;
-  table.layout = fmt::format("{}, at time {:g}: {} of gas, {} dark, {} stars", name_of(header->order),
+  table.layout = fmt::format("{}, at time {:g}: {} gas, {} dark matter, {} stars", name_of(header->order),
                              header->time, format_count(gas), format_count(dark), format_count(stars));
   table.reserve(header->total);
   input.seek(sizes.header);
@@ -95,12 +95,12 @@ BodyTable read_tipsy(Input& input) {
       const Body body{vector(&record[4], sizes.position),
                       vector(&record[4 + 3 * sizes.position], sizes.velocity),
                       decode<float>(record, header->order)};
-      if (!is_sound(body)) refuse_body(body, table.bodies.size(), input.offset() - size);
+      if (!is_acceptable(body, non_finite)) refuse_body(body, table.bodies.size(), input.offset() - size);
       table.bodies.push_back(body);
     }
   }
-  if (gas > 0) table.notes.emplace_back("gas is taken as point masses, without pressure");
-  if (input.left() > 0) table.notes.emplace_back("only the first of its snapshots is read");
+  if (gas > 0) table.assume("gas is taken as point masses, without pressure");
+  if (input.left() > 0) table.assume("only the first of its snapshots is read");
   return table;
 }
 
@@ -108,9 +108,9 @@ void require_fit_for_tipsy(const Body& body) {
   const auto [position, velocity, mass] = body;
   for (const double value : {mass, position.x, position.y, position.z, velocity.x, velocity.y, velocity.z}) {
     if (std::abs(value) > FLT_MAX || (mass > 0 && mass < FLT_MIN)) {
-      throw InputError(
-          fmt::format("Tipsy holds float32 numbers, and {:g} is beyond them; CSV, PLY and VTK hold float64",
-                      std::abs(value) > FLT_MAX ? value : mass));
+      throw InputError(fmt::format(
+          "Tipsy holds float32 numbers, and {:g} is beyond their range; CSV, PLY and VTK hold float64",
+          std::abs(value) > FLT_MAX ? value : mass));
     }
   }
 }

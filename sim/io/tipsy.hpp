@@ -6,7 +6,7 @@
 namespace motes {
 
 bool is_tipsy(std::string_view start);
-BodyTable read_tipsy(Input& input);
+BodyTable read_tipsy(Input& input, NonFinite non_finite = NonFinite::refuse);
 
 // The standard, big-endian form, with every body as dark matter. Throws InputError for what float32 cannot
 // hold.

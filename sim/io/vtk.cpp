@@ -10,7 +10,7 @@
 namespace motes {
 namespace {
 
-// The legacy format knows no other, and XML's may say which it has.
+// The legacy format is always big-endian. The XML format declares its byte order, so it can use the same.
 constexpr std::endian vtk_order = std::endian::big;
 
 struct VtkArray {
@@ -18,7 +18,7 @@ struct VtkArray {
   std::string_view xml_type;
   std::string_view legacy_type;
   int components;
-  int bytes;  // a particle
+  int bytes;  // per particle
   std::function<void(std::string&, std::size_t, const Body&)> append;
 };
 
@@ -42,7 +42,7 @@ std::vector<VtkArray> point_data(const BodyStream& bodies) {
       vectors("velocity", &Body::velocity),
       {"mass", "Float64", "double", 1, 8,
        [](std::string& bytes, std::size_t, const Body& body) { encode(bytes, body.mass, vtk_order); }}};
-  // Not every reader knows the legacy name of 64-bit integers.
+  // Not every reader supports the legacy format's 64-bit integer type.
   const auto is_small = [](std::int64_t id) { return std::in_range<std::int32_t>(id); };
   if (is_small(bodies.count) && std::ranges::all_of(bodies.ids, is_small)) {
     arrays.front() = {"id", "Int32", "int", 1, 4, [&](std::string& bytes, std::size_t i, const Body&) {

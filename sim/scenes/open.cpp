@@ -17,25 +17,39 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Gadget's own files of parameters name a set without the number of a part.
+// Gadget's parameter files name a multi-file snapshot without the .0 of its first part.
 fs::path existing(const fs::path& path) {
   std::error_code absent;
   const fs::path first_part = fs::path(path) += ".0";
   return !fs::exists(path, absent) && fs::exists(first_part, absent) ? first_part : path;
 }
 
-BodyTable read_particles(Input& input, FileFormat format, const fs::path& path, const OpenOptions& options) {
-  if (format == FileFormat::table) return read_table(input, options.columns);
-  if (format == FileFormat::tipsy) return read_tipsy(input);
-  if (format == FileFormat::ply) return read_ply(input);
+BodyTable read_in_format(Input& input, FileFormat format, const fs::path& path, const OpenOptions& options,
+                         OpenedFile& opened) {
+  const NonFinite non_finite = options.skip_invalid ? NonFinite::keep : NonFinite::refuse;
+  if (format == FileFormat::table) return read_table(input, options.columns, non_finite);
+  if (format == FileFormat::tipsy) return read_tipsy(input, non_finite);
+  if (format == FileFormat::ply) return read_ply(input, non_finite);
   if (format != FileFormat::gadget)
     throw InputError(fmt::format("it is a {}, not a file of particles", name_of(format)));
-  return read_gadget(input, [&](int part) {
+  const auto open_part = [&](int part) {
     const std::string extension = path.extension().string();
     if (extension.size() < 2 || extension.find_first_not_of("0123456789", 1) != std::string::npos)
       throw InputError("the parts' names must end in .0, .1 and so on");
-    return Input(fs::path(path).replace_extension(std::to_string(part)), options.progress);
-  });
+    const fs::path name = fs::path(path).replace_extension(std::to_string(part));
+    if (std::ranges::find(opened.files, name) == opened.files.end()) opened.files.push_back(name);
+    return Input(name, options.progress);
+  };
+  return read_gadget(input, open_part, non_finite);
+}
+
+BodyTable read_particles(Input& input, FileFormat format, const fs::path& path, const OpenOptions& options,
+                         OpenedFile& opened) {
+  BodyTable table = read_in_format(input, format, path, options, opened);
+  if (options.skip_invalid) table.drop_non_finite();
+  opened.notes = table.notes;
+  opened.warnings = table.warnings;
+  return table;
 }
 
 Scene read_scene_file(Input& input, const fs::path& path, const OpenOptions& options, OpenedFile& opened) {
@@ -46,14 +60,16 @@ Scene read_scene_file(Input& input, const fs::path& path, const OpenOptions& opt
       [&](BodiesFile& file) {
         const fs::path beside = existing(path.parent_path() / file.path);
         try {
-          // A scene may come from anyone, and a device or a pipe could keep it waiting for ever.
+          // A scene may come from anyone, and a device or a pipe could block the read for ever.
           if (std::error_code absent; fs::is_other(beside, absent))
-            throw InputError("it is not an ordinary file");
+            throw InputError("it is not a regular file");
           Input bodies(beside, options.progress);
-          BodyTable table = read_particles(bodies, recognise(bodies.peek(bytes_to_recognise)), beside,
-                                           {.columns = file.columns, .progress = options.progress});
+          opened.files.push_back(beside);
+          OpenOptions own = options;
+          own.columns = file.columns;
+          BodyTable table =
+              read_particles(bodies, recognise(bodies.peek(bytes_to_recognise)), beside, own, opened);
           file.path = fs::absolute(beside).string();
-          opened.notes = table.notes;
           return table;
         } catch (const InputError& error) {
           throw InputError(fmt::format("{}: {}", quote(beside.string()), error.what()));
@@ -63,9 +79,8 @@ Scene read_scene_file(Input& input, const fs::path& path, const OpenOptions& opt
 }
 
 Scene read_particle_file(Input& input, const fs::path& path, const OpenOptions& options, OpenedFile& opened) {
-  BodyTable table = read_particles(input, opened.format, path, options);
+  BodyTable table = read_particles(input, opened.format, path, options, opened);
   opened.layout = table.layout;
-  opened.notes = table.notes;
   Scene scene = scene_from_bodies(path.filename().string(), std::move(table), options.model, options.settings);
   if (std::error_code absent; fs::is_regular_file(path, absent))
     scene.origin.bodies_file = {fs::absolute(path).string(), options.columns};
@@ -80,8 +95,9 @@ Scene read_particle_file(Input& input, const fs::path& path, const OpenOptions& 
 
 OpenedFile open_input(Input& input, const fs::path& path, const OpenOptions& options) {
   OpenedFile opened;
+  opened.files.push_back(path);
   opened.format = recognise(input.peek(bytes_to_recognise));
-  // So damaged that it cannot be recognised, a scene still deserves a scene's errors.
+  // A scene too damaged to be recognised should still get the scene parser's error messages.
   if (opened.format == FileFormat::table && path.extension() == ".toml" &&
       input.peek(bytes_to_recognise).find('=') != std::string_view::npos)
     opened.format = FileFormat::scene;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/base/warning.hpp"
 #include "sim/io/input.hpp"
 #include "sim/io/recognise.hpp"
 #include "sim/scenes/catalogue.hpp"
@@ -8,26 +9,31 @@ namespace motes {
 
 struct OpenOptions {
   std::string columns = {};  // for a table, such as "id,mass,x,y,z"
-  ModelPointer model = {};   // in place of the file's own
-  std::vector<std::string> settings =
-      {};  // KEY=VALUE. A file of particles chooses its other parameters to suit
+  ModelPointer model = {};   // overrides the file's own
+  // KEY=VALUE. For a particle file, the other parameters are chosen to suit these.
+  std::vector<std::string> settings = {};
   ReadProgress progress = {};
   ModelRegistry models = builtin_models();  // those that a scene or a snapshot may name
+  bool skip_invalid = false;                // drop the rows that have a NaN or an infinity, with a warning
 };
 
 struct OpenedFile {
   ScenePointer scene;
   FileFormat format = FileFormat::table;
   std::string layout;
-  std::vector<std::string> notes;  // what was assumed or passed over
+  std::vector<std::string> notes;  // everything that was assumed or ignored
+  // Reasons to doubt the result. Each one of the kind "assumed" is also in `notes`, with the same text.
+  std::vector<Warning> warnings;
+  // Every file that was read: the input, the file that a scene names, and all the parts of a Gadget snapshot.
+  std::vector<std::filesystem::path> files;
 
   [[nodiscard]] bool is_of_particles() const { return format < FileFormat::scene; }
 };
 
-// Any file that Motes reads. Throws InputError or AmbiguousColumns, naming the file.
+// Opens any file that Motes reads. Throws InputError or AmbiguousColumns, naming the file.
 OpenedFile open_file(const std::filesystem::path& path, const OpenOptions& options = {});
 
-// The same for a file that is already open. Others that it names are looked for beside `path`.
+// The same for a file that is already open. Files that it names are relative to the folder of `path`.
 OpenedFile open_input(Input& input, const std::filesystem::path& path, const OpenOptions& options = {});
 
 }  // namespace motes

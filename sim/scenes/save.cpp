@@ -11,11 +11,11 @@
 namespace motes {
 namespace {
 
-std::optional<SaveFormat> format_by_ending(const std::filesystem::path& path) {
-  const std::string ending = lower_case(path.extension().string());
-  if (ending == ".snap" || ending == ".snapshot") return SaveFormat::snapshot;
-  if (ending == ".std") return SaveFormat::tipsy;
-  const auto found = std::ranges::find(save_extensions, ending);
+std::optional<SaveFormat> format_by_extension(const std::filesystem::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  if (extension == ".snap" || extension == ".snapshot") return SaveFormat::snapshot;
+  if (extension == ".std") return SaveFormat::tipsy;
+  const auto found = std::ranges::find(save_extensions, extension);
   if (found == save_extensions.end()) return std::nullopt;
   return static_cast<SaveFormat>(found - save_extensions.begin());
 }
@@ -23,7 +23,7 @@ std::optional<SaveFormat> format_by_ending(const std::filesystem::path& path) {
 BodyStream stream_of(const Simulation& simulation) {
   const SimulationConfig& config = simulation.config();
   const Scene& scene = *config.scene;
-  // Before the first step they are as loaded, whatever the precision.
+  // Before the first step, write the float64 values that were loaded, whatever the precision of the simulation.
   BodyStream stream = BodyStream::of(scene.physics.bodies, scene.origin.ids, scene.view.colours);
   if (simulation.time() != 0 || !scene.has_fixed_count())
     stream.for_chunks = [&](const BodyStream::UseChunk& use) { simulation.for_bodies(use); };
@@ -37,15 +37,15 @@ BodyStream stream_of(const Simulation& simulation) {
 }  // namespace
 
 SaveFormat save_format_of(const std::filesystem::path& path) {
-  return format_by_ending(path).value_or(SaveFormat::csv);
+  return format_by_extension(path).value_or(SaveFormat::csv);
 }
 
 std::vector<std::string> check_saving(const std::filesystem::path& path, const SimulationConfig& config) {
   const Scene& scene = *config.scene;
   const SaveFormat format = save_format_of(path);
   std::vector<std::string> cautions;
-  if (!format_by_ending(path) && path.has_extension())
-    cautions.push_back(quote(path.filename().string()) + " is written as CSV; the known endings are " +
+  if (!format_by_extension(path) && path.has_extension())
+    cautions.push_back(quote(path.filename().string()) + " is written as CSV; the known extensions are " +
                        join(save_extensions));
   if (!scene.view.colours.empty() && (format == SaveFormat::csv || format == SaveFormat::tipsy))
     cautions.emplace_back("this format keeps no colours; PLY, VTK and snapshots do");
@@ -65,7 +65,7 @@ void save(const std::filesystem::path& path, const Simulation& simulation, const
           const Viewpoint& viewpoint) {
   const SaveFormat format = save_format_of(path);
   AtomicFile file(path);
-  // It could not be read back, and might replace a file that could.
+  // A state that is not finite could not be read back, and might replace a good file.
   if (format != SaveFormat::scene && !simulation.totals().finite()) throw NotFinite();
   switch (format) {
     case SaveFormat::scene:

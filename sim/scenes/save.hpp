@@ -12,14 +12,14 @@ enum class SaveFormat : std::uint8_t { scene, snapshot, csv, ply, vtk, vtu, tips
 inline constexpr std::array<std::string_view, 7> save_extensions{".toml", ".motes", ".csv",  ".ply",
                                                                  ".vtk",  ".vtu",   ".tipsy"};
 
-// By the name's ending. One that means nothing gives CSV.
+// Chosen by the file extension. An unknown extension gives CSV.
 SaveFormat save_format_of(const std::filesystem::path& path);
 
-// What this file would not keep. Throws InputError if it cannot hold the particles at all.
+// Describes what saving to this path would lose. Throws InputError if the format cannot hold the particles at
+// all.
 std::vector<std::string> check_saving(const std::filesystem::path& path, const SimulationConfig& config);
 
-// Atomically. `config` and `viewpoint` are what a scene or a snapshot will say, and may be the simulation's
-// own.
+// Writes atomically. A scene or a snapshot stores `config` and `viewpoint`, which may be the simulation's own.
 void save(const std::filesystem::path& path, const Simulation& simulation, const SimulationConfig& config,
           const Viewpoint& viewpoint);
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
@@ -16,21 +16,10 @@ namespace {
 // TOML must be valid UTF-8, which a file's name need not be. Such a byte becomes a question mark.
 std::string toml_string(std::string_view text) {
   std::string quoted = "\"";
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const auto length = static_cast<std::size_t>(std::countl_one(byte));
-    const std::string_view rest = text.substr(i + 1, length > 0 ? length - 1 : 0);
-    if (byte == '"' || byte == '\\') {
-      quoted += {'\\', text[i]};
-    } else if (byte < 0x20 || byte == 0x7F) {
-      quoted += fmt::format("\\u{:04x}", byte);
-    } else if (length == 0 || (length >= 2 && length <= 4 && rest.size() == length - 1 &&
-                               std::ranges::all_of(rest, [](char c) { return (c & 0xC0) == 0x80; }))) {
-      quoted.append(1, text[i]).append(rest);
-      i += rest.size();
-    } else {
-      quoted += '?';
-    }
+  for (const char c : utf8::replace_invalid(text, U'?')) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += byte < 0x20 || byte == 0x7F ? fmt::format("\\u{:04x}", byte) : std::string(1, c);
   }
   return quoted + '"';
 }

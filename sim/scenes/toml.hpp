@@ -1,8 +1,8 @@
 #pragma once
 
-// toml++, made safe for any input.
+// Includes toml++, with workarounds that make it safe on malformed input.
 
-// A scene nests two deep. The parser recurses, so the limit protects the stack.
+// A scene nests values two levels deep. The parser recurses, so the limit protects the stack.
 #define TOML_MAX_NESTED_VALUES 8
 
 #include <cstdint>
@@ -19,7 +19,7 @@
 #undef TOML_ASSERT_ASSUME
 #define TOML_ASSERT_ASSUME(condition) static_assert(true)
 
-// Their test for white space takes accented letters to be impossible.
+// Their whitespace test marks accented letters as unreachable, which is undefined behaviour.
 #pragma push_macro("TOML_UNREACHABLE")
 #undef TOML_UNREACHABLE
 #define TOML_UNREACHABLE return false

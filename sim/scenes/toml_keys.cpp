@@ -90,7 +90,7 @@ void KeyReader::vector(std::string_view key, Vec3d& value, Range range) {
 void KeyReader::direction(std::string_view key, Vec3d& value) {
   vector(key, value, moderate);
   if (length(value) < 1e-12) fail(key, "a direction cannot be zero");
-  // One that was saved must come back to the last bit.
+  // Do not normalise a unit vector again: a saved direction must read back bit for bit.
   if (std::abs(length(value) - 1) > 1e-14) value = value * (1 / length(value));
 }
 
@@ -131,7 +131,7 @@ toml::table parse_toml(std::string_view bytes) {
       ++line;
       dots = 0;
     }
-    // A dotted key nests tables too, which the parser does not count.
+    // A dotted key nests tables too, which the parser's depth limit does not count.
     if (text[at] == '.' && ++dots > 500)
       throw InputError(fmt::format("line {} has over 500 dots; break it up", line));
   }

@@ -20,15 +20,15 @@ class KeyReader {
 
   [[noreturn]] void fail(std::string_view key, std::string_view problem) const;
 
-  // Reported by `finish`, after any unknown key, which is the likelier cause.
+  // A failure is reported by `finish`, unless there is an unknown key, which is the likelier cause.
   void require(bool met, std::string_view key, std::string_view problem);
 
-  // Refuses keys that nothing asked for.
+  // Rejects any key that was never looked up.
   void finish() const;
 
   const toml::node* find(std::string_view key);
 
-  // For a key that decides what the others mean.
+  // Fails at once if the key is missing. For a key on which the meaning of the others depends.
   void insist_on(std::string_view key, std::string_view example) const;
 
   void text(std::string_view key, std::string& value);
@@ -38,7 +38,7 @@ class KeyReader {
   void direction(std::string_view key, Vec3d& value);
   void palette(std::string_view key, Look::Palette& value);
 
-  // Runs `use`, if the key is there, and gives its errors the line and the key.
+  // Calls `use` if the key is present, and prefixes its errors with the line and the key.
   template <class Use>
   void with(std::string_view key, const Use& use) {
     const toml::node* const node = find(key);
@@ -58,16 +58,16 @@ class KeyReader {
 
   template <class Thing>
   void table(std::string_view key, Thing& thing) {
-    if (const toml::node* const node = find(key)) read_whole(*node, key, thing);
+    if (const toml::node* const node = find(key)) read_table(*node, key, thing);
   }
 
   template <class Thing>
-  void tables(std::string_view key, std::vector<Thing>& things, std::size_t most, const Thing& plain) {
+  void tables(std::string_view key, std::vector<Thing>& things, std::size_t max_count, const Thing& defaults) {
     const toml::node* const node = find(key);
     if (node == nullptr) return;
     if (!node->is_array()) fail(key, "expected a list of tables, whose headings have double brackets");
-    if (node->as_array()->size() > most) fail(key, fmt::format("there may be at most {}", most));
-    for (const toml::node& item : *node->as_array()) read_whole(item, key, things.emplace_back(plain));
+    if (node->as_array()->size() > max_count) fail(key, fmt::format("there may be at most {}", max_count));
+    for (const toml::node& item : *node->as_array()) read_table(item, key, things.emplace_back(defaults));
   }
 
   // These throw InputError.
@@ -76,7 +76,7 @@ class KeyReader {
 
  private:
   template <class Thing>
-  static void read_whole(const toml::node& node, std::string_view name, Thing& thing) {
+  static void read_table(const toml::node& node, std::string_view name, Thing& thing) {
     KeyReader keys(node, name);
     visit(keys, thing);
     keys.finish();

@@ -1,4 +1,4 @@
-// libFuzzer's entry to every reader: formats are told apart by content. docs/building.md says how to run it.
+// One libFuzzer target covers every reader, since formats are recognised by content. See docs/building.md.
 #include <cstdlib>
 
 #include "sim/base/error.hpp"
@@ -8,7 +8,7 @@
 
 namespace {
 
-// Whatever is accepted must be sound, and a scene must come back from being saved.
+// Accepted bodies must be finite, and an accepted scene must parse again after being saved.
 void check(const motes::OpenedFile& opened) {
   const motes::Scene& scene = *opened.scene;
   const auto matches = [&](std::size_t size) { return size == 0 || size == scene.physics.bodies.size(); };

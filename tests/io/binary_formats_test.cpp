@@ -5,13 +5,14 @@ namespace {
 
 constexpr std::array both_orders{std::endian::little, std::endian::big};
 
-// Every shorter file is refused, and none crashes the reader.
+// Every truncation of the file is rejected, and none crashes the reader.
 void expect_truncations_refused(const std::string& whole, std::size_t from) {
   for (std::size_t size = from; size < whole.size(); ++size)
     EXPECT_TRUE(contains(refusal_of(whole.substr(0, size)), "truncated")) << size;
 }
 
-// One of gas, `dark` dark, one star. As Bonsai writes it, the padding is junk and the last word an integer.
+// One gas particle, `dark` dark matter particles and one star. As in Bonsai's files, the padding is junk and
+// each record ends with an integer.
 std::string tipsy_file(std::endian order, int dark, bool padded = true, double mass = 2) {
   Bytes bytes(order);
   bytes.add<double>({0.5}).add<std::int32_t>({dark + 2.0, 3, 1, 1.0 * dark, 1});
@@ -33,14 +34,14 @@ TEST(Tipsy, IsReadInBothByteOrdersWhateverItsPaddingHolds) {
 TEST(Tipsy, IsRefusedWithTheOffset) {
   const std::endian order = std::endian::big;
   const std::string whole = tipsy_file(order, 2);
-  // Four bytes short, it is as long as a file with no padding.
+  // Without its last four bytes, it has the size of a file with an unpadded header.
   EXPECT_NE(refusal_of(whole.substr(0, whole.size() - 4)), "");
   expect_truncations_refused(whole.substr(0, whole.size() - 4), 28);
   EXPECT_TRUE(contains(refusal_of(tipsy_file(order, 1, true, -2)),
                        "particle 1, at offset 80: its mass -2 is negative"));
   EXPECT_TRUE(contains(refusal_of(tipsy_file(order, 1, true, NAN)), "not a finite number"));
   EXPECT_TRUE(contains(refusal_of(Bytes(order).add<double>({0}).add<std::int32_t>({2e9, 3, 0, 2e9, 0, 0}).text),
-                       "the 2,000,000,000 particles that its header promises"));
+                       "the 2,000,000,000 particles that its header declares"));
   EXPECT_TRUE(contains(refusal_of(whole + "junk"), "something else"));
 }
 
@@ -53,7 +54,7 @@ struct GadgetForm {
   double first_x = 1;
 };
 
-// A particle of gas and one of the halo, whose mass is in the header; then the gas's internal energy.
+// One gas particle, and one halo particle whose mass is in the header. The last block is internal energy.
 std::string gadget_file(const GadgetForm& form) {
   Bytes file(form.order);
   const auto block = [&](const std::string& label, const std::string& contents) {
@@ -96,9 +97,12 @@ TEST(Gadget, LoadsAllItsPartsWhicheverIsNamed) {
       contains(error_of<InputError>([&] { open_file(scratch / "snap.0"); }), "part .1 of its 2: No such file"));
   write_file(scratch / "snap.1", gadget_file({.parts = 2, .first_x = 100}));
   for (const char* name : {"snap", "snap.0", "snap.1"}) {
-    const ScenePointer scene = open_file(scratch / name).scene;
+    const OpenedFile opened = open_file(scratch / name);
+    const ScenePointer scene = opened.scene;
     ASSERT_EQ(scene->physics.bodies.size(), 4U);
     EXPECT_EQ(scene->physics.bodies[2].position.x, 100);
+    EXPECT_TRUE(std::ranges::is_permutation(
+        opened.files, std::vector<std::filesystem::path>{scratch / "snap.0", scratch / "snap.1"}));
   }
 }
 
@@ -107,9 +111,9 @@ TEST(Gadget, IsRefusedWithTheOffset) {
   expect_truncations_refused(whole.substr(0, whole.size() - 12), 8);
   EXPECT_TRUE(contains(refusal_of(gadget_file({.first_x = NAN})), "particle 0, at offset 268: its position"));
   EXPECT_TRUE(contains(refusal_of(gadget_file({.gas_mass = -1})), "offset 28: the mass -1"));
-  std::string boastful = whole;
-  boastful[7] = '\x7F';
-  EXPECT_TRUE(contains(refusal_of(boastful), "its header promises"));
+  std::string overcounted = whole;
+  overcounted[7] = '\x7F';
+  EXPECT_TRUE(contains(refusal_of(overcounted), "its header declares"));
 }
 
 std::string ply_start(std::string_view format) {
@@ -161,11 +165,30 @@ TEST(Ply, IsRefusedWithTheLineOrTheOffset) {
         "ply\nformat ascii 1.0\nelement vertex {}\nproperty float x\nproperty float y\nend_header\n{}", count,
         rows));
   };
-  EXPECT_TRUE(contains(text("99999999999999", "1 2\n"), "that its header promises"));
+  EXPECT_TRUE(contains(text("99999999999999", "1 2\n"), "that its header declares"));
   EXPECT_TRUE(contains(text("2", "1.000 2.000\n"), "truncated"));
   EXPECT_TRUE(contains(text("-1", ""), "line 3: '-1' is not a count"));
   EXPECT_TRUE(contains(text("2", "1 2\n3 nan\n"), "line 8: a value is not a finite"));
   EXPECT_TRUE(contains(text("1", "1 2 3\n"), "line 7: it has 3 values"));
+}
+
+TEST(SkipInvalid, DropsRowsThatAreNotFiniteInEveryFormatAndSaysHowMany) {
+  const std::endian order = std::endian::little;
+  for (const auto& [file, kept] : {std::pair{tipsy_file(order, 1, true, NAN), "1 2 3 4 5 6 1;7 8 9 0 0 0 3;"},
+                                   {gadget_file({.first_x = INFINITY}), "-1 -2 -3 0 0 0.5 8;"},
+                                   {binary_ply(order, NAN), "4 5 6 0 0 0 1;"},
+                                   {"x,y\n1,nan\n3,4\n", "3 4 0 0 0 0 1;"}}) {
+    EXPECT_TRUE(contains(refusal_of(file), "--skip-invalid"));
+    const OpenedFile opened = open_skipping_invalid(file);
+    EXPECT_EQ(listed(opened), kept);
+    EXPECT_TRUE(contains(assumptions_of(opened), "skipped 1 of"));
+  }
+  EXPECT_EQ(open_skipping_invalid(gadget_file({.first_x = NAN})).scene->origin.ids,
+            std::vector<std::int64_t>{12});
+  EXPECT_EQ(open_skipping_invalid(binary_ply(order, NAN)).scene->view.colours,
+            std::vector<std::uint32_t>{0x010203});
+  EXPECT_THROW(open_skipping_invalid(tipsy_file(order, 1, true, -2)), InputError);
+  EXPECT_THROW(open_skipping_invalid("x,y\n1,nan\n"), InputError);
 }
 
 }  // namespace

@@ -46,10 +46,29 @@ TEST(Tables, SayWhatTheyAssumed) {
   EXPECT_TRUE(contains(notes_of(summed), "as totals or averages: 1, from line 3"));
 }
 
+TEST(Tables, ReportTheUnitsThatTheyDeclare) {
+  const auto units = [](const std::string& text) {
+    Input input = Input::of_bytes(text + "\n1,2,3,4\n");
+    const auto [length, velocity, mass] = read_table(input).header_units;
+    return fmt::format("{}|{}|{}", length, velocity, mass);
+  };
+  for (const char* header :
+       {"x [pc],y [pc],vx (km/s),m_Msun", "x,y,vx,m\npc,pc,km/s,Msun", "x,y,vx,m\n#[pc],[pc],[km/s],[Msun]",
+        "# units: pc, km/s, Msun\nx,y,vx,m", "# Positions in pc, velocities in km/s, mass m in Msun.\nx,y,vx,m",
+        "x/pc,y/pc,vx_[km/s],mass(Msun)"}) {
+    EXPECT_EQ(units(header), "pc|km/s|Msun") << header;
+  }
+  EXPECT_EQ(units("x_km,y_km,vx_km_s,mass_kg"), "km|km_s|kg");
+  EXPECT_EQ(units("# lengths in kpc, masses in 1e10 Msun\nx,y,vx,m"), "kpc||1e10 Msun");
+  EXPECT_EQ(units("# units with G = 1; softening length\nx,y,vx,m"), "||");
+  EXPECT_EQ(units("# total mass 40 Msun within 2 pc\nx,y,vx,m"), "||");
+  EXPECT_TRUE(contains(assumptions_of(open_bytes("x [km],y [m]\n1,2\n")), "'km' and 'm'"));
+}
+
 TEST(Tables, WithNoHeaderAndThreeColumnsArePositions) {
   for (const char* form :
        {"1.5,2,3\n4,5,6", "1,5;2;3\n4;5;6\n", "1,5 2 3\n4 5 6\n", " 1.5\t\t2\t3\n4\t\t5\t6\n",
-        "2\n1.5, 2, 3\n4, 5, 6\n", "A cloud\n\n# the x and y of it\n1.5 2 3\n4 5 6\n"}) {
+        "2\n1.5, 2, 3\n4, 5, 6\n", "A point cloud\n\n# the x and y of it\n1.5 2 3\n4 5 6\n"}) {
     const OpenedFile opened = open_bytes(form);
     EXPECT_EQ(listed(opened), "1.5 2 3 0 0 0 1;4 5 6 0 0 0 1;") << form;
     EXPECT_TRUE(contains(notes_of(opened), "taken as x, y, z"));
@@ -97,7 +116,7 @@ TEST(Tables, AreRefusedWithTheLineAndTheCause) {
   EXPECT_TRUE(contains(error(std::string("ab\0c", 4)), "binary"));
 }
 
-TEST(Tables, LongerThanTheReadersWindowComeBackExactlyWithProgress) {
+TEST(Tables, LongerThanTheReadBufferRoundTripExactlyAndReportProgress) {
   Random random(3, 0, 0);
   const auto number = [&] { return random.bell<double>() * std::pow(10.0, random.between(-200.0, 200.0)); };
   BodyTable written;

@@ -10,7 +10,7 @@
 
 namespace motes::test {
 
-// Whatever format the bytes are in.
+// Opens the bytes as a file, in whichever format they are.
 inline OpenedFile open_bytes(std::string bytes, const std::string& columns = "") {
   Input input = Input::of_bytes(std::move(bytes));
   return open_input(input, "bytes", {.columns = columns});
@@ -20,7 +20,7 @@ inline std::string refusal_of(const std::string& bytes, const std::string& colum
   return error_of<InputError>([&] { open_bytes(bytes, columns); });
 }
 
-// "x y z vx vy vz mass;" for each, with every digit.
+// "x y z vx vy vz mass;" per body, at full precision.
 inline std::string listed(std::span<const Body> bodies) {
   std::string text;
   for (const auto& [at, velocity, mass] : bodies)
@@ -38,7 +38,19 @@ inline std::string notes_of(const OpenedFile& opened) {
   return all;
 }
 
-// Numbers in one byte order.
+// The warnings of the kind "assumed", one per line.
+inline std::string assumptions_of(const OpenedFile& opened) {
+  std::string all;
+  for (const auto& [kind, text] : opened.warnings) all += kind == "assumed" ? text + "\n" : "";
+  return all;
+}
+
+inline OpenedFile open_skipping_invalid(std::string bytes) {
+  Input input = Input::of_bytes(std::move(bytes));
+  return open_input(input, "bytes", {.skip_invalid = true});
+}
+
+// Builds a binary file in a given byte order.
 class Bytes {
  public:
   explicit Bytes(std::endian order) : order_(order) {}
@@ -49,10 +61,10 @@ class Bytes {
     return *this;
   }
 
-  // Between two copies of its length, as Fortran writes.
-  Bytes& add_record(const std::string& vertex) {
-    add<std::uint32_t>({static_cast<double>(vertex.size())}).text += vertex;
-    return add<std::uint32_t>({static_cast<double>(vertex.size())});
+  // A Fortran unformatted record: the data, with its length both before and after it.
+  Bytes& add_record(const std::string& data) {
+    add<std::uint32_t>({static_cast<double>(data.size())}).text += data;
+    return add<std::uint32_t>({static_cast<double>(data.size())});
   }
 
   std::string text;
