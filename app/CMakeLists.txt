@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(imgui REQUIRED)
 find_package(implot REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(reproc++ REQUIRED)
 find_package(Threads REQUIRED)
 
 # The lessons' own code is timed, so it is fully optimised.
@@ -15,7 +16,7 @@ motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp loop/*.cpp lab/
 list(FILTER app_sources EXCLUDE REGEX "/classroom/catalogue[.]cpp$")
 add_library(motes_app STATIC ${app_sources})
 target_link_libraries(motes_app
-  PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json Threads::Threads
+  PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json reproc++ Threads::Threads
   PRIVATE motes_lessons implot::implot)
 target_compile_options(motes_app PRIVATE ${MOTES_QUICK_FLAGS})
 target_precompile_headers(motes_app PRIVATE precompiled.hpp)

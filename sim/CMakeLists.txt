@@ -6,7 +6,7 @@ find_package(ZLIB REQUIRED)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 include_directories(SYSTEM ${UTFCPP_INCLUDE_DIR})
 
-# What the renderer may use too: utilities, the CUDA runtime's wrapper and the shared types. It knows no model.
+# The part that the renderer also uses: utilities, the CUDA runtime wrapper and the shared types, but no model.
 motes_glob(core_sources base/*.cpp core/*.cpp)
 add_library(motes_core STATIC ${core_sources} device/buffer.cpp device/monitor.cpp)
 target_link_libraries(motes_core PUBLIC motes_options fmt::fmt PRIVATE FastFloat::fast_float ${CMAKE_DL_LIBS})
@@ -42,7 +42,7 @@ motes_embed(motes_sim scenes ${model_scenes})
 motes_unite(motes_core)
 motes_unite(motes_sim)
 
-# What other projects link: one header, and a shared library that keeps all the above to itself.
+# What other projects link: one header, and a shared library that hides all the symbols above.
 add_library(motes_library SHARED library/library.cpp)
 add_library(motes::sim ALIAS motes_library)
 target_link_libraries(motes_library PRIVATE motes_sim)

@@ -50,7 +50,7 @@ void FrameWriter::start_encoder(bool gif) {
   // The prefix keeps a name from being taken for an option or an address.
   words.push_back("file:" + video_.emplace(name_.without_number()).draft().string());
   try {
-    encoder_.emplace(std::move(words));
+    encoder_.emplace(words);
   } catch (const std::system_error& error) {
     throw InputError(
         fmt::format("MP4 and GIF need ffmpeg, which could not be started: {}. Install it so that it is on the "

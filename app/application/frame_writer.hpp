@@ -5,7 +5,7 @@
 
 #include "app/application/numbered_name.hpp"
 #include "render/surface.hpp"
-#include "sim/base/platform.hpp"
+#include "sim/base/child_process.hpp"
 #include "sim/io/file.hpp"
 
 namespace motes {
@@ -33,7 +33,7 @@ class FrameWriter {
   NumberedName name_;
   std::int64_t frame_ = 0;
   std::optional<AtomicFile> video_;
-  std::optional<platform::Child> encoder_;  // after the file, so that it has ended when the draft is removed
+  std::optional<ChildProcess> encoder_;  // after the file, so that it has ended when the draft is removed
 };
 
 }  // namespace motes

@@ -9,7 +9,7 @@
 #include "app/lab/measurement.hpp"
 #include "embedded/lesson_recordings.hpp"
 #include "embedded/lesson_sources.hpp"
-#include "sim/base/platform.hpp"
+#include "sim/base/child_process.hpp"
 #include "sim/base/text.hpp"
 #include "sim/io/file.hpp"
 
@@ -39,8 +39,8 @@ std::vector<std::string> run_child(const std::string& program, std::string_view 
     Folder& operator=(const Folder&) = delete;
   } const folder;
   const fs::path output = folder.path / "output";
-  platform::Child child({program, "lesson", std::string(lesson), "--device", std::to_string(device),
-                         "--as-child", output.string()});
+  ChildProcess child({program, "lesson", std::string(lesson), "--device", std::to_string(device), "--as-child",
+                      output.string()});
   if (child.finish() != 0) throw std::runtime_error("the lesson's second process failed");
   return lines_of(read_file(output));
 }

@@ -6,12 +6,12 @@
 
 namespace motes {
 
-// A wrong call or bad input: the caller can mend it.
+// Wrong usage or bad input, which the caller can correct.
 struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Raised before anything is allocated.
+// Thrown before anything is allocated.
 struct TooManyParticles : InputError {
   TooManyParticles(const std::string& message, std::int64_t largest_count)
       : InputError(message), largest(largest_count) {}

@@ -6,8 +6,8 @@
 
 namespace motes {
 
-// How a loop moves numbers between arrays and a number type. This is the scalar's, one lane wide;
-// simd.hpp has the vectors'. One loop so serves both CPU backends.
+// Loads, stores and lane operations for a number type. This is the scalar version, one lane wide, and
+// sim/cpu/simd.hpp has the SIMD version, so one templated loop serves both CPU backends.
 template <class T>
 struct ScalarLanes {
   using Number = T;
@@ -16,11 +16,11 @@ struct ScalarLanes {
   static MOTES_HD T load(const T* from) { return *from; }
   static MOTES_HD void store(T value, T* to) { *to = value; }
 
-  static MOTES_HD void store_records(const Vec3<T>& position, T packed_colour, ParticleVertex* to) {
+  static MOTES_HD void store_vertices(const Vec3<T>& position, T packed_colour, ParticleVertex* to) {
     *to = make_vertex(position, packed_colour);
   }
 
-  // Lane k holds (first + k * stride) modulo 2^32, as a fraction of 2^32 cut to 24 bits.
+  // Lane k holds (first + k * stride) modulo 2^32, as a fraction of 2^32 truncated to 24 bits.
   static MOTES_HD T wrapping_ramp(std::uint32_t first, std::uint32_t /*stride*/) {
     return T(static_cast<std::int32_t>(first >> 8U)) * T(0x1p-24);
   }
@@ -31,14 +31,14 @@ struct ScalarLanes {
 
   static MOTES_HD T gather(const T* from, const std::uint32_t* indices) { return from[*indices]; }
 
-  // Writes first + k for each lane k that meets the condition, and perhaps a lane's worth beyond. Returns how
-  // many do.
+  // Stream compaction: writes first + k for each lane k that meets the condition, and returns how many do.
+  // It may overwrite up to a whole vector at `to`.
   static MOTES_HD std::uint32_t list(bool condition, std::uint32_t first, std::uint32_t* to) {
     *to = first;
     return condition ? 1 : 0;
   }
 
-  // The condition in the first `lanes`, at least one, and false in the rest.
+  // Masks off all but the first `lanes` lanes. `lanes` is at least 1.
   static MOTES_HD bool in_first(std::uint32_t /*lanes*/, bool condition) { return condition; }
 };
 

@@ -5,7 +5,7 @@
 
 #include "sim/base/macros.hpp"
 
-// What a law may do with a number, for float and double. sim/cpu/simd.hpp offers the same for vectors.
+// The operations that force laws use, for float and double. sim/cpu/simd.hpp overloads them for SIMD vectors.
 namespace motes {
 
 template <class T>
@@ -34,7 +34,7 @@ MOTES_HD double inverse_sqrt(double x) {
 #endif
 }
 
-// On the GPU, in float, it may be off in the last bit, and takes one instruction for a division's ten.
+// In float on the GPU this may be off in the last bit, but takes one instruction where a division takes ten.
 template <class N>
 MOTES_HD N reciprocal(N x) {
 #ifdef __CUDA_ARCH__
@@ -43,7 +43,7 @@ MOTES_HD N reciprocal(N x) {
   return N(1) / x;
 }
 
-// Likewise.
+// Likewise approximate in float on the GPU.
 MOTES_HD float quick_sqrt(float x) {
 #ifdef __CUDA_ARCH__
   float root = 0;
@@ -88,7 +88,7 @@ MOTES_HD N greater(N a, N b) {
   return select(b < a, a, b);
 }
 
-// 0 for what is not a number.
+// max(x, 0). NaN gives 0.
 template <class N>
 MOTES_HD N positive_part(N x) {
 #ifdef __CUDA_ARCH__

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <memory>
@@ -15,6 +16,8 @@
 #define NOMINMAX
 #include <io.h>
 #include <windows.h>
+// It needs windows.h first.
+#include <psapi.h>
 #else
 #include <dlfcn.h>
 #include <sys/resource.h>
@@ -54,7 +57,7 @@ void lower(std::optional<T>& limit, T value) {
   limit = std::min(limit.value_or(value), value);
 }
 
-// Version 2 of control groups, then version 1. File cache counts as free: the kernel gives it back.
+// Reads cgroup v2, then v1. Inactive page cache counts as free, because the kernel reclaims it.
 void read_group(const fs::path& folder, ContainerLimits& limits) {
   const auto cores = [&](std::optional<double> quota, std::optional<double> period) {
     if (quota && period && *quota > 0 && *period > 0) lower(limits.cores, *quota / *period);
@@ -122,29 +125,44 @@ int usable_cores() {
   return std::max(cores, 1);
 }
 
-std::uint64_t available_memory() {
+HostMemory host_memory() {
 #if defined(_WIN32)
   MEMORYSTATUSEX status{.dwLength = sizeof(MEMORYSTATUSEX)};
-  return GlobalMemoryStatusEx(&status) ? status.ullAvailPhys : 0;
+  PROCESS_MEMORY_COUNTERS process{};
+  if (!GlobalMemoryStatusEx(&status) || !GetProcessMemoryInfo(GetCurrentProcess(), &process, sizeof process))
+    return {};
+  return {.physical = static_cast<double>(status.ullAvailPhys),
+          .resident = static_cast<double>(process.WorkingSetSize),
+          .address_space = static_cast<double>(status.ullAvailPageFile)};
 #elif defined(__APPLE__)
-  return system_number("hw.memsize") / 2;  // macOS keeps little free, and makes room on demand
+  // macOS keeps little free and makes room on demand. This share includes whatever the process already holds.
+  return {.physical = static_cast<double>(system_number("hw.memsize") / 2)};
 #else
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
+  const auto own_bytes = [](const char* key) { return number_in("/proc/self/status", key).value_or(0) * 1024; };
   const auto kibibytes = number_in("/proc/meminfo", "MemAvailable:");
-  double available = kibibytes ? *kibibytes * 1024 : static_cast<double>(sysconf(_SC_AVPHYS_PAGES)) * page;
-  if (const auto free = own_limits().free_memory) available = std::min(available, static_cast<double>(*free));
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    const double mapped = number_in("/proc/self/statm").value_or(0) * page;
-    available = std::clamp(static_cast<double>(limit.rlim_cur) - mapped, 0.0, available);
+  HostMemory memory{
+      .physical = kibibytes ? *kibibytes * 1024 : static_cast<double>(sysconf(_SC_AVPHYS_PAGES)) * page,
+      .resident = own_bytes("VmRSS:") - own_bytes("RssFile:")};
+  if (const auto free = own_limits().free_memory)
+    memory.physical = std::min(memory.physical, static_cast<double>(*free));
+  for (const auto& [resource, used] : {std::pair{RLIMIT_AS, "VmSize:"}, {RLIMIT_DATA, "VmData:"}}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+      memory.address_space =
+          std::clamp(static_cast<double>(limit.rlim_cur) - own_bytes(used), 0.0, memory.address_space);
   }
-  return static_cast<std::uint64_t>(available);
+  return memory;
 #endif
+}
+
+std::uint64_t available_memory() {
+  return static_cast<std::uint64_t>(host_memory().available());
 }
 
 void prefer_large_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
 #ifdef __linux__
   constexpr std::size_t large_page = std::size_t{2} << 20U;
-  // Only advice: without large pages all works as before.
+  // Only a hint, so a failure does not matter.
   if (std::align(large_page, large_page, data, bytes) != nullptr)
     static_cast<void>(madvise(data, bytes, MADV_HUGEPAGE));
 #endif
@@ -200,6 +218,10 @@ bool sync_to_disk(std::FILE* file) {
   return _commit(_fileno(file)) == 0;
 }
 
+IgnoreBrokenPipe::IgnoreBrokenPipe() = default;
+IgnoreBrokenPipe::~IgnoreBrokenPipe() = default;
+void limit_open_files(int /*max_files*/) {}
+
 SharedLibrary::SharedLibrary(const char* /*unix_name*/, const char* windows_name)
     : handle_(LoadLibraryA(windows_name)) {}
 SharedLibrary::~SharedLibrary() {
@@ -218,6 +240,18 @@ int process_id() {
 }
 bool sync_to_disk(std::FILE* file) {
   return fsync(fileno(file)) == 0 || errno == EINVAL;
+}
+
+IgnoreBrokenPipe::IgnoreBrokenPipe() : previous_(std::signal(SIGPIPE, SIG_IGN)) {}
+IgnoreBrokenPipe::~IgnoreBrokenPipe() {
+  static_cast<void>(std::signal(SIGPIPE, previous_));
+}
+
+void limit_open_files(int max_files) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur <= static_cast<rlim_t>(max_files)) return;
+  limit.rlim_cur = static_cast<rlim_t>(max_files);
+  static_cast<void>(setrlimit(RLIMIT_NOFILE, &limit));  // lowering a soft limit is always permitted
 }
 
 SharedLibrary::SharedLibrary(const char* unix_name, const char* /*windows_name*/)

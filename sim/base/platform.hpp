@@ -1,70 +1,80 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 // Every call that differs between operating systems.
 namespace motes::platform {
 
 std::string cpu_name();
 
-// The cores that this process may use, by its affinity and its container's quota.
+// The number of cores that this process may use, given its affinity mask and its cgroup's CPU quota.
 int usable_cores();
 
-// Main memory that can be had without swapping, within the container's and the process's limits.
+// The state of host memory, in bytes.
+struct HostMemory {
+  double physical = 0;  // that can still be used without swapping, within the cgroup's limit
+  double resident = 0;  // this process's data in physical memory
+  double address_space = std::numeric_limits<double>::infinity();  // left under `ulimit -v` and `ulimit -d`
+
+  // What could be allocated and used after freeing `held` bytes. Pages that were never touched take address
+  // space but no physical memory, so freeing them returns only address space.
+  [[nodiscard]] double available(double held = 0) const {
+    return std::min(physical + std::min(held, resident), address_space + held);
+  }
+};
+HostMemory host_memory();
+
+// The same as host_memory().available().
 std::uint64_t available_memory();
 
-// Asks for large pages, where they must be asked for. Copies and streaming loops then miss the TLB far less.
+// Requests huge pages, on systems that need a request. Copies and streaming loops then miss the TLB far less.
 void prefer_large_pages(void* data, std::size_t bytes);
 
-// The largest cache of the CPU, or 0 if unknown.
+// The size of the CPU's largest cache, or 0 if unknown.
 std::uint64_t cpu_cache_bytes();
 
 bool has_display();
 bool is_terminal(std::FILE* stream);
 int process_id();
 
-// Empty counts as unset.
+// An environment variable. An empty one counts as unset.
 std::optional<std::string> environment(const char* name);
 
-// Pushes a file's data to the disk; false, with errno set, if that fails.
+// Flushes a file's data to the disk. Returns false, with errno set, on failure.
 bool sync_to_disk(std::FILE* file);
 
-// Replaces this process by itself with more variables, for settings that libraries read as they load.
-// A null value removes one. Returns only where that cannot be done.
+// Re-executes this program with extra environment variables, for settings that libraries read as they load.
+// A null value unsets the variable. Returns only if the program cannot be re-executed.
 using Variable = std::pair<const char*, const char*>;
 void restart_with(std::span<const Variable> variables, char** argv);
 
-// Where this user's settings belong. Nothing if the user has no home.
+// The folder for this user's settings, if the user has a home folder.
 std::optional<std::filesystem::path> settings_folder();
 
-// Another program, found on the PATH and started without a shell, that reads what is written to it.
-class Child {
+// While this lives, writing to a pipe whose reader has exited is an error instead of a fatal SIGPIPE.
+class IgnoreBrokenPipe {
  public:
-  // Throws std::system_error.
-  explicit Child(std::vector<std::string> words);
-  ~Child() { finish(); }
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-
-  // False if it has stopped reading.
-  [[nodiscard]] bool write(std::span<const std::uint8_t> bytes) const;
-
-  // Ends its input and waits. Its exit status, or -1.
-  int finish();
+  IgnoreBrokenPipe();
+  ~IgnoreBrokenPipe();
+  IgnoreBrokenPipe(const IgnoreBrokenPipe&) = delete;
+  IgnoreBrokenPipe& operator=(const IgnoreBrokenPipe&) = delete;
 
  private:
-  std::intptr_t process_ = -1;
-  int input_ = -1;
+  [[maybe_unused]] void (*previous_)(int) = nullptr;
 };
 
-// A library opened at run time, by its name on Unix or on Windows. It may be missing.
+// Lowers this process's soft limit on open files, if it is above `max_files`.
+void limit_open_files(int max_files);
+
+// A shared library loaded at run time. It is not an error if it is missing.
 class SharedLibrary {
  public:
   SharedLibrary(const char* unix_name, const char* windows_name);
@@ -79,7 +89,7 @@ class SharedLibrary {
   void* handle_;
 };
 
-// The limits in a control group's folder and in those above it, up to `root`.
+// The tightest limits of a cgroup and its ancestors, up to `root`.
 struct ContainerLimits {
   std::optional<double> cores;
   std::optional<std::uint64_t> free_memory;

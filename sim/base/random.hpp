@@ -6,8 +6,8 @@
 
 namespace motes {
 
-// Counter-based: the numbers depend only on the three keys, so any thread of either processor can make any
-// particle. The mixer is SplitMix64's.
+// A counter-based generator: the numbers depend only on the three keys, so any CPU or GPU thread can generate
+// any particle. The mixing function is SplitMix64's.
 class Random {
  public:
   MOTES_HD Random(std::uint64_t seed, std::uint64_t particle, std::uint64_t round)
@@ -25,7 +25,7 @@ class Random {
     return low + (high - low) * uniform<T>();
   }
 
-  // A bell curve of unit variance, cut off at three deviations.
+  // Approximately normal (Irwin-Hall), with unit variance and bounded at three standard deviations.
   template <class T>
   MOTES_HD T bell() {
     T sum = uniform<T>();

@@ -15,7 +15,8 @@ struct Summary {
 // Interpolates between ranks. `sorted` must not be empty.
 double quantile(std::span<const double> sorted, double fraction);
 
-// Half the 95% confidence interval of the median, over the median, from the quartiles as in a notched box plot.
+// The half-width of the median's 95% confidence interval, relative to the median. It is estimated from the
+// quartiles, as in a notched box plot.
 double median_uncertainty(std::vector<double> samples);
 
 struct LineFit {
@@ -24,10 +25,10 @@ struct LineFit {
   double slope_error = 0;  // one standard error; 0 for two points
 };
 
-// Least squares. It needs two different xs.
+// Least squares. It needs at least two distinct values of x.
 LineFit fit_line(std::span<const double> xs, std::span<const double> ys);
 
-// Both give zeros for no samples.
+// Both return zeros if there are no samples.
 double median(std::vector<double> samples);
 Summary summarise(std::vector<double> samples);
 

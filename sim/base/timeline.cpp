@@ -36,7 +36,8 @@ StageTimes StageTimes::operator*(double times) const {
 }
 
 StageTimes attribute_to_stages(std::span<const Span> spans, double begin_ms, double end_ms) {
-  // Draw outranks interop, because a map that overlaps drawing is waiting for it.
+  // Draw outranks interop, because a buffer mapping that overlaps drawing is only waiting for the drawing to
+  // end.
   constexpr std::array precedence{Stage::kernel, Stage::upload,  Stage::download,
                                   Stage::draw,   Stage::interop, Stage::ui};
   struct Edge {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-// The one measuring instrument: everything timed, on any processor, becomes a span on the steady clock.
+// All timing goes through here: work on any processor is recorded as a span on the steady clock.
 namespace motes {
 
 double now_ms();
@@ -19,10 +19,10 @@ inline constexpr std::array all_stages{Stage::kernel, Stage::upload, Stage::down
 
 std::string_view name_of(Stage stage);
 
-// Who did the work, and so which clock timed it.
+// The thread or GPU queue that did the work, which also determines the clock that timed it.
 enum class Track : std::uint8_t { window, worker, cuda, opengl };
 
-// What a stage did, counted from its code.
+// The work that a stage did, counted from its source code and not by hardware counters.
 struct Work {
   double bytes = 0;
   double flops = 0;
@@ -39,7 +39,7 @@ struct Work {
 
 struct Task {
   Stage stage = Stage::kernel;
-  const char* name = "";  // a literal
+  const char* name = "";  // must be a string literal
   Work work = {};
 
   [[nodiscard]] bool same_as(const Task& other) const {
@@ -56,7 +56,7 @@ struct Span {
   [[nodiscard]] double ms() const { return end_ms - begin_ms; }
 };
 
-// A range that profilers show, for as long as it lives.
+// An NVTX range for Nsight, which lasts for the lifetime of the object.
 class ProfilerRange {
  public:
   explicit ProfilerRange(const char* name);
@@ -65,7 +65,7 @@ class ProfilerRange {
   ProfilerRange& operator=(const ProfilerRange&) = delete;
 };
 
-// Collects spans. One thread uses it at a time.
+// Collects spans. Not thread-safe.
 class Timeline {
  public:
   void add(const Span& span) { spans_.push_back(span); }
@@ -98,11 +98,11 @@ class StageTimes {
   std::array<double, all_stages.size()> ms_{};
 };
 
-// Gives every instant from `begin_ms` to `end_ms` to exactly one stage: where spans overlap, to the first of
-// kernel, upload, download, draw, interop and UI; where there is none, to waiting.
+// Attributes every instant from `begin_ms` to `end_ms` to exactly one stage: where spans overlap, to the first
+// of kernel, upload, download, draw, interop and UI; where there is none, to waiting.
 StageTimes attribute_to_stages(std::span<const Span> spans, double begin_ms, double end_ms);
 
-// The spans of one task, added up.
+// The sum of all the spans of one task.
 struct TaskTotal {
   Task task;
   double ms = 0;

@@ -60,7 +60,7 @@ MOTES_HD T length(const Vec3<T>& a) {
   return std::sqrt(dot(a, a));
 }
 
-// Three arrays that hold one vector a particle.
+// One vector per particle, as a structure of arrays.
 template <class T>
 struct Vec3Array {
   T *x, *y, *z;

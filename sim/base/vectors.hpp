@@ -5,7 +5,7 @@
 #include "sim/base/vec3.hpp"
 #include "sim/device/buffer.hpp"
 
-// A vector for each particle, as three arrays of `stride` numbers in one buffer.
+// One vector per particle, stored as three arrays of `stride` numbers in one buffer.
 namespace motes {
 
 template <class T>

@@ -12,7 +12,8 @@
 // One that the user picks is applied in a separate pass afterwards, so that the integrators stay as they are.
 namespace motes {
 
-// `scene` stands for whichever the scene names. Those from `block` on show who computed each particle.
+// `scene` stands for whichever the scene names. Those from `block` on show which block, warp or CPU thread
+// computed each particle.
 enum class Colouring : std::uint8_t {
   scene,
   speed,
@@ -56,10 +57,10 @@ MOTES_HD float category_shade(std::uint64_t category) {
   return static_cast<float>(category % category_count * 3 % category_count) / (category_count - 1);
 }
 
-// Who ran a step's main loop for each particle.
+// Maps each particle to the CUDA block, warp or CPU thread that ran the step's main loop for it.
 struct Workers {
-  const std::uint8_t* log = nullptr;  // if it was only known as the loop ran: one for every `span` particles
-  std::int64_t span = 1;              // otherwise, the particles of a CUDA block
+  const std::uint8_t* log = nullptr;  // on the CPU: the thread that took each run of `span` particles
+  std::int64_t span = 1;              // on the GPU: the number of particles per block
   std::int64_t block_size = 1;
 
   [[nodiscard]] MOTES_HD std::uint64_t of(std::int64_t i, Colouring colouring) const {
@@ -70,7 +71,7 @@ struct Workers {
   }
 };
 
-// The colours that particles brought from their file.
+// Writes the per-particle colours that were read from the input file.
 struct FileColours {
   const std::uint32_t* colours;
 
@@ -79,14 +80,14 @@ struct FileColours {
   }
 };
 
-// `Own::shade(paint, i)` gives what only the model knows: group, density and age.
-template <class T, class Own>
+// `ModelShades::shade(colouring, i)` supplies the colourings that depend on the model: group, density and age.
+template <class T, class ModelShades>
 struct Recolourer {
   Colouring colouring;
   Vec3Array<T> velocity;
   T typical_speed;
   Workers workers;
-  Own own;
+  ModelShades model_shades;
 
   MOTES_HD void operator()(std::int64_t i, ParticleVertex* vertex) const {
     vertex->packed_colour = truncate(vertex->packed_colour) + pack_colour(0.0F, positive_part(shade(i)));
@@ -95,7 +96,8 @@ struct Recolourer {
   [[nodiscard]] MOTES_HD float shade(std::int64_t i) const {
     if (colouring == Colouring::speed)
       return float(shade_of(dot(velocity.get(i), velocity.get(i)), typical_speed * typical_speed));
-    return colouring >= Colouring::block ? category_shade(workers.of(i, colouring)) : own.shade(colouring, i);
+    return colouring >= Colouring::block ? category_shade(workers.of(i, colouring))
+                                         : model_shades.shade(colouring, i);
   }
 };
 

@@ -6,7 +6,7 @@
 
 #include "sim/base/vec3.hpp"
 
-// The walls and obstacles of a scene: a box, and solids in it.
+// The walls and obstacles of a scene: a box, and the solids inside it.
 namespace motes {
 
 enum class Form : std::uint8_t { sphere, pillar, plane, hourglass };
@@ -23,13 +23,13 @@ struct Solid {
   T neck = 0;
   Vec3<T> velocity{0, 0, 0};
 
-  // Of an hourglass, at a height above its centre.
+  // An hourglass's inner radius, at a height above its centre.
   [[nodiscard]] MOTES_HD T bore(T height) const {
     return neck + (radius - neck) * height * height / (height * height + T(0.5) * radius * radius);
   }
 };
 
-// From a wall to a point.
+// The signed distance from a wall to a point, with the wall's normal and velocity there.
 template <class T>
 struct Gap {
   T distance;  // negative inside the wall
@@ -46,14 +46,15 @@ MOTES_HD Gap<T> gap_to(const Solid<T>& solid, const Vec3<T>& point) {
   const T distance = length(away);
   const Vec3<T> outwards = distance > 0 ? away * (1 / distance) : Vec3<T>{1, 0, 0};
   if (solid.form != Form::hourglass) return {distance - solid.radius, outwards, solid.velocity};
-  // To the tangent at the point's own height, which is exact at the glass.
-  const T spread = height * height + T(0.5) * solid.radius * solid.radius;
-  const T slope = (solid.radius - solid.neck) * height * solid.radius * solid.radius / (spread * spread);
-  const T lean = inverse_sqrt(1 + slope * slope);
-  return {(solid.bore(height) - distance) * lean, (Vec3<T>{0, 0, slope} - outwards) * lean, solid.velocity};
+  // The distance to the tangent at the point's height: an approximation that is exact on the surface.
+  const T denominator = height * height + T(0.5) * solid.radius * solid.radius;
+  const T slope =
+      (solid.radius - solid.neck) * height * solid.radius * solid.radius / (denominator * denominator);
+  const T cosine = inverse_sqrt(1 + slope * slope);
+  return {(solid.bore(height) - distance) * cosine, (Vec3<T>{0, 0, slope} - outwards) * cosine, solid.velocity};
 }
 
-// The container at one instant, by value, as a kernel takes it.
+// The container at one instant, as a value that can be passed to a kernel.
 template <class T>
 struct Walls {
   static constexpr int most_solids = 4;
@@ -62,14 +63,14 @@ struct Walls {
   Solid<T> solids[most_solids];
   int solid_count = 0;
 
-  // The nearer of the box's two faces across an axis.
+  // The nearer of the box's two faces normal to `axis`.
   [[nodiscard]] MOTES_HD Gap<T> face(const Vec3<T>& axis, const Vec3<T>& point) const {
     const T above = dot(point - low, axis);
     const T below = dot(high - point, axis);
     return {lesser(above, below), axis * (above < below ? T(1) : T(-1)), {0, 0, 0}};
   }
 
-  // Calls `visitor.meet(gap)` for the solids, and then the box.
+  // Calls `visitor.meet(gap)` for each solid, and then for each axis of the box.
   template <class Visitor>
   MOTES_HD void visit(const Vec3<T>& point, Visitor& visitor) const {
     for (int k = 0; k < solid_count; ++k) visitor.meet(gap_to(solids[k], point));

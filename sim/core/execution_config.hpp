@@ -28,15 +28,15 @@ inline std::size_t size_of(Precision precision) {
   return precision == Precision::f64 ? sizeof(double) : sizeof(float);
 }
 
-// Where a step is computed and how its results travel. It never changes the physics.
+// Where a step is computed and how its vertices reach OpenGL. It never changes the physics.
 struct ExecutionConfig {
   Backend backend = Backend::cpu;
   Transfer transfer = Transfer::interop;  // gpu only
   int threads = 1;                        // cpu only
   int device = 0;                         // gpu only
   int block_size = 256;                   // gpu only
-  int steps_per_transfer = 1;             // how many steps a round trip carries
-  bool stage_timers = true;               // off only to measure what CUDA events and OpenGL queries cost
+  int steps_per_transfer = 1;             // the steps between upload and download in round-trip mode
+  bool stage_timers = true;               // off only to measure the overhead of CUDA events and OpenGL queries
 
   [[nodiscard]] bool on_gpu() const { return backend == Backend::gpu; }
   [[nodiscard]] bool uses(Transfer mode) const { return on_gpu() && transfer == mode; }

@@ -21,10 +21,10 @@ namespace motes {
 
 class GpuQueue;
 
-// Lets another thread watch and stop long work.
+// Lets another thread follow the progress of a long job, and cancel it.
 class JobControl {
  public:
-  // Work that changes particles in place cannot be undone. It finishes the first `keep` and drops the rest.
+  // An in-place update cannot be undone, so it finishes the first `keep` particles and discards the rest.
   void cancel(std::int64_t keep = 0) {
     keep_ = keep;
     cancel_at_ms_ = 0;
@@ -55,7 +55,7 @@ class JobControl {
   std::atomic<double> progress_ = 0;
 };
 
-// What the user changes from frame to frame, at no cost to the set-up.
+// Input that may change on every frame without reconfiguring the simulation.
 struct UserInput {
   Colouring colouring = Colouring::scene;
   MouseForce mouse_force;
@@ -70,7 +70,7 @@ struct StepContext {
   Colouring colouring;
 };
 
-// One model's loops on one processor. It owns only scratch, so a new one can take over any state.
+// One model's loops on one processor. It owns only scratch memory, so a new one can take over any state.
 // GPU steppers queue their work; the caller waits for it.
 class Stepper {
  public:
@@ -79,41 +79,43 @@ class Stepper {
   Stepper& operator=(const Stepper&) = delete;
   virtual ~Stepper() = default;
 
-  // Makes particles [state.count, setup.count), raising state.count as far as it gets before a cancellation.
+  // Generates particles [state.count, config.count). If cancelled, state.count says how far it got.
   virtual void generate(const StepContext& context) = 0;
 
-  // The particles or the parameters were changed from outside.
+  // Called when the particles or the parameters have been changed from outside.
   virtual void invalidate() {}
 
-  // Allocates scratch and computes what the first step needs. False if cancelled.
+  // Allocates scratch memory and computes what the first step needs. False if cancelled.
   virtual bool prime(const StepContext& /*context*/) { return true; }
 
-  // The stages before integration, which leave the state alone. False if cancelled.
+  // The stages before integration, which do not modify the state. False if cancelled.
   virtual bool prepare(const StepContext& /*context*/) { return true; }
 
-  // Advances the particles and packs their records. `ranges` cover them all, in order.
+  // Advances the particles and writes their vertices. `ranges` cover them all, in order.
   virtual void integrate(const StepContext& context, VertexRanges ranges) = 0;
 
+  // Writes the vertices without advancing.
   virtual void pack(const StepContext& context, VertexRanges ranges) = 0;
 
-  // Recolours records that have just been packed, by `context.paint`.
+  // Recolours vertices that have just been written, according to `context.colouring`.
   virtual void recolour(const StepContext& context, VertexRanges ranges) = 0;
 
   [[nodiscard]] virtual Outline outline(const StepContext& /*context*/) const { return {}; }
 
-  // What the model computes at the present positions, by id. Empty if cancelled, or if it has none to give.
+  // The accelerations at the current positions, in order of id. Empty if cancelled or not supported.
   virtual std::vector<Vec3d> accelerations(const StepContext& /*context*/) { return {}; }
 
   [[nodiscard]] virtual std::size_t scratch_bytes() const { return 0; }
 
-  // On the GPU: the share of a multiprocessor's warps that the last step's main kernel could fill.
+  // On the GPU: the theoretical occupancy of the last step's main kernel, from 0 to 1.
   [[nodiscard]] virtual std::optional<double> occupancy() const { return std::nullopt; }
 };
 
-template <class T, class Own>
-Recolourer<T, Own> make_recolourer(const StepContext& context, const Workers& workers, const Own& own) {
+template <class T, class ModelShades>
+Recolourer<T, ModelShades> make_recolourer(const StepContext& context, const Workers& workers,
+                                           const ModelShades& model_shades) {
   return {context.colouring, context.state.particles<T>().velocity,
-          T(context.config.scene->view.look.typical_speed()), workers, own};
+          T(context.config.scene->view.look.typical_speed()), workers, model_shades};
 }
 
 inline Task recolour_task(const StepContext& context) {
@@ -122,10 +124,10 @@ inline Task recolour_task(const StepContext& context) {
           {.bytes = 2.0 * sizeof(ParticleVertex) * static_cast<double>(context.state.count)}};
 }
 
-// The nearest to `wanted` that means something for a set-up.
+// The colouring closest to `wanted` that the configuration supports.
 Colouring supported_colouring(Colouring wanted, const SimulationConfig& config);
 
-// For models that sort, whose indices have 32 bits: half the bytes to move.
+// The limit for models that sort. Their indices have 32 bits, which halves the bytes to move.
 inline constexpr std::int64_t max_sortable = 2'000'000'000;
 
 using MakeStepper = std::function<std::unique_ptr<Stepper>(const SimulationConfig&)>;
@@ -135,7 +137,7 @@ struct SceneText {
   std::string toml;
 };
 
-// A kind of physics, and how to step it. It owns all its data, so one can be made while the program runs.
+// A kind of physics, and how to step it. It owns all its data, so one can be created at run time.
 struct Model {
   std::string name;
   std::string family;                  // models of one family can run each other's scenes
@@ -144,9 +146,10 @@ struct Model {
   Columns columns = {};
   bool has_cells = false;       // for Stepper::outline
   bool grows_in_place = false;  // otherwise a new count restarts the scene
-  int scratch_numbers = 0;      // a particle, in the state's precision
+  int scratch_numbers = 0;      // per particle, in the state's precision
   double cost_exponent = 1;     // a step's time grows as this power of the count
-  double count_per_core = 0;    // what one core, or one of a GPU's multiprocessors, steps in a few milliseconds
+  // How many particles one core, or one GPU multiprocessor, steps in a few milliseconds.
+  double count_per_core = 0;
   double count_per_multiprocessor = 0;
   std::int64_t max_particles = std::numeric_limits<std::int64_t>::max();
   std::function<Resolution(const SimulationConfig&)> resolve = nullptr;
@@ -156,11 +159,11 @@ struct Model {
   MakeStepper make_gpu = nullptr;
 };
 
-// Makes a Kind<Before..., float> or a Kind<Before..., double>.
-template <template <class...> class Kind, class... Before>
+// Makes an AnyStepper<Leading..., float> or an AnyStepper<Leading..., double>.
+template <template <class...> class AnyStepper, class... Leading>
 std::unique_ptr<Stepper> make_in_precision(const SimulationConfig& config) {
-  if (config.precision == Precision::f64) return std::make_unique<Kind<Before..., double>>();
-  return std::make_unique<Kind<Before..., float>>();
+  if (config.precision == Precision::f64) return std::make_unique<AnyStepper<Leading..., double>>();
+  return std::make_unique<AnyStepper<Leading..., float>>();
 }
 
 // A model's GPU factory exists only in builds with CUDA.

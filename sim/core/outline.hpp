@@ -6,7 +6,7 @@
 
 namespace motes {
 
-// Lines that show how a model divides space: two points each.
+// Line segments, two points each, that show a model's spatial subdivision.
 using Outline = std::vector<Vec3<float>>;
 
 // The twelve edges of a box.

@@ -20,14 +20,14 @@ struct ParameterSpec {
   std::string unit = {};
   std::string help;
   double initial = 0;
-  double low = 0;  // the valid range, ends included
+  double low = 0;  // the valid range, inclusive
   double high = 0;
   Slider slider = Slider::linear;
   double slider_low = 0;
   double slider_high = 1;
   std::vector<std::string> choices = {};  // if any, the value is an index into them
   bool affects_cost = false;              // timings taken at different values are kept apart
-  bool restarts = false;                  // a running scene cannot take a new value
+  bool restarts = false;                  // changing it restarts the scene
 
   [[nodiscard]] std::vector<std::string_view> choice_names() const { return {choices.begin(), choices.end()}; }
 };
@@ -55,7 +55,7 @@ class Parameters {
   void set(std::string_view name, std::string_view text);
   void assign(std::string_view key_equals_value);
 
-  // Whether those that restart a scene are the same.
+  // Whether all the parameters that restart a scene are equal.
   [[nodiscard]] bool starts_like(const Parameters& other) const;
 
   bool operator==(const Parameters& other) const { return specs_ == other.specs_ && values_ == other.values_; }

@@ -7,13 +7,13 @@
 
 namespace motes {
 
-// All that the renderer learns about a particle.
+// The vertex format: all that the renderer knows about a particle.
 struct alignas(16) ParticleVertex {
   float x, y, z;
-  float packed_colour;  // the whole part is the brightness, 0 to 255; the fraction is the place in the palette
+  float packed_colour;  // integer part: the brightness, 0 to 255; fraction: the position in the palette
 };
 
-// A negative tone is a colour of the particle's own, as 0xRRGGBB. A float holds all 24 bits.
+// A negative packed colour encodes an explicit 0xRRGGBB colour. A float holds all 24 bits exactly.
 MOTES_HD float pack_rgb(std::uint32_t colour) {
   return -1 - static_cast<float>(colour & 0xFFFFFFU);
 }
@@ -29,13 +29,13 @@ MOTES_HD ParticleVertex make_vertex(const Vec3<T>& position, T packed_colour) {
   return {float(position.x), float(position.y), float(position.z), float(packed_colour)};
 }
 
-// A shade that is one half where `value` equals `typical`, and never saturates.
+// A palette position that is one half where `value` equals `typical`, and never saturates.
 template <class N>
 MOTES_HD N shade_of(N value, N typical) {
   return value / (value + typical);
 }
 
-// Where the records of particles [first, first + count) go. With no `vertices`, they are not wanted.
+// Where to write the vertices of particles [first, first + count). If `vertices` is null, none are written.
 struct VertexRange {
   std::int64_t first = 0;
   std::int64_t count = 0;

@@ -10,9 +10,10 @@ namespace {
 
 constexpr std::size_t mass_array = 6;
 
-// Calls `use(value, quantity)` for one array's quantity of each body. The choice is made outside the loop.
+// Calls `use(value, member)` with each element of one array and the matching member of its body. The member
+// is selected outside the loop.
 template <class T, class AnyBody, class Use>
-void pair_up(std::size_t array, std::vector<T>& values, std::span<AnyBody> bodies, const Use& use) {
+void zip_with_bodies(std::size_t array, std::vector<T>& values, std::span<AnyBody> bodies, const Use& use) {
   if (array == mass_array) {
     for (std::size_t i = 0; i < bodies.size(); ++i) use(values[i], bodies[i].mass);
     return;
@@ -28,7 +29,7 @@ void read_arrays(std::span<const Buffer> arrays, std::int64_t first, std::span<B
   for (std::size_t array = 0; array < arrays.size(); ++array) {
     copy_bytes(values.data(), MemorySpace::pageable, arrays[array].data<T>() + first, arrays[array].space(),
                values.size() * sizeof(T));
-    pair_up(array, values, bodies, [](T value, double& quantity) { quantity = value; });
+    zip_with_bodies(array, values, bodies, [](T value, double& quantity) { quantity = value; });
   }
 }
 
@@ -36,7 +37,7 @@ template <class T>
 void write_arrays(std::span<const Buffer> arrays, std::int64_t first, std::span<const Body> bodies) {
   std::vector<T> values(bodies.size());
   for (std::size_t array = 0; array < arrays.size(); ++array) {
-    pair_up(array, values, bodies, [](T& value, double quantity) { value = static_cast<T>(quantity); });
+    zip_with_bodies(array, values, bodies, [](T& value, double quantity) { value = static_cast<T>(quantity); });
     copy_bytes(arrays[array].data<T>() + first, arrays[array].space(), values.data(), MemorySpace::pageable,
                values.size() * sizeof(T));
   }
@@ -59,7 +60,7 @@ std::size_t State::bytes() const {
 void State::set_capacity(std::int64_t capacity) {
   capacity = round_up(capacity, array_padding);
   count = std::min(count, capacity);
-  capacity_ = std::min(capacity_, capacity);  // what every array has, should one fail to grow
+  capacity_ = std::min(capacity_, capacity);  // stays valid for every array if an allocation fails
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
     Buffer moved(space_, bytes_for(i, capacity));
     copy_bytes(moved.data(), space_, arrays_[i].data(), space_, used_bytes(i));
@@ -118,7 +119,7 @@ void State::read(std::int64_t first, std::span<Body> bodies) const {
 }
 
 void State::for_chunks(const std::function<void(std::int64_t first, std::span<Body>)>& use) const {
-  // Few enough for the cache; but each copy from a GPU has a price.
+  // Small enough to stay in cache, but larger on the GPU, where each copy has a fixed cost.
   const std::int64_t size = space_ == MemorySpace::device ? 1 << 18 : 1 << 12;
   std::vector<Body> chunk;
   for (std::int64_t first = 0; first < count; first += size) {
@@ -136,10 +137,10 @@ void State::write(std::int64_t first, std::span<const Body> bodies) {
   (precision_ == Precision::f64 ? write_arrays<double>
                                 : write_arrays<float>)(arrays().first(numbers_in(columns_)), first, stored);
   if (!columns_.id) return;
-  std::vector<std::uint32_t> places(bodies.size());
-  std::iota(places.begin(), places.end(), static_cast<std::uint32_t>(first));
-  copy_bytes(ids() + first, space_, places.data(), MemorySpace::pageable,
-             places.size() * sizeof(std::uint32_t));
+  std::vector<std::uint32_t> indices(bodies.size());
+  std::iota(indices.begin(), indices.end(), static_cast<std::uint32_t>(first));
+  copy_bytes(ids() + first, space_, indices.data(), MemorySpace::pageable,
+             indices.size() * sizeof(std::uint32_t));
 }
 
 }  // namespace motes

@@ -11,7 +11,7 @@
 
 namespace motes {
 
-// Arrays are this many elements long, or a multiple, so that SIMD loops need no remainder.
+// Array lengths are multiples of this, so that SIMD loops need no remainder loop.
 inline constexpr std::int64_t array_padding = 64;
 
 constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
@@ -20,7 +20,7 @@ constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
 
 // What a particle has besides its position and velocity.
 struct Columns {
-  enum class Size : std::uint8_t { none, mass, radius };  // a radius stands for a ball of density 1
+  enum class Size : std::uint8_t { none, mass, radius };  // a radius implies a sphere of density 1
 
   Size size = Size::none;
   bool id = false;  // for models that reorder their particles
@@ -43,7 +43,7 @@ struct Particles {
   }
 };
 
-// The particles, one array a quantity, in internal units, in the memory of the processor that steps them.
+// Particle state: a structure of arrays in internal units, kept in the memory of the processor that steps it.
 class State {
  public:
   State() = default;
@@ -55,7 +55,7 @@ class State {
 
   std::int64_t count = 0;
   double time = 0;
-  double container_clock = 0;  // the time by which solids move. A parameter sets its pace
+  double container_clock = 0;  // drives the moving solids; the parameter `pace` sets its rate
 
   [[nodiscard]] MemorySpace space() const { return space_; }
   [[nodiscard]] std::int64_t capacity() const { return capacity_; }
@@ -69,26 +69,26 @@ class State {
     return {{array(0), array(1), array(2)}, {array(3), array(4), array(5)}, array(6), ids()};
   }
 
-  // Keeps the particles that fit. One array moves at a time, so it needs little room to spare.
+  // Keeps the particles that fit. It reallocates one array at a time, to limit peak memory.
   void set_capacity(std::int64_t capacity);
   // After a failure to grow, some arrays are longer than the others.
   [[nodiscard]] bool is_uneven() const {
     return bytes() > bytes_per_particle(precision_, columns_) * static_cast<std::size_t>(capacity_);
   }
-  // SIMD loops run on past the last particle, and stray bits there could be slow denormals.
+  // SIMD loops read past the last particle, and uninitialised values there could be slow denormals.
   void clear_padding();
   [[nodiscard]] State copy_to(MemorySpace space) const;
 
-  // Takes the particles and the clocks of a state with the same columns, in any space and precision.
+  // Copies the particles and the clocks of a state with the same columns, in any space and precision.
   void assign(const State& other);
 
-  // A copy in main memory, with every particle at the place of its id.
+  // A copy in host memory, sorted by id.
   [[nodiscard]] State in_id_order() const;
 
   void read(std::int64_t first, std::span<Body> bodies) const;
   void write(std::int64_t first, std::span<const Body> bodies);
 
-  // Reads all the particles, some at a time.
+  // Reads all the particles, in chunks.
   void for_chunks(const std::function<void(std::int64_t first, std::span<Body>)>& use) const;
 
  private:

@@ -4,7 +4,7 @@
 
 namespace motes {
 
-// Where a step's draw records go. It is opened as late as possible, after the step's earlier stages.
+// The destination of a step's vertices. It is opened as late as possible, after the step's earlier stages.
 class VertexSink {
  public:
   VertexSink() = default;
@@ -15,7 +15,7 @@ class VertexSink {
   // The ranges are in the stepping processor's memory, with room for the state's padding on the CPU.
   virtual VertexRanges open(const StepContext& context) = 0;
 
-  // Returns when the records have arrived.
+  // Returns when the vertex transfer is complete.
   virtual void close(const StepContext& context) = 0;
 };
 

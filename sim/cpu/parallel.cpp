@@ -11,7 +11,7 @@
 namespace motes::cpu {
 namespace {
 
-// An exception may not leave a parallel region, so the first is kept until the team has met again.
+// An exception may not leave a parallel region, so the first is stored and rethrown after the join.
 class FirstError {
  public:
   template <class Work>
@@ -33,16 +33,17 @@ class FirstError {
 
 }  // namespace
 
-void for_shares(int threads, std::int64_t begin, std::int64_t end, std::int64_t least, const RangeBody& body) {
+void for_shares(int threads, std::int64_t begin, std::int64_t end, std::int64_t min_items,
+                const RangeBody& body) {
   if (begin >= end) return;
-  const std::int64_t shares = std::clamp<std::int64_t>((end - begin) / least, 1, threads);
+  const std::int64_t shares = std::clamp<std::int64_t>((end - begin) / min_items, 1, threads);
   if (shares == 1) {
     body(begin, end);
     return;
   }
   const std::int64_t size = round_up((end - begin + shares - 1) / shares, array_padding);
   FirstError error;
-  // The team keeps its size whatever the number of shares: resizing it would end and start threads.
+  // The team keeps its size whatever the number of shares: resizing it would destroy and create threads.
 #pragma omp parallel for schedule(static, 1) num_threads(threads)
   for (std::int64_t share = 0; share < shares; ++share) {
     const std::int64_t first = begin + share * size;
@@ -53,10 +54,10 @@ void for_shares(int threads, std::int64_t begin, std::int64_t end, std::int64_t 
 
 bool for_pieces(int threads, std::int64_t pieces, const std::function<bool(std::int64_t piece)>& body) {
   std::atomic<std::int64_t> next = 0;
-  std::atomic<bool> whole = true;
+  std::atomic<bool> complete = true;
   const auto work = [&] {
-    for (std::int64_t piece = next++; piece < pieces && whole; piece = next++) {
-      if (!body(piece)) whole = false;
+    for (std::int64_t piece = next++; piece < pieces && complete; piece = next++) {
+      if (!body(piece)) complete = false;
     }
   };
   if (threads == 1 || pieces == 1) {
@@ -67,12 +68,12 @@ bool for_pieces(int threads, std::int64_t pieces, const std::function<bool(std::
     error.guard(work);
     error.rethrow();
   }
-  return whole;
+  return complete;
 }
 
-void for_records(int threads, const VertexRange& range, const std::function<void(const VertexRange&)>& body,
-                 std::int64_t least) {
-  for_shares(range.count < least ? 1 : threads, 0, range.count, 2048,
+void for_vertices(int threads, const VertexRange& range, const std::function<void(const VertexRange&)>& body,
+                  std::int64_t min_items) {
+  for_shares(range.count < min_items ? 1 : threads, 0, range.count, 2048,
              [&](std::int64_t begin, std::int64_t end) { body(range.part(begin, end - begin)); });
 }
 

@@ -1,5 +1,5 @@
-// A SIMD vector as a number that laws can compute with. Highway compiles it once for each instruction set,
-// so it takes Highway's toggling guard.
+// A SIMD vector as a number type for the force laws. Highway compiles it once per instruction set, so it
+// needs Highway's toggling include guard.
 #if defined(MOTES_SIMD_HPP) == defined(HWY_TARGET_TOGGLE)
 #ifdef MOTES_SIMD_HPP
 #undef MOTES_SIMD_HPP
@@ -72,7 +72,8 @@ inline Simd<float> refine_inverse_sqrt(Simd<float> x, Simd<float> guess) {
   return guess * Simd<float>(0.5) * (Simd<float>(3) - x * guess * guess);
 }
 
-// Good to 11 bits or more, so that one Newton step brings it to float's precision. Only x86 starts so well.
+// Accurate to at least 11 bits, so that one Newton step reaches float's precision. Only x86's instruction is
+// that accurate by itself.
 inline Simd<float> estimate_inverse_sqrt(Simd<float> x) {
   const Simd<float> guess(hn::ApproximateReciprocalSqrt(x.raw));
   if constexpr (HWY_ARCH_X86 && HWY_TARGET < HWY_EMU128) return guess;
@@ -105,7 +106,7 @@ struct SimdLanes {
   static Number load(const T* from) { return Number(hn::LoadU(Tag<T>(), from)); }
   static void store(Number value, T* to) { hn::StoreU(value.raw, Tag<T>(), to); }
 
-  static void store_records(const Vec3<Number>& position, Number packed_colour, ParticleVertex* to) {
+  static void store_vertices(const Vec3<Number>& position, Number packed_colour, ParticleVertex* to) {
     hn::StoreInterleaved4(narrow(position.x), narrow(position.y), narrow(position.z), narrow(packed_colour),
                           Floats(), &to->x);
   }
@@ -127,11 +128,11 @@ struct SimdLanes {
   static T total(Number value) { return hn::ReduceSum(Tag<T>(), value.raw); }
 
   static Number gather(const T* from, const std::uint32_t* indices) {
-    const auto places = hn::BitCast(hn::RebindToSigned<Words>(), hn::LoadU(Words(), indices));
+    const auto offsets = hn::BitCast(hn::RebindToSigned<Words>(), hn::LoadU(Words(), indices));
     if constexpr (std::is_same_v<T, float>) {
-      return Number(hn::GatherIndex(Tag<T>(), from, places));
+      return Number(hn::GatherIndex(Tag<T>(), from, offsets));
     } else {
-      return Number(hn::GatherIndex(Tag<T>(), from, hn::PromoteTo(hn::RebindToSigned<Tag<T>>(), places)));
+      return Number(hn::GatherIndex(Tag<T>(), from, hn::PromoteTo(hn::RebindToSigned<Tag<T>>(), offsets)));
     }
   }
 

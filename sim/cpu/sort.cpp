@@ -10,8 +10,8 @@ namespace motes::cpu {
 template <class Key>
 void Sorter<Key>::sort(int threads, int bits) {
   const std::size_t count = items.size();
-  const int widest = count < 4096 ? 8 : 11;
-  const int passes = std::max((bits + widest - 1) / widest, 1);
+  const int max_width = count < 4096 ? 8 : 11;
+  const int passes = std::max((bits + max_width - 1) / max_width, 1);
   const int width = (bits + passes - 1) / passes;
   const std::size_t digits = std::size_t{1} << width;
   const auto shares = std::clamp<std::size_t>(count / 8192, 1, static_cast<std::size_t>(threads));
@@ -21,21 +21,21 @@ void Sorter<Key>::sort(int threads, int bits) {
     const auto for_items = [&](const auto& use) {
       for_pieces(threads, static_cast<std::int64_t>(shares), [&](std::int64_t piece) {
         const auto share = static_cast<std::size_t>(piece);
-        std::uint32_t* const places = &places_[share * digits];
+        std::uint32_t* const offsets = &offsets_[share * digits];
         const std::size_t end = count * (share + 1) / shares;
         for (std::size_t i = count * share / shares; i < end; ++i)
-          use(items[i], places[(items[i].key >> shift) & (digits - 1)]);
+          use(items[i], offsets[(items[i].key >> shift) & (digits - 1)]);
         return true;
       });
     };
-    places_.assign(shares * digits, 0);
-    for_items([](const Item& /*item*/, std::uint32_t& place) { ++place; });
+    offsets_.assign(shares * digits, 0);
+    for_items([](const Item& /*item*/, std::uint32_t& offset) { ++offset; });
     std::uint32_t before = 0;
     for (std::size_t digit = 0; digit < digits; ++digit) {
       for (std::size_t share = 0; share < shares; ++share)
-        before += std::exchange(places_[share * digits + digit], before);
+        before += std::exchange(offsets_[share * digits + digit], before);
     }
-    for_items([to = spare_.data()](const Item& item, std::uint32_t& place) { to[place++] = item; });
+    for_items([to = spare_.data()](const Item& item, std::uint32_t& offset) { to[offset++] = item; });
     items.swap(spare_);
   }
 }

@@ -5,7 +5,7 @@
 
 namespace motes::cpu {
 
-// A stable radix sort on all threads. Its result does not depend on their number.
+// A stable radix sort that runs in parallel. The result does not depend on the number of threads.
 template <class Key>
 class Sorter {
  public:
@@ -14,7 +14,7 @@ class Sorter {
     std::uint32_t index;
   };
 
-  // To be filled before `sort`, and read after it.
+  // Fill this before `sort`, and read it afterwards.
   std::vector<Item> items;
 
   // By the lowest `bits` of the keys.
@@ -24,7 +24,7 @@ class Sorter {
 
  private:
   std::vector<Item> spare_;
-  std::vector<std::uint32_t> places_;  // for each share and digit
+  std::vector<std::uint32_t> offsets_;  // the histogram, then the output offsets, per thread and digit
 };
 
 }  // namespace motes::cpu

@@ -17,7 +17,7 @@ inline unsigned blocks_for(std::int64_t items, std::int64_t per_block) {
   return static_cast<unsigned>((items + per_block - 1) / per_block);
 }
 
-// Queues `kernel` with at least `threads` threads: the last block has some to spare.
+// Queues `kernel` with at least `threads` threads: the last block may have surplus threads.
 template <class... Parameters, class... Arguments>
 void launch(const StepContext& context, void (*kernel)(Parameters...), std::int64_t threads,
             const Arguments&... arguments) {
@@ -27,7 +27,7 @@ void launch(const StepContext& context, void (*kernel)(Parameters...), std::int6
   check(cudaGetLastError(), "launching a kernel");
 }
 
-// Times `kernel(arguments..., range)`, with a thread a particle, over all the ranges.
+// Times `kernel(arguments..., range)`, with one thread per particle, over all the ranges.
 template <class... Parameters, class... Arguments>
 void launch_over(const StepContext& context, const Task& task, VertexRanges ranges,
                  void (*kernel)(Parameters...), const Arguments&... arguments) {
@@ -36,32 +36,34 @@ void launch_over(const StepContext& context, const Task& task, VertexRanges rang
   });
 }
 
-template <class AnyPainter>
-__global__ void recolour_kernel(const AnyPainter recolourer, const VertexRange range) {
+// Calls `body(i, vertex)` for each particle. The vertex is null if the range has none.
+template <class Body>
+__global__ void for_each_kernel(const Body body, const VertexRange range) {
   const std::int64_t k = thread_index();
-  if (k < range.count) recolourer(range.first + k, range.vertices + k);
+  if (k < range.count) body(range.first + k, range.vertices == nullptr ? nullptr : range.vertices + k);
 }
 
-template <class T, class Own>
-void recolour(const StepContext& context, VertexRanges ranges, const Workers& workers, const Own& own) {
-  launch_over(context, recolour_task(context), ranges, recolour_kernel<Recolourer<T, Own>>,
-              make_recolourer<T>(context, workers, own));
+template <class T, class ModelShades>
+void recolour(const StepContext& context, VertexRanges ranges, const Workers& workers,
+              const ModelShades& model_shades) {
+  launch_over(context, recolour_task(context), ranges, for_each_kernel<Recolourer<T, ModelShades>>,
+              make_recolourer<T>(context, workers, model_shades));
 }
 
-// For a kernel with a thread for every `each` particles.
-inline Workers in_blocks(const StepContext& context, int each = 1) {
-  return {nullptr, std::int64_t{context.config.execution.block_size} * each,
+// The mapping to blocks and warps of a kernel whose threads take `per_thread` particles each.
+inline Workers in_blocks(const StepContext& context, int per_thread = 1) {
+  return {nullptr, std::int64_t{context.config.execution.block_size} * per_thread,
           context.config.execution.block_size};
 }
 
-// What Stepper::occupancy needs to know of a launch.
+// What Stepper::occupancy needs to know about a launch.
 class LaunchRecord {
  public:
   template <class... Parameters>
   void note(const StepContext& context, void (*kernel)(Parameters...), int own_block_size = 0) {
     kernel_ = reinterpret_cast<const void*>(kernel);
     block_size_ = own_block_size > 0 ? own_block_size : context.config.execution.block_size;
-    most_threads_ = context.gpu->info().threads_per_multiprocessor;
+    max_threads_ = context.gpu->info().threads_per_multiprocessor;
   }
 
   [[nodiscard]] std::optional<double> occupancy() const {
@@ -69,16 +71,16 @@ class LaunchRecord {
     int blocks = 0;
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel_, block_size_, 0),
           "asking for occupancy");
-    return static_cast<double>(blocks * round_up(block_size_, 32)) / most_threads_;
+    return static_cast<double>(blocks * round_up(block_size_, 32)) / max_threads_;
   }
 
  private:
   const void* kernel_ = nullptr;
   int block_size_ = 0;
-  int most_threads_ = 1;
+  int max_threads_ = 1;
 };
 
-// Makes particles by `make(range)`, in pieces short enough for a display's watchdog and for cancelling.
+// Generates particles with `make(range)`, in launches short enough for the display watchdog and for cancelling.
 template <class Make>
 void generate_in_pieces(const StepContext& context, const Make& make) {
   const std::int64_t piece = std::int64_t{context.gpu->info().multiprocessors} << 16;

@@ -8,13 +8,13 @@
 namespace motes::cuda {
 namespace {
 
-// Given no scratch, CUB only says how much it needs.
+// Called with null temporary storage, CUB only reports how much it needs.
 template <class Call>
-void with_scratch(Buffer& scratch, const char* doing, const Call& call) {
+void with_scratch(Buffer& scratch, const char* action, const Call& call) {
   std::size_t bytes = 0;
-  check(call(nullptr, bytes), doing);
+  check(call(nullptr, bytes), action);
   scratch.fit(MemorySpace::device, bytes);
-  check(call(scratch.data(), bytes), doing);
+  check(call(scratch.data(), bytes), action);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 namespace motes::cuda {
 
-// Two kinds of work that a kernel counts as it goes.
+// Two work counters that a kernel increments as it runs.
 struct Counts {
   unsigned long long first;
   unsigned long long second;
@@ -15,7 +15,7 @@ __device__ inline void add_to(Counts* counts, unsigned long long first, unsigned
   atomicAdd(&counts->second, second);
 }
 
-// For every thread of a block to call: one pair of atomics in global memory then serves them all.
+// Every thread of the block must call this. It reduces in shared memory, then uses one pair of global atomics.
 __device__ inline void add_block_to(Counts* counts, uint2 own) {
   __shared__ uint2 block;
   if (threadIdx.x == 0) block = {0, 0};
@@ -26,7 +26,7 @@ __device__ inline void add_block_to(Counts* counts, uint2 own) {
   if (threadIdx.x == 0) add_to(counts, block.x, block.y);
 }
 
-// Brings a kernel's counts to the host without waiting for them.
+// Copies a kernel's counters to the host asynchronously.
 class Tally {
  public:
   Tally() { *on_host_.data<Counts>() = {}; }
@@ -35,10 +35,10 @@ class Tally {
     gpu.copy(on_host_.data(), counts, sizeof(Counts));
   }
 
-  // For a later kernel to write, in place of `fetch`.
+  // Pinned memory that a later kernel can write directly, instead of `fetch`.
   [[nodiscard]] Counts* on_host() const { return on_host_.data<Counts>(); }
 
-  // Once the queue has finished.
+  // Valid once the queue has finished.
   [[nodiscard]] double first() const { return static_cast<double>(on_host_.data<Counts>()->first); }
   [[nodiscard]] double second() const { return static_cast<double>(on_host_.data<Counts>()->second); }
 

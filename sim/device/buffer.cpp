@@ -21,7 +21,7 @@ Buffer::Buffer(MemorySpace space, std::size_t bytes) : data_(nullptr, Release{sp
                                              : cuda::allocate(space, bytes));
   if (!data_) {
     throw OutOfMemory("could not get " + format_bytes(static_cast<double>(bytes)) +
-                      (space == MemorySpace::device ? " of GPU memory" : " of main memory"));
+                      (space == MemorySpace::device ? " of GPU memory" : " of host memory"));
   }
   if (space == MemorySpace::pageable) platform::prefer_large_pages(data_.get(), bytes);
 }
@@ -36,7 +36,7 @@ void Buffer::Release::operator()(void* data) const noexcept {
 
 bool Buffer::fit(MemorySpace space, std::size_t bytes) {
   if (space == this->space() && bytes <= this->bytes() && bytes >= this->bytes() / 4) return false;
-  data_.reset();  // first, so that the old and the new never need room together
+  data_.reset();  // free first, so that the two allocations never coexist
   *this = Buffer(space, bytes);
   return true;
 }

@@ -30,7 +30,8 @@ class Buffer {
     return static_cast<T*>(data_.get());
   }
 
-  // Makes it at least `bytes` long and not wastefully longer; true if that lost its contents.
+  // Reallocates if the buffer is too small or over four times too large. Returns true if so: the contents are
+  // lost.
   bool fit(MemorySpace space, std::size_t bytes);
 
  private:
@@ -43,7 +44,7 @@ class Buffer {
   std::size_t bytes_ = 0;
 };
 
-// Copies between any two spaces, and waits for it.
+// A synchronous copy between any two memory spaces.
 void copy_bytes(void* to, MemorySpace to_space, const void* from, MemorySpace from_space, std::size_t bytes);
 
 }  // namespace motes

@@ -14,8 +14,8 @@ inline std::string explain(cudaError_t result) {
   return std::string(cudaGetErrorString(result)) + " (CUDA error " + std::to_string(result) + ")";
 }
 
-inline void check(cudaError_t result, const char* doing) {
-  if (result != cudaSuccess) throw GpuError(std::string(doing) + ": " + explain(result));
+inline void check(cudaError_t result, const char* action) {
+  if (result != cudaSuccess) throw GpuError(std::string(action) + ": " + explain(result));
 }
 
 }  // namespace motes::cuda

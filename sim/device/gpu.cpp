@@ -58,36 +58,36 @@ ProfilerRange::~ProfilerRange() {
 }
 
 GpuList detect_gpus() {
-  GpuList detect;
+  GpuList list;
   const double begin_ms = now_ms();
   int version = 0;
   if (cudaDriverGetVersion(&version) != cudaSuccess || version == 0) {
-    detect.limitation = {"no NVIDIA driver is installed",
-                         "The GPU backend needs an NVIDIA card and its driver. Everything else works without."};
-    return detect;
+    list.limitation = {
+        "no NVIDIA driver is installed",
+        "The GPU backend needs an NVIDIA card and its driver. Everything else works without them."};
+    return list;
   }
-  detect.driver = driver_text(version);
+  list.driver = driver_text(version);
   int count = 0;
   if (const cudaError_t result = cudaGetDeviceCount(&count); result != cudaSuccess) {
-    detect.limitation = {cuda::explain(result), result == cudaErrorInsufficientDriver
-                                                    ? "Update the NVIDIA driver to one that supports CUDA " +
-                                                          version_text(CUDART_VERSION) + "."
-                                                    : "See that nvidia-smi lists the card, and that "
-                                                      "CUDA_VISIBLE_DEVICES does not hide it."};
-    return detect;
+    list.limitation = {cuda::explain(result), result == cudaErrorInsufficientDriver
+                                                  ? "Update the NVIDIA driver to one that supports CUDA " +
+                                                        version_text(CUDART_VERSION) + "."
+                                                  : "Check that nvidia-smi lists the card, and that "
+                                                    "CUDA_VISIBLE_DEVICES does not hide it."};
+    return list;
   }
   try {
-    for (int index = 0; index < count; ++index) detect.devices.push_back(describe(index));
+    for (int index = 0; index < count; ++index) list.devices.push_back(describe(index));
     check(cuda::load_a_kernel(), "loading a kernel");
-    detect.start_ms = now_ms() - begin_ms;
+    list.start_ms = now_ms() - begin_ms;
   } catch (const GpuError& error) {
-    detect.devices.clear();
-    detect.limitation = {
-        error.what(),
-        "Close other programs that use the GPU. If it is new to this machine, delete build/ so "
-        "that Motes is compiled for it."};
+    list.devices.clear();
+    list.limitation = {error.what(),
+                       "Close other programs that use the GPU. If it is new to this machine, delete build/ so "
+                       "that Motes is compiled for it."};
   }
-  return detect;
+  return list;
 }
 
 namespace cuda {
@@ -109,7 +109,7 @@ void* allocate(MemorySpace space, std::size_t bytes) {
 }
 
 void release(MemorySpace space, void* data) noexcept {
-  // It fails only once CUDA is lost, which the next checked call reports.
+  // This fails only after a sticky error, which the next checked call reports.
   static_cast<void>(space == MemorySpace::device ? cudaFree(data) : cudaFreeHost(data));
 }
 
@@ -155,8 +155,9 @@ struct GpuQueue::Handles {
   std::vector<cudaEvent_t> events;
   std::size_t recorded = 0;
   double ended_ms = 0;  // when the last task was queued; 0 once anything else has been
-  std::vector<std::pair<Task, std::size_t>> tasks;  // each with its last event, which follows its first
-  std::vector<std::pair<std::size_t, std::function<Work()>>> counted;  // by task
+  std::vector<std::pair<Task, std::size_t>>
+      tasks;  // with the index of the end event; the start event precedes it
+  std::vector<std::pair<std::size_t, std::function<Work()>>> counted;  // with the index of the task
 };
 
 GpuQueue::GpuQueue(int device) : info_(describe(device)) {
@@ -173,7 +174,7 @@ CUstream_st* GpuQueue::stream() const {
 
 void GpuQueue::begin() {
   if (std::exchange(switching_, false)) cuda::launch_nothing(stream());
-  // An event costs as much as a small kernel, so a task that follows hard on another starts at that one's end.
+  // An event costs as much as a small kernel, so back-to-back tasks share one as end and start.
   if (now_ms() - handles_->ended_ms > 0.02) handles_->record();
 }
 
@@ -212,7 +213,7 @@ void GpuQueue::finish(Timeline& timeline) {
   const auto counted = std::exchange(handles_->counted, {});
   const std::size_t recorded = std::exchange(handles_->recorded, 0);
   wait();
-  // The last event has only just happened, which ties the GPU's clock to the host's.
+  // The last event has only just completed, which aligns the GPU's clock with the host's.
   std::vector<double> when(recorded, now_ms());
   for (const auto& [task, work] : counted) tasks[task].first.work += work();
   for (std::size_t event = 0; event + 1 < recorded; ++event) {

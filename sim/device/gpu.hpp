@@ -11,7 +11,8 @@
 
 struct CUstream_st;
 
-// CUDA without its headers. gpu.cpp implements it, or gpu_absent.cpp in a build without CUDA.
+// A wrapper of the CUDA runtime that needs no CUDA headers. gpu.cpp implements it, or gpu_absent.cpp in a build
+// without CUDA.
 namespace motes {
 
 struct GpuInfo {
@@ -20,7 +21,7 @@ struct GpuInfo {
   int capability = 0;  // 90 for 9.0
   int multiprocessors = 0;
   int threads_per_multiprocessor = 0;
-  int blocks_together = 0;  // that can surely wait for each other in a cooperative launch
+  int blocks_together = 0;  // guaranteed to be co-resident in a cooperative launch
   double clock_hz = 0;
   double fp64_slowdown = 1;
   std::uint64_t cache_bytes = 0;
@@ -28,7 +29,7 @@ struct GpuInfo {
   std::string bus_id;
 };
 
-// Why something optional does not work, and what would make it.
+// Why an optional feature is unavailable, and how to enable it.
 struct Limitation {
   std::string cause;
   std::string fix;
@@ -38,10 +39,10 @@ struct GpuList {
   std::vector<GpuInfo> devices;
   std::string driver;
   Limitation limitation;  // if there are no devices
-  double start_ms = 0;    // what starting CUDA and creating its context took
+  double start_ms = 0;    // the time taken to initialise CUDA and create its context
 };
 
-// Never throws: a machine without a GPU is an ordinary one.
+// Never throws: having no GPU is not an error.
 GpuList detect_gpus();
 
 namespace cuda {
@@ -53,12 +54,12 @@ void release(MemorySpace space, void* data) noexcept;
 void copy(void* to, const void* from, std::size_t bytes);
 std::uint64_t free_memory();
 
-// Whether a sticky error has ended CUDA for this process. It waits for nothing, and any thread may ask.
+// Whether a sticky error has made CUDA unusable in this process. Non-blocking and thread-safe.
 bool is_lost(int device) noexcept;
 
 }  // namespace cuda
 
-// A stream whose work is timed by pooled events.
+// A CUDA stream whose work is timed by pooled events.
 class GpuQueue {
  public:
   explicit GpuQueue(int device);
@@ -77,13 +78,13 @@ class GpuQueue {
     enqueue();
     end(task);
   }
-  // For work that only the kernel knows: `counted` is asked once it has run, and adds to the last task's.
+  // For work that a kernel counts as it runs. `counted` is called after it ends, and adds to the last task.
   void add_work(std::function<Work()> counted);
 
   void set_timed(bool timed) { timed_ = timed; }
 
-  // OpenGL has had the GPU. Switching back takes a while, and would be charged to the next kernel between
-  // events, so an empty one goes ahead of them.
+  // Call this after OpenGL has used the GPU. The context switch back would be charged to the next timed
+  // kernel, so an empty kernel is launched before the start event.
   void expect_context_switch() { switching_ = true; }
 
   // Between host and device, in either direction.
@@ -92,10 +93,10 @@ class GpuQueue {
   void clear(void* data, std::size_t bytes) const;
   void wait() const;
 
-  // Eight bytes on the device, for a kernel's one answer.
+  // Eight bytes of device memory, for a kernel's scalar result.
   [[nodiscard]] const Buffer& word();
 
-  // Waits for the queued work, then reads its events: they have all happened, so reading them costs no stall.
+  // Waits for the queued work, then reads its events. They have all completed, so this does not stall.
   void finish(Timeline& timeline);
 
  private:

@@ -16,10 +16,10 @@ ProfilerRange::ProfilerRange(const char* /*name*/) {}
 ProfilerRange::~ProfilerRange() {}  // NOLINT(modernize-use-equals-default): not trivial with CUDA
 
 GpuList detect_gpus() {
-  GpuList detect;
-  detect.limitation = {
+  GpuList list;
+  list.limitation = {
       cause, "With an NVIDIA card, install its driver and run ./motes again, or use CMake's cuda preset."};
-  return detect;
+  return list;
 }
 
 namespace cuda {
@@ -45,7 +45,7 @@ bool is_lost(int /*device*/) noexcept {
 
 struct GpuQueue::Handles {};
 
-// NOLINTBEGIN(readability-convert-member-functions-to-static): they stand in for ones that are not
+// NOLINTBEGIN(readability-convert-member-functions-to-static): the CUDA versions use members
 
 GpuQueue::GpuQueue(int /*device*/) {
   refuse();

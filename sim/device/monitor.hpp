@@ -12,10 +12,10 @@ struct GpuClocks {
   double core_mhz = 0;
   double memory_mhz = 0;
   double celsius = 0;
-  std::string throttled_by;  // empty if by nothing but idleness
+  std::string throttled_by;  // empty unless throttled; being idle does not count
 };
 
-// Reads NVML, which comes with the driver. It is looked for at run time, and its absence is no error.
+// Reads NVML, which comes with the driver. It is loaded at run time, and may be missing.
 class GpuMonitor {
  public:
   explicit GpuMonitor(const GpuInfo& gpu);
@@ -26,7 +26,7 @@ class GpuMonitor {
   [[nodiscard]] std::optional<GpuClocks> read() const;
 
  private:
-  // True if the function is there and succeeds.
+  // True if the function exists and succeeds.
   template <class... Arguments>
   bool call(const char* name, Arguments... arguments) const {
     const auto function = reinterpret_cast<int (*)(Arguments...)>(library_.find(name));

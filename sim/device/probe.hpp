@@ -4,7 +4,7 @@
 
 namespace motes::cuda {
 
-// Fails if this build holds no code that the current device can run.
+// Fails if this build contains no code that the current device can run.
 cudaError_t load_a_kernel();
 
 void launch_nothing(cudaStream_t stream);

@@ -4,31 +4,20 @@
 
 #include "sim/core/model.hpp"
 
-// The hand, the particles' own colours, and finding one particle among all, on whichever processor holds them.
-// Only the answer leaves the GPU.
+// Passes over the particles that work for any model: the mouse force, colours from a file, and searches. They
+// run on the processor that holds the state, and only the result leaves the GPU.
 namespace motes {
 
 void apply_mouse_force(const StepContext& context, const MouseForce& mouse_force);
 
 void apply_file_colours(const StepContext& context, VertexRanges ranges, const FileColours& colours);
 
-// The particle's id. Nothing if none is in front of the ray.
+// The id of the particle that the ray picks, unless there is none in front of it.
 std::optional<std::int64_t> pick_particle(const StepContext& context, const Ray& ray);
 
-// Where in the state the particle with this id is now.
+// The current index in the state of the particle with this id.
 std::int64_t index_of_particle(const StepContext& context, std::int64_t id);
 
 [[nodiscard]] bool positions_are_finite(const StepContext& context);
 
-namespace cuda {
-
-template <class T>
-void apply_impulse(const StepContext& context, const Task& task, const MouseImpulse<T>& impulse);
-
-void write_file_colours(const StepContext& context, VertexRanges ranges, const FileColours& colours);
-
-template <class Key>
-std::uint64_t argmin(const StepContext& context, const Key& key);
-
-}  // namespace cuda
 }  // namespace motes

@@ -3,9 +3,9 @@
 #include "sim/core/scene.hpp"
 #include "sim/core/state.hpp"
 
-namespace motes::cuda {
+namespace motes {
 
-// Of a state on the GPU, in the user's units. Bringing a billion particles to the host would take a minute.
-Totals add_up(const SimulationConfig& config, const State& state);
+// In the user's units. The sum runs where the state is: copying a billion particles to the host takes a minute.
+Totals sum_totals(const SimulationConfig& config, const State& state);
 
-}  // namespace motes::cuda
+}  // namespace motes

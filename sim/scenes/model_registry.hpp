@@ -9,7 +9,7 @@
 namespace motes {
 
 // The models that scenes and commands can name. To add one at run time, copy `builtin_models()` and add to the
-// copy. Scenes share ownership of their model, so it outlives the registry if need be.
+// copy. Scenes share ownership of their model, so it outlives the registry if necessary.
 class ModelRegistry {
  public:
   // Replaces any model of the same name.

@@ -2,16 +2,20 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "sim/simulation/simulation.hpp"
 
 namespace motes {
 
+// The usual name of a Highway SIMD target: "AVX-512" for "AVX3". Any other text is returned unchanged.
+std::string simd_display_name(std::string_view target);
+
 // The processors that a simulation can run on.
 struct Machine {
   std::string cpu;
   int threads = 1;
-  std::string simd;
+  std::string simd;  // Highway's name, as stored in JSON. Show it with `simd_display_name`
   GpuList gpus;
 
   static Machine detect(bool with_gpus = true);
@@ -21,19 +25,20 @@ struct Machine {
     return gpus.devices.at(static_cast<std::size_t>(device));
   }
 
-  // Throws InputError, with the reason, if the path asks for a GPU that is not there.
+  // Throws InputError, with the reason, if `execution` asks for a GPU that is not available.
   void require(const ExecutionConfig& execution) const;
 
-  // "cpu (16 threads, AVX3)": the name of a baseline.
+  // The backend and its hardware, such as "cpu (16 threads, AVX-512)".
   [[nodiscard]] std::string describe(const ExecutionConfig& execution) const;
 };
 
-// What a set-up needs and what there is, for deciding on a count before anything is allocated.
+// The memory that a configuration needs and the memory available, to check a count before allocating.
 struct MemoryBudget {
   MemoryUse per_particle;
-  MemoryUse available;  // including what the running simulation would give back
+  MemoryUse available;  // including what the running simulation would free
 
-  // Asks the system. `held` is in use now, and `device` is consulted only if the set-up needs its memory.
+  // Queries the system. `held` is what the running simulation has allocated, whether touched or not. The GPU
+  // `device` is queried only if the configuration needs device memory.
   static MemoryBudget measure(const MemoryUse& per_particle, const MemoryUse& held, int device);
 
   [[nodiscard]] std::int64_t largest_count() const;

@@ -231,12 +231,7 @@ void Simulation::read_chunks(const State& state, const UseBodies& use) const {
 }
 
 Totals Simulation::totals() const {
-  if constexpr (MOTES_CUDA != 0) {
-    if (state_.space() == MemorySpace::device) return cuda::add_up(config_, state_);
-  }
-  Totals sums;
-  read_chunks(state_, [&](std::int64_t /*first*/, std::span<const Body> chunk) { sums.add(chunk); });
-  return sums;
+  return sum_totals(config_, state_);
 }
 
 bool Simulation::finite() {

@@ -1,10 +1,5 @@
 #include "tests/support/process.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <csignal>
 
 #include "sim/io/file.hpp"
@@ -12,45 +7,28 @@
 namespace motes::test {
 
 Process::Process(const Words& command, const std::filesystem::path& folder) {
-  Words words = Words{"env", "-C", folder.string()} + command;
-  std::vector<char*> argv;
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (streams_ / "out").c_str(), O_WRONLY | O_CREAT,
-                                   0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (streams_ / "err").c_str(), O_WRONLY | O_CREAT,
-                                   0600);
-  const int error = posix_spawnp(&pid_, "env", &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start a process");
-}
-
-Process::~Process() {
-  if (!running()) return;
-  signal(SIGTERM);
-  wait();
-}
-
-void Process::reap(int flags) {
-  int raw = 0;
-  if (!status_ && waitpid(pid_, &raw, flags) == pid_)
-    status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw);
+  const std::string out = streams_ / "out";
+  const std::string err = streams_ / "err";
+  reproc::options options;
+  options.working_directory = folder.c_str();
+  options.redirect.in.type = reproc::redirect::discard;
+  options.redirect.out.path = out.c_str();
+  options.redirect.err.path = err.c_str();
+  options.stop.first = {reproc::stop::terminate, reproc::infinite};
+  ChildProcess::start(process_, Words{"env"} + command, options);
 }
 
 int Process::wait() {
-  reap(0);
-  return status_.value_or(-1);
+  const auto [status, error] = process_.wait(reproc::infinite);
+  return error ? -1 : status;
 }
 
 bool Process::running() {
-  reap(WNOHANG);
-  return !status_;
+  return process_.wait(reproc::milliseconds(0)).second == std::errc::timed_out;
 }
 
 void Process::signal(int number) const {
-  kill(pid_, number);
+  kill(process_.pid().first, number);
 }
 
 std::string Process::out() const {

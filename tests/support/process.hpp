@@ -1,26 +1,26 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "app/lab/json.hpp"
+#include "sim/base/child_process.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace motes::test {
 
 using Words = std::vector<std::string>;
 
-// A child process, started without a shell and killed with the object. Leading NAME=VALUE words set its
-// variables.
+// A child process, started without a shell and terminated by the destructor. Leading NAME=VALUE words set
+// environment variables.
 class Process {
  public:
   explicit Process(const Words& command, const std::filesystem::path& folder = ".");
-  ~Process();
+  ~Process() = default;
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
-  // The exit status, or 128 and the signal.
+  // The exit status, or 128 plus the signal that ended it.
   int wait();
   [[nodiscard]] bool running();
   void signal(int number) const;
@@ -29,11 +29,8 @@ class Process {
   [[nodiscard]] std::string err() const;
 
  private:
-  void reap(int flags);
-
   Scratch streams_;
-  int pid_ = 0;
-  std::optional<int> status_;
+  mutable reproc::process process_;  // its `pid` is not const
 };
 
 struct Finished {
@@ -46,7 +43,7 @@ struct Finished {
 
 Finished run(const Words& command, const std::filesystem::path& folder = ".");
 
-// The program beside the tests, with no display unless `variables` give one.
+// The command that runs the program built beside the tests. It has no display unless `variables` set one.
 Words motes_command(const Words& arguments, const Words& variables = {}, const char* name = "motes");
 
 inline Finished motes(const Words& arguments, const Words& variables = {}) {

@@ -97,7 +97,7 @@ class CpuStepper final : public Stepper {
           log_.note(share.first, share.first + share.count);
         };
         if (context.state.count < beyond_the_caches) {
-          cpu::for_records(execution.stepping_threads(), slice, run_share);
+          cpu::for_vertices(execution.stepping_threads(), slice, run_share);
         } else {
           cpu::for_pieces(execution.stepping_threads(), (slice.count + piece_size - 1) / piece_size,
                           [&](std::int64_t piece) {

@@ -12,7 +12,7 @@ MOTES_HD void pack_lanes(const Params<T>& params, const Particles<T>& particles,
                          ParticleVertex* to) {
   const auto position = load<Lanes>(particles.position, i);
   const auto velocity = load<Lanes>(particles.velocity, i);
-  Lanes::store_records(position, packed_colour_of(params, position, velocity, age_of<Lanes>(params, i)), to);
+  Lanes::store_vertices(position, packed_colour_of(params, position, velocity, age_of<Lanes>(params, i)), to);
 }
 
 // Out of line: it is rare, and would crowd the loop's registers.

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <mutex>
+#include <vector>
+
+#include "sim/cpu/parallel.hpp"
+
+// Parallel loops over the particles. A pass is a functor that compiles for host and device, and `dispatch` is
+// the one place that decides where it runs.
+namespace motes {
+
+struct CpuLoops {
+  // Calls `body(i, vertex)` for every particle, timed as `task`.
+  template <class Body>
+  static void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) {
+    cpu::for_each_particle(context, task, ranges, cpu::worth_waking, body);
+  }
+
+  // The smallest `key(i)`.
+  template <class Key>
+  static std::uint64_t min(const StepContext& context, const Key& key) {
+    std::uint64_t result = UINT64_MAX;
+    std::mutex guard;
+    cpu::for_shares(context.config.execution.threads, 0, context.state.count, cpu::worth_waking,
+                    [&](std::int64_t begin, std::int64_t end) {
+                      std::uint64_t local = UINT64_MAX;
+                      for (std::int64_t i = begin; i < end; ++i) local = std::min(local, key(i));
+                      const std::scoped_lock lock(guard);
+                      result = std::min(result, local);
+                    });
+    return result;
+  }
+
+  // Partial sums of `term(i)` for i below `count`. They do not depend on the number of threads.
+  template <class Term>
+  static std::vector<typename Term::Sum> partial_sums(const SimulationConfig& config, std::int64_t count,
+                                                      const Term& term) {
+    constexpr std::int64_t chunk = 1 << 16;
+    std::vector<typename Term::Sum> sums(static_cast<std::size_t>((count + chunk - 1) / chunk));
+    cpu::for_pieces(config.execution.threads, std::ssize(sums), [&](std::int64_t piece) {
+      typename Term::Sum sum;
+      for (std::int64_t i = piece * chunk; i < std::min(count, (piece + 1) * chunk); ++i) sum.add(term(i));
+      sums[static_cast<std::size_t>(piece)] = sum;
+      return true;
+    });
+    return sums;
+  }
+};
+
+// The same loops as kernels. gpu.cu instantiates them for each functor.
+struct GpuLoops {
+  template <class Body>
+  static void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body);
+
+  template <class Key>
+  static std::uint64_t min(const StepContext& context, const Key& key);
+
+  template <class Term>
+  static std::vector<typename Term::Sum> partial_sums(const SimulationConfig& config, std::int64_t count,
+                                                      const Term& term);
+};
+
+// Calls `pass(loops)` with the loops of the processor that holds `state`.
+template <class Pass>
+auto dispatch(const State& state, const Pass& pass) {
+  if constexpr (MOTES_CUDA != 0) {
+    if (state.space() == MemorySpace::device) return pass(GpuLoops{});
+  }
+  return pass(CpuLoops{});
+}
+
+}  // namespace motes
