@@ -30,7 +30,7 @@ std::optional<double> crossover(const Curve& baseline, const Curve& challenger, 
     for (const CurvePoint& point : curve->points) counts.push_back(point.count);
   }
   std::ranges::sort(counts, std::greater());
-  // Down from the largest count, to the first at which the challenger is not ahead.
+  // Search down from the largest count for the first at which the challenger is not faster.
   double upper_count = 0;
   double upper_lead = 0;
   for (const double count : counts) {

@@ -42,7 +42,7 @@ void LiveCurves::add(const SimulationConfig& config, double kernel_ms, double to
   auto series = std::ranges::find_if(
       series_, [&](const Series& one) { return one.key == key && one.execution == execution; });
   if (series == series_.end()) {
-    // Dragging a parameter that affects the cost leaves a series at every value.
+    // Dragging a parameter that affects the cost creates a series for every value, so limit their number.
     if (series_.size() >= 256)
       series_.erase(std::ranges::min_element(series_, {}, [](const Series& one) { return one.bins.size(); }));
     series = series_.insert(series_.end(), {key, execution, {}});

@@ -10,19 +10,20 @@
 
 namespace motes {
 
-// The scene and the settings that change a step's cost, other than count and path. Only curves that agree
-// on it may be compared.
+// The scene and the settings that change a step's cost, other than the count and the execution
+// configuration. Only curves with equal keys may be compared.
 std::string cost_key(const SimulationConfig& config);
 
-// The same path, without the settings that its backend ignores.
+// Resets the settings that the backend ignores, so that equivalent configurations compare equal.
 ExecutionConfig without_ignored_settings(ExecutionConfig execution);
 
-// What the running window has measured so far, as the user drags and switches.
+// The step times that the window has measured so far, as the user changes the count and the backend.
 class LiveCurves {
  public:
   void add(const SimulationConfig& config, double kernel_ms, double total_ms);
 
-  // One for each path tried with this set-up's cost key. A point is the median of recent steps near its count.
+  // One curve per execution configuration that has run with the same cost key. A point is the median of
+  // recent steps near its count.
   [[nodiscard]] std::vector<Curve> comparable_to(const SimulationConfig& config) const;
 
  private:

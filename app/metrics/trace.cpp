@@ -3,8 +3,45 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 namespace motes {
+namespace {
+
+// In microseconds from the start of the trace.
+struct TraceSlice {
+  const Span* span;
+  double begin;
+  double end;
+};
+
+// Multiples of 1/8 are exact in binary and in three decimals, so a reader that adds a slice's duration to its
+// start gets exactly its end.
+double trace_microseconds(double ms) {
+  return std::round(8000 * ms) / 8;
+}
+
+// Perfetto drops a slice that starts inside another and ends after it. Rounded GPU timestamps can overlap so,
+// and the later slice then starts where the earlier one ends.
+void remove_partial_overlaps(std::vector<TraceSlice>& slices) {
+  std::ranges::stable_sort(slices, {},
+                           [](const TraceSlice& slice) { return std::pair(slice.begin, -slice.end); });
+  std::vector<double> open_ends;
+  double latest_begin = 0;
+  for (TraceSlice& slice : slices) {
+    slice.begin = std::max(slice.begin, latest_begin);
+    for (; !open_ends.empty() && (open_ends.back() <= slice.begin || open_ends.back() < slice.end);
+         open_ends.pop_back()) {
+      slice.begin = std::max(slice.begin, open_ends.back());
+    }
+    slice.end = std::max(slice.end, slice.begin);
+    latest_begin = slice.begin;
+    open_ends.push_back(slice.end);
+  }
+}
+
+}  // namespace
 
 void Trace::add(std::span<const Span> spans) {
   if (spans_.size() < most_spans) spans_.insert(spans_.end(), spans.begin(), spans.end());
@@ -28,16 +65,25 @@ bool Trace::save() {
   }
   double origin_ms = frames_.empty() ? now_ms() : frames_.front().begin_ms;
   for (const Span& span : spans_) origin_ms = std::min(origin_ms, span.begin_ms);
-  // Names are the code's own literals, so none needs escaping.
-  const auto write = [&](const Span& span, std::size_t track, std::string_view category) {
-    file_.write(fmt::format(
-        ",\n"
-        R"({{"ph":"X","pid":1,"tid":{},"cat":"{}","name":"{}","ts":{:.3f},"dur":{:.3f},"args":{{"bytes":{:.0f}}}}})",
-        track + 1, category, span.task.name, 1000 * (span.begin_ms - origin_ms), 1000 * span.ms(),
-        span.task.work.bytes));
+  constexpr std::size_t frame_track = tracks.size() - 1;
+  std::array<std::vector<TraceSlice>, tracks.size()> slices;
+  const auto add_slice = [&](const Span& span, std::size_t track) {
+    slices.at(track).push_back(
+        {&span, trace_microseconds(span.begin_ms - origin_ms), trace_microseconds(span.end_ms - origin_ms)});
   };
-  for (const Span& span : spans_) write(span, static_cast<std::size_t>(span.track), name_of(span.task.stage));
-  for (const Span& frame : frames_) write(frame, tracks.size() - 1, "frame");
+  for (const Span& span : spans_) add_slice(span, static_cast<std::size_t>(span.track));
+  for (const Span& frame : frames_) add_slice(frame, frame_track);
+  for (std::size_t track = 0; track < tracks.size(); ++track) {
+    remove_partial_overlaps(slices.at(track));
+    // Task names are string literals in the code, so none needs escaping.
+    for (const auto& [span, begin, end] : slices.at(track)) {
+      file_.write(fmt::format(
+          ",\n"
+          R"({{"ph":"X","pid":1,"tid":{},"cat":"{}","name":"{}","ts":{:.3f},"dur":{:.3f},"args":{{"bytes":{:.0f}}}}})",
+          track + 1, track == frame_track ? "frame" : name_of(span->task.stage), span->task.name, begin,
+          end - begin, span->task.work.bytes));
+    }
+  }
   file_.write("\n]}\n");
   file_.commit();
   return spans_.size() < most_spans;

@@ -18,7 +18,7 @@ class Trace {
   void add(std::span<const Span> spans);
   void add_frame(double begin_ms, double end_ms);
 
-  // True if all that was added fitted.
+  // False if spans were dropped because there were too many.
   bool save();
 
  private:
