@@ -16,8 +16,8 @@ struct BasicBody {
 // A particle as files and diagnostics see it.
 using Body = BasicBody<double>;
 
-// The user's units, as multiples of the ones computed in. They keep SI and cgs values, and points far from
-// the origin, within float32's reach. The scales are powers of two, so that converting rounds nothing.
+// The internal units, expressed in the user's. They keep SI and cgs values, and positions far from the origin,
+// within float32's range and precision. The scales are powers of two, so that scaling is exact.
 struct Units {
   Vec3d origin{};
   double length = 1;

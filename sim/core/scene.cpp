@@ -52,16 +52,16 @@ template Walls<double> Container::walls(double, double) const;
 
 double Container::tilt(double clock) const {
   if (turn_every == 0) return 0;
-  constexpr double turning_share = 0.2;
+  constexpr double turning_fraction = 0.2;
   const double turns = std::fmod(clock / turn_every, 2.0);
-  const double part = std::max((turns - std::floor(turns) - 1) / turning_share + 1, 0.0);
+  const double part = std::max((turns - std::floor(turns) - 1) / turning_fraction + 1, 0.0);
   return std::numbers::pi * (std::floor(turns) + part * part * (3 - 2 * part));
 }
 
 double Container::clearance(const Vec3d& point) const {
-  double least = HUGE_VAL;
-  for (const MovingSolid& solid : solids) least = std::min(least, gap_to(solid.at_rest, point).distance);
-  return least;
+  double nearest = HUGE_VAL;
+  for (const MovingSolid& solid : solids) nearest = std::min(nearest, gap_to(solid.at_rest, point).distance);
+  return nearest;
 }
 
 void Container::measure_fill() {
@@ -69,7 +69,7 @@ void Container::measure_fill() {
   const Vec3d size = fill_high - fill_low;
   int free = 0;
   for (int k = 0; k < samples; ++k) {
-    // Roberts's sequence, which covers a cube more evenly than chance does.
+    // Roberts's low-discrepancy sequence, which covers a cube more evenly than random points do.
     const auto along = [&](double stride) { return 0.5 + k * stride - std::floor(0.5 + k * stride); };
     const Vec3d offset{size.x * along(0.8191725134), size.y * along(0.6710436067),
                        size.z * along(0.5497004779)};

@@ -27,7 +27,7 @@ struct Attractor {
   double softening = 0.1;
   Vec3d centre{0, 0, 0};
   Vec3d axis{0, 0, 1};
-  double orbit = 0;  // the semi-major axis; a negative one lies opposite the positive one
+  double orbit = 0;  // the semi-major axis; a negative value puts it on the opposite side
   double eccentricity = 0;
   double period = 1;
   double phase = 0;  // at time 0, in periods after the closest approach
@@ -35,7 +35,7 @@ struct Attractor {
   [[nodiscard]] Body at(double time) const;
 };
 
-// A solid that may move: by swing sin(a) + sway (1 - cos(a)), where a goes round once a period.
+// An obstacle, displaced by swing sin(a) + sway (1 - cos(a)), where the angle a completes one cycle per period.
 struct MovingSolid {
   Solid<double> at_rest;
   Vec3d swing{0, 0, 0};
@@ -43,18 +43,18 @@ struct MovingSolid {
   double period = 1;
 };
 
-// What holds grains or water, and the part of it that they fill at the start.
+// The box that holds grains or water, and the region that they fill at the start.
 struct Container {
   Vec3d low{0, 0, 0};
   Vec3d high{1, 1, 1};
   std::vector<MovingSolid> solids;
-  double turn_every = 0;     // how often it is turned upside down; 0 is never
-  double rated_gravity = 0;  // what it holds is stiff enough for this, if the scene's is less
+  double turn_every = 0;     // the interval at which it is turned upside down; 0 is never
+  double rated_gravity = 0;  // the contents are stiff enough for this gravity, if the scene's is lower
 
   Vec3d fill_low{0, 0, 0};
   Vec3d fill_high{1, 1, 1};
-  double fill_volume = 1;  // without the solids; `measure_fill` sets it
-  double spacing = 0;      // of fixed bodies. Otherwise it follows the count
+  double fill_volume = 1;  // excluding the solids; set by `measure_fill`
+  double spacing = 0;      // of listed bodies. Otherwise it follows from the count
 
   // `clock` is State::container_clock, and `pace` the rate at which that runs.
   template <class T>
@@ -63,7 +63,7 @@ struct Container {
   // In radians, about the y axis. Particles are kept in the container's own frame.
   [[nodiscard]] double tilt(double clock) const;
 
-  // To the nearest solid at the start.
+  // The distance to the nearest solid at the start.
   [[nodiscard]] double clearance(const Vec3d& point) const;
   void measure_fill();
 };
@@ -92,10 +92,10 @@ struct Look {
   Colouring colouring = Colouring::speed;
   double typical = 1;  // the speed or depth in the middle of the palette
   Palette palette{{{0.05, 0.12, 1}, {0.25, 0.5, 1}, {1, 0.6, 0.3}, {1, 0.85, 0.6}}};
-  double heaviest = 0;  // the mass that is drawn brightest; with 0, all are alike
+  double heaviest = 0;  // the mass that is drawn brightest; with 0, all are equally bright
   double exposure = 1;
   double trail_seconds = 0;
-  double speed = 0;  // a typical one, if `typical` is not
+  double speed = 0;  // a typical speed, for when `typical` is a depth
 
   [[nodiscard]] double typical_speed() const { return speed > 0 ? speed : typical; }
 
@@ -166,10 +166,10 @@ struct Scene {
   [[nodiscard]] const Scene* original() const { return origin.derived_from ? origin.derived_from.get() : this; }
 };
 
-// What follows from the count, in models whose particles have a size.
+// Quantities that follow from the count, in models whose particles have a size.
 struct Resolution {
   double radius = 0;  // of the largest particle
-  int sub_steps = 1;  // into which dt is cut, to be stable
+  int sub_steps = 1;  // the number of steps into which dt is divided for stability
 };
 
 // Everything that determines a simulation.
@@ -187,7 +187,8 @@ struct SimulationConfig {
   [[nodiscard]] double step_length() const { return parameters["dt"] / resolution().sub_steps; }
   [[nodiscard]] int steps_per_frame() const { return scene->physics.steps_per_frame * resolution().sub_steps; }
 
-  // Whether it starts from its scene's snapshot. With another count, seed or start, it is made afresh.
+  // Whether it starts from its scene's snapshot. With another count, seed or restarting parameter, the
+  // particles are generated again.
   [[nodiscard]] bool resumes() const;
   bool operator==(const SimulationConfig&) const = default;
 };

@@ -8,7 +8,8 @@
 #include "sim/base/random.hpp"
 #include "sim/core/body.hpp"
 
-// Generators: where particles come from, at the start or again at the end of their lives.
+// Particle sources, which generate the initial particles and re-emit those that reach the end of their
+// lifetime.
 namespace motes {
 
 enum class Shape : std::uint8_t { plummer, cube, disc, bulge, jet, galaxy };
@@ -20,8 +21,8 @@ inline constexpr std::array<std::string_view, 6> shape_names{"plummer", "cube", 
 template <class T>
 struct Source {
   Shape shape = Shape::cube;
-  int attractor = -1;  // if any: it carries the source, and discs and bulges orbit it
-  T share = 1;         // of the particles and of the mass
+  int attractor = -1;  // the one that carries the source, and that discs and bulges orbit; -1 for none
+  T share = 1;         // its fraction of the particles and of the mass
   Vec3<T> centre{0, 0, 0};
   Vec3<T> velocity{0, 0, 0};
   Vec3<T> axis{0, 0, 1};
@@ -35,8 +36,8 @@ struct Source {
 
   // Set for each step.
   T turn = 0;       // how far `spin` has turned the arms, in radians
-  T pull = 1;       // G times the mass that holds the particles
-  T softening = 0;  // of that pull
+  T pull = 1;       // G times the mass that the particles orbit
+  T softening = 0;  // that mass's softening length
 };
 
 template <class T>
@@ -49,7 +50,7 @@ Source<T> cast(const Source<double>& s) {
 
 namespace shapes {
 
-// Right-handed, with its third direction along `axis`.
+// Converts from a right-handed frame whose z direction is `axis`.
 template <class T>
 MOTES_HD Vec3<T> from_frame(const Vec3<T>& axis, const Vec3<T>& local) {
   Vec3<T> first = cross(std::abs(axis.y) < T(0.9) ? Vec3<T>{0, 1, 0} : Vec3<T>{1, 0, 0}, axis);
@@ -115,7 +116,7 @@ MOTES_HD BasicBody<T> bulge(const Source<T>& source, Random& random) {
   return {outwards * radius, along * circular_speed(source, radius), 1};
 }
 
-// Nozzles on a ring, leaning outwards by `fan`; with no arms, one nozzle all the way round.
+// Nozzles on a ring, tilted outwards by `fan`. With no arms, the whole ring is one nozzle.
 template <class T>
 MOTES_HD BasicBody<T> jet(const Source<T>& source, Random& random) {
   T place = random.uniform<T>();
@@ -129,7 +130,7 @@ MOTES_HD BasicBody<T> jet(const Source<T>& source, Random& random) {
 
 }  // namespace shapes
 
-// A scene's sources, by value, as a kernel takes them.
+// A scene's sources in a fixed-size array, so that they can be a kernel argument.
 template <class T>
 struct Sources {
   static constexpr int most = 8;
@@ -155,7 +156,7 @@ MOTES_HD BasicBody<T> emit(const Source<T>& source, Random& random) {
       body = shapes::cube(source, random);
       break;
     case Shape::disc:
-    case Shape::galaxy:  // to test particles; gravity makes one that holds itself together
+    case Shape::galaxy:  // a plain disc for test particles; the gravity models generate their own
       body = shapes::disc(source, random);
       break;
     case Shape::bulge:

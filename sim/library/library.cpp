@@ -9,7 +9,7 @@
 namespace motes {
 namespace {
 
-// Callers cannot name the types of error that are used inside.
+// The internal exception types are not in the installed header, so they are converted to standard ones.
 template <class Work>
 auto with_standard_errors(const Work& work) {
   try {
@@ -21,7 +21,7 @@ auto with_standard_errors(const Work& work) {
 
 SimulationConfig config_for(const SimOptions& options, const Machine& machine, bool automatic) {
   if (options.count < 0 || options.threads < 0 || options.threads > 1024)
-    throw InputError("the count cannot be negative, and threads run from 1 to 1024");
+    throw InputError("the count cannot be negative, and the number of threads must be from 1 to 1024");
   if (!options.file.empty() && !options.scene.empty()) throw InputError("give a file or a scene, not both");
   ExecutionConfig execution{.backend = machine.has_gpu() ? Backend::gpu : Backend::cpu,
                             .threads = options.threads > 0 ? options.threads : machine.threads,
@@ -49,8 +49,8 @@ struct Sim::Hidden {
   std::string backend;
   Simulation simulation;
 
-  // CUDA's choice of device belongs to the calling thread.
-  Simulation& here() {
+  // CUDA's current device is per thread, and the caller may have changed threads.
+  Simulation& on_this_thread() {
     if (const ExecutionConfig& execution = simulation.config().execution; execution.on_gpu())
       cuda::select_device(execution.device);
     return simulation;
@@ -69,7 +69,7 @@ Sim::Sim(Sim&& other) noexcept = default;
 Sim& Sim::operator=(Sim&& other) noexcept = default;
 
 double Sim::step(std::int64_t steps) {
-  Simulation& simulation = hidden_->here();
+  Simulation& simulation = hidden_->on_this_thread();
   const double begin_ms = now_ms();
   for (std::int64_t k = 0; k < steps; ++k) {
     simulation.step();
@@ -93,7 +93,7 @@ std::string Sim::backend() const {
 std::vector<SimParticle> Sim::particles() const {
   std::vector<SimParticle> all;
   all.reserve(static_cast<std::size_t>(count()));
-  hidden_->here().for_bodies([&](std::int64_t /*first*/, std::span<const Body> bodies) {
+  hidden_->on_this_thread().for_bodies([&](std::int64_t /*first*/, std::span<const Body> bodies) {
     for (const auto& [at, velocity, mass] : bodies)
       all.push_back({{at.x, at.y, at.z}, {velocity.x, velocity.y, velocity.z}, mass});
   });
@@ -101,7 +101,7 @@ std::vector<SimParticle> Sim::particles() const {
 }
 
 void Sim::save(const std::filesystem::path& path) const {
-  with_standard_errors([&] { motes::save(path, hidden_->here()); });
+  with_standard_errors([&] { motes::save(path, hidden_->on_this_thread()); });
 }
 
 }  // namespace motes

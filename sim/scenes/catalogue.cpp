@@ -54,7 +54,7 @@ void override_config(SimulationConfig& config, std::int64_t count, std::span<con
   for (const std::string& setting : settings) config.parameters.assign(setting);
   if (scene.physics.start && !config.resumes()) {
     throw InputError(
-        "a snapshot goes on with its own count, seed, stiffness and spread. To start afresh with others, "
+        "a snapshot must resume with its own count, seed, stiffness and spread. To restart with other values, "
         "save its scene with --save scene.toml");
   }
 }

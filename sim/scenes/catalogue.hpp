@@ -16,14 +16,15 @@ std::vector<ScenePointer> builtin_scenes(const ModelRegistry& models = builtin_m
 // Throws InputError, listing the valid names.
 ScenePointer find_scene(std::span<const ScenePointer> scenes, std::string_view name);
 
-// By name; with none, the model's first, or the default. `model` may be null.
+// Finds a scene by name. If `name` is empty, returns the model's first scene, or the default scene if `model`
+// is null.
 ScenePointer choose_builtin_scene(std::string_view name, const ModelPointer& model);
 
-// The same scene under another model of its family; otherwise an InputError.
+// Switches the scene to another model of the same family. Throws InputError for any other model.
 void change_model(Scene& scene, const ModelPointer& model);
 ScenePointer with_model(const ScenePointer& scene, const ModelPointer& model);
 
-// A running simulation takes it without starting again.
+// A running simulation can apply the result without restarting.
 SimulationConfig with_model(SimulationConfig config, const ModelPointer& model);
 
 // With the scene's own parameters, precision and seed. `count` is for a scene that has none of its own.

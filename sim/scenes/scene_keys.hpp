@@ -9,18 +9,18 @@
 namespace motes::scene_keys {
 
 inline constexpr int format = 1;
-inline constexpr std::size_t most_listed_bodies = 100'000;
+inline constexpr std::size_t max_listed_bodies = 100'000;
 
 struct Range {
   double low, high;  // both included
 };
 
-// Generators and containers work in the file's own units, where float32 must hold a length's square.
+// Sources and containers are not rescaled, so the square of a length in the file's units must fit in float32.
 inline constexpr Range moderate{-1e12, 1e12};
 inline constexpr Range not_negative{0, 1e12};
 inline constexpr Range positive{1e-12, 1e12};
 
-// Bodies under gravity are rescaled, and the camera and the look with them.
+// The gravity models rescale listed bodies, together with the camera and the look.
 inline constexpr Range vast{-1e100, 1e100};
 inline constexpr Range vast_not_negative{0, 1e100};
 inline constexpr Range vast_positive{1e-100, 1e100};

@@ -48,7 +48,7 @@ void read_contents(KeyReader& keys, Scene& scene, const LoadBodies& load) {
   }
   keys.tables("attractor", scene.physics.attractors, Attractor::most, Attractor{});
   keys.tables("source", scene.physics.sources, Sources<double>::most, Source<double>{});
-  keys.tables("body", scene.physics.bodies, most_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
+  keys.tables("body", scene.physics.bodies, max_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
   keys.text("columns", scene.origin.bodies_file.columns);
   keys.with("file", [&](const toml::node& node) {
     if (!load || !scene.physics.bodies.empty())
@@ -63,7 +63,7 @@ void check_container(KeyReader& keys, Scene& scene, bool has_bodies) {
   container.measure_fill();
   keys.require(container.fill_volume > 0, "container", "its solids leave no room to fill");
   keys.require(scene.physics.sources.empty(), "source",
-               "a container is filled, or has bodies; it takes no sources");
+               "a container is either filled automatically or has listed bodies; it takes no sources");
   keys.require(has_bodies == (container.spacing > 0), "container",
                "it needs a spacing if, and only if, there are bodies");
   keys.require(!has_bodies || container.spacing >= 1e-5 * length(container.high - container.low), "container",
@@ -90,7 +90,7 @@ void check_contents(KeyReader& keys, Scene& scene, bool has_bodies) {
   keys.require(scene.physics.count == 0 || scene.physics.bodies.empty(), "particles",
                "a scene of fixed bodies takes no count");
   keys.require(scene.origin.bodies_file.columns.empty() || !scene.origin.bodies_file.path.empty(), "columns",
-               "there is no file to name them for");
+               "it applies to a particle file, but the scene has no `file`");
   if (scene.physics.container) {
     check_container(keys, scene, has_bodies);
     return;
@@ -102,7 +102,7 @@ void check_contents(KeyReader& keys, Scene& scene, bool has_bodies) {
   for (const Source<double>& source : scene.physics.sources) {
     keys.require(
         source.attractor < std::ssize(scene.physics.attractors), "source",
-        fmt::format("it names attractor {}, which is not there; they are numbered from 0", source.attractor));
+        fmt::format("it names attractor {}, which does not exist; they are numbered from 0", source.attractor));
     shares += source.share;
   }
   for (Source<double>& source : scene.physics.sources) {

@@ -13,7 +13,7 @@ namespace motes {
 
 inline constexpr std::size_t largest_scene_file = 32 << 20;
 
-// Gives the bodies of the file that a scene names. It may complete the name's path.
+// Loads the particle file that a scene names. It may replace the path with an absolute one.
 using LoadBodies = std::function<BodyTable(BodiesFile&)>;
 
 // Throws InputError, naming the line and the key.
@@ -23,7 +23,8 @@ Scene parse_scene(std::string_view name, std::string_view text, const LoadBodies
 // For a snapshot, whose bodies are not in the text. The viewpoint and the look stay in the user's units.
 Scene parse_scene_without_bodies(std::string_view name, std::string_view text, const ModelRegistry& models);
 
-// A file of bodies is named relative to `folder`. Throws InputError if there are too many to list.
+// The path of a particle file is written relative to `folder`. Throws InputError if there are too many bodies
+// to list.
 std::string scene_to_toml(const SimulationConfig& config, const Viewpoint& viewpoint,
                           const std::filesystem::path& folder);
 std::string scene_to_toml_without_bodies(const SimulationConfig& config, const Viewpoint& viewpoint);

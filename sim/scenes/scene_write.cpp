@@ -13,7 +13,7 @@ namespace motes {
 namespace scene_keys {
 namespace {
 
-// TOML must be valid UTF-8, which a file's name need not be. Such a byte becomes a question mark.
+// TOML must be valid UTF-8, but a file name need not be. Each invalid byte becomes a question mark.
 std::string toml_string(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : utf8::replace_invalid(text, U'?')) {
@@ -24,7 +24,7 @@ std::string toml_string(std::string_view text) {
   return quoted + '"';
 }
 
-// With digits enough to read back exactly. As a whole number, -0 would lose its sign.
+// With enough digits to read back exactly. Written as an integer, -0 would lose its sign.
 std::string toml_number(double value) {
   return value == 0 && std::signbit(value) ? "-0.0" : fmt::format("{}", value);
 }
@@ -61,23 +61,24 @@ class KeyWriter {
 
   template <class Thing>
   void table(std::string_view key, const Thing& original) {
-    Thing thing = original;  // the keys are declared for reading too
+    Thing thing = original;  // a copy, because `visit` also serves for reading
     KeyWriter keys(fmt::format("{}.", key));
     visit(keys, thing);
     tables_ += fmt::format("\n[{}]\n{}", key, keys.text());
   }
 
-  // After each table's first key, those that are as in `plain` are left out.
+  // After each table's first key, keys that have the same value as in `defaults` are omitted.
   template <class Thing>
-  void tables(std::string_view key, const std::vector<Thing>& things, std::size_t /*most*/, Thing plain) {
-    KeyWriter usual;
-    visit(usual, plain);
+  void tables(std::string_view key, const std::vector<Thing>& things, std::size_t /*max_count*/,
+              Thing defaults) {
+    KeyWriter default_keys;
+    visit(default_keys, defaults);
     for (Thing thing : things) {
       KeyWriter keys;
       visit(keys, thing);
       tables_ += fmt::format("\n[[{}{}]]\n", prefix_, key);
       for (std::size_t k = 0; k < keys.lines_.size(); ++k) {
-        if (k == 0 || keys.lines_[k] != usual.lines_[k]) tables_ += keys.lines_[k];
+        if (k == 0 || keys.lines_[k] != default_keys.lines_[k]) tables_ += keys.lines_[k];
       }
     }
   }
@@ -120,7 +121,7 @@ KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint) {
   keys.table("camera", viewpoint);
   keys.table("look", scene.view.look.scaled(units.length / units.time, units.mass));
   if (scene.physics.container) {
-    // Stiffness is set by the scene's gravity, which the file will no longer show.
+    // The stiffness depends on the scene's original gravity, which the saved file would otherwise lose.
     Container container = *scene.physics.container;
     if (scene.physics.parameters["gravity"] > config.parameters["gravity"])
       container.rated_gravity = std::max(container.rated_gravity, scene.physics.parameters["gravity"]);
@@ -143,11 +144,11 @@ std::string scene_to_toml(const SimulationConfig& config, const Viewpoint& viewp
               scene_keys::toml_string(
                   std::filesystem::proximate(path, std::filesystem::absolute(folder / ".")).generic_string()));
     if (!columns.empty()) keys.line("columns", scene_keys::toml_string(columns));
-  } else if (scene.physics.bodies.size() > scene_keys::most_listed_bodies) {
-    throw InputError("a scene lists at most " + format_count(scene_keys::most_listed_bodies) +
+  } else if (scene.physics.bodies.size() > scene_keys::max_listed_bodies) {
+    throw InputError("a scene lists at max_count " + format_count(scene_keys::max_listed_bodies) +
                      " bodies; save a snapshot instead");
   } else {
-    keys.tables("body", scene.physics.bodies, scene_keys::most_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
+    keys.tables("body", scene.physics.bodies, scene_keys::max_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
   }
   return keys.text();
 }

@@ -15,7 +15,7 @@
 namespace motes {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "snapshots are written as they lie in memory");
+static_assert(std::endian::native == std::endian::little, "snapshots are written in native byte order");
 
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 constexpr bool verifies_checksums = false;  // a fuzzer could not get past them
@@ -91,7 +91,7 @@ void check_header(const SnapshotHeader& header, const Scene& scene) {
   }
 }
 
-// The checksums vouch only for the journey, not for the writer.
+// The checksums detect only corruption after writing, so the values themselves must still be checked.
 template <class T>
 void check_state(const State& state, std::uint64_t offset) {
   if (const std::uint32_t* const ids = state.particles<float>().id) {
@@ -111,7 +111,7 @@ void check_state(const State& state, std::uint64_t offset) {
   }
 }
 
-// A scene of fixed bodies knows them in the user's order and units.
+// A scene with fixed bodies also lists them, in the user's order and units.
 void list_bodies(Scene& scene, const State& state) {
   BodyTable table;
   table.reserve(static_cast<double>(state.count));
@@ -152,7 +152,7 @@ Scene read_snapshot(std::string_view name, Input& input, const ModelRegistry& mo
   input.require(bytes + 4, fmt::format("the {} particles that its header promises", header.count));
   if (bytes > static_cast<double>(platform::available_memory()))
     throw InputError("its particles need " + format_bytes(bytes) +
-                     " of main memory, which is more than is available");
+                     " of host memory, which is more than is available");
 
   const std::uint64_t offset = input.offset();
   auto state = std::make_shared<State>(MemorySpace::pageable, scene.physics.precision, scene.model().columns);

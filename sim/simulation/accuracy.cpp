@@ -27,38 +27,38 @@ std::optional<ForceError> force_error(Simulation& simulation) {
   const std::vector<Vec3d> computed = simulation.accelerations();
   if (computed.empty()) return std::nullopt;
   const std::vector<Body> bodies = simulation.bodies();
-  // The 99th percentile wants more than the least, where the threads can afford it.
+  // The 99th percentile benefits from a larger sample, if there are enough threads to afford one.
   const std::int64_t affordable = std::int64_t{300'000'000} * config.execution.threads / config.count;
   const std::int64_t sample = std::min(std::clamp<std::int64_t>(affordable, 1024, 8192), config.count);
   std::vector<double> errors(static_cast<std::size_t>(sample));
-  const bool whole = cpu::for_pieces(config.execution.threads, sample, [&](std::int64_t k) {
-    // One by chance from each equal share: a fixed stride could meet only one part of a galaxy.
+  const bool completed = cpu::for_pieces(config.execution.threads, sample, [&](std::int64_t k) {
+    // Stratified sampling: a fixed stride could pick only one component of a galaxy.
     const std::int64_t first = config.count * k / sample;
     const std::int64_t end = config.count * (k + 1) / sample;
-    const auto share = static_cast<double>(end - first);
-    const auto i =
-        static_cast<std::size_t>(first + static_cast<std::int64_t>(share * Random(0, k, 0).uniform<double>()));
+    const auto stratum = static_cast<double>(end - first);
+    const auto i = static_cast<std::size_t>(
+        first + static_cast<std::int64_t>(stratum * Random(0, k, 0).uniform<double>()));
     const Vec3d exact =
         gravity::reference_acceleration(bodies, i, config.parameters["G"], config.parameters["softening"]);
-    const double off = length(computed[i] - exact);
-    errors[static_cast<std::size_t>(k)] = length(exact) > 0 ? off / length(exact) : off;
+    const double difference = length(computed[i] - exact);
+    errors[static_cast<std::size_t>(k)] = length(exact) > 0 ? difference / length(exact) : difference;
     simulation.control().report(k, sample);
     return !simulation.control().cancelled();
   });
-  if (!whole) return std::nullopt;
+  if (!completed) return std::nullopt;
   std::ranges::replace_if(errors, [](double error) { return std::isnan(error); }, HUGE_VAL);
   std::ranges::sort(errors);
   return ForceError{quantile(errors, 0.5), quantile(errors, 0.99), errors.back(), sample};
 }
 
 std::optional<double> total_energy(const Simulation& simulation, JobControl& control) {
-  constexpr std::int64_t most_summed = 10'000;
+  constexpr std::int64_t max_direct_count = 10'000;
   const SimulationConfig& config = simulation.config();
   const std::vector<Body> bodies = simulation.bodies();
   const double strength = config.parameters["G"];
   const double softening = config.parameters["softening"];
   const std::optional<double> potential =
-      config.count <= most_summed
+      config.count <= max_direct_count
           ? gravity::potential_energy(bodies, strength, softening, config.execution.threads)
           : tree::potential_energy(bodies, strength, softening, config.execution.threads, control);
   if (!potential) return std::nullopt;

@@ -4,13 +4,13 @@
 
 #include "sim/simulation/simulation.hpp"
 
-// How far a simulation of gravity is from the truth. These take as long as many steps, and give nothing if the
-// simulation's control cancels them.
+// The accuracy of a gravity simulation. These functions take as long as many steps, and return nothing if the
+// simulation's JobControl cancels them.
 namespace motes {
 
 [[nodiscard]] bool supports_accuracy_check(const Model& model);
 
-// Of the accelerations, relative to a float64 direct sum.
+// The relative error of the accelerations, against a float64 direct sum.
 struct ForceError {
   double p50 = 0;
   double p99 = 0;
@@ -20,7 +20,8 @@ struct ForceError {
 
 std::optional<ForceError> force_error(Simulation& simulation);
 
-// Kinetic plus potential, in float64: by a direct sum for few bodies, and by a fine tree for many.
+// Kinetic plus potential energy in float64: by a direct sum for few bodies, and by a tree with a small opening
+// angle for many.
 std::optional<double> total_energy(const Simulation& simulation, JobControl& control);
 
 struct Accuracy {
@@ -29,7 +30,7 @@ struct Accuracy {
   double time = 0;
 };
 
-// Remembers the energy at the start, which it finds by making the scene again.
+// Caches the initial energy, which it finds by generating the scene again.
 class AccuracyCheck {
  public:
   std::optional<Accuracy> measure(Simulation& simulation);

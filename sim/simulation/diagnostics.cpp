@@ -6,10 +6,10 @@
 namespace motes {
 
 Diagnostics diagnose(const Simulation& simulation) {
-  constexpr std::int64_t most_summed = 100'000;
+  constexpr std::int64_t max_direct_count = 100'000;
   const SimulationConfig& config = simulation.config();
   Diagnostics result{simulation.totals(), std::nullopt};
-  if (config.model().family == gravity::family && config.count <= most_summed) {
+  if (config.model().family == gravity::family && config.count <= max_direct_count) {
     result.potential_energy = gravity::potential_energy(
         simulation.bodies(), config.parameters["G"], config.parameters["softening"], config.execution.threads);
   }

@@ -51,9 +51,9 @@ bool Simulation::apply(const SimulationConfig& wanted, std::int64_t spare_up_to)
   if (wanted.scene->has_fixed_count() && wanted.count != std::ssize(wanted.scene->physics.bodies)) {
     throw InputError("a scene of fixed bodies cannot change its count");
   }
-  if (const std::int64_t most = wanted.model().max_particles; wanted.count > most) {
+  if (const std::int64_t limit = wanted.model().max_particles; wanted.count > limit) {
     throw TooManyParticles(
-        std::string(wanted.model().name) + " takes at most " + format_count(most) + " particles", most);
+        std::string(wanted.model().name) + " takes at limit " + format_count(limit) + " particles", limit);
   }
   const SimulationConfig before = std::exchange(config_, wanted);
   host_copy_ = {};
@@ -95,8 +95,8 @@ void Simulation::move_to(const ExecutionConfig& execution) {
 void Simulation::fill(std::int64_t spare_up_to) {
   const std::int64_t count = config_.count;
   if (count > state_.capacity()) {
-    const std::int64_t roomy = state_.capacity() + state_.capacity() / 2;
-    state_.set_capacity(std::max(count, std::min(roomy, spare_up_to)));
+    const std::int64_t grown = state_.capacity() + state_.capacity() / 2;
+    state_.set_capacity(std::max(count, std::min(grown, spare_up_to)));
   } else if ((count < state_.capacity() / 4 && state_.capacity() > array_padding) || state_.is_uneven()) {
     state_.set_capacity(count);
   }
@@ -121,7 +121,7 @@ void Simulation::write_fixed_bodies() {
 
 void Simulation::warm_up(double ms, VertexSink* sink) {
   const SimulationConfig real = config_;
-  // One whole step loads every kernel, and a small one is quick however slow the real one is.
+  // One complete step loads every kernel, and with few particles it is quick however slow the real step is.
   if (!real.scene->has_fixed_count() && real.model().cost_exponent > 1) {
     SimulationConfig small = real;
     small.count = std::min<std::int64_t>(real.count, 1024);
@@ -175,7 +175,7 @@ void Simulation::pack(VertexSink& sink) {
 void Simulation::recolour(const StepContext& now, VertexRanges ranges) {
   if (now.colouring == Colouring::scene && colours_.bytes() > 0)
     apply_file_colours(now, ranges, {colours_.data<std::uint32_t>()});
-  // A cloud's density is that of its picture, which the renderer has anyway.
+  // For a point cloud, the renderer derives the density from the image, so no pass is needed.
   if (now.colouring != Colouring::scene &&
       (now.colouring != Colouring::density || config_.scene->physics.container))
     stepper_->recolour(now, ranges);

@@ -9,16 +9,16 @@
 
 namespace motes {
 
-// A running scene. Every call returns with its work complete, and all of it on the timeline.
+// A running scene. Every call returns with its work complete and recorded on the timeline.
 class Simulation {
  public:
   Simulation() = default;
   explicit Simulation(const SimulationConfig& config) { apply(config); }
 
-  // Moves to another set-up, keeping the running state unless the scene, the precision, the seed or a parameter
-  // that restarts differ, or the count does in a model that cannot grow in place. Room is made for up to
-  // `spare_up_to` particles, so that a dragged slider seldom allocates. False if cancelled; then it must be
-  // called again before stepping.
+  // Switches to another configuration. The particle state is kept unless the scene, the precision, the seed or
+  // a parameter marked `restarts` differs, or the count differs in a model that cannot grow in place. Capacity
+  // is reserved for up to `spare_up_to` particles, so that dragging a slider seldom allocates. Returns false if
+  // cancelled; it must then be called again before stepping.
   bool apply(const SimulationConfig& wanted, std::int64_t spare_up_to = 0);
 
   // The next `apply` starts the scene again.
@@ -30,32 +30,33 @@ class Simulation {
   // Does the work that the first step after a change would otherwise include. False if cancelled.
   bool prime();
 
-  // False if cancelled, with the state whole: untouched, or stepped but short of particles until `apply`.
+  // Returns false if cancelled. The state is then consistent: either unchanged, or stepped but missing some
+  // particles until the next `apply`.
   bool step(VertexSink* sink = nullptr);
 
   void pack(VertexSink& sink);
 
-  // For the steps and packing that follow.
+  // Applies to all later steps and vertex packing.
   void set_user_input(const UserInput& user_input) { user_input_ = user_input; }
 
-  // These read little, however many particles there are, and are in internal units.
-  [[nodiscard]] std::optional<std::int64_t> pick(const Ray& ray);  // an id
+  // These transfer little data, whatever the count. Their results are in internal units.
+  [[nodiscard]] std::optional<std::int64_t> pick(const Ray& ray);  // returns a particle's id
   [[nodiscard]] Body particle(std::int64_t id);
   [[nodiscard]] std::vector<Body> sample() const;
   [[nodiscard]] Outline outline() { return stepper_->outline(context()); }
 
-  // In the user's units, a chunk at a time: the host never holds a copy of a large GPU state, unless the model
-  // has reordered it and it is wanted in order.
+  // In the user's units and order, one chunk at a time. The host never holds a full copy of a GPU state, unless
+  // the model has reordered the particles.
   using UseBodies = std::function<void(std::int64_t first, std::span<const Body>)>;
   void for_bodies(const UseBodies& use) const;
 
   [[nodiscard]] std::vector<Body> bodies() const;
 
-  // These go through all the particles, where they are.
+  // These are reductions over all particles, on the processor that holds them.
   [[nodiscard]] Totals totals() const;
   [[nodiscard]] bool finite();
 
-  // See Stepper::accelerations. In the user's units; the work belongs to no step.
+  // See Stepper::accelerations. In the user's units. The work is left off the timeline.
   [[nodiscard]] std::vector<Vec3d> accelerations();
 
   [[nodiscard]] const SimulationConfig& config() const { return config_; }
@@ -72,7 +73,7 @@ class Simulation {
 
   static MemoryUse bytes_per_particle(const SimulationConfig& config);
 
-  // For a new one. Throws TooManyParticles.
+  // Checks that a new simulation would fit. Throws TooManyParticles.
   static void require_memory(const SimulationConfig& config);
 
  private:
@@ -97,8 +98,8 @@ class Simulation {
   std::optional<GpuQueue> gpu_;
   State state_;
   Buffer colours_;
-  State host_copy_;          // for round trips
-  int steps_on_device_ = 0;  // since the last of them
+  State host_copy_;          // for the round-trip transfer mode
+  int steps_on_device_ = 0;  // since the last round trip
   std::unique_ptr<Stepper> stepper_;
   Timeline timeline_;
   JobControl control_;

@@ -7,7 +7,7 @@
 namespace motes::test {
 namespace {
 
-// Through a snapshot, after `steps`.
+// The configuration that resumes from a snapshot saved after `steps`.
 SimulationConfig resumed_after(const SimulationConfig& config, int steps, Backend backend) {
   const Scratch scratch;
   Simulation simulation(config);
@@ -19,7 +19,7 @@ SimulationConfig resumed_after(const SimulationConfig& config, int steps, Backen
 class Snapshots : public OnEachBackend {};
 ON_EACH_BACKEND(Snapshots);
 
-TEST_P(Snapshots, GoOnBitForBitInEveryScene) {
+TEST_P(Snapshots, ResumeBitForBitInEveryScene) {
   for (const ScenePointer& scene : builtin_scenes()) {
     SimulationConfig config = make_config(scene, 161, execution_of(GetParam()));
     config.precision = scene->name().size() % 2 == 0 ? Precision::f32 : Precision::f64;

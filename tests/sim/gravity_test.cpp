@@ -59,7 +59,7 @@ TEST_P(Gravity, OuterSolarSystemKeepsItsEnergyFor200000Days) {
   EXPECT_NEAR(std::abs(energy(simulation) / start - 1), 3e-6, 0.5e-6);
 }
 
-// A total mass of 1 and a semi-major axis of 1, so a period of 2 pi; at the far end of the orbit.
+// A total mass of 1 and a semi-major axis of 1, so a period of 2 pi; starting at apocentre.
 std::vector<Body> kepler_pair(double eccentricity) {
   const double apart = 1 + eccentricity;
   const double speed = std::sqrt((1 - eccentricity) / apart);
@@ -67,7 +67,7 @@ std::vector<Body> kepler_pair(double eccentricity) {
           {{0.75 * apart, 0, 0}, {0, 0.75 * speed, 0}, 0.25}};
 }
 
-// The distance from the near end of the orbit, after half a period.
+// The distance from pericentre, after half a period.
 double kepler_error(Backend backend, const std::string& integrator, int steps) {
   constexpr double eccentricity = 0.5;
   const auto end =
@@ -111,7 +111,7 @@ TEST_P(Gravity, ForcesEqualTheFloat64DirectSum) {
 }
 
 // More sources than one CPU tile takes, and enough on a GPU for a step of several launches.
-TEST_P(Gravity, ForcesAreRightWhenTheSumIsCutIntoParts) {
+TEST_P(Gravity, ForcesAreRightWhenTheSumTakesSeveralBatches) {
   const std::int64_t count = GetParam() == Backend::gpu ? 300'001 : 33'001;
   Simulation simulation(scene_config("cube", count, GetParam(), Precision::f32, {"dt=1", "integrator=euler"}));
   const std::vector<Body> start = simulation.bodies();

@@ -7,7 +7,7 @@ using EveryScene = OnEachBackend;
 ON_EACH_BACKEND(EveryScene);
 
 // Every scene that takes a count, so that a new one is tested without being named.
-std::vector<std::string> moving_scenes() {
+std::vector<std::string> generated_scenes() {
   std::vector<std::string> names;
   for (const ScenePointer& scene : builtin_scenes()) {
     if (!scene->has_fixed_count()) names.push_back(scene->name());
@@ -16,7 +16,7 @@ std::vector<std::string> moving_scenes() {
 }
 
 TEST_P(EveryScene, AgreesWithScalarFloat64) {
-  for (const std::string& scene : moving_scenes()) {
+  for (const std::string& scene : generated_scenes()) {
     for (const std::int64_t count : {1, 33, 1025}) {
       const auto reference = bodies_after(scene_config(scene, count, Backend::cpu_scalar, Precision::f64), 20);
       // Rounding grows sooner under stiff contacts, and in the close encounters of a galaxy's long steps.
@@ -33,7 +33,7 @@ TEST_P(EveryScene, AgreesWithScalarFloat64) {
 }
 
 TEST_P(EveryScene, RepeatsForASeedAndDiffersBetweenSeeds) {
-  for (const std::string& scene : moving_scenes()) {
+  for (const std::string& scene : generated_scenes()) {
     SimulationConfig config = scene_config(scene, 1025, GetParam());
     const auto first = bodies_after(config, 5);
     EXPECT_EQ(relative_error(bodies_after(config, 5), first), 0) << scene;
@@ -56,7 +56,7 @@ TEST_P(EveryScene, IsNotAdvancedByWarmingUp) {
 }
 
 TEST_P(EveryScene, KeepsRunningAcrossASwitchFromAndToThisBackend) {
-  for (const std::string& scene : moving_scenes()) {
+  for (const std::string& scene : generated_scenes()) {
     SimulationConfig config = scene_config(scene, 1025, Backend::cpu, Precision::f64);
     const auto unswitched = bodies_after(config, 20);
     Simulation simulation(config);
@@ -120,7 +120,7 @@ TEST_P(EveryScene, PutsItsWorkOnTheTimeline) {
   EXPECT_EQ(interactions, 1025.0 * 1025);
 }
 
-TEST(Threads, DoNotChangeABit) {
+TEST(Threads, GiveBitIdenticalResults) {
   for (const auto& [scene, count] : {std::pair{"tidal", 50'001},
                                      {"fountain", 50'001},
                                      {"plummer", 1025},
@@ -149,7 +149,7 @@ TEST(CancelledFieldStep, FinishesTheParticlesThatAreKeptAndDropsTheRest) {
   EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(config, 1)), 0);
 }
 
-TEST(CancelledStart, IsMadeAgainByTheNextApply) {
+TEST(CancelledStart, IsRepeatedByTheNextApply) {
   const SimulationConfig config = scene_config("plummer", 1025, Backend::cpu);
   Simulation simulation;
   simulation.control().cancel();

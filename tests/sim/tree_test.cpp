@@ -39,7 +39,7 @@ TEST_P(Tree, IsTheDirectSumAtThetaZero) {
 }
 
 // Springel (2005), figure 1: percentiles 50, 90, 99 and 99.9 of Gadget-2's error on a galaxy.
-TEST_P(LongTree, ErrsLessThanGadgetAtEachTheta) {
+TEST_P(LongTree, IsMoreAccurateThanGadgetAtEachTheta) {
   const std::vector<std::pair<double, std::array<double, 4>>> published{
       {0.3, {0.00049, 0.00096, 0.0017, 0.0033}}, {0.4, {0.00099, 0.002, 0.0038, 0.0088}},
       {0.5, {0.0019, 0.0038, 0.0067, 0.015}},    {0.6, {0.0032, 0.0061, 0.01, 0.023}},
@@ -64,7 +64,7 @@ TEST_P(LongTree, ErrsLessThanGadgetAtEachTheta) {
 }
 
 // Without quadrupoles the error would fall with the square of the distance; with them it falls with the cube.
-TEST_P(Tree, FeelsADistantClumpToSecondOrder) {
+TEST_P(Tree, ApproximatesADistantClumpToQuadrupoleOrder) {
   const auto error_at = [&](double distance) {
     std::vector<Body> bodies = bodies_after(scene_config("cube", 200, Backend::cpu), 0);
     for (Body& body : bodies) body.position.x *= body.position.x > 0 ? 2 : 0.5;
@@ -79,16 +79,16 @@ TEST_P(Tree, FeelsADistantClumpToSecondOrder) {
   EXPECT_GT(error_at(30) / error_at(60), 6.5);
 }
 
-TEST_P(Tree, CopesWithBodiesAtOnePointAndWithARunaway) {
+TEST_P(Tree, HandlesCoincidentBodiesAndAnEscaper) {
   const std::vector<Body> cluster = bodies_after(scene_config("plummer", 1025, Backend::cpu), 0);
-  const Body heaped{{0.3, 0.1, -0.2}, {0, 0, 0}, 1e-3};
-  std::vector<Body> with_heap = cluster;
-  with_heap.insert(with_heap.end(), 200, heaped);
-  std::vector<Body> with_runaway = cluster;
-  with_runaway.push_back({{1e6, -1e6, 1e6}, {0, 0, 0}, 1e-3});
+  const Body repeated{{0.3, 0.1, -0.2}, {0, 0, 0}, 1e-3};
+  std::vector<Body> with_coincident = cluster;
+  with_coincident.insert(with_coincident.end(), 200, repeated);
+  std::vector<Body> with_escaper = cluster;
+  with_escaper.push_back({{1e6, -1e6, 1e6}, {0, 0, 0}, 1e-3});
   std::vector<Body> nested(600);  // ever nearer to one point, for a deep tree
   for (int k = 0; k < 600; ++k) nested[k] = {cluster[k].position * std::exp2(-k / 30.0), {0, 0, 0}, 1e-3};
-  for (const auto& bodies : {with_heap, with_runaway, nested, std::vector<Body>(200, heaped)}) {
+  for (const auto& bodies : {with_coincident, with_escaper, nested, std::vector<Body>(200, repeated)}) {
     for (const char* softening : {"softening=0", "softening=0.01"}) {
       const ForceError error =
           error_of_forces(with_tree(bodies_config(bodies, GetParam(), Precision::f32, {softening}), 0.4));
@@ -160,7 +160,7 @@ GalaxyShape shape_of(const std::vector<Body>& bodies) {
           length(mode) / static_cast<double>(heights.size())};
 }
 
-TEST_P(LongTree, KeepsALoneGalaxyAsItIsForTwoTurns) {
+TEST_P(LongTree, KeepsAnIsolatedGalaxyInEquilibriumForTwoRotations) {
   SimulationConfig config =
       scene_config("galaxies", 20'000, GetParam(), Precision::f32, {"G=1", "dt=0.2", "theta=0.8"});
   auto alone = std::make_shared<Scene>(*config.scene);

@@ -11,10 +11,10 @@ template <class T>
 class CpuStepper : public StepperBase<T> {
  public:
   void generate(const StepContext& context) final {
-    const Recipe recipe = make_recipe(context.config);
+    const Generator generator = make_generator(context.config);
     const Particles<T> particles = context.state.particles<T>();
     cpu::generate_in_pieces(context, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i) particles.set(i, gravity::generate<T>(recipe, i));
+      for (std::int64_t i = begin; i < end; ++i) particles.set(i, gravity::generate<T>(generator, i));
     });
   }
 
@@ -41,7 +41,7 @@ class CpuStepper : public StepperBase<T> {
 
   void recolour(const StepContext& context, VertexRanges ranges) final {
     cpu::recolour<T>(context, ranges, log(),
-                     Shades{make_uncentred_recipe(context.config), context.state.count});
+                     GroupShades{make_uncentred_generator(context.config), context.state.count});
   }
 
  protected:
@@ -58,7 +58,7 @@ class CpuStepper : public StepperBase<T> {
     std::fill(workspace.points + params.count, workspace.points + this->padded_count(), PointMass<T>{});
   }
 
-  void keep_as_acceleration(const StepContext& /*context*/, const Params<T>& params) final {
+  void store_acceleration(const StepContext& /*context*/, const Params<T>& params) final {
     const Vec3Array<T> acceleration = this->workspace().acceleration;
     const Vec3Array<T> attractions = this->attractions();
     for (std::int64_t i = 0; i < params.count; ++i) acceleration.set(i, attractions.get(i) * params.strength);

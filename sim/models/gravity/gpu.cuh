@@ -6,9 +6,10 @@
 namespace motes::gravity {
 
 template <class T>
-__global__ void generate_kernel(const Recipe recipe, const Particles<T> particles, const VertexRange range) {
+__global__ void generate_kernel(const Generator generator, const Particles<T> particles,
+                                const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
-  if (k < range.count) particles.set(range.first + k, generate<T>(recipe, range.first + k));
+  if (k < range.count) particles.set(range.first + k, generate<T>(generator, range.first + k));
 }
 
 template <class T>
@@ -20,8 +21,8 @@ __global__ void drift_kernel(const Params<T> params, const Particles<T> particle
 }
 
 template <class T>
-__global__ void keep_kernel(const Params<T> params, const Workspace<T> workspace,
-                            const Vec3Array<T> attractions) {
+__global__ void store_acceleration_kernel(const Params<T> params, const Workspace<T> workspace,
+                                          const Vec3Array<T> attractions) {
   const std::int64_t i = cuda::thread_index();
   if (i < params.count) workspace.acceleration.set(i, attractions.get(i) * params.strength);
 }
@@ -47,9 +48,9 @@ template <class T>
 class GpuStepper : public StepperBase<T> {
  public:
   void generate(const StepContext& context) final {
-    const Recipe recipe = make_recipe(context.config);
+    const Generator generator = make_generator(context.config);
     cuda::generate_in_pieces(context, [&](const VertexRange& range) {
-      cuda::launch(context, generate_kernel<T>, range.count, recipe, context.state.particles<T>(), range);
+      cuda::launch(context, generate_kernel<T>, range.count, generator, context.state.particles<T>(), range);
     });
   }
 
@@ -66,7 +67,7 @@ class GpuStepper : public StepperBase<T> {
 
   void recolour(const StepContext& context, VertexRanges ranges) final {
     cuda::recolour<T>(context, ranges, workers(context),
-                      Shades{make_uncentred_recipe(context.config), context.state.count});
+                      GroupShades{make_uncentred_generator(context.config), context.state.count});
   }
 
  protected:
@@ -78,8 +79,9 @@ class GpuStepper : public StepperBase<T> {
                       context.state.particles<T>(), this->workspace());
   }
 
-  void keep_as_acceleration(const StepContext& context, const Params<T>& params) final {
-    cuda::launch(context, keep_kernel<T>, params.count, params, this->workspace(), this->attractions());
+  void store_acceleration(const StepContext& context, const Params<T>& params) final {
+    cuda::launch(context, store_acceleration_kernel<T>, params.count, params, this->workspace(),
+                 this->attractions());
   }
 };
 

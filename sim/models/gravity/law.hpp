@@ -21,26 +21,26 @@ MOTES_HD Vec3<N> attraction(const Vec3<N>& position, const PointMass<T>& source,
 
 inline constexpr double flops_per_interaction = 18;  // and one inverse square root
 
-// The same for two bodies at once, which share the distance. `towards` points from a to b, and `nearness` is
-// 1 / (|d|^2 + e^2)^(3/2).
+// The same for both bodies of a pair, which share the distance. `towards` points from a to b, and
+// `inverse_cube` is 1 / (|d|^2 + e^2)^(3/2).
 template <class N>
-MOTES_HD void attract_each_other(const Vec3<N>& towards, N nearness, N mass_a, Vec3<N>& sum_a, N mass_b,
+MOTES_HD void attract_each_other(const Vec3<N>& towards, N inverse_cube, N mass_a, Vec3<N>& sum_a, N mass_b,
                                  Vec3<N>& sum_b) {
-  sum_a += towards * (mass_b * nearness);
-  sum_b = sum_b - towards * (mass_a * nearness);
+  sum_a += towards * (mass_b * inverse_cube);
+  sum_b = sum_b - towards * (mass_a * inverse_cube);
 }
 
 inline constexpr double flops_per_pair = 25;
 
-// A step has three parts, and only the last changes the state, so that the sum of forces can be abandoned.
-// This is a model's scratch between them.
+// A step has three stages: drift, force summation and integration. Only the last changes the state, so the
+// summation can be cancelled. This is the scratch memory that links them.
 template <class T>
 struct Workspace {
-  PointMass<T>* points;       // where forces are wanted
-  Vec3Array<T> acceleration;  // leapfrog's, at the state's positions
+  PointMass<T>* points;       // where the forces are evaluated
+  Vec3Array<T> acceleration;  // at the state's positions; used by leapfrog
 };
 
-// Where body i feels this step's force. Leapfrog kicks by half a step and drifts first.
+// Where this step's force on body i is evaluated. Leapfrog first kicks by half a step and drifts.
 template <class T>
 MOTES_HD PointMass<T> drift(const Params<T>& params, const Particles<T>& particles,
                             const Workspace<T>& workspace, std::int64_t i) {
@@ -91,27 +91,28 @@ MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particles<T>& p
   return make_vertex(particles.position.get(i), pack_colour(lesser(brightness, T(1)), shade));
 }
 
-// A group is a source, or one of a few fixed bodies; of many, it is a seventh of their list.
-struct Shades {
-  Recipe recipe;
+// For colouring by group. A group is a source, or one body of a short list, or a seventh of a long list.
+struct GroupShades {
+  Generator generator;
   std::int64_t count;
 
   [[nodiscard]] MOTES_HD float shade(Colouring /*colouring*/, std::int64_t i) const {
-    if (recipe.sources.count == 0)
+    if (generator.sources.count == 0)
       return category_shade(static_cast<std::uint64_t>(count <= 32 ? i : i * category_count / count));
-    Random random(recipe.seed, static_cast<std::uint64_t>(i), 0);
-    return category_shade(static_cast<std::uint64_t>(&recipe.sources.pick(random) - recipe.sources.items));
+    Random random(generator.seed, static_cast<std::uint64_t>(i), 0);
+    return category_shade(
+        static_cast<std::uint64_t>(&generator.sources.pick(random) - generator.sources.items));
   }
 };
 
 // Always in float64, so that both precisions start from the same bodies.
 template <class T>
-MOTES_HD BasicBody<T> generate(const Recipe& recipe, std::int64_t i) {
-  Random random(recipe.seed, static_cast<std::uint64_t>(i), 0);
-  const Source<double>& source = recipe.sources.pick(random);
+MOTES_HD BasicBody<T> generate(const Generator& generator, std::int64_t i) {
+  Random random(generator.seed, static_cast<std::uint64_t>(i), 0);
+  const Source<double>& source = generator.sources.pick(random);
   const Body body = source.shape == Shape::galaxy ? galaxy::emit(source, i, random) : emit(source, random);
-  return {cast<T>(body.position - recipe.offset), cast<T>(body.velocity - recipe.drift),
-          T(recipe.mass * body.mass)};
+  return {cast<T>(body.position - generator.centre), cast<T>(body.velocity - generator.velocity),
+          T(generator.mass * body.mass)};
 }
 
 }  // namespace motes::gravity

@@ -21,7 +21,7 @@ Task task_of(const char* name, const SimulationConfig& config, double numbers, d
 std::vector<ParameterSpec> parameter_specs() {
   return {{.name = "dt",
            .unit = "time",
-           .help = "The length of a step",
+           .help = "The time step",
            .initial = 0.01,
            .low = 1e-100,
            .high = 1e100,
@@ -37,7 +37,7 @@ std::vector<ParameterSpec> parameter_specs() {
            .slider_high = 10},
           {.name = "softening",
            .unit = "length",
-           .help = "The Plummer length, within which gravity weakens",
+           .help = "The Plummer softening length: gravity is weakened at shorter distances",
            .high = 1e100,
            .slider = Slider::relative,
            .slider_low = 0.1,
@@ -54,12 +54,12 @@ Params<T> make_params(const SimulationConfig& config) {
   const Units& units = scene.physics.units;
   const double softening = values["softening"] / units.length;
   const double speed = units.length / units.time;
-  // A body meets itself at distance zero. This much softening keeps that term 0, and not 0 times infinity,
-  // without a branch; it is below what the precision resolves.
-  constexpr double least_squared = sizeof(T) == sizeof(float) ? 1e-22 : 1e-100;
+  // The sums include each body's interaction with itself, at distance zero. This minimum softening makes that
+  // term 0, rather than 0 times infinity, without a branch. It is below what the precision resolves.
+  constexpr double min_squared = sizeof(T) == sizeof(float) ? 1e-22 : 1e-100;
   return {.dt = T(values["dt"] / units.time),
           .strength = T(values["G"] * units.mass / units.length / speed / speed),
-          .softening_squared = T(std::max(softening * softening, least_squared)),
+          .softening_squared = T(std::max(softening * softening, min_squared)),
           .integrator = values.choice<Integrator>("integrator"),
           .colouring = scene.view.look.colouring,
           .typical = T(scene.view.look.typical),
@@ -70,34 +70,34 @@ Params<T> make_params(const SimulationConfig& config) {
 template Params<float> make_params(const SimulationConfig&);
 template Params<double> make_params(const SimulationConfig&);
 
-Recipe make_uncentred_recipe(const SimulationConfig& config) {
-  Recipe recipe{.sources = {}, .seed = config.seed, .mass = 1 / static_cast<double>(config.count)};
+Generator make_uncentred_generator(const SimulationConfig& config) {
+  Generator generator{.sources = {}, .seed = config.seed, .mass = 1 / static_cast<double>(config.count)};
   for (Source<double> source : config.scene->physics.sources) {
     source.pull = config.parameters["G"] * source.share;
     source.softening = source.shape == Shape::galaxy ? config.parameters["softening"] : 0;
-    recipe.sources.items[recipe.sources.count++] = source;
+    generator.sources.items[generator.sources.count++] = source;
   }
-  return recipe;
+  return generator;
 }
 
-Recipe make_recipe(const SimulationConfig& config) {
-  Recipe recipe = make_uncentred_recipe(config);
-  // Beyond this many bodies, chance leaves too little drift to see.
-  constexpr std::int64_t most_centred = 65'536;
-  if (config.count > most_centred) return recipe;
+Generator make_generator(const SimulationConfig& config) {
+  Generator generator = make_uncentred_generator(config);
+  // With more bodies than this, the random offset and velocity of the centre of mass are too small to see.
+  constexpr std::int64_t max_centred = 65'536;
+  if (config.count > max_centred) return generator;
   Totals totals;
   for (std::int64_t i = 0; i < config.count; ++i) {
-    const Body body = generate<double>(recipe, i);
+    const Body body = generate<double>(generator, i);
     totals.add(body);
   }
-  recipe.offset = totals.centre_of_mass();
-  recipe.drift = totals.momentum();
+  generator.centre = totals.centre_of_mass();
+  generator.velocity = totals.momentum();
   // A galaxy's bodies differ in mass, and add up to 1 only roughly.
   if (std::abs(totals.mass() - 1) > 1e-9) {
-    recipe.mass /= totals.mass();
-    recipe.drift = recipe.drift * (1 / totals.mass());
+    generator.mass /= totals.mass();
+    generator.velocity = generator.velocity * (1 / totals.mass());
   }
-  return recipe;
+  return generator;
 }
 
 Task drift_task(const SimulationConfig& config) {

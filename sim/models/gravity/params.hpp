@@ -5,7 +5,7 @@
 
 #include "sim/core/model.hpp"
 
-// What every model of self-gravity shares: all but the way that forces are summed.
+// What the models of self-gravity share: everything except how the forces are summed.
 namespace motes::gravity {
 
 inline constexpr std::string_view family = "gravity";
@@ -26,26 +26,27 @@ struct Params {
 
   Colouring colouring;
   T typical;
-  T heaviest;  // of the scene's bodies; 0 if they are all alike
+  T heaviest;  // the largest mass in the scene; 0 if all are equal
   std::int64_t count;
 };
 
 template <class T>
 Params<T> make_params(const SimulationConfig& config);
 
-// How the sources' particles are made. The whole has a mass of 1, and its centre rests at the origin.
-struct Recipe {
+// How to generate bodies from the scene's sources. The total mass is 1, and the centre of mass is at rest at
+// the origin.
+struct Generator {
   Sources<double> sources;
   std::uint64_t seed = 0;
-  double mass = 0;  // of each, on average
-  Vec3d offset{0, 0, 0};
-  Vec3d drift{0, 0, 0};
+  double mass = 0;  // the mean, per body
+  Vec3d centre{0, 0, 0};
+  Vec3d velocity{0, 0, 0};
 };
 
-Recipe make_uncentred_recipe(const SimulationConfig& config);
-Recipe make_recipe(const SimulationConfig& config);
+Generator make_uncentred_generator(const SimulationConfig& config);
+Generator make_generator(const SimulationConfig& config);
 
-// docs/measuring.md explains the counting.
+// docs/measuring.md explains how work is counted.
 Task drift_task(const SimulationConfig& config);
 Task integrate_task(const SimulationConfig& config, bool packing);
 Task pack_task(const SimulationConfig& config);

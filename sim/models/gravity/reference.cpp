@@ -17,7 +17,7 @@ double potential_energy(std::span<const Body> bodies, double strength, double so
     Vec3Array<double>{xs.data(), ys.data(), zs.data()}.set(i, bodies[i].position);
     masses[i] = bodies[i].mass;
   }
-  // One sum a body, added in order afterwards, so that the number of threads changes no digit.
+  // One sum per body, added in order afterwards, so that the result does not depend on the number of threads.
   std::vector<double> energies(count);
   cpu::for_pieces(threads, static_cast<std::int64_t>(count), [&](std::int64_t piece) {
     const auto i = static_cast<std::size_t>(piece);

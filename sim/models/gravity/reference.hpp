@@ -4,7 +4,7 @@
 
 #include "sim/core/body.hpp"
 
-// Direct sums in float64, written apart from the law so that they can check it.
+// Direct sums in float64, written independently of the force law so that they can check it.
 namespace motes::gravity {
 
 double potential_energy(std::span<const Body> bodies, double strength, double softening, int threads);

@@ -5,7 +5,7 @@
 
 namespace motes::gravity {
 
-// The order of a step, on either processor. A model adds only `sum_attractions`.
+// The stages of a step, for both the CPU and the GPU. A model supplies only `sum_attractions`.
 template <class T>
 class StepperBase : public Stepper {
  public:
@@ -22,11 +22,11 @@ class StepperBase : public Stepper {
     attractions_.fit(context.state.space(), 3 * array_bytes);
     Params<T> params = make_params<T>(context.config);
     if (params.integrator == Integrator::leapfrog) {
-      // Leapfrog starts from the force at the present positions, which is where Euler asks for it.
+      // Leapfrog needs the force at the current positions, which is where Euler evaluates it.
       params.integrator = Integrator::euler;
       drift_all(context, params);
       if (!sum_attractions(context, params)) return false;
-      keep_as_acceleration(context, params);
+      store_acceleration(context, params);
     }
     primed_ = true;
     return true;
@@ -56,9 +56,9 @@ class StepperBase : public Stepper {
   // Fills `attractions()` for the workspace's points. False if cancelled.
   virtual bool sum_attractions(const StepContext& context, const Params<T>& params) = 0;
 
-  // Fills the workspace's points, and their padding with massless ones.
+  // Fills the workspace's points, and pads them with massless ones.
   virtual void drift_all(const StepContext& context, const Params<T>& params) = 0;
-  virtual void keep_as_acceleration(const StepContext& context, const Params<T>& params) = 0;
+  virtual void store_acceleration(const StepContext& context, const Params<T>& params) = 0;
 
   [[nodiscard]] std::int64_t padded_count() const { return stride_; }
   [[nodiscard]] Vec3Array<T> attractions() const { return vectors_in<T>(attractions_, stride_); }

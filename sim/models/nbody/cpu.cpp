@@ -14,16 +14,16 @@ namespace motes::nbody::HWY_NAMESPACE {
 namespace {
 
 template <class T>
-HWY_FLATTEN void meet_simd(const Meeting<T>& meeting) {
+HWY_FLATTEN void sum_tile_pair_simd(const TilePair<T>& pair) {
   // As many rows as the registers allow: AVX-512 and NEON have 32, the others 16.
-  constexpr int rows = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM ? 4 : 2;
-  meet<motes::HWY_NAMESPACE::SimdLanes<T>, rows>(meeting);
+  constexpr int unrolled = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM ? 4 : 2;
+  sum_tile_pair<motes::HWY_NAMESPACE::SimdLanes<T>, unrolled>(pair);
 }
 
 template <class T>
-HWY_FLATTEN void collect_simd(const Batch<T>& batch, std::int64_t tile, std::int64_t count,
-                              const Vec3Array<T>& attractions) {
-  collect<motes::HWY_NAMESPACE::SimdLanes<T>>(batch, tile, count, attractions);
+HWY_FLATTEN void reduce_tile_simd(const Batch<T>& batch, std::int64_t tile, std::int64_t count,
+                                  const Vec3Array<T>& attractions) {
+  reduce_tile<motes::HWY_NAMESPACE::SimdLanes<T>>(batch, tile, count, attractions);
 }
 
 }  // namespace
@@ -35,21 +35,21 @@ namespace motes::nbody {
 namespace {
 
 template <class T>
-void meet_on(Backend backend, const Meeting<T>& meeting) {
+void sum_tile_pair_on(Backend backend, const TilePair<T>& pair) {
   if (backend == Backend::cpu) {
-    HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(meet_simd<T>)(meeting);
+    HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(sum_tile_pair_simd<T>)(pair);
   } else {
-    meet<ScalarLanes<T>, 2>(meeting);
+    sum_tile_pair<ScalarLanes<T>, 2>(pair);
   }
 }
 
 template <class T>
-void collect_on(Backend backend, const Batch<T>& batch, std::int64_t tile, std::int64_t count,
-                const Vec3Array<T>& attractions) {
+void reduce_tile_on(Backend backend, const Batch<T>& batch, std::int64_t tile, std::int64_t count,
+                    const Vec3Array<T>& attractions) {
   if (backend == Backend::cpu) {
-    HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(collect_simd<T>)(batch, tile, count, attractions);
+    HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(reduce_tile_simd<T>)(batch, tile, count, attractions);
   } else {
-    collect<ScalarLanes<T>>(batch, tile, count, attractions);
+    reduce_tile<ScalarLanes<T>>(batch, tile, count, attractions);
   }
 }
 
@@ -64,24 +64,24 @@ class CpuStepper final : public gravity::CpuStepper<T> {
   cpu::WorkLog& log() override { return log_; }
 
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
-    // Tiles and batches follow from the count alone, so that the sums are the same on any number of threads.
+    // Tiles and batches depend only on the count, so that the sums are the same on any number of threads.
     const Tiling tiling = Tiling::of(
         params.count,
-        std::clamp<std::int64_t>(round_up(params.count / 24, array_padding), array_padding, largest_cpu_tile));
-    const std::int64_t at_once = std::min<std::int64_t>(tiling.meetings(), 1024);
-    const std::int64_t slots = 2 * at_once * tiling.tile_size;
-    // Lanes past the last body add what they find, and stray bits could be slow denormals.
+        std::clamp<std::int64_t>(round_up(params.count / 24, array_padding), array_padding, max_cpu_tile));
+    const std::int64_t pairs_per_batch = std::min<std::int64_t>(tiling.tile_pairs(), 1024);
+    const std::int64_t slots = 2 * pairs_per_batch * tiling.tile_size;
+    // SIMD lanes past the last body read these slots, and uninitialised values could be slow denormals.
     if (slots_.fit(MemorySpace::pageable, 3 * static_cast<std::size_t>(slots) * sizeof(T)))
       std::fill_n(slots_.data(), slots_.bytes(), std::byte{0});
     log_.fit(params.count);
-    bool whole = true;
+    bool completed = true;
     context.timeline.time(forces_task(context.config, 1), Track::worker, [&] {
-      for (std::int64_t first = 0; first < tiling.meetings() && whole; first += at_once)
-        whole =
-            run(context, params,
-                {tiling, first, std::min(first + at_once, tiling.meetings()), vectors_in<T>(slots_, slots)});
+      for (std::int64_t first = 0; first < tiling.tile_pairs() && completed; first += pairs_per_batch)
+        completed = run(context, params,
+                        {tiling, first, std::min(first + pairs_per_batch, tiling.tile_pairs()),
+                         vectors_in<T>(slots_, slots)});
     });
-    return whole;
+    return completed;
   }
 
  private:
@@ -89,18 +89,19 @@ class CpuStepper final : public gravity::CpuStepper<T> {
     const Backend backend = context.config.execution.backend;
     const int threads = context.config.execution.stepping_threads();
     const Tiling& tiling = batch.tiling;
-    const auto hold_meeting = [&](std::int64_t k) {
+    const auto compute_pair = [&](std::int64_t k) {
       if (context.control.cancelled()) return false;
-      const std::int64_t meeting = batch.first + k;
-      meet_on<T>(backend, {this->workspace().points, params.count, params.softening_squared, batch, meeting});
-      if (const std::int64_t first = tiling.first_host(meeting); meeting < tiling.tiles)
+      const std::int64_t pair = batch.first + k;
+      sum_tile_pair_on<T>(backend,
+                          {this->workspace().points, params.count, params.softening_squared, batch, pair});
+      if (const std::int64_t first = tiling.first_row(pair); pair < tiling.tiles)
         log_.note(first, std::min(first + tiling.tile_size, params.count));
       return true;
     };
-    context.control.report(batch.first, tiling.meetings());
-    return cpu::for_pieces(threads, batch.end - batch.first, hold_meeting) &&
+    context.control.report(batch.first, tiling.tile_pairs());
+    return cpu::for_pieces(threads, batch.end - batch.first, compute_pair) &&
            cpu::for_pieces(params.count < 1024 ? 1 : threads, tiling.tiles, [&](std::int64_t tile) {
-             collect_on<T>(backend, batch, tile, params.count, this->attractions());
+             reduce_tile_on<T>(backend, batch, tile, params.count, this->attractions());
              return true;
            });
   }

@@ -7,10 +7,10 @@ namespace motes::nbody {
 
 using gravity::PointMass;
 
-inline constexpr int most_warps = 4;
+inline constexpr int max_warps = 4;
 
 template <class T>
-struct Field {
+struct Bodies {
   const PointMass<T>* points;
   std::int64_t count;
   T softening_squared;
@@ -25,47 +25,50 @@ __device__ Vec3<T> from_next_lane(const Vec3<T>& value) {
   return {__shfl_sync(~0U, value.x, next), __shfl_sync(~0U, value.y, next), __shfl_sync(~0U, value.z, next)};
 }
 
-// A block holds one meeting. Each thread keeps `Hosts` bodies in registers. A warp takes 32 guests at a time, a
-// lane each, and passes their sums from lane to lane until every guest has met every host.
+// Each block computes one tile pair. Each thread keeps `Rows` bodies of the row tile in registers. A warp takes
+// 32 bodies of the column tile at a time, one per lane, and rotates their partial sums through the lanes with
+// shuffles until every column has been paired with every row.
 //
-// It is bound by reads of the register file, so the unrolling and the launch bounds are worth some per cent.
-template <class T, int Hosts>
-__global__ void __launch_bounds__(32 * most_warps, 4) meet_kernel(const Field<T> field, const Batch<T> batch) {
-  __shared__ PointMass<T> rings[most_warps][64];  // twice over, so that going round needs no remainder
+// The kernel is limited by register file reads, so the unrolling and the launch bounds are worth a few per
+// cent.
+template <class T, int Rows>
+__global__ void __launch_bounds__(32 * max_warps, 4)
+    tile_pair_kernel(const Bodies<T> bodies, const Batch<T> batch) {
+  __shared__ PointMass<T> rings[max_warps][64];  // stored twice, so that rotating needs no modulo
   const unsigned lane = threadIdx.x % 32;
   const unsigned warps = blockDim.x / 32;
   PointMass<T>* const ring = rings[threadIdx.x / 32] + lane;
-  const std::int64_t meeting = batch.first + blockIdx.x;
-  const std::int64_t first_host = batch.tiling.first_host(meeting);
-  const std::int64_t first_guest = batch.tiling.first_guest(meeting);
+  const std::int64_t pair = batch.first + blockIdx.x;
+  const std::int64_t first_row = batch.tiling.first_row(pair);
+  const std::int64_t first_column = batch.tiling.first_column(pair);
 
-  PointMass<T> hosts[Hosts];
-  Vec3<T> sums[Hosts];
-  for (int h = 0; h < Hosts; ++h) {
-    hosts[h] = field[first_host + h * blockDim.x + threadIdx.x];
-    sums[h] = {0, 0, 0};
+  PointMass<T> rows[Rows];
+  Vec3<T> sums[Rows];
+  for (int r = 0; r < Rows; ++r) {
+    rows[r] = bodies[first_row + r * blockDim.x + threadIdx.x];
+    sums[r] = {0, 0, 0};
   }
 
-  // The warps take turns at the shares of the guests, so that no two add to one guest's sum at once.
+  // The warps rotate through the segments of the column tile, so that no two add to one column's sum at once.
   for (unsigned turn = 0; turn < warps; ++turn) {
-    const unsigned share = (threadIdx.x / 32 + turn) % warps * 32 * Hosts;
+    const unsigned segment = (threadIdx.x / 32 + turn) % warps * 32 * Rows;
 #pragma unroll 1
-    for (unsigned row = 0; row < Hosts; ++row) {
-      const unsigned guest = share + 32 * row + lane;
-      const std::int64_t slot = batch.guest_slot(meeting) + guest;
+    for (unsigned chunk = 0; chunk < Rows; ++chunk) {
+      const unsigned column = segment + 32 * chunk + lane;
+      const std::int64_t slot = batch.column_slot(pair) + column;
       Vec3<T> sum = turn == 0 ? Vec3<T>{0, 0, 0} : batch.slots.get(slot);
-      const PointMass<T> own = field[first_guest + guest];
+      const PointMass<T> own = bodies[first_column + column];
       __syncwarp();
       ring[0] = ring[32] = own;
       __syncwarp();
 #pragma unroll 2
       for (int k = 0; k < 32; ++k) {
-        const PointMass<T> visitor = ring[k];
+        const PointMass<T> other = ring[k];
 #pragma unroll
-        for (int h = 0; h < Hosts; ++h) {
-          const Vec3<T> towards = visitor.position - hosts[h].position;
-          const T nearness = inverse_sqrt_cubed(length_squared_plus(towards, field.softening_squared));
-          gravity::attract_each_other(towards, nearness, hosts[h].mass, sums[h], visitor.mass, sum);
+        for (int r = 0; r < Rows; ++r) {
+          const Vec3<T> towards = other.position - rows[r].position;
+          const T inverse_cube = inverse_sqrt_cubed(length_squared_plus(towards, bodies.softening_squared));
+          gravity::attract_each_other(towards, inverse_cube, rows[r].mass, sums[r], other.mass, sum);
         }
         sum = from_next_lane(sum);
       }
@@ -73,8 +76,7 @@ __global__ void __launch_bounds__(32 * most_warps, 4) meet_kernel(const Field<T>
     }
     __syncthreads();
   }
-  for (int h = 0; h < Hosts; ++h)
-    batch.slots.set(batch.host_slot(meeting) + h * blockDim.x + threadIdx.x, sums[h]);
+  for (int r = 0; r < Rows; ++r) batch.slots.set(batch.row_slot(pair) + r * blockDim.x + threadIdx.x, sums[r]);
 }
 
 template <class T>
@@ -87,7 +89,7 @@ struct SlotSum {
 };
 
 template <class T>
-__global__ void collect_kernel(const Batch<T> batch, std::int64_t count, const Vec3Array<T> attractions) {
+__global__ void reduce_kernel(const Batch<T> batch, std::int64_t count, const Vec3Array<T> attractions) {
   const std::int64_t i = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i >= count) return;
   SlotSum<T> own{batch.slots, i % batch.tiling.tile_size, {0, 0, 0}};

@@ -19,12 +19,12 @@ Model make_model() {
           .make_gpu = MOTES_IF_CUDA(make_gpu)};
 }
 
-Task forces_task(const SimulationConfig& config, double share) {
+Task forces_task(const SimulationConfig& config, double fraction) {
   const auto count = static_cast<double>(config.count);
   const Work all{.bytes = 7.0 * count * static_cast<double>(size_of(config.precision)),
                  .flops = gravity::flops_per_pair * count * count / 2,
                  .interactions = count * count};
-  return {Stage::kernel, "forces", all * share};
+  return {Stage::kernel, "forces", all * fraction};
 }
 
 }  // namespace motes::nbody

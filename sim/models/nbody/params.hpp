@@ -7,8 +7,8 @@ namespace motes::nbody {
 
 Model make_model();
 
-// For a share of all the pairs. A pair counts as two interactions, as it would if it were computed twice.
-Task forces_task(const SimulationConfig& config, double share);
+// For a fraction of all the pairs. A pair counts as two interactions, as it would if it were computed twice.
+Task forces_task(const SimulationConfig& config, double fraction);
 
 std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config);
 std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config);

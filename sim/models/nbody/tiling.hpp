@@ -4,13 +4,13 @@
 
 #include "sim/base/vec3.hpp"
 
-// Each pair of bodies is computed once, so two tiles of bodies meet once and both are pulled. A meeting leaves
-// its two sums in slots of its own, which are then added in a fixed order: no atomics, and a run repeats bit
-// for bit.
+// The matrix of interactions is divided into square tiles. Each pair of bodies is computed once, so a tile pair
+// (a row tile and a column tile) yields forces on the bodies of both. It writes these partial sums to its own
+// slots, which are then reduced in a fixed order. There are no atomics, so a run repeats bit for bit.
 namespace motes::nbody {
 
-// Meeting m is of tile m % tiles with the one m / tiles further on, round a ring. In the first lap a tile meets
-// itself.
+// Tile pair p has the row tile p % tiles, and the column tile that is p / tiles further on, wrapping round. The
+// pairs on the first diagonal combine each tile with itself.
 struct Tiling {
   std::int64_t tile_size;
   std::int64_t tiles;
@@ -19,40 +19,38 @@ struct Tiling {
     return {tile_size, (bodies + tile_size - 1) / tile_size};
   }
 
-  [[nodiscard]] MOTES_HD std::int64_t meetings() const { return tiles * (tiles + 1) / 2; }
-  [[nodiscard]] MOTES_HD std::int64_t first_host(std::int64_t meeting) const {
-    return meeting % tiles * tile_size;
-  }
-  [[nodiscard]] MOTES_HD std::int64_t first_guest(std::int64_t meeting) const {
-    return (meeting % tiles + meeting / tiles) % tiles * tile_size;
+  [[nodiscard]] MOTES_HD std::int64_t tile_pairs() const { return tiles * (tiles + 1) / 2; }
+  [[nodiscard]] MOTES_HD std::int64_t first_row(std::int64_t pair) const { return pair % tiles * tile_size; }
+  [[nodiscard]] MOTES_HD std::int64_t first_column(std::int64_t pair) const {
+    return (pair % tiles + pair / tiles) % tiles * tile_size;
   }
 };
 
-// The meetings [first, end), which fit in the scratch together.
+// The tile pairs [first, end), whose partial sums fit in the scratch memory together.
 template <class T>
 struct Batch {
   Tiling tiling;
   std::int64_t first;
   std::int64_t end;
-  Vec3Array<T> slots;  // for each meeting, the hosts' sums and then the guests'
+  Vec3Array<T> slots;  // per tile pair, the rows' sums and then the columns'
 
-  [[nodiscard]] MOTES_HD std::int64_t host_slot(std::int64_t meeting) const {
-    return 2 * (meeting - first) * tiling.tile_size;
+  [[nodiscard]] MOTES_HD std::int64_t row_slot(std::int64_t pair) const {
+    return 2 * (pair - first) * tiling.tile_size;
   }
-  [[nodiscard]] MOTES_HD std::int64_t guest_slot(std::int64_t meeting) const {
-    return host_slot(meeting) + tiling.tile_size;
+  [[nodiscard]] MOTES_HD std::int64_t column_slot(std::int64_t pair) const {
+    return row_slot(pair) + tiling.tile_size;
   }
 
-  // Calls `add(slot)` for each that holds sums of this tile's.
+  // Calls `add(slot)` for each slot that holds partial sums for this tile.
   template <class Add>
   MOTES_HD void for_slots_of(std::int64_t tile, Add& add) const {
     const std::int64_t tiles = tiling.tiles;
-    std::int64_t lap = first / tiles;
-    for (std::int64_t start = lap * tiles; start < end; start += tiles, ++lap) {
-      const std::int64_t as_host = start + tile;
-      const std::int64_t as_guest = as_host - lap + (tile < lap ? tiles : 0);
-      if (as_host >= first && as_host < end) add(host_slot(as_host));
-      if (lap > 0 && as_guest >= first && as_guest < end) add(guest_slot(as_guest));
+    std::int64_t diagonal = first / tiles;
+    for (std::int64_t start = diagonal * tiles; start < end; start += tiles, ++diagonal) {
+      const std::int64_t as_row = start + tile;
+      const std::int64_t as_column = as_row - diagonal + (tile < diagonal ? tiles : 0);
+      if (as_row >= first && as_row < end) add(row_slot(as_row));
+      if (diagonal > 0 && as_column >= first && as_column < end) add(column_slot(as_column));
     }
   }
 };

@@ -4,20 +4,20 @@
 #include "sim/cuda/sort.hpp"
 #include "sim/models/tree/walk.cuh"
 
-// The kernels that sort the bodies and grow the tree, a level at a time.
+// The kernels that sort the bodies and build the tree, one level at a time.
 namespace motes::tree {
 
-// What the host needs to know of a tree that only the GPU has seen.
-struct Census {
-  std::uint32_t nodes_in_level[most_levels + 1];
+// What the host needs to know about a tree that is built on the GPU.
+struct TreeSummary {
+  std::uint32_t nodes_in_level[max_levels + 1];
   std::uint32_t groups;
   cuda::Counts interactions;
   KeyFrame frame;
 };
 
-// One block, a thread for each of the sample. Each finds its place by counting those below it.
+// One block, with one thread per sampled body. It is a rank sort: each thread counts the values below its own.
 template <class T>
-__global__ void frame_kernel(const PointMass<T>* points, std::int64_t count, Census* census) {
+__global__ void frame_kernel(const PointMass<T>* points, std::int64_t count, TreeSummary* summary) {
   __shared__ float sample[3][sample_size];
   __shared__ float sorted[3][sample_size];
   const unsigned own = threadIdx.x;
@@ -27,21 +27,21 @@ __global__ void frame_kernel(const PointMass<T>* points, std::int64_t count, Cen
   __syncthreads();
   for (int axis = 0; axis < 3; ++axis) {
     const float value = sample[axis][own];
-    int place = 0;
+    int rank = 0;
     for (unsigned k = 0; k < sample_size; ++k)
-      place += sample[axis][k] < value || (sample[axis][k] == value && k < own) ? 1 : 0;
-    sorted[axis][place] = value;
+      rank += sample[axis][k] < value || (sample[axis][k] == value && k < own) ? 1 : 0;
+    sorted[axis][rank] = value;
   }
   __syncthreads();
-  if (own == 0) census->frame = frame_of({sorted[0], sorted[1], sorted[2]});
+  if (own == 0) summary->frame = frame_of({sorted[0], sorted[1], sorted[2]});
 }
 
 template <class T>
-__global__ void keys_kernel(const PointMass<T>* points, std::int64_t count, const Census* census,
+__global__ void keys_kernel(const PointMass<T>* points, std::int64_t count, const TreeSummary* summary,
                             cuda::Pairs pairs) {
   const std::int64_t i = cuda::thread_index();
   if (i >= count) return;
-  pairs.keys[i] = key_of(census->frame, points[i].position);
+  pairs.keys[i] = key_of(summary->frame, points[i].position);
   pairs.values[i] = static_cast<std::uint32_t>(i);
 }
 
@@ -53,52 +53,53 @@ __global__ void gather_kernel(const PointMass<T>* points, std::int64_t count, co
 }
 
 template <class T>
-struct Growth {
+struct TreeBuild {
   const std::uint64_t* keys;
   Node<T>* nodes;
   std::uint32_t* groups;
-  std::uint32_t capacity;  // of both. Nodes beyond it are counted and not made
-  Census* census;
+  std::uint32_t capacity;  // of both arrays. Nodes beyond it are counted but not stored
+  TreeSummary* summary;
 };
 
 template <class T>
-__global__ void root_kernel(const Growth<T> tree, std::uint32_t count) {
-  *tree.census = {{1}, count <= group_size ? 1U : 0U, {}, {}};
+__global__ void root_kernel(const TreeBuild<T> tree, std::uint32_t count) {
+  *tree.summary = {{1}, count <= group_size ? 1U : 0U, {}, {}};
   tree.nodes[0].links = {{0, count}, {0}, 0};
   tree.groups[0] = 0;
 }
 
-// Eight threads to a node, one for each place. Atomics number the nodes differently from run to run, but a walk
-// follows the tree's shape alone, so its sums repeat.
+// Eight threads per node, one per octant. The atomics number the nodes differently from run to run, but the
+// traversal order depends only on the tree's shape, so the sums repeat bit for bit.
 template <class T>
-__global__ void split_kernel(const Growth<T> tree, int level) {
+__global__ void split_kernel(const TreeBuild<T> tree, int level) {
   std::uint32_t begin = 0;
-  for (int above = 0; above < level; ++above) begin += tree.census->nodes_in_level[above];
-  const std::uint32_t next_level = begin + tree.census->nodes_in_level[level];
+  for (int above = 0; above < level; ++above) begin += tree.summary->nodes_in_level[above];
+  const std::uint32_t next_level = begin + tree.summary->nodes_in_level[level];
   const std::uint32_t end = min(next_level, tree.capacity);
-  const unsigned place = threadIdx.x % 8;
-  const unsigned first_lane = threadIdx.x % 32 - place;
+  const unsigned octant = threadIdx.x % 8;
+  const unsigned first_lane = threadIdx.x % 32 - octant;
   const unsigned team = 0xFFU << first_lane;
 
   for (auto index = begin + static_cast<std::uint32_t>(cuda::thread_index() / 8); index < end;
        index += gridDim.x * blockDim.x / 8) {
     const Range parent = tree.nodes[index].links.bodies;
     if (parent.count <= leaf_size) continue;
-    const Range child = child_range(tree.keys, parent, place);
+    const Range child = child_range(tree.keys, parent, octant);
     const unsigned taken = (__ballot_sync(team, child.count > 0) & team) >> first_lane;
     std::uint32_t first = 0;
-    if (place == 0) {
-      first = next_level + atomicAdd(&tree.census->nodes_in_level[level + 1], __popc(taken));
+    if (octant == 0) {
+      first = next_level + atomicAdd(&tree.summary->nodes_in_level[level + 1], __popc(taken));
       tree.nodes[index].links.children = Siblings::of(first, __popc(taken));
     }
-    const std::uint32_t own = __shfl_sync(team, first, 0, 8) + __popc(taken & ((1U << place) - 1));
+    const std::uint32_t own = __shfl_sync(team, first, 0, 8) + __popc(taken & ((1U << octant) - 1));
     if (child.count == 0 || own >= tree.capacity) continue;
     tree.nodes[own].links = {child, {0}, 0};
-    if (starts_group(parent, child)) tree.groups[atomicAdd(&tree.census->groups, 1)] = own;
+    if (starts_group(parent, child)) tree.groups[atomicAdd(&tree.summary->groups, 1)] = own;
   }
 }
 
-// A warp's number changes with every step. Its cell's part of the keys does not, and tells warps apart as well.
+// For colouring by warp. A group's index changes every step, so a hash of its cell's Morton key prefix is used
+// instead, which is stable.
 template <class T>
 __global__ void mark_groups_kernel(const Node<T>* nodes, const std::uint32_t* groups, std::uint32_t count,
                                    cuda::Pairs sorted, std::uint8_t* log) {
@@ -113,15 +114,15 @@ __global__ void mark_groups_kernel(const Node<T>* nodes, const std::uint32_t* gr
 }
 
 struct ShownCells {
-  static constexpr std::uint32_t most = 4096;
+  static constexpr std::uint32_t capacity = 4096;
 
   std::uint32_t count;
-  Bounds<float> cells[most];
+  Bounds<float> cells[capacity];
 
   template <class T>
   __device__ void operator()(const Bounds<T>& bounds) {
-    if (const std::uint32_t place = atomicAdd(&count, 1); place < most)
-      cells[place] = {cast<float>(bounds.low), cast<float>(bounds.high)};
+    if (const std::uint32_t slot = atomicAdd(&count, 1); slot < capacity)
+      cells[slot] = {cast<float>(bounds.low), cast<float>(bounds.high)};
   }
 };
 
@@ -132,9 +133,9 @@ __global__ void show_kernel(const Node<T>* nodes, std::int64_t count, ShownCells
 }
 
 template <class T>
-__global__ void measure_kernel(Node<T>* nodes, Range level, const PointMass<T>* points, T theta) {
+__global__ void multipole_kernel(Node<T>* nodes, Range level, const PointMass<T>* points, T theta) {
   const std::int64_t k = cuda::thread_index();
-  if (k < level.count) measure(nodes, level.first + static_cast<std::uint32_t>(k), points, theta);
+  if (k < level.count) compute_multipole(nodes, level.first + static_cast<std::uint32_t>(k), points, theta);
 }
 
 }  // namespace motes::tree

@@ -43,14 +43,14 @@ Interactions walk_scalar(const GroupWalk<T>& walk) {
   return walk_group<ScalarLanes<T>, Attraction>(walk);
 }
 
-// Nothing if cancelled.
+// Returns nothing if cancelled.
 template <class T>
 std::optional<Interactions> walk_all(const CpuTree<T>& tree, Interactions (*walk)(const GroupWalk<T>&),
                                      T softening_squared, const Vec3Array<T>& sums, int threads,
                                      JobControl& control, cpu::WorkLog* log = nullptr) {
   std::atomic<std::uint64_t> with_bodies = 0;
   std::atomic<std::uint64_t> with_cells = 0;
-  const bool whole = cpu::for_pieces(threads, tree.group_count(), [&](std::int64_t group) {
+  const bool completed = cpu::for_pieces(threads, tree.group_count(), [&](std::int64_t group) {
     if (control.cancelled()) return false;
     const GroupWalk<T> one = tree.walk(group, softening_squared, sums);
     const Interactions done = walk(one);
@@ -61,7 +61,7 @@ std::optional<Interactions> walk_all(const CpuTree<T>& tree, Interactions (*walk
     control.report(group, tree.group_count());
     return true;
   });
-  return whole ? std::optional(Interactions{with_bodies, with_cells}) : std::nullopt;
+  return completed ? std::optional(Interactions{with_bodies, with_cells}) : std::nullopt;
 }
 
 template <class T>
@@ -113,14 +113,14 @@ std::optional<double> potential_energy(std::span<const Body> bodies, double stre
   CpuTree<double> tree;
   tree.sort(points, threads);
   tree.build(0.5, threads);
-  std::vector<double> depths(bodies.size());
+  std::vector<double> potentials(bodies.size());
   std::vector<double> unused(bodies.size());
   if (!walk_all<double>(tree, HWY_DYNAMIC_POINTER(potential_simd), softening * softening,
-                        {depths.data(), unused.data(), unused.data()}, threads, control)) {
+                        {potentials.data(), unused.data(), unused.data()}, threads, control)) {
     return std::nullopt;
   }
   double energy = 0;
-  for (std::size_t i = 0; i < bodies.size(); ++i) energy -= 0.5 * strength * bodies[i].mass * depths[i];
+  for (std::size_t i = 0; i < bodies.size(); ++i) energy -= 0.5 * strength * bodies[i].mass * potentials[i];
   return energy;
 }
 

@@ -50,17 +50,17 @@ void CpuTree<T>::sort(std::span<const PointMass<T>> points, int threads) {
 
 template <class T>
 void CpuTree<T>::split_level(std::size_t begin, std::size_t end, int threads) {
-  std::vector<std::array<Range, 8>> places(end - begin);
-  cpu::for_shares(threads, 0, std::ssize(places), 256, [&](std::int64_t first, std::int64_t last) {
+  std::vector<std::array<Range, 8>> octants(end - begin);
+  cpu::for_shares(threads, 0, std::ssize(octants), 256, [&](std::int64_t first, std::int64_t last) {
     for (auto k = static_cast<std::size_t>(first); k < static_cast<std::size_t>(last); ++k) {
       const Range parent = nodes_[begin + k].links.bodies;
-      for (std::uint32_t place = 0; place < 8 && parent.count > leaf_size; ++place)
-        places[k][place] = child_range(SortedKeys{sorter_.items.data()}, parent, place);
+      for (std::uint32_t octant = 0; octant < 8 && parent.count > leaf_size; ++octant)
+        octants[k][octant] = child_range(SortedKeys{sorter_.items.data()}, parent, octant);
     }
   });
   for (std::size_t parent = begin; parent < end; ++parent) {
     const auto first = static_cast<std::uint32_t>(nodes_.size());
-    for (const Range child : places[parent - begin]) {
+    for (const Range child : octants[parent - begin]) {
       if (child.count == 0) continue;
       if (starts_group(nodes_[parent].links.bodies, child))
         groups_.push_back(static_cast<std::uint32_t>(nodes_.size()));
@@ -86,7 +86,7 @@ void CpuTree<T>::build(T theta, int threads) {
     cpu::for_shares(threads, static_cast<std::int64_t>(levels[level - 1]),
                     static_cast<std::int64_t>(levels[level]), 256, [&](std::int64_t begin, std::int64_t end) {
                       for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i)
-                        measure(nodes_.data(), i, points_.data(), theta);
+                        compute_multipole(nodes_.data(), i, points_.data(), theta);
                     });
   }
 }

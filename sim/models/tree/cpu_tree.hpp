@@ -8,7 +8,7 @@
 
 namespace motes::tree {
 
-// The tree in main memory. Each stage uses all the threads it is given.
+// The tree in host memory. Each stage uses all the threads that it is given.
 template <class T>
 class CpuTree {
  public:

@@ -8,7 +8,7 @@
 namespace motes::tree {
 namespace {
 
-// About 20 ms of walking.
+// Enough for about 20 ms of traversal.
 template <class T>
 std::uint32_t groups_per_launch(const GpuInfo& gpu, std::int64_t count, double theta) {
   const double rate =
@@ -30,14 +30,15 @@ class GpuStepper final : public gravity::GpuStepper<T> {
 
   [[nodiscard]] Outline outline(const StepContext& context) const override {
     if (built_for_ != context.state.count) return {};
-    context.gpu->clear(displayed_.data(), sizeof(ShownCells::count));
+    context.gpu->clear(shown_cells_.data(), sizeof(ShownCells::count));
     const auto count = static_cast<std::int64_t>(node_count_);
-    cuda::launch(context, show_kernel<T>, count, nodes_.data<Node<T>>(), count, displayed_.data<ShownCells>());
+    cuda::launch(context, show_kernel<T>, count, nodes_.data<Node<T>>(), count,
+                 shown_cells_.data<ShownCells>());
     const auto shown = std::make_unique<ShownCells>();
-    context.gpu->copy(shown.get(), displayed_.data(), sizeof(ShownCells));
+    context.gpu->copy(shown.get(), shown_cells_.data(), sizeof(ShownCells));
     context.gpu->wait();
     Outline outline;
-    for (const auto& [low, high] : std::span(shown->cells, std::min(shown->count, ShownCells::most)))
+    for (const auto& [low, high] : std::span(shown->cells, std::min(shown->count, ShownCells::capacity)))
       add_box(outline, low, high);
     return outline;
   }
@@ -47,8 +48,8 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     if (context.colouring < Colouring::block || built_for_ != context.state.count)
       return {.span = context.state.count};
     log_.fit(MemorySpace::device, static_cast<std::size_t>(built_for_));
-    cuda::launch(context, mark_groups_kernel<T>, census().groups, nodes_.data<Node<T>>(),
-                 groups_.data<std::uint32_t>(), census().groups, sorted_, log_.data<std::uint8_t>());
+    cuda::launch(context, mark_groups_kernel<T>, summary().groups, nodes_.data<Node<T>>(),
+                 groups_.data<std::uint32_t>(), summary().groups, sorted_, log_.data<std::uint8_t>());
     return {log_.data<std::uint8_t>()};
   }
 
@@ -57,8 +58,8 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     built_for_ = 0;
     context.gpu->time(sort_task(context.config, sort_passes), [&] { sort(context); });
     context.gpu->time(build_task(context.config), [&] {
-      grow(context);
-      measure_levels(context);
+      build_nodes(context);
+      compute_multipoles(context);
     });
     built_for_ = params.count;
     return walk(context, params);
@@ -74,61 +75,61 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     const cuda::Pairs pairs{keys_.data<std::uint64_t>(), order_.data<std::uint32_t>()};
     const PointMass<T>* const points = this->workspace().points;
 
-    frame_kernel<<<1, sample_size, 0, context.gpu->stream()>>>(points, count, census_.data<Census>());
-    cuda::launch(context, keys_kernel<T>, count, points, count, census_.data<Census>(), pairs);
+    frame_kernel<<<1, sample_size, 0, context.gpu->stream()>>>(points, count, summary_.data<TreeSummary>());
+    cuda::launch(context, keys_kernel<T>, count, points, count, summary_.data<TreeSummary>(), pairs);
     sorted_ = cuda::sort_pairs(*context.gpu, sort_scratch_, pairs, {pairs.keys + size, pairs.values + size},
                                static_cast<std::uint32_t>(count), key_bits);
     cuda::launch(context, gather_kernel<T>, count, points, count, sorted_.values, points_.data<PointMass<T>>());
   }
 
-  void grow(const StepContext& context) {
-    // An eighth of the bodies is usual.
+  void build_nodes(const StepContext& context) {
+    // There is usually about one node per eight bodies.
     std::uint64_t wanted = static_cast<std::uint64_t>(context.state.count) / 6 + 64;
-    for (wanted = std::max(wanted, node_count_ + node_count_ / 8); !try_to_grow(context, wanted);) wanted *= 2;
+    for (wanted = std::max(wanted, node_count_ + node_count_ / 8); !try_to_build(context, wanted);) wanted *= 2;
   }
 
-  // The last step's depth says how many levels to queue before asking how far they got.
-  bool try_to_grow(const StepContext& context, std::uint64_t wanted) {
+  // Queues as many levels as the previous step's tree had, before synchronising to see whether more are needed.
+  bool try_to_build(const StepContext& context, std::uint64_t wanted) {
     const GpuQueue& gpu = *context.gpu;
-    if (wanted > Siblings::most_nodes) throw OutOfMemory("the tree has too many cells");
+    if (wanted > Siblings::max_nodes) throw OutOfMemory("the tree has too many cells");
     nodes_.fit(MemorySpace::device, wanted * sizeof(Node<T>));
     groups_.fit(MemorySpace::device, wanted * sizeof(std::uint32_t));
-    const Growth<T> tree{sorted_.keys, nodes_.data<Node<T>>(), groups_.data<std::uint32_t>(),
-                         static_cast<std::uint32_t>(wanted), census_.data<Census>()};
+    const TreeBuild<T> tree{sorted_.keys, nodes_.data<Node<T>>(), groups_.data<std::uint32_t>(),
+                            static_cast<std::uint32_t>(wanted), summary_.data<TreeSummary>()};
     root_kernel<<<1, 1, 0, gpu.stream()>>>(tree, static_cast<std::uint32_t>(context.state.count));
     const unsigned blocks =
         std::min(cuda::blocks_for(context.state.count, 256), 16U * gpu.info().multiprocessors);
-    const std::span<const std::uint32_t> levels = census().nodes_in_level;
+    const std::span<const std::uint32_t> levels = summary().nodes_in_level;
     int level = 0;
     do {
-      for (const int end = std::min(std::max(levels_, level + 2), most_levels); level < end; ++level)
+      for (const int end = std::min(std::max(levels_, level + 2), max_levels); level < end; ++level)
         split_kernel<<<blocks, 256, 0, gpu.stream()>>>(tree, level);
-      gpu.copy(census_on_host_.data(), census_.data(), sizeof(Census));
+      gpu.copy(summary_on_host_.data(), summary_.data(), sizeof(TreeSummary));
       gpu.wait();
-    } while (level < most_levels && levels[level] > 0);
+    } while (level < max_levels && levels[level] > 0);
     levels_ = static_cast<int>(std::ranges::find(levels, 0U) - levels.begin());
     node_count_ = std::accumulate(levels.begin(), levels.end(), std::uint64_t{0});
     return node_count_ <= wanted;
   }
 
-  void measure_levels(const StepContext& context) {
+  void compute_multipoles(const StepContext& context) {
     const T theta = T(context.config.parameters["theta"]);
     auto first = static_cast<std::uint32_t>(node_count_);
     for (int level = levels_ - 1; level >= 0; --level) {
-      const std::uint32_t count = census().nodes_in_level[level];
+      const std::uint32_t count = summary().nodes_in_level[level];
       first -= count;
-      measure_kernel<<<cuda::blocks_for(count, 64), 64, 0, context.gpu->stream()>>>(
+      multipole_kernel<<<cuda::blocks_for(count, 64), 64, 0, context.gpu->stream()>>>(
           nodes_.data<Node<T>>(), Range{first, count}, points_.data<PointMass<T>>(), theta);
     }
   }
 
   bool walk(const StepContext& context, const gravity::Params<T>& params) {
     GpuQueue& gpu = *context.gpu;
-    const std::uint32_t groups = census().groups;
-    const std::uint32_t at_once =
+    const std::uint32_t groups = summary().groups;
+    const std::uint32_t max_per_launch =
         groups_per_launch<T>(gpu.info(), params.count, context.config.parameters["theta"]);
-    const std::uint32_t each = cuda::blocks_for(groups, cuda::blocks_for(groups, at_once));
-    cuda::Counts* const counts = &census_.data<Census>()->interactions;
+    const std::uint32_t each = cuda::blocks_for(groups, cuda::blocks_for(groups, max_per_launch));
+    cuda::Counts* const counts = &summary_.data<TreeSummary>()->interactions;
     last_launch_.note(context, walk_kernel<T>, 32);
     for (std::uint32_t first = 0; first < groups; first += each) {
       if (first > 0) gpu.wait();
@@ -150,7 +151,7 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     return true;
   }
 
-  [[nodiscard]] const Census& census() const { return *census_on_host_.data<Census>(); }
+  [[nodiscard]] const TreeSummary& summary() const { return *summary_on_host_.data<TreeSummary>(); }
 
   Buffer keys_;
   Buffer order_;
@@ -159,11 +160,11 @@ class GpuStepper final : public gravity::GpuStepper<T> {
   Buffer points_;
   Buffer nodes_;
   Buffer groups_;
-  Buffer census_{MemorySpace::device, sizeof(Census)};
-  Buffer census_on_host_{MemorySpace::pinned, sizeof(Census)};
-  Buffer displayed_{MemorySpace::device, sizeof(ShownCells)};
+  Buffer summary_{MemorySpace::device, sizeof(TreeSummary)};
+  Buffer summary_on_host_{MemorySpace::pinned, sizeof(TreeSummary)};
+  Buffer shown_cells_{MemorySpace::device, sizeof(ShownCells)};
   Buffer log_;
-  std::int64_t built_for_ = 0;  // the count, once the tree is whole
+  std::int64_t built_for_ = 0;  // the count, once the tree is complete
   int levels_ = 0;
   std::uint64_t node_count_ = 0;
   cuda::Tally tally_;

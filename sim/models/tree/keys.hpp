@@ -4,19 +4,21 @@
 
 #include "sim/base/vec3.hpp"
 
-// The order of the bodies, and how it is cut into cells. Keys decide only which bodies share a cell. A cell's
-// size is measured from its bodies, so one that lies outside the keys' cube costs a little time and no
-// accuracy.
+// Morton keys, and how the sorted bodies are split into cells. The keys decide only which bodies share a cell.
+// A cell's size is measured from its bodies, so a body outside the cube that the keys cover costs a little time
+// but no accuracy.
 namespace motes::tree {
 
 inline constexpr int key_bits = 63;
 inline constexpr std::uint32_t leaf_size = 16;
-inline constexpr std::uint32_t group_size = 96;  // bodies that walk the tree together
+inline constexpr std::uint32_t group_size = 96;  // bodies that share one traversal
 
-// Every child takes three bits of the keys or, where they are equal, of the indices; once it may take fewer.
-inline constexpr int most_levels = 35;
+// Each level consumes three bits of the keys or, where the keys are equal, of the indices. One level may
+// consume fewer.
+inline constexpr int max_levels = 35;
 
-// The keys' cube is placed by the quartiles of this many bodies, which a runaway does not move.
+// The cube that the keys cover is placed using the quartiles of this many bodies, so that an escaper does not
+// move it.
 inline constexpr int sample_size = 128;
 
 MOTES_HD std::int64_t sampled(int k, std::int64_t count) {
@@ -28,8 +30,8 @@ struct KeyFrame {
   float steps_per_length;
 };
 
-// `sorted` holds the sample's coordinates, each in rising order. Rounding to a power of two keeps the cells
-// still from step to step.
+// `sorted` holds the sample's coordinates, each axis in ascending order. Rounding to a power of two keeps the
+// cells in octant from step to step.
 MOTES_HD KeyFrame frame_of(const Vec3Array<float>& sorted) {
   const auto last = sample_size - 1;
   Vec3<float> spread = sorted.get(3 * sample_size / 4) - sorted.get(sample_size / 4);
@@ -50,7 +52,7 @@ MOTES_HD std::uint64_t spread_bits(float steps) {
   return (bits | bits << 2U) & 0x1249249249249249U;
 }
 
-// Morton's order.
+// The Morton key.
 template <class T>
 MOTES_HD std::uint64_t key_of(const KeyFrame& frame, const Vec3<T>& position) {
   const Vec3<float> steps = (cast<float>(position) - frame.centre) * frame.steps_per_length;
@@ -62,7 +64,7 @@ struct Range {
   std::uint32_t count;
 };
 
-// How many lie below the highest bit in which the keys differ. Equal keys are simply halved.
+// How many keys have a 0 in the highest bit in which they differ. A range of equal keys is split in the middle.
 template <class Keys>
 MOTES_HD std::uint32_t lower_half(const Keys& keys, Range range) {
   const std::uint64_t first = keys[range.first];
@@ -78,16 +80,16 @@ MOTES_HD std::uint32_t lower_half(const Keys& keys, Range range) {
   return above;
 }
 
-// One of a cell's eight places for a child, perhaps empty. Three halvings give an octree's children, but
-// halving stops at a group or a leaf, which would otherwise come out nearly empty.
+// The bodies in one of a cell's eight octants, which may be empty. Three binary splits give an octree's
+// children, but splitting stops early at the size of a group or a leaf, which would otherwise be nearly empty.
 template <class Keys>
-MOTES_HD Range child_range(const Keys& keys, Range parent, std::uint32_t place) {
-  const std::uint32_t enough = parent.count > group_size ? group_size : leaf_size;
+MOTES_HD Range child_range(const Keys& keys, Range parent, std::uint32_t octant) {
+  const std::uint32_t stop_at = parent.count > group_size ? group_size : leaf_size;
   Range part = parent;
   for (std::uint32_t bit = 4; bit > 0; bit /= 2) {
-    if (part.count <= enough) return place % (2 * bit) == 0 ? part : Range{0, 0};
+    if (part.count <= stop_at) return octant % (2 * bit) == 0 ? part : Range{0, 0};
     const std::uint32_t lower = lower_half(keys, part);
-    part = (place & bit) != 0 ? Range{part.first + lower, part.count - lower} : Range{part.first, lower};
+    part = (octant & bit) != 0 ? Range{part.first + lower, part.count - lower} : Range{part.first, lower};
   }
   return part;
 }

@@ -6,7 +6,7 @@ namespace motes::tree {
 
 using gravity::PointMass;
 
-// A cell as it is felt from afar. With S the sum of m r r^T about the centre of mass, the matrix is 3 S.
+// A cell's monopole and quadrupole. The matrix is 3 S, where S is the sum of m r r^T about the centre of mass.
 template <class T>
 struct Multipole {
   PointMass<T> centre;
@@ -41,7 +41,7 @@ struct Multipole {
 
 // With d towards the centre, y^2 = 1 / (|d|^2 + softening^2), e = d y^2 and Q the matrix:
 //     a = y^3 ((M - y^2 tr Q / 2 + 5 e.Q e / 2) d - Q e)
-// This expands the softened law itself, so the trace stays. Working with e keeps every power within float's
+// This expands the softened law itself, so Q is not traceless. Working with e keeps every power within float's
 // range.
 struct Attraction {
   template <class N, class T>
@@ -50,9 +50,9 @@ struct Attraction {
     const N y = inverse_sqrt(length_squared_plus(towards, softening_squared));
     const N y2 = y * y;
     const Vec3<N> e = towards * y2;
-    const Vec3<N> sheared = cell.times(e);
-    const N radial = N(2.5) * dot(e, sheared) + (N(cell.centre.mass) - N(cell.half_trace) * y2);
-    return (towards * radial - sheared) * (y2 * y);
+    const Vec3<N> q_times_e = cell.times(e);
+    const N radial = N(2.5) * dot(e, q_times_e) + (N(cell.centre.mass) - N(cell.half_trace) * y2);
+    return (towards * radial - q_times_e) * (y2 * y);
   }
 
   template <class N, class T>
@@ -63,7 +63,7 @@ struct Attraction {
 
 inline constexpr double flops_per_cell = 50;  // and one inverse square root
 
-// The depth of the well, y (M - y^2 tr Q / 6 + e.Q e / 2), in x.
+// The magnitude of the potential, y (M - y^2 tr Q / 6 + e.Q e / 2), returned in the x component.
 struct Potential {
   template <class N, class T>
   static MOTES_HD Vec3<N> of(const Vec3<N>& position, const Multipole<T>& cell, N softening_squared) {

@@ -9,7 +9,7 @@ template <class T>
 struct GroupWalk {
   const Node<T>* nodes;
   const PointMass<T>* points;  // in the tree's order
-  const std::uint32_t* order;  // where each came from
+  const std::uint32_t* order;  // each point's original index
   std::uint32_t group;
   T softening_squared;
   Vec3Array<T> sums;  // in the original order
@@ -20,7 +20,8 @@ struct Interactions {
   std::uint64_t with_cells = 0;
 };
 
-// A group's bodies in the lanes, and the sources that wait for them. One walk serves them all.
+// A group's bodies, spread across the SIMD lanes, and its interaction lists of cells and bodies. One traversal
+// serves the whole group.
 template <class Lanes, class Law, class T>
 class GroupSums {
  public:
@@ -32,12 +33,12 @@ class GroupSums {
   }
 
   MOTES_HD void add(const Multipole<T>& cell) {
-    if (cell_count_ == most_cells) flush(cells_, cell_count_, done_.with_cells);
+    if (cell_count_ == max_cells) flush(cells_, cell_count_, done_.with_cells);
     cells_[cell_count_++] = cell;
   }
 
   MOTES_HD void add(Range leaf) {
-    if (point_count_ + leaf.count > most_points) flush(points_, point_count_, done_.with_bodies);
+    if (point_count_ + leaf.count > max_points) flush(points_, point_count_, done_.with_bodies);
     for (std::uint32_t k = 0; k < leaf.count; ++k) points_[point_count_++] = walk_->points[leaf.first + k];
   }
 
@@ -50,9 +51,9 @@ class GroupSums {
   }
 
  private:
-  // Both lists stay in the first-level cache.
-  static constexpr std::uint32_t most_cells = 128;
-  static constexpr std::uint32_t most_points = 384;
+  // Both lists fit in the L1 cache.
+  static constexpr std::uint32_t max_cells = 128;
+  static constexpr std::uint32_t max_points = 384;
   static_assert(group_size % Lanes::width == 0);
 
   static MOTES_HD Vec3Array<T> view(T (&arrays)[3][group_size]) { return {arrays[0], arrays[1], arrays[2]}; }
@@ -71,8 +72,8 @@ class GroupSums {
     count = 0;
   }
 
-  Multipole<T> cells_[most_cells];
-  PointMass<T> points_[most_points];
+  Multipole<T> cells_[max_cells];
+  PointMass<T> points_[max_points];
   T positions_[3][group_size];
   T sums_[3][group_size];
   const GroupWalk<T>* walk_;
@@ -86,10 +87,10 @@ template <class Lanes, class Law, class T>
 MOTES_HD Interactions walk_group(const GroupWalk<T>& walk) {
   const Node<T>& group = walk.nodes[walk.group];
   GroupSums<Lanes, Law, T> sums(walk, group.links.bodies);
-  Siblings stack[8 * most_levels];
+  Siblings stack[8 * max_levels];
   stack[0] = Siblings::of(0, 1);
-  for (int waiting = 1; waiting > 0;) {
-    const Siblings siblings = stack[--waiting];
+  for (int height = 1; height > 0;) {
+    const Siblings siblings = stack[--height];
     for (std::uint32_t k = 0; k < siblings.count(); ++k) {
       const Node<T>& node = walk.nodes[siblings.first() + k];
       if (!must_open(node.links, node.multipole.centre.position, group.bounds)) {
@@ -97,7 +98,7 @@ MOTES_HD Interactions walk_group(const GroupWalk<T>& walk) {
       } else if (node.links.is_leaf()) {
         sums.add(node.links.bodies);
       } else {
-        stack[waiting++] = node.links.children;
+        stack[height++] = node.links.children;
       }
     }
   }

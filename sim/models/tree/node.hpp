@@ -5,11 +5,11 @@
 
 namespace motes::tree {
 
-// Consecutive nodes, in one word. The root is nobody's child, so a leaf has the value that names it.
+// A run of consecutive nodes, packed into one word. The root is never a child, so the value 0 marks a leaf.
 struct Siblings {
   std::uint32_t packed;
 
-  static constexpr std::uint32_t most_nodes = 1U << 29U;
+  static constexpr std::uint32_t max_nodes = 1U << 29U;
 
   static MOTES_HD Siblings of(std::uint32_t first, std::uint32_t count) { return {first * 8 + count - 1}; }
   [[nodiscard]] MOTES_HD std::uint32_t first() const { return packed / 8; }
@@ -25,12 +25,12 @@ struct Bounds {
   }
 };
 
-// What the walk reads first is together, in 16 bytes.
+// The fields that the traversal reads first, together in 16 bytes.
 template <class T>
 struct alignas(16) Links {
   Range bodies;
   Siblings children;
-  T opening_squared;  // from nearer than this, the multipole will not do
+  T opening_squared;  // the cell is opened at squared distances up to this
 
   [[nodiscard]] MOTES_HD bool is_leaf() const { return children.packed == 0; }
 };
@@ -42,29 +42,30 @@ struct Node {
   Bounds<T> bounds;
 };
 
-// The cells that are shown hold similar shares of the bodies, so they are small where the bodies are dense.
+// The cells that are drawn hold similar numbers of bodies, so they are small where the bodies are dense.
 template <class T>
-MOTES_HD bool is_shown_whole(const Links<T>& cell, std::uint32_t all_bodies) {
+MOTES_HD bool is_drawn(const Links<T>& cell, std::uint32_t all_bodies) {
   return cell.is_leaf() || cell.bodies.count <= all_bodies / 400;
 }
 
-// Calls `show(bounds)` for the node's children that are shown, or for itself if it is the only one.
+// Calls `show(bounds)` for those of the node's children that are drawn, or for the root if it is the only cell
+// drawn.
 template <class T, class Show>
 MOTES_HD void show_children(const Node<T>* nodes, std::uint32_t index, Show& show) {
   const std::uint32_t all_bodies = nodes[0].links.bodies.count;
   const Links<T> links = nodes[index].links;
-  if (is_shown_whole(links, all_bodies)) {
+  if (is_drawn(links, all_bodies)) {
     if (index == 0) show(nodes[0].bounds);
     return;
   }
   for (std::uint32_t k = 0; k < links.children.count(); ++k) {
     const Node<T>& child = nodes[links.children.first() + k];
-    if (is_shown_whole(child.links, all_bodies)) show(child.bounds);
+    if (is_drawn(child.links, all_bodies)) show(child.bounds);
   }
 }
 
-// Whether a cell is too near to any point of a group's bounds. What is not a number is not, so that a ruined
-// state does not take N^2 time.
+// The opening criterion: whether a cell is too close to any point of a group's bounding box. NaN gives false,
+// so that a state that has blown up does not take O(N^2) time.
 template <class T>
 MOTES_HD bool must_open(const Links<T>& cell, const Vec3<T>& centre, const Bounds<T>& group) {
   const Vec3<T> outside = greater_each(group.low - centre, centre - group.high);
@@ -72,10 +73,11 @@ MOTES_HD bool must_open(const Links<T>& cell, const Vec3<T>& centre, const Bound
   return dot(gap, gap) <= cell.opening_squared;
 }
 
-// Measures a node from its bodies, or from its children, which must have been measured. Offsets are from the
-// first of them, so that bodies at one point have their centre exactly there.
+// Computes a node's bounds and multipole from its bodies, or from its children, which must be complete. Offsets
+// are taken from the first of them, so that coincident bodies have their centre of mass exactly at their
+// position.
 template <class T>
-MOTES_HD void measure(Node<T>* nodes, std::uint32_t index, const PointMass<T>* points, T theta) {
+MOTES_HD void compute_multipole(Node<T>* nodes, std::uint32_t index, const PointMass<T>* points, T theta) {
   const Links<T> links = nodes[index].links;
   const bool leaf = links.is_leaf();
   const std::uint32_t parts = leaf ? links.bodies.count : links.children.count();
@@ -92,19 +94,19 @@ MOTES_HD void measure(Node<T>* nodes, std::uint32_t index, const PointMass<T>* p
     moment += (part.position - origin) * part.mass;
     mass += part.mass;
   }
-  Multipole<T> whole{{origin + moment * (mass > 0 ? 1 / mass : 0), mass}, 0, 0, 0, 0, 0, 0, 0};
+  Multipole<T> multipole{{origin + moment * (mass > 0 ? 1 / mass : 0), mass}, 0, 0, 0, 0, 0, 0, 0};
   for (std::uint32_t k = 0; k < parts; ++k) {
     const PointMass<T> part = leaf ? bodies[k] : children[k].multipole.centre;
-    whole.add(part.position - whole.centre.position, part.mass);
-    if (!leaf) whole.add_matrix(children[k].multipole);
+    multipole.add(part.position - multipole.centre.position, part.mass);
+    if (!leaf) multipole.add_matrix(children[k].multipole);
   }
-  whole.half_trace = (whole.xx + whole.yy + whole.zz) / 2;
+  multipole.half_trace = (multipole.xx + multipole.yy + multipole.zz) / 2;
 
-  // Barnes's (1994) criterion: side / theta, plus how far the mass lies off the middle.
+  // Barnes's (1994) criterion: side / theta, plus the offset of the centre of mass from the middle of the cell.
   const Vec3<T> sides = bounds.high - bounds.low;
   const T opening = greater(sides.x, greater(sides.y, sides.z)) / greater(theta, T(1e-9)) +
-                    length(bounds.low + sides * T(0.5) - whole.centre.position);
-  nodes[index] = {{links.bodies, links.children, opening * opening}, whole, bounds};
+                    length(bounds.low + sides * T(0.5) - multipole.centre.position);
+  nodes[index] = {{links.bodies, links.children, opening * opening}, multipole, bounds};
 }
 
 }  // namespace motes::tree

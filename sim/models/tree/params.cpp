@@ -13,7 +13,7 @@ std::vector<ParameterSpec> parameter_specs() {
   std::vector<ParameterSpec> all = gravity::parameter_specs();
   all.push_back(
       {.name = "theta",
-       .help = "The largest angle that a cell may span and still count as one body; smaller is more exact",
+       .help = "The opening angle: a cell that subtends less is approximated. Smaller is more accurate",
        .initial = 0.6,
        .high = 1,
        .slider_low = 0.1,

@@ -7,12 +7,12 @@ namespace motes::tree {
 
 Model make_model();
 
-// docs/measuring.md explains the counting.
+// docs/measuring.md explains how work is counted.
 Task sort_task(const SimulationConfig& config, int passes);
 Task build_task(const SimulationConfig& config);
 Work walk_work(const SimulationConfig& config, double with_bodies, double with_cells);
 
-// In float64, from a tree that is good to about 1e-5. Nothing if cancelled.
+// In float64, with a relative error of about 1e-5. Returns nothing if cancelled.
 std::optional<double> potential_energy(std::span<const Body> bodies, double strength, double softening,
                                        int threads, JobControl& control);
 

@@ -3,17 +3,17 @@
 #include "sim/cuda/tally.cuh"
 #include "sim/models/tree/node.hpp"
 
-// One warp walks the tree for one group. Its lanes first test 32 nodes at once; then, as the lists fill, each
-// lane applies 32 sources to its own one to three bodies.
+// One warp traverses the tree for one group. Its lanes test 32 nodes at once and append them to interaction
+// lists. Whenever a list holds 32 sources, each lane applies them to its own one to three bodies.
 namespace motes::tree {
 
-inline constexpr unsigned whole_warp = 0xFFFFFFFF;
+inline constexpr unsigned full_mask = 0xFFFFFFFF;
 
 template <class T>
 struct Walk {
   const Node<T>* nodes;
   const PointMass<T>* points;  // in the tree's order
-  const std::uint32_t* order;  // where each came from
+  const std::uint32_t* order;  // each point's original index
   const std::uint32_t* groups;
   T softening_squared;
   Vec3Array<T> attractions;  // in the original order
@@ -22,10 +22,11 @@ struct Walk {
 
 template <class T>
 struct WarpMemory {
-  // Taking four entries at a time can add 28 a level. Past this height one is taken, which adds at most 7.
-  static constexpr int roomy_height = 224;
+  // Popping four entries at a time can add 28 per level. Above this height only one is popped, which adds at
+  // most 7.
+  static constexpr int wide_pop_height = 224;
 
-  Siblings stack[roomy_height + 32 + 7 * most_levels];
+  Siblings stack[wide_pop_height + 32 + 7 * max_levels];
   std::uint32_t cells[64];
   std::uint32_t bodies[64];
   union {
@@ -34,10 +35,10 @@ struct WarpMemory {
   };
 };
 
-// Appends the `value` of every lane that `wants` to, in the order of the lanes.
+// Stream compaction: appends `value` from every lane where `wants` is true, in lane order.
 template <class Value>
 __device__ void append(Value* list, int& size, bool wants, Value value) {
-  const unsigned lanes = __ballot_sync(whole_warp, wants);
+  const unsigned lanes = __ballot_sync(full_mask, wants);
   if (wants) list[size + __popc(lanes & ((1U << threadIdx.x) - 1))] = value;
   size += __popc(lanes);
 }
@@ -54,7 +55,7 @@ class WarpWalker {
     }
     memory_.stack[0] = Siblings::of(0, 1);
     for (int height = 1; height > 0;) {
-      const unsigned leaves = sort_out(height, bounds);
+      const unsigned leaves = classify_nodes(height, bounds);
       // Once the stack is empty, the lists are emptied too.
       while (cells_ >= (height > 0 ? 32 : 1)) apply_cells();
       apply_leaves(leaves, height == 0);
@@ -69,9 +70,9 @@ class WarpWalker {
 
  private:
   // Tests the children of up to four nodes. Returns the lanes whose `leaf_` must be opened.
-  __device__ unsigned sort_out(int& height, const Bounds<T>& bounds) {
+  __device__ unsigned classify_nodes(int& height, const Bounds<T>& bounds) {
     __syncwarp();
-    const int taken = height > WarpMemory<T>::roomy_height ? 1 : min(height, 4);
+    const int taken = height > WarpMemory<T>::wide_pop_height ? 1 : min(height, 4);
     height -= taken;
     const int entry = static_cast<int>(threadIdx.x / 8);
     const Siblings siblings = memory_.stack[height + min(entry, taken - 1)];
@@ -84,15 +85,15 @@ class WarpWalker {
     append(memory_.cells, cells_, real && !open, index);
     append(memory_.stack, height, open && !links.is_leaf(), links.children);
     leaf_ = links.bodies;
-    return __ballot_sync(whole_warp, open && links.is_leaf());
+    return __ballot_sync(full_mask, open && links.is_leaf());
   }
 
   __device__ void apply_leaves(unsigned leaves, bool last) {
     while (leaves != 0 || (last && bodies_ > 0)) {
       for (; leaves != 0 && bodies_ < 32; leaves &= leaves - 1) {
         const int lane = __ffs(static_cast<int>(leaves)) - 1;
-        const std::uint32_t first = __shfl_sync(whole_warp, leaf_.first, lane);
-        const std::uint32_t count = __shfl_sync(whole_warp, leaf_.count, lane);
+        const std::uint32_t first = __shfl_sync(full_mask, leaf_.first, lane);
+        const std::uint32_t count = __shfl_sync(full_mask, leaf_.count, lane);
         if (threadIdx.x < count) memory_.bodies[bodies_ + threadIdx.x] = first + threadIdx.x;
         bodies_ += static_cast<int>(count);
       }
@@ -143,13 +144,13 @@ class WarpWalker {
   Vec3<T> positions_[Slots];
   Vec3<T> sums_[Slots];
   Range leaf_{};
-  int cells_ = 0;  // waiting in the lists
+  int cells_ = 0;  // entries in the interaction lists
   int bodies_ = 0;
   unsigned cells_done_ = 0;
   unsigned bodies_done_ = 0;
 };
 
-// A block is one warp, so that a slow group holds up no other.
+// A block is one warp, so that a slow group delays no other.
 template <class T>
 __global__ void __launch_bounds__(32) walk_kernel(const Walk<T> walk) {
   static_assert(group_size == 3 * 32 && leaf_size <= 32);
