@@ -17,7 +17,7 @@ static void check(cudaError_t result) {
 
 static __host__ __device__ float advance(float x) {
   for (int k = 0; k < 100; ++k)
-    x = x * 0.999F + 0.001F;  // each round needs the last, so none is optimised away
+    x = x * 0.999F + 0.001F;  // each iteration depends on the previous one, so none is optimised away
   return x;
 }
 

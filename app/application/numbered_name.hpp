@@ -8,7 +8,7 @@
 
 namespace motes {
 
-// A file's name, in which %d or %04d may stand for a number. It is never used as a format string.
+// A file name, in which %d or %04d may stand for a number. It is never used as a format string.
 class NumberedName {
  public:
   explicit NumberedName(const std::string& name) : before_(name) {

@@ -1,4 +1,4 @@
-// Three bodies go once round their figure of eight, on the GPU if there is one.
+// Runs the three-body figure-eight orbit for one period, on the GPU if there is one.
 #include <cmath>
 #include <iostream>
 #include <motes/sim.hpp>

@@ -6,7 +6,8 @@
 
 #include "sim/simulation/machine.hpp"
 
-// The most that this machine can do, measured by small kernels, with no root and no hardware counters.
+// The machine's peak rates for the roofline model, measured by microbenchmarks that need no root access and no
+// hardware counters.
 namespace motes {
 
 struct Roof {
@@ -20,7 +21,7 @@ struct Roof {
   }
 };
 
-// In bytes a second.
+// In bytes per second.
 struct BusSpeeds {
   double pinned_upload = 0;
   double pinned_download = 0;
@@ -32,25 +33,24 @@ struct GpuCeilings {
   Roof roof;
   BusSpeeds bus;
   double empty_kernel_ms = 0;     // between two events
-  double launch_and_wait_ms = 0;  // the same kernel by the steady clock
+  double launch_and_wait_ms = 0;  // the same kernel, timed on the host
 };
 
 struct Ceilings {
   Roof scalar;
   Roof cpu;
-  int threads = 1;  // behind `cpu`
+  int threads = 1;  // used to measure `cpu`
   std::optional<GpuCeilings> gpu;
 
   // Null where it was not measured.
   [[nodiscard]] const Roof* roof_of(Backend backend) const;
 };
 
-// The measurement in parts of well under a second, so that a window can draw between them. Each fills in
-// its share of `ceilings`, which must outlive them.
+// Splits the measurement into jobs of well under a second, so that a window can draw between them. Each fills
+// in its part of `ceilings`, which must outlive them.
 std::vector<std::function<void()>> plan_ceilings(const Machine& machine, int device, Ceilings& ceilings);
 
-// The best of the rates that `attempt` returns in `ms`, and in three tries at least: a ceiling is what nothing
-// disturbed.
+// Repeats `attempt` for `ms`, and at least three times, and returns the highest rate: the least disturbed one.
 double best_rate(double ms, const std::function<double()>& attempt);
 
 namespace cpu {

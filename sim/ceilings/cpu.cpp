@@ -46,13 +46,14 @@ double multiply_and_add_on(Backend backend, T* values) {
 template <class T>
 double measure_flops(Backend backend, int threads) {
   const std::int64_t pieces = std::int64_t{8} * threads;
-  constexpr std::int64_t room = chains * array_padding;
-  std::vector<T> values(static_cast<std::size_t>(pieces * room), T(0.5));
+  constexpr std::int64_t values_per_piece = chains * array_padding;
+  std::vector<T> values(static_cast<std::size_t>(pieces * values_per_piece), T(0.5));
   return best_rate(50, [&] {
     std::atomic<std::int64_t> flops = 0;
     const double begin = now_ms();
     for_pieces(threads, pieces, [&](std::int64_t piece) {
-      flops += static_cast<std::int64_t>(multiply_and_add_on(backend, values.data() + piece * room));
+      flops +=
+          static_cast<std::int64_t>(multiply_and_add_on(backend, values.data() + piece * values_per_piece));
       return true;
     });
     return 1000 * static_cast<double>(flops) / (now_ms() - begin);
@@ -62,7 +63,7 @@ double measure_flops(Backend backend, int threads) {
 double measure_bandwidth(Backend backend, int threads, int filling_threads, double cache_bytes) {
   const double bytes = std::min(std::clamp(6 * cache_bytes, 128e6, 1.5e9),
                                 static_cast<double>(platform::available_memory()) / 4);
-  // Not a power of two, or the arrays would compete for the same sets of the cache.
+  // Not a power of two, or the arrays would compete for the same cache sets.
   const std::int64_t stride =
       round_up(static_cast<std::int64_t>(bytes / streams / sizeof(float)), 1024) + 5 * array_padding;
   const Buffer buffer(MemorySpace::pageable, static_cast<std::size_t>(stride) * streams * sizeof(float));
@@ -84,10 +85,11 @@ double measure_bandwidth(Backend backend, int threads, int filling_threads, doub
 }  // namespace
 
 Roof measure_roof(Backend backend, int threads) {
-  const int working = backend == Backend::cpu ? threads : 1;
+  const int active_threads = backend == Backend::cpu ? threads : 1;
   const auto cache_bytes = static_cast<double>(platform::cpu_cache_bytes());
-  return {measure_bandwidth(backend, working, threads, cache_bytes), measure_flops<float>(backend, working),
-          measure_flops<double>(backend, working), cache_bytes};
+  return {measure_bandwidth(backend, active_threads, threads, cache_bytes),
+          measure_flops<float>(backend, active_threads), measure_flops<double>(backend, active_threads),
+          cache_bytes};
 }
 
 }  // namespace motes::cpu

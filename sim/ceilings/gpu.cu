@@ -56,7 +56,7 @@ double measure_copy(GpuQueue& gpu, const Buffer& to, const Buffer& from) {
   });
 }
 
-// Not zeros, which some memories move faster.
+// Not zero-filled, since some memory systems transfer zeros faster.
 Buffer filled(MemorySpace space, std::size_t bytes) {
   Buffer buffer(space, bytes);
   if (space == MemorySpace::device) {
@@ -80,17 +80,17 @@ void measure_roof(int device, GpuCeilings& ceilings) {
       2 * measure_copy(gpu, filled(MemorySpace::device, bytes), filled(MemorySpace::device, bytes));
 
   std::vector<double> between_events;
-  std::vector<double> on_the_clock;
+  std::vector<double> on_host;
   const auto launch = [&] { launch_nothing(gpu.stream()); };
   for (int k = 0; k < 500; ++k) {
     between_events.push_back(event_ms(gpu, launch));
     const double begin = now_ms();
     launch();
     gpu.wait();
-    on_the_clock.push_back(now_ms() - begin);
+    on_host.push_back(now_ms() - begin);
   }
   ceilings.empty_kernel_ms = median(between_events);
-  ceilings.launch_and_wait_ms = median(on_the_clock);
+  ceilings.launch_and_wait_ms = median(on_host);
 }
 
 void measure_bus(int device, GpuCeilings& ceilings) {

@@ -4,10 +4,10 @@
 
 namespace motes::cpu {
 
-// Independent sums: enough to fill two four-cycle pipes, and few enough for sixteen registers.
+// Independent dependency chains: enough to fill two FMA units of four-cycle latency, within sixteen registers.
 inline constexpr int chains = 12;
 
-// Returns the flops done. Without fused multiply-add a chain takes two instructions, as the laws' do.
+// Returns the number of flops. Without FMA each link takes two instructions, as it would in the force laws.
 template <class Lanes, class T>
 MOTES_HD double multiply_and_add(std::int64_t rounds, T* values) {
   using N = typename Lanes::Number;
@@ -24,8 +24,8 @@ MOTES_HD double multiply_and_add(std::int64_t rounds, T* values) {
 
 inline constexpr int streams = 6;
 
-// In place and through several arrays at once, as an integrator goes. A copy would be slower: a line that is
-// only written must still be read first.
+// Updates several arrays in place, as an integrator does. A copy would be slower: a cache line that is only
+// written must still be read first (write-allocate).
 template <class Lanes>
 MOTES_HD void add_one(float* values, std::int64_t stride, std::int64_t begin, std::int64_t end) {
   for (std::int64_t i = begin; i < end; i += Lanes::width) {

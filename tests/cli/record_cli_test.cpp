@@ -15,7 +15,7 @@ class Videos : public testing::Test {
   Scratch scratch;
 };
 
-TEST_F(Videos, HoldEveryFrameWhateverTheirName) {
+TEST_F(Videos, ContainEveryFrameWhateverTheirName) {
   if (run({"ffprobe", "-version"}).status != 0) GTEST_SKIP() << "ffmpeg is not installed";
   for (const auto& [name, expected] :
        {std::pair{"-a $(b); 'c' 100%d.mp4", "162,92,12"}, {"d:e.GIF", "161,91,4"}}) {

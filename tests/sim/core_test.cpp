@@ -79,7 +79,7 @@ Span span(Stage stage, double begin, double end) {
   return {{stage, "test"}, Track::worker, begin, end};
 }
 
-TEST(Apportion, CountsOverlappingWorkOnce) {
+TEST(StageAttribution, CountsOverlappingWorkOnce) {
   const std::vector spans{span(Stage::draw, -3, 4), span(Stage::kernel, 2, 6), span(Stage::interop, 0, 7),
                           span(Stage::ui, 9, 30)};
   const StageTimes times = attribute_to_stages(spans, 0, 10);
@@ -90,7 +90,7 @@ TEST(Apportion, CountsOverlappingWorkOnce) {
   EXPECT_DOUBLE_EQ(times[Stage::waiting], 2);
 }
 
-TEST(Apportion, AlwaysAddsUpToTheWallTime) {
+TEST(StageAttribution, AlwaysAddsUpToTheWallTime) {
   for (std::uint64_t trial = 0; trial < 200; ++trial) {
     Random random(7, trial, 0);
     std::vector<Span> spans;
@@ -104,7 +104,7 @@ TEST(Apportion, AlwaysAddsUpToTheWallTime) {
   }
 }
 
-TEST(Containers, AreHeldToTheTightestLimitAboveThem) {
+TEST(Cgroups, TakeTheTightestLimitOfTheirAncestors) {
   const Scratch root;
   std::filesystem::create_directories(root / "outer/inner");
   write_file(root / "outer/cpu.max", "150000 100000\n");

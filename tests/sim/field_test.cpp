@@ -46,7 +46,7 @@ TEST_P(Field, SwirlPushesAroundTheAxis) {
 }
 
 // Dropped from 1 under a gravity of 2, it lands at time 1 with speed 2, and peaks half a unit of time later.
-TEST_P(Field, FloorReturnsTheSetShareOfTheSpeed) {
+TEST_P(Field, FloorKeepsTheGivenFractionOfTheSpeed) {
   const Body body = one_after(
       GetParam(),
       "parameters = {dt = 0.001, gravity = 2, floor = 'on', bounce = 0.5}\nbody = [{position = [0, 0, 1]}]",
@@ -67,7 +67,7 @@ TEST_P(Field, CircularOrbitConvergesAtSecondOrder) {
   EXPECT_NEAR(std::log2(error(400) / error(800)), 2, 0.02);
 }
 
-TEST_P(Field, EveryParticleIsEmittedOnceALifetime) {
+TEST_P(Field, EveryParticleIsEmittedOncePerLifetime) {
   Simulation simulation(field_config(GetParam(),
                                      "parameters = {dt = 0.015625, lifetime = 1}\n"
                                      "source = [{shape = 'jet', radius = 0, speed = 1}]",
@@ -120,9 +120,9 @@ TEST(Attractors, ObeyKeplersLaws) {
   }
 }
 
-TEST(Tidal, ThrowsTailsAndIsStillWholeManyPassagesLater) {
+TEST(Tidal, ThrowsTailsAndSurvivesManyPassages) {
   Simulation simulation(scene_config("tidal", 4000, Backend::cpu));
-  const auto share_beyond = [&](double distance) {
+  const auto fraction_beyond = [&](double distance) {
     const auto& cores = simulation.config().scene->physics.attractors;
     const auto far = [&](const Body& body) {
       return std::ranges::all_of(cores, [&](const Attractor& core) {
@@ -131,11 +131,11 @@ TEST(Tidal, ThrowsTailsAndIsStillWholeManyPassagesLater) {
     };
     return static_cast<double>(std::ranges::count_if(simulation.bodies(), far)) / 4000;
   };
-  EXPECT_EQ(share_beyond(1.3), 0);
+  EXPECT_EQ(fraction_beyond(1.3), 0);
   advance(simulation, 400);
-  EXPECT_GT(share_beyond(1.3), 0.05);
+  EXPECT_GT(fraction_beyond(1.3), 0.05);
   advance(simulation, 10'000);
-  EXPECT_LT(share_beyond(1.3), 0.4);
+  EXPECT_LT(fraction_beyond(1.3), 0.4);
 }
 
 }  // namespace

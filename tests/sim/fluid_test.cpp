@@ -15,7 +15,7 @@ ON_FAST_BACKENDS(LongFluid);
 
 constexpr double gravity = 9.81;
 
-// The equations of docs/models.md away from walls, over all pairs, written apart from the law.
+// The equations of docs/models.md away from walls, over all pairs, written independently of the model.
 class BruteForce {
  public:
   BruteForce(const SimulationConfig& config, std::vector<Body> bodies)
@@ -47,14 +47,14 @@ class BruteForce {
     return sum;
   }
 
-  [[nodiscard]] double squeeze(std::size_t i) const { return densities_[i] - 1; }
+  [[nodiscard]] double compression(std::size_t i) const { return densities_[i] - 1; }
   [[nodiscard]] double stiffness() const { return k_.stiffness; }
 
   std::vector<double> neighbours;
 
  private:
   [[nodiscard]] double term(std::size_t i) const {
-    return k_.stiffness * squeeze(i) / (densities_[i] * densities_[i]);
+    return k_.stiffness * compression(i) / (densities_[i] * densities_[i]);
   }
 
   std::vector<Body> bodies_;
@@ -100,7 +100,7 @@ TEST_P(LongFluid, StaysStillUnderHydrostaticPressure) {
   const double falling = std::sqrt(gravity * depth);
   Simulation simulation(config);
 
-  // The cubic lattice first gives way to an irregular packing, which stirs it a little.
+  // The cubic lattice first rearranges into an irregular packing, which stirs the water a little.
   for (const double time : {0.05, 0.2, 0.5, 1.0, 2.0, 4.0}) {
     advance_to(simulation, time);
     Totals totals;
@@ -119,7 +119,7 @@ TEST_P(LongFluid, StaysStillUnderHydrostaticPressure) {
     for (std::size_t i = 0; i < bodies.size(); ++i) {
       const Vec3d off = bodies[i].position - Vec3d{0.3, 0.3, height};
       if (std::abs(off.z) > 0.1 || std::max(std::abs(off.x), std::abs(off.y)) > 0.19) continue;
-      pressure += sound * std::sqrt(exact.stiffness()) * exact.squeeze(i);
+      pressure += sound * std::sqrt(exact.stiffness()) * exact.compression(i);
       expected += gravity * (depth - bodies[i].position.z);
       neighbours.push_back(exact.neighbours[i]);
     }
@@ -128,7 +128,7 @@ TEST_P(LongFluid, StaysStillUnderHydrostaticPressure) {
   }
 }
 
-// Z, at T = t sqrt(2 g / a). The foremost thousandth may be spray.
+// The front's position Z = x / a, at T = t sqrt(2 g / a). The leading thousandth is ignored as spray.
 double front_at(Simulation& simulation, double time, double width) {
   advance_to(simulation, time / std::sqrt(2 * gravity / width));
   std::vector<double> xs;
@@ -137,8 +137,8 @@ double front_at(Simulation& simulation, double time, double width) {
   return (quantile(xs, 0.999) + simulation.config().resolution().radius) / width;
 }
 
-// The band holds Martin and Moyce's (1952) and Koshizuka and Oka's (1996) experiments, and the latter's
-// simulation.
+// The tolerance band contains Martin and Moyce's (1952) and Koshizuka and Oka's (1996) experiments, and the
+// latter's simulation.
 TEST_P(LongFluid, BreaksADamAsInTheExperiments) {
   for (const std::int64_t count : {4000, GetParam() == Backend::gpu ? 4'000'000 : 16'000}) {
     Simulation simulation(scene_config("dam-break", count, GetParam()));

@@ -17,7 +17,7 @@ Body ball(const Vec3d& position, const Vec3d& velocity, double radius) {
   return {position, velocity, unit_ball_volume * radius * radius * radius};
 }
 
-// In the lattice's box, from -1 to 1 and up to 2. No radius may be over 0.05.
+// In the box of the scene `lattice`: x and y from -1 to 1, and z from 0 to 2. No radius may exceed 0.05.
 SimulationConfig balls(const std::vector<Body>& bodies, Backend backend, Precision precision,
                        const std::vector<std::string>& settings) {
   return edited(scene_config("lattice", 0, backend, precision, settings),
@@ -44,7 +44,7 @@ TEST_P(Grains, ReboundWithTheirRestitutionWhereverInAStepTheyMeet) {
   }
 }
 
-TEST_P(Grains, SlideToAHaltAsCoulombSays) {
+TEST_P(Grains, SlideToAHaltByCoulombsLaw) {
   Simulation simulation(
       balls({ball({-0.9, 0, 0.05}, {2.5, 0, 0}, 0.05)}, GetParam(), Precision::f64, {"friction=0.3"}));
   advance_to(simulation, 0.4);
@@ -92,7 +92,8 @@ TEST_P(LongGrains, SettleWithoutFrictionAtRandomClosePacking) {
   }
   EXPECT_LT(overlap, 0.01);
 
-  // A sphere counts by how far it is inside the bulk, so that layers at its faces do not matter.
+  // Each sphere is weighted by how far inside the sampled box it is, so that layering at its faces does not
+  // matter.
   const Vec3d low{0.17, 0.17, 0.17};
   const Vec3d high{0.83, 0.83, 0.58};
   double filled = 0;

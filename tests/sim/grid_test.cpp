@@ -15,7 +15,7 @@ ON_FAST_BACKENDS(LongGrid);
 
 constexpr std::array contained_scenes{"ball-pit", "hourglass", "lattice", "dam-break", "wave-tank"};
 
-// Ordered pairs, as the forces' span counts them.
+// The number of ordered pairs, as the task "forces" reports it.
 double pairs_found(Simulation& simulation) {
   EXPECT_TRUE(simulation.step());
   double pairs = 0;
@@ -57,7 +57,7 @@ TEST_P(Grid, FindsTheNeighboursThatBruteForceFinds) {
   }
 }
 
-TEST(Cells, HoldEveryNeighbourInFloatEvenWhenThereAreThousandsToASide) {
+TEST(Cells, HoldEveryNeighbourInFloatEvenWhenThereAreThousandsPerSide) {
   constexpr float reach = 1.3e-3F;
   const auto cells = grid::make_cells<float>({-1, -1, 0}, {1, 0, 0.01}, reach, 4, 100'000'000);
   Random random(3, 0, 0);
@@ -109,7 +109,7 @@ TEST(Resolution, FollowsTheCountAndLeavesTheSceneAlone) {
   }
 }
 
-TEST_P(Grid, GivesParticlesBackInTheirFirstOrder) {
+TEST_P(Grid, ReturnsParticlesInTheirOriginalOrder) {
   const SimulationConfig config = scene_config("ball-pit", 1025, GetParam());
   const auto before = bodies_after(config, 0);
   const auto after = bodies_after(config, 30);
@@ -119,10 +119,10 @@ TEST_P(Grid, GivesParticlesBackInTheirFirstOrder) {
   }
 }
 
-// With every slider at one end or the other by chance, and then all thrown over at once.
+// Every slider starts at a random end of its range, and then all of them are moved at once.
 TEST_P(LongGrid, NeitherExplodesNorLeaksWhereverTheSlidersAre) {
   Random random(11, 0, 0);
-  const auto throw_sliders = [&](SimulationConfig& config, bool all) {
+  const auto move_sliders = [&](SimulationConfig& config, bool all) {
     for (const ParameterSpec& spec : config.parameters.specs()) {
       const double end = random.uniform<double>() < 0.5 ? spec.slider_low : spec.slider_high;
       if (all || !spec.restarts)
@@ -137,7 +137,7 @@ TEST_P(LongGrid, NeitherExplodesNorLeaksWhereverTheSlidersAre) {
       const Container& container = config.scene->physics.container.value();
       Simulation simulation;
       for (const bool first : {true, false}) {
-        throw_sliders(config, first);
+        move_sliders(config, first);
         ASSERT_TRUE(simulation.apply(config));
         advance(simulation, 700);
         double squares = 0;

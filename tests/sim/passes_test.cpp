@@ -6,8 +6,8 @@
 namespace motes::test {
 namespace {
 
-using Touching = OnEachBackend;
-ON_EACH_BACKEND(Touching);
+using Passes = OnEachBackend;
+ON_EACH_BACKEND(Passes);
 
 constexpr std::array one_of_each_model{"tidal", "plummer", "galaxies", "ball-pit", "dam-break"};
 
@@ -15,8 +15,8 @@ Ray downwards_through(const Vec3d& point) {
   return {point + Vec3d{0, 0, 100}, {0, 0, -1}};
 }
 
-// Keeps the records in the stepping processor's memory, and reads them when asked.
-class Records final : public VertexSink {
+// Keeps the vertices in the stepping processor's memory, and reads them when asked.
+class VertexBuffer final : public VertexSink {
  public:
   VertexRanges open(const StepContext& context) override {
     buffer_.fit(context.state.space(),
@@ -42,7 +42,7 @@ class Records final : public VertexSink {
 std::vector<double> shades(const SimulationConfig& config, Colouring colouring) {
   Simulation simulation(config);
   simulation.set_user_input({colouring, {}});
-  Records vertices;
+  VertexBuffer vertices;
   EXPECT_TRUE(simulation.step() && simulation.step(&vertices));
   std::vector<double> all;
   std::ranges::transform(vertices.read(), std::back_inserter(all), [](const ParticleVertex& vertex) {
@@ -51,13 +51,13 @@ std::vector<double> shades(const SimulationConfig& config, Colouring colouring) 
   return all;
 }
 
-std::size_t kinds(const std::vector<double>& all) {
+std::size_t category_count_in(const std::vector<double>& all) {
   std::set<long> seen;
   for (const double shade : all) seen.insert(std::lround(shade * (category_count - 1)));
   return seen.size();
 }
 
-TEST_P(Touching, TheHandAttractsRepelsAndStirsInEveryModelAsOnTheCpu) {
+TEST_P(Passes, TheMouseForceAttractsRepelsAndStirsInEveryModelAsOnTheCpu) {
   for (const char* scene : one_of_each_model) {
     const auto after = [&](Backend backend, const MouseForce& mouse_force) {
       Simulation simulation(scene_config(scene, 1025, backend, Precision::f64));
@@ -65,18 +65,18 @@ TEST_P(Touching, TheHandAttractsRepelsAndStirsInEveryModelAsOnTheCpu) {
       advance(simulation, 1);
       return simulation.bodies();
     };
-    const std::vector<Body> untouched = after(GetParam(), {});
-    const Vec3d middle = untouched[500].position;
+    const std::vector<Body> unforced = after(GetParam(), {});
+    const Vec3d middle = unforced[500].position;
     for (const auto action :
          {MouseForce::Action::attract, MouseForce::Action::repel, MouseForce::Action::stir}) {
       const MouseForce mouse_force{action, downwards_through(middle), 0.5};
-      const std::vector<Body> touched = after(GetParam(), mouse_force);
-      EXPECT_LT(relative_error(touched, after(Backend::cpu_scalar, mouse_force)), 1e-11) << scene;
+      const std::vector<Body> forced = after(GetParam(), mouse_force);
+      EXPECT_LT(relative_error(forced, after(Backend::cpu_scalar, mouse_force)), 1e-11) << scene;
       double outwards = 0;
       double around = 0;
-      for (std::size_t i = 0; i < touched.size(); ++i) {
-        const Vec3d across{touched[i].position.x - middle.x, touched[i].position.y - middle.y, 0};
-        const Vec3d kick = touched[i].velocity - untouched[i].velocity;
+      for (std::size_t i = 0; i < forced.size(); ++i) {
+        const Vec3d across{forced[i].position.x - middle.x, forced[i].position.y - middle.y, 0};
+        const Vec3d kick = forced[i].velocity - unforced[i].velocity;
         ASSERT_TRUE(length(across) < 0.5 || length(kick) == 0);
         outwards += dot(kick, across);
         around += cross(across, kick).z;
@@ -90,7 +90,7 @@ TEST_P(Touching, TheHandAttractsRepelsAndStirsInEveryModelAsOnTheCpu) {
   }
 }
 
-TEST_P(Touching, PicksAParticleAndFindsItAgainAfterSorting) {
+TEST_P(Passes, PicksAParticleAndFindsItAgainAfterSorting) {
   for (const char* scene : one_of_each_model) {
     for (const std::int64_t count : {1, 33, 1025}) {
       Simulation simulation(scene_config(scene, count, GetParam()));
@@ -106,7 +106,7 @@ TEST_P(Touching, PicksAParticleAndFindsItAgainAfterSorting) {
   }
 }
 
-TEST_P(Touching, ColoursBySpeedAgeGroupAndDensity) {
+TEST_P(Passes, ColoursBySpeedAgeGroupAndDensity) {
   const SimulationConfig tidal = scene_config("tidal", 1025, GetParam());
   const std::vector<Body> bodies = bodies_after(tidal, 2);
   const std::vector<double> by_speed = shades(tidal, Colouring::speed);
@@ -117,7 +117,7 @@ TEST_P(Touching, ColoursBySpeedAgeGroupAndDensity) {
   EXPECT_NEAR(static_cast<double>(
                   std::ranges::count_if(shades(tidal, Colouring::age), [](double age) { return age < 0.25; })),
               256, 4);
-  EXPECT_EQ(kinds(shades(tidal, Colouring::group)), tidal.scene->physics.sources.size());
+  EXPECT_EQ(category_count_in(shades(tidal, Colouring::group)), tidal.scene->physics.sources.size());
 
   const SimulationConfig galaxies = scene_config("galaxies", 1025, GetParam());
   const std::vector<Body> stars = bodies_after(galaxies, 2);
@@ -132,7 +132,7 @@ TEST_P(Touching, ColoursBySpeedAgeGroupAndDensity) {
       512);
 }
 
-TEST_P(Touching, ColoursByWhoComputed) {
+TEST_P(Passes, ColoursByBlockWarpAndThread) {
   for (const char* scene : {"tidal", "dam-break"}) {
     const SimulationConfig config = scene_config(scene, 60'000, GetParam());
     const std::vector<double> by_block = shades(config, Colouring::block);
@@ -143,16 +143,17 @@ TEST_P(Touching, ColoursByWhoComputed) {
         ASSERT_EQ(std::abs(by_warp[i] - by_warp[i - 1]) > 0.01, i % 32 == 0);
       }
     } else if (GetParam() == Backend::cpu_scalar ||
-               !config.scene->physics.container) {  // elsewhere threads take what they can
-      EXPECT_EQ(kinds(by_block), config.execution.stepping_threads());
+               !config.scene->physics.container) {  // the cell list schedules dynamically
+      EXPECT_EQ(category_count_in(by_block), config.execution.stepping_threads());
     }
   }
   if (GetParam() == Backend::gpu) {
-    EXPECT_EQ(kinds(shades(scene_config("galaxies", 5000, Backend::gpu), Colouring::warp)), category_count);
+    EXPECT_EQ(category_count_in(shades(scene_config("galaxies", 5000, Backend::gpu), Colouring::warp)),
+              category_count);
   }
 }
 
-TEST_P(Touching, OutlinesCellsThatHoldEveryBody) {
+TEST_P(Passes, OutlinesCellsThatHoldEveryBody) {
   Simulation simulation(scene_config("galaxies", 5000, GetParam()));
   advance(simulation, 1);
   const Outline outline = simulation.outline();
@@ -168,10 +169,10 @@ TEST_P(Touching, OutlinesCellsThatHoldEveryBody) {
   }
 }
 
-TEST(Scenes, AllRenewThemselves) {
+TEST(Scenes, AllRestartOrReEmit) {
   for (const ScenePointer& scene : builtin_scenes()) {
     EXPECT_TRUE(scene->view.restart_after > 0 || scene->physics.parameters["lifetime"] > 0) << scene->name();
-    // So few steps leave a float32 state its digits.
+    // Few enough steps that float32 keeps its precision.
     EXPECT_LT(scene->view.restart_after / scene->physics.parameters["dt"], 1e6) << scene->name();
   }
 }

@@ -6,7 +6,7 @@
 namespace motes::test {
 namespace {
 
-// Users' CPUs are older and newer than this one, so every instruction set that runs here is tried.
+// Users' CPUs are older and newer than this one, so this tries every instruction set that runs here.
 TEST(Simd, EveryInstructionSetAgreesWithScalarFloat64) {
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);

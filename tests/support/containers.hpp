@@ -16,7 +16,7 @@ inline SimulationConfig edited(SimulationConfig config, const std::function<void
   return config;
 }
 
-// A bare box from the origin to `high`, filled up to `fill_high`.
+// An empty box from the origin to `high`, filled up to `fill_high`.
 inline SimulationConfig in_box(const SimulationConfig& config, const Vec3d& high, const Vec3d& fill_high) {
   return edited(config, [&](Scene& /*scene*/, Container& container) {
     container = {.high = high, .solids = {}, .fill_high = fill_high};

@@ -77,11 +77,11 @@ class CpuStepper final : public Stepper {
   }
 
  private:
-  // From here on no core keeps its share in its cache, so the cores take pieces as they come free.
-  static constexpr std::int64_t beyond_the_caches = 8'000'000;
+  // From this count up, a core's share no longer fits in its cache, so dynamic scheduling is faster.
+  static constexpr std::int64_t min_uncached_count = 8'000'000;
   static constexpr std::int64_t piece_size = 1 << 15;
 
-  // Works in slices of some milliseconds; returns how many particles it reached.
+  // Works in slices of a few milliseconds, to allow cancelling. Returns the number of particles processed.
   std::int64_t run(const StepContext& context, VertexRanges ranges, bool stepping) {
     const Params<T> params = make_params<T>(context, stepping);
     const Particles<T> particles = context.state.particles<T>();
@@ -96,7 +96,7 @@ class CpuStepper final : public Stepper {
           run_range(execution.backend, params, particles, share, stepping);
           log_.note(share.first, share.first + share.count);
         };
-        if (context.state.count < beyond_the_caches) {
+        if (context.state.count < min_uncached_count) {
           cpu::for_vertices(execution.stepping_threads(), slice, run_share);
         } else {
           cpu::for_pieces(execution.stepping_threads(), (slice.count + piece_size - 1) / piece_size,

@@ -4,7 +4,7 @@
 namespace motes::field {
 namespace {
 
-// One thread a particle. With interop, `range.records` is OpenGL's own memory.
+// One thread per particle. With interop, `range.vertices` points into the mapped OpenGL vertex buffer.
 template <class T>
 __global__ void integrate_kernel(const Params<T> params, const Particles<T> particles,
                                  const VertexRange range) {

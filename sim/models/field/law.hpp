@@ -16,15 +16,15 @@ MOTES_HD Vec3<N> acceleration(const Params<T>& params, const Vec3<N>& position) 
     sum += towards * over_sqrt_cubed(N(well.pull), length_squared_plus(towards, N(well.softening_squared)));
   }
   if (params.swirl != 0) {
-    const N push =
+    const N swirl =
         N(params.swirl) * inverse_sqrt(position.x * position.x + (position.y * position.y + N(0.25)));
-    sum.x = sum.x - position.y * push;
-    sum.y = sum.y + position.x * push;
+    sum.x = sum.x - position.y * swirl;
+    sum.y = sum.y + position.x * swirl;
   }
   return sum;
 }
 
-// Drift, kick, drift: second order without drag, and it stores no acceleration.
+// Drift-kick-drift leapfrog: second order without drag, and it stores no acceleration.
 template <class N, class T>
 MOTES_HD void advance(const Params<T>& params, const Timestep<T>& step, Vec3<N>& position, Vec3<N>& velocity) {
   position += velocity * N(step.dt / 2);
@@ -37,18 +37,18 @@ MOTES_HD void advance(const Params<T>& params, const Timestep<T>& step, Vec3<N>&
   }
 }
 
-// Ages take no memory. Particle i is ahead of the clock by i times the golden ratio, which spreads births
-// evenly over a lifetime at any count.
+// Ages are computed, not stored. Particle i is ahead of the clock by i times the golden ratio, which spreads
+// births evenly over a lifetime at any count.
 inline constexpr std::uint32_t age_stride = 0x9E3779B9;
 
-MOTES_HD std::uint32_t head_start(std::int64_t i) {
+MOTES_HD std::uint32_t age_offset(std::int64_t i) {
   return static_cast<std::uint32_t>(i) * age_stride;
 }
 
 // As a fraction of the lifetime, at the end of the step.
 template <class Lanes, class T>
 MOTES_HD typename Lanes::Number age_of(const Params<T>& params, std::int64_t i) {
-  return Lanes::wrapping_ramp(head_start(i) + static_cast<std::uint32_t>(params.clock), age_stride);
+  return Lanes::wrapping_ramp(age_offset(i) + static_cast<std::uint32_t>(params.clock), age_stride);
 }
 
 template <class N, class T>
@@ -71,15 +71,15 @@ MOTES_HD N packed_colour_of(const Params<T>& params, const Vec3<N>& position, co
 }
 
 template <class T>
-MOTES_HD Random chance_at_birth(const Params<T>& params, std::int64_t i) {
-  return {params.seed, static_cast<std::uint64_t>(i), (params.clock + head_start(i)) >> 32U};
+MOTES_HD Random random_at_birth(const Params<T>& params, std::int64_t i) {
+  return {params.seed, static_cast<std::uint64_t>(i), (params.clock + age_offset(i)) >> 32U};
 }
 
-// Particle i as its source emits it for its current life. A jet's particles are then carried on to their
-// age, in `substeps` steps; the other shapes are steady, and look the same at any age.
+// Particle i as its source emits it for its current life. A jet's particles are then advanced to their
+// age, in `substeps` steps; the other shapes are in a steady state, and need no advancing.
 template <class T>
 MOTES_HD BasicBody<T> newborn(const Params<T>& params, std::int64_t i, int substeps) {
-  Random random = chance_at_birth(params, i);
+  Random random = random_at_birth(params, i);
   const Source<T>& source = params.sources.pick(random);
   BasicBody<T> body = emit(source, random);
   if (source.shape == Shape::jet) {
@@ -96,12 +96,12 @@ struct Shades {
 
   [[nodiscard]] MOTES_HD float shade(Colouring colouring, std::int64_t i) const {
     if (colouring == Colouring::age) return float(age_of<ScalarLanes<T>>(params, i));
-    Random random = chance_at_birth(params, i);
+    Random random = random_at_birth(params, i);
     return category_shade(static_cast<std::uint64_t>(&params.sources.pick(random) - params.sources.items));
   }
 };
 
-// Particle i of a scene that is starting or growing.
+// Generates particle i, when a scene starts or its count grows.
 template <class T>
 MOTES_HD BasicBody<T> generate(const Params<T>& params, const Growth& growth, const Particles<T>& live,
                                std::int64_t i) {

@@ -4,7 +4,8 @@
 
 #include "sim/models/field/law.hpp"
 
-// The CPU's loops, for scalars and for SIMD vectors. They may run on into the arrays' padding.
+// The CPU's loops, for scalars and for SIMD vectors. They may run past the last particle, into the arrays'
+// padding.
 namespace motes::field {
 
 template <class Lanes, class T>
@@ -15,27 +16,28 @@ MOTES_HD void pack_lanes(const Params<T>& params, const Particles<T>& particles,
   Lanes::store_vertices(position, packed_colour_of(params, position, velocity, age_of<Lanes>(params, i)), to);
 }
 
-// Out of line: it is rare, and would crowd the loop's registers.
+// Not inlined: it runs rarely, and would add register pressure to the loop.
 template <class T>
 void renew_expired(const Params<T>& params, const Particles<T>& particles, std::int64_t first, int count);
 
-// The law is too long for a core to look ahead to the next loads, and its own prefetching stops at every page.
-inline constexpr std::int64_t fetch_ahead = 256;
+// Software prefetching: the loop body is too long for out-of-order execution to reach the next loads, and the
+// hardware prefetcher stops at page boundaries.
+inline constexpr std::int64_t prefetch_distance = 256;
 
 template <class T>
-MOTES_HD void fetch(const Vec3Array<T>& array, std::int64_t i) {
+MOTES_HD void prefetch(const Vec3Array<T>& array, std::int64_t i) {
   for (const T* const at : {array.x + i, array.y + i, array.z + i}) hwy::Prefetch(at);
 }
 
-// The arguments are copies, so that the compiler knows that no store can change them.
+// The arguments are passed by value, so the compiler knows that no store aliases them.
 template <class Lanes, class T>
 MOTES_HD void integrate_range(const Params<T> params, const Particles<T> particles, const VertexRange range) {
   using N = typename Lanes::Number;
   for (std::int64_t k = 0; k < range.count; k += Lanes::width) {
     const std::int64_t i = range.first + k;
-    if (Lanes::width > 1 && k + fetch_ahead < range.count) {
-      fetch(particles.position, i + fetch_ahead);
-      fetch(particles.velocity, i + fetch_ahead);
+    if (Lanes::width > 1 && k + prefetch_distance < range.count) {
+      prefetch(particles.position, i + prefetch_distance);
+      prefetch(particles.velocity, i + prefetch_distance);
     }
     Vec3<N> position = load<Lanes>(particles.position, i);
     Vec3<N> velocity = load<Lanes>(particles.velocity, i);

@@ -4,53 +4,56 @@
 #include <array>
 #include <cmath>
 #include <utility>
+
 #include "sim/models/embedded_scenes.hpp"
 
 namespace motes::field {
 namespace {
 
 std::vector<ParameterSpec> parameter_specs() {
-  return {
-      {.name = "dt",
-       .unit = "time",
-       .help = "The length of a step",
-       .initial = 0.01,
-       .low = 1e-9,
-       .high = 1e3,
-       .slider = Slider::relative,
-       .slider_low = 0.1,
-       .slider_high = 3},
-      {.name = "G", .help = "The strength of the attractors", .initial = 1, .high = 1e6, .slider_high = 3},
-      {.name = "gravity",
-       .unit = "length/time\u00b2",
-       .help = "A uniform downward pull",
-       .low = -1e6,
-       .high = 1e6,
-       .slider_high = 10},
-      {.name = "drag",
-       .unit = "1/time",
-       .help = "The rate at which speed decays",
-       .high = 1e6,
-       .slider_high = 3},
-      {.name = "swirl",
-       .unit = "length/time\u00b2",
-       .help = "A push around the vertical axis",
-       .low = -1e6,
-       .high = 1e6,
-       .slider_low = -3,
-       .slider_high = 3,
-       .affects_cost = true},
-      {.name = "floor", .help = "A floor at z = 0", .choices = {"off", "on"}, .affects_cost = true},
-      {.name = "bounce", .help = "The share of vertical speed kept off the floor", .initial = 0.5, .high = 1},
-      {.name = "lifetime",
-       .unit = "time",
-       .help = "How long until a particle is emitted again; 0 is never",
-       .high = 1e9,
-       .slider_high = 40,
-       .affects_cost = true}};
+  return {{.name = "dt",
+           .unit = "time",
+           .help = "The time step",
+           .initial = 0.01,
+           .low = 1e-9,
+           .high = 1e3,
+           .slider = Slider::relative,
+           .slider_low = 0.1,
+           .slider_high = 3},
+          {.name = "G", .help = "The strength of the attractors", .initial = 1, .high = 1e6, .slider_high = 3},
+          {.name = "gravity",
+           .unit = "length/time\u00b2",
+           .help = "A uniform downward acceleration",
+           .low = -1e6,
+           .high = 1e6,
+           .slider_high = 10},
+          {.name = "drag",
+           .unit = "1/time",
+           .help = "The rate at which speed decays",
+           .high = 1e6,
+           .slider_high = 3},
+          {.name = "swirl",
+           .unit = "length/time\u00b2",
+           .help = "An acceleration around the vertical axis",
+           .low = -1e6,
+           .high = 1e6,
+           .slider_low = -3,
+           .slider_high = 3,
+           .affects_cost = true},
+          {.name = "floor", .help = "A floor at z = 0", .choices = {"off", "on"}, .affects_cost = true},
+          {.name = "bounce",
+           .help = "The fraction of vertical speed that a bounce off the floor keeps",
+           .initial = 0.5,
+           .high = 1},
+          {.name = "lifetime",
+           .unit = "time",
+           .help = "The time until a particle is emitted again; 0 means never",
+           .high = 1e9,
+           .slider_high = 40,
+           .affects_cost = true}};
 }
 
-// Whole multiples of 256, so that the 24-bit ages of the law tick over exactly once a lifetime.
+// A multiple of 256, so that the 24-bit ages in law.hpp wrap exactly once per lifetime.
 std::uint64_t life_clock(double time, double lifetime) {
   if (lifetime == 0) return 0;
   return static_cast<std::uint64_t>(std::fmod(time / lifetime, 0x1p30) * 0x1p24) << 8U;
@@ -128,7 +131,7 @@ template Params<double> make_params(const StepContext&, bool);
 Growth plan_growth(const StepContext& context) {
   const std::int64_t live = context.state.count;
   if (live == 0 || context.state.time == 0) return {};
-  // Particles a Fibonacci number apart are nearly of an age (see age_stride), so a copy keeps its colour.
+  // Particles a Fibonacci number apart have nearly the same age (see age_stride), so a copy keeps its colour.
   std::int64_t period = 1;
   for (std::int64_t next = 2; next <= live;) period = std::exchange(next, next + period);
   const double spacing = context.config.scene->view.viewpoint.distance / std::sqrt(static_cast<double>(period));
@@ -139,19 +142,20 @@ Growth plan_growth(const StepContext& context) {
 Task integrate_task(const SimulationConfig& config, std::int64_t particles, bool packing) {
   const Parameters& values = config.parameters;
   const auto wells = static_cast<double>(config.scene->physics.attractors.size());
-  Work each{.bytes = 12.0 * static_cast<double>(size_of(config.precision)),
-            .flops = 24 + 18 * wells + (values["swirl"] != 0 ? 9 : 0) + (values["floor"] != 0 ? 2 : 0)};
-  if (packing) each += {.bytes = sizeof(ParticleVertex), .flops = pack_task(config, 1).work.flops};
-  return {Stage::kernel, "integrate", each * static_cast<double>(particles)};
+  Work per_particle{.bytes = 12.0 * static_cast<double>(size_of(config.precision)),
+                    .flops = 24 + 18 * wells + (values["swirl"] != 0 ? 9 : 0) + (values["floor"] != 0 ? 2 : 0)};
+  if (packing) per_particle += {.bytes = sizeof(ParticleVertex), .flops = pack_task(config, 1).work.flops};
+  return {Stage::kernel, "integrate", per_particle * static_cast<double>(particles)};
 }
 
 Task pack_task(const SimulationConfig& config, std::int64_t particles) {
   const Scene& scene = *config.scene;
-  Work each{.bytes = 6.0 * static_cast<double>(size_of(config.precision)) + sizeof(ParticleVertex), .flops = 7};
-  if (scene.view.look.colouring == Colouring::speed) each.flops += 17;
+  Work per_particle{.bytes = 6.0 * static_cast<double>(size_of(config.precision)) + sizeof(ParticleVertex),
+                    .flops = 7};
+  if (scene.view.look.colouring == Colouring::speed) per_particle.flops += 17;
   if (scene.view.look.colouring == Colouring::depth)
-    each.flops += 13 + 11 * static_cast<double>(scene.physics.attractors.size());
-  return {Stage::kernel, "pack", each * static_cast<double>(particles)};
+    per_particle.flops += 13 + 11 * static_cast<double>(scene.physics.attractors.size());
+  return {Stage::kernel, "pack", per_particle * static_cast<double>(particles)};
 }
 
 }  // namespace motes::field

@@ -14,7 +14,7 @@ struct Timestep {
   T damping;  // exp(-drag dt)
 };
 
-// The law's constants during one step.
+// The force law's constants during one step. A well is an attractor at one instant.
 template <class T>
 struct Params {
   struct Well {
@@ -34,7 +34,7 @@ struct Params {
   T bounce;
 
   T lifetime;           // 0 if particles live for ever
-  std::uint64_t clock;  // lifetimes passed by the end of the step, times 2^32
+  std::uint64_t clock;  // lifetimes elapsed by the end of the step, times 2^32
   T age_step;           // this step as a fraction of a lifetime
   Sources<T> sources;
   std::uint64_t seed;
@@ -47,9 +47,9 @@ struct Params {
 template <class T>
 Params<T> make_params(const StepContext& context, bool stepping);
 
-// How the new particles of a growing scene are made from the live ones.
+// How new particles are cloned from the existing ones when the count grows.
 struct Growth {
-  std::int64_t period = 0;  // particle i copies particle i % period; 0 makes it afresh
+  std::int64_t period = 0;  // particle i copies particle i % period; 0 emits a new one
   double jitter = 0;
 };
 

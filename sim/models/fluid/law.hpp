@@ -3,38 +3,38 @@
 #include "sim/models/grid/law.hpp"
 
 // Weakly compressible SPH with Wendland's kernel, w = (1 - q)^4 (1 + 4 q), where q = distance / reach.
-// Densities are relative to water's at rest, and pressures are divided by that.
+// Densities are relative to the rest density, and pressures are divided by the rest density.
 namespace motes::fluid {
 
 using grid::Particle;
 
-// A wall adds to the density what the water behind it would: wall_share (1 - distance / wall_reach)^2. It
-// pushes by that share's slope, so that pressure at a wall conserves energy as it does between particles.
+// A wall adds the density that water behind it would contribute: wall_share (1 - distance / wall_reach)^2. Its
+// force follows the gradient of that term, so pressure conserves energy at a wall as it does between particles.
 template <class T>
 struct Constants {
   T per_reach;
-  T per_sum;          // density for a unit of summed kernel
-  T stiffness;        // pressure for a unit of excess density
+  T per_sum;          // density per unit of the kernel sum
+  T stiffness;        // pressure per unit of excess density
   T per_slope;        // 20 per_sum / reach^2
-  T viscosity;        // ten times the kinematic one
-  T closest_squared;  // keeps the viscosity finite
+  T viscosity;        // ten times the kinematic viscosity
+  T closest_squared;  // regularises the viscous term at zero distance
 
   T wall_share;
   T per_wall_reach;
-  T wall_damping;  // rates, for a unit of the wall's share: of motion towards it,
-  T wall_grip;     // of motion along it,
-  T wall_drag;     // and of that again, for a unit of speed
-  T most_rate;
+  T wall_damping;    // the damping rate of normal motion, per unit of the wall's share
+  T wall_viscosity;  // the same for tangential motion
+  T wall_drag;       // the same again, per unit of tangential speed
+  T max_rate;        // the stability limit of those rates
 
-  T per_full_pressure;  // for colouring: the palette ends at the pressure under the whole fill
+  T per_full_pressure;  // for colouring: the palette ends at the hydrostatic pressure at the bottom of the fill
 
   [[nodiscard]] MOTES_HD T nearness(const Gap<T>& gap) const {
     return 1 - positive_part(gap.distance) * per_wall_reach;
   }
 };
 
-// density = sum of w, and p = stiffness (density - 1), but never below 0. It gives p / density^2; or, for
-// colouring spray, the negative amount by which the density falls short.
+// density = sum of w, and p = stiffness (density - 1), but never below 0. The result is p / density^2.
+// Below the rest density it is the (negative) density deficit instead, which is used to colour spray.
 template <class T>
 struct Density {
   static constexpr grid::Result gives = grid::Result::pressure;
@@ -49,7 +49,7 @@ struct Density {
     return {(rest * rest) * (rest * rest) * (N(5) - N(4) * rest), N(0), N(0)};
   }
 
-  // In a corner, walls stand for some of the same water.
+  // The fraction of the kernel that no wall covers. It is a product, since walls overlap in a corner.
   struct OpenShare {
     const Constants<T>& k;
     T open;
@@ -82,17 +82,18 @@ struct Forces {
   [[nodiscard]] MOTES_HD Vec3<N> pair(const Particle<N>& self, const Particle<N>& other, const Vec3<N>& apart,
                                       N distance_squared) const {
     const N rest = N(1) - quick_sqrt(distance_squared) * N(k.per_reach);
-    const N parting =
+    const N separation_rate =
         dot(self.velocity - other.velocity, apart) * reciprocal(distance_squared + N(k.closest_squared));
-    return apart * ((positive_part(self.pressure) + positive_part(other.pressure) - N(k.viscosity) * parting) *
-                    rest * (rest * rest));
+    return apart *
+           ((positive_part(self.pressure) + positive_part(other.pressure) - N(k.viscosity) * separation_rate) *
+            rest * (rest * rest));
   }
 
-  [[nodiscard]] MOTES_HD T density(const Particle<T>& self, std::uint32_t /*met*/) const {
+  [[nodiscard]] MOTES_HD T density(const Particle<T>& self, std::uint32_t /*neighbours*/) const {
     return positive_part(self.pressure) * k.per_full_pressure;
   }
 
-  // `push` is the slope of the open share, which is a product.
+  // `push` is the gradient of the uncovered fraction, accumulated by the product rule.
   struct WallForces {
     const Constants<T>& k;
     const Particle<T>& self;
@@ -109,8 +110,8 @@ struct Forces {
       const Vec3<T> velocity = self.velocity - gap.wall_velocity;
       const Vec3<T> across = gap.normal * dot(velocity, gap.normal);
       const Vec3<T> along = velocity - across;
-      friction += across * lesser(share * k.wall_damping, k.most_rate) +
-                  along * lesser(share * (k.wall_grip + k.wall_drag * length(along)), k.most_rate);
+      friction += across * lesser(share * k.wall_damping, k.max_rate) +
+                  along * lesser(share * (k.wall_viscosity + k.wall_drag * length(along)), k.max_rate);
     }
   };
 

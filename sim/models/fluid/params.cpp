@@ -1,6 +1,7 @@
 #include "sim/models/fluid/params.hpp"
 
 #include <algorithm>
+
 #include "sim/models/embedded_scenes.hpp"
 
 namespace motes::fluid {
@@ -10,7 +11,7 @@ std::vector<ParameterSpec> parameter_specs() {
   return {grid::dt_parameter(),
           grid::gravity_parameter(),
           {.name = "stiffness",
-           .help = "The speed of sound, over sqrt(gravity depth); at 10 the bottom is squeezed by 1%",
+           .help = "The speed of sound divided by sqrt(gravity depth). At 10 the bottom is compressed by 1%",
            .initial = 10,
            .low = 5,
            .high = 200,
@@ -19,11 +20,11 @@ std::vector<ParameterSpec> parameter_specs() {
            .restarts = true},
           {.name = "viscosity",
            .unit = "length\u00b2/time",
-           .help = "The kinematic viscosity, on top of what the resolution needs",
+           .help = "The kinematic viscosity, added to the artificial viscosity that the resolution needs",
            .high = 1,
            .slider_high = 0.3},
           {.name = "drag",
-           .help = "The walls' stress, over density times speed squared",
+           .help = "The wall shear stress divided by density times speed squared",
            .initial = 0.01,
            .high = 0.1,
            .slider_high = 0.1},
@@ -31,12 +32,12 @@ std::vector<ParameterSpec> parameter_specs() {
 }
 
 // The kernel's sums over a cubic lattice at rest: over all of it, and over the half behind a wall. With so few
-// neighbours they are a few percent off the integrals, and the pressure would be as far off without them.
+// neighbours they differ from the integrals by a few per cent, and so would the pressure if those were used.
 struct LatticeSums {
   double whole = 0;
-  double squeeze = 0;  // how it grows with the true density
+  double whole_slope = 0;  // the derivative of `whole` by the true density
   double behind = 0;
-  double behind_slope = 0;  // as that half comes a spacing nearer
+  double behind_slope = 0;  // the derivative of `behind` by the distance, in spacings
 };
 
 constexpr LatticeSums lattice_sums = [] {
@@ -51,7 +52,7 @@ constexpr LatticeSums lattice_sums = [] {
     const double cube = (1 - q) * (1 - q) * (1 - q);
     const double weight = cube * (1 - q) * (1 + 4 * q);
     sums.whole += weight;
-    sums.squeeze += 20 * q * q * cube / 3;
+    sums.whole_slope += 20 * q * q * cube / 3;
     sums.behind += at.z > 0 ? weight : 0;
     sums.behind_slope += at.z > 0 ? 20 * cube * at.z / (reach_in_spacings * reach_in_spacings) : 0;
   }
@@ -62,7 +63,7 @@ double sound_speed(const SimulationConfig& config) {
   return config.parameters["stiffness"] * grid::falling_speed(config);
 }
 
-// Without the second term, which vanishes as the count grows, the particles would jostle for ever.
+// The second term is an artificial viscosity that damps particle noise. It vanishes as the count grows.
 double viscosity(const SimulationConfig& config, double spacing) {
   return config.parameters["viscosity"] + 0.05 * grid::falling_speed(config) * spacing;
 }
@@ -116,7 +117,7 @@ Constants<T> Physics::constants(const SimulationConfig& config, double spacing, 
   const LatticeSums& sums = lattice_sums;
   const double reach = reach_in_spacings * spacing;
   const double sound = sound_speed(config);
-  const double response = sums.squeeze / sums.whole;
+  const double response = sums.whole_slope / sums.whole;
   // Half a spacing from a wall, its share and that share's slope are those of a mirrored lattice.
   const double share = sums.behind / sums.whole;
   const double beyond = sums.behind / sums.behind_slope;
@@ -130,9 +131,9 @@ Constants<T> Physics::constants(const SimulationConfig& config, double spacing, 
           .wall_share = T(share / (near * near)),
           .per_wall_reach = T(1 / ((0.5 + beyond) * spacing)),
           .wall_damping = T(0.5 * sound / spacing),
-          .wall_grip = T(2 * config.parameters["viscosity"] / (spacing * spacing * share)),
+          .wall_viscosity = T(2 * config.parameters["viscosity"] / (spacing * spacing * share)),
           .wall_drag = T(config.parameters["drag"] / (spacing * share)),
-          .most_rate = T(0.25 / dt),
+          .max_rate = T(0.25 / dt),
           .per_full_pressure = T(response / std::pow(grid::falling_speed(config), 2))};
 }
 

@@ -3,14 +3,14 @@
 #include "sim/models/fluid/law.hpp"
 #include "sim/models/grid/fill.hpp"
 
-// Water, by smoothed-particle hydrodynamics. The grid, the walls and the integrator are in ../grid.
+// Water, by smoothed-particle hydrodynamics (SPH). The cell list, the walls and the integrator are in ../grid.
 namespace motes::fluid {
 
 Model make_model();
 
 inline constexpr double rest_density = 1000;
 
-// Any less, and a lattice of water would be stiff enough against shear to speed up its waves.
+// The kernel's support radius. With less, the lattice would resist shear enough to speed up surface waves.
 inline constexpr double reach_in_spacings = 2.15;
 
 struct Physics {

@@ -7,9 +7,9 @@ namespace motes::grains {
 using grid::Particle;
 
 // A linear spring and dashpot along the normal, and viscous friction up to Coulomb's limit. With the overlap x:
-//     normal = spring x + dashpot (x - x a step ago),   friction = min(shear |sliding|, coulomb normal)
+//     normal = spring x + dashpot (x - x one step ago),   friction = min(shear |sliding|, coulomb normal)
 // Overlaps below zero count as zero, so a contact is damped for exactly as long as it lasts, wherever in a step
-// it begins. Both are accelerations of the pair's separation: the constants are in proportion to its reduced
+// it begins. Both are relative accelerations of the pair: the forces are these times its reduced
 // mass.
 template <class T>
 struct Contacts {
@@ -22,13 +22,13 @@ struct Contacts {
   T coulomb;
   T dt;
 
-  // `velocity` is relative to the other, and `normal` points away from it.
+  // `velocity` is relative to the other body, and `normal` points away from it.
   template <class N>
-  [[nodiscard]] MOTES_HD Vec3<N> push(N overlap, const Vec3<N>& normal, const Vec3<N>& velocity) const {
-    const N parting = dot(velocity, normal);
+  [[nodiscard]] MOTES_HD Vec3<N> contact(N overlap, const Vec3<N>& normal, const Vec3<N>& velocity) const {
+    const N separation_rate = dot(velocity, normal);
     const N now = positive_part(overlap);
-    const N along = N(spring) * now + N(dashpot) * (now - positive_part(overlap + parting * N(dt)));
-    const Vec3<N> sliding = velocity - normal * parting;
+    const N along = N(spring) * now + N(dashpot) * (now - positive_part(overlap + separation_rate * N(dt)));
+    const Vec3<N> sliding = velocity - normal * separation_rate;
     const N limit = N(coulomb) * positive_part(along) * inverse_sqrt(length_squared_plus(sliding, N(1e-30)));
     return normal * along - sliding * lesser(N(shear), limit);
   }
@@ -39,14 +39,14 @@ struct Contacts {
     const N inverse = inverse_sqrt(distance_squared + N(1e-30));
     const N own_mass = self.radius * self.radius * self.radius;
     const N other_mass = other.radius * other.radius * other.radius;
-    return push(self.radius + other.radius - distance_squared * inverse, apart * inverse,
-                self.velocity - other.velocity) *
+    return contact(self.radius + other.radius - distance_squared * inverse, apart * inverse,
+                   self.velocity - other.velocity) *
            (other_mass * reciprocal(own_mass + other_mass));
   }
 
-  // Twelve neighbours are the most that equal spheres can have.
-  [[nodiscard]] static MOTES_HD T density(const Particle<T>& /*self*/, std::uint32_t met) {
-    return positive_part(T(met) - 1) * T(1.0 / 12);
+  // Equal spheres can touch at most twelve neighbours.
+  [[nodiscard]] static MOTES_HD T density(const Particle<T>& /*self*/, std::uint32_t neighbours) {
+    return positive_part(T(neighbours) - 1) * T(1.0 / 12);
   }
 
   struct WallContacts {
@@ -56,7 +56,7 @@ struct Contacts {
 
     MOTES_HD void meet(const Gap<T>& gap) {
       if (gap.distance < 2 * self.radius)
-        sum += law.push(self.radius - gap.distance, gap.normal, self.velocity - gap.wall_velocity);
+        sum += law.contact(self.radius - gap.distance, gap.normal, self.velocity - gap.wall_velocity);
     }
   };
 

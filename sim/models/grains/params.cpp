@@ -1,6 +1,7 @@
 #include "sim/models/grains/params.hpp"
 
 #include <algorithm>
+
 #include "sim/models/embedded_scenes.hpp"
 
 namespace motes::grains {
@@ -10,7 +11,7 @@ std::vector<ParameterSpec> parameter_specs() {
   return {grid::dt_parameter(),
           grid::gravity_parameter(),
           {.name = "stiffness",
-           .help = "The spring: how many times faster than falling a push travels. Stiffer takes more steps",
+           .help = "The speed of sound in the grains divided by sqrt(gravity depth). Stiffer takes more steps",
            .initial = 7,
            .low = 5,
            .high = 200,
@@ -18,22 +19,22 @@ std::vector<ParameterSpec> parameter_specs() {
            .slider_high = 30,
            .restarts = true},
           {.name = "restitution",
-           .help = "The damping: the share of their speed with which two spheres rebound",
+           .help = "The fraction of their approach speed with which two spheres rebound",
            .initial = 0.5,
            .low = 0.1,
            .high = 0.95,
            .slider_low = 0.1,
            .slider_high = 0.95},
           {.name = "friction",
-           .help = "Coulomb's limit: the most friction, over the normal force",
+           .help = "The Coulomb coefficient: the largest ratio of friction to normal force",
            .initial = 0.4,
            .high = 1},
           {.name = "shear",
-           .help = "The viscous friction below that limit; 1 is the most that is stable",
+           .help = "The viscous friction below the Coulomb limit; 1 is the largest stable value",
            .initial = 1,
            .high = 1},
           {.name = "spread",
-           .help = "How far the radii differ from their mean, relative to it",
+           .help = "The largest deviation of a radius from the mean, as a fraction of the mean",
            .initial = 0.1,
            .high = 0.2,
            .slider_high = 0.2,
@@ -46,8 +47,8 @@ double contact_time(const SimulationConfig& config, double diameter) {
   return std::numbers::pi * diameter / (config.parameters["stiffness"] * grid::falling_speed(config));
 }
 
-// Enough for a sphere that is pressed from all sides. More damping needs more.
-double least_steps_in_contact(const SimulationConfig& config) {
+// Enough steps per contact to be stable for a sphere pressed from all sides. More damping needs more steps.
+double min_steps_in_contact(const SimulationConfig& config) {
   return std::ceil(5 - 3 * std::log(config.parameters["restitution"]));
 }
 
@@ -76,8 +77,8 @@ Model make_model() {
 grid::Scales Physics::scales(const SimulationConfig& config) {
   const double diameter =
       grid::spacing_for(config.scene->physics.container.value(), config.count, grid::Packing::apart);
-  const double step = contact_time(config, diameter) / least_steps_in_contact(config);
-  // The reach keeps a pair in sight for the step after it has parted.
+  const double step = contact_time(config, diameter) / min_steps_in_contact(config);
+  // The extra reach keeps a pair in the neighbour search for one step after it separates.
   return {.spacing = diameter,
           .reach = 1.1 * diameter,
           .slices = 2,
@@ -95,15 +96,15 @@ grid::Fill Physics::fill(const SimulationConfig& config) {
   return fill;
 }
 
-// With these constants the steps sample exp(-g t) sin(w t) itself, and a contact lasts a whole number of them.
-// So two spheres rebound with exactly exp(-pi g / w), however few the steps.
+// With these constants the discrete steps sample exp(-g t) sin(w t) exactly, and a contact lasts a whole number
+// of steps. So the restitution is exactly exp(-pi g / w), however few the steps.
 Contacts<double> Physics::contacts(const SimulationConfig& config, double spacing, double dt) {
-  const double steps = std::max(std::round(contact_time(config, spacing) / dt), least_steps_in_contact(config));
+  const double steps = std::max(std::round(contact_time(config, spacing) / dt), min_steps_in_contact(config));
   const double decay = std::pow(config.parameters["restitution"], 1 / steps);
   const double half_turn = std::sin(std::numbers::pi / (2 * steps));
   return {.spring = ((1 - decay) * (1 - decay) + 4 * decay * half_turn * half_turn) / (dt * dt),
           .dashpot = (1 - decay * decay) / (dt * dt),
-          .shear = 0.06 * config.parameters["shear"] * least_steps_in_contact(config) / (steps * dt),
+          .shear = 0.06 * config.parameters["shear"] * min_steps_in_contact(config) / (steps * dt),
           .coulomb = config.parameters["friction"],
           .dt = dt};
 }

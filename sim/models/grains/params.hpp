@@ -3,7 +3,8 @@
 #include "sim/models/grains/law.hpp"
 #include "sim/models/grid/fill.hpp"
 
-// Colliding spheres. The grid, the walls and the integrator are in ../grid.
+// Colliding spheres, by the discrete element method (DEM). The cell list, the walls and the integrator are in
+// ../grid.
 namespace motes::grains {
 
 Model make_model();

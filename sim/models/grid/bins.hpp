@@ -5,15 +5,15 @@
 
 namespace motes::grid {
 
-// A counting sort on the GPU.
+// The arrays of the counting sort that builds the cell list on the GPU.
 struct Bins {
-  std::uint32_t* starts;    // each cell's count, and then its first place
-  std::uint32_t* cells;     // each particle's
-  std::uint32_t* arrivals;  // its turn in that cell, as the atomics fell
-  std::uint32_t* members;   // the particles, cell by cell, in that order
+  std::uint32_t* starts;   // per cell: its particle count, and after the scan its first index
+  std::uint32_t* cells;    // per particle: its cell
+  std::uint32_t* ranks;    // per particle: its rank in that cell, in the order of the atomics
+  std::uint32_t* members;  // particle indices, grouped by cell and ordered by rank
 };
 
-// Queues the work that fills them. It also clears the `words_ahead` of the starts.
+// Queues the kernels that fill the bins. It also zeroes the `words_ahead` words that precede `starts`.
 template <class T>
 void fill_bins(const StepContext& context, const Cells<T>& cells, const Bins& bins, std::uint32_t words_ahead,
                Buffer& scratch);

@@ -11,7 +11,7 @@
 
 namespace motes::grid {
 
-// `WithSimd::sum` is sum_piece on the best SIMD target, which each model's cpu.cpp compiles for itself.
+// `WithSimd::sum` is sum_piece on the best SIMD target, which each model's cpu.cpp instantiates.
 template <class Physics, class WithSimd, class T>
 class CpuStepper final : public StepperBase<Physics, T> {
  public:
@@ -40,7 +40,7 @@ class CpuStepper final : public StepperBase<Physics, T> {
     const Vec3Array<T> acceleration = this->acceleration();
     const std::uint32_t* const ids = this->ids();
     cpu::for_each_particle(context, integrate_task(context.config, ranges.front().vertices != nullptr), ranges,
-                           least_shared, [&](std::int64_t i, ParticleVertex* vertex) {
+                           min_per_thread, [&](std::int64_t i, ParticleVertex* vertex) {
                              grid::integrate(params, from.template at<ScalarLanes<T>>(i), ids[i],
                                              acceleration.get(i), particles, i, vertex);
                            });
@@ -51,7 +51,7 @@ class CpuStepper final : public StepperBase<Physics, T> {
     const Params<T> params = this->params_for(context);
     const Particles<T> particles = context.state.particles<T>();
     cpu::for_each_particle(
-        context, pack_task(context.config), ranges, least_shared,
+        context, pack_task(context.config), ranges, min_per_thread,
         [&](std::int64_t i, ParticleVertex* vertex) { *vertex = vertex_of(params, particles, i); });
   }
 
@@ -75,7 +75,7 @@ class CpuStepper final : public StepperBase<Physics, T> {
  private:
   using Item = cpu::Sorter<std::uint32_t>::Item;
 
-  static constexpr std::int64_t least_shared = 2048;
+  static constexpr std::int64_t min_per_thread = 2048;
 
   [[nodiscard]] SortedArrays<T> sorted() const {
     const auto array = [&](int k) { return sorted_.data<T>() + k * this->stride(); };
@@ -85,14 +85,14 @@ class CpuStepper final : public StepperBase<Physics, T> {
   void sort(const StepContext& context, const Cells<T>& cells) {
     const int threads = context.config.execution.stepping_threads();
     const Particles<T> particles = context.state.particles<T>();
-    cpu::for_shares(threads, 0, context.state.count, least_shared, [&](std::int64_t begin, std::int64_t end) {
+    cpu::for_shares(threads, 0, context.state.count, min_per_thread, [&](std::int64_t begin, std::int64_t end) {
       for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i)
         sorter_.items[i] = {cells.cell_of(particles.position.get(i)), i};
     });
     sorter_.sort(threads, static_cast<int>(std::bit_width(cells.count())));
     const SortedArrays<T> to = sorted();
     std::uint32_t* const ids = this->ids();
-    cpu::for_shares(threads, 0, context.state.count, least_shared, [&](std::int64_t begin, std::int64_t end) {
+    cpu::for_shares(threads, 0, context.state.count, min_per_thread, [&](std::int64_t begin, std::int64_t end) {
       for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i) {
         const std::uint32_t from = sorter_.items[i].index;
         to.position.set(i, particles.position.get(from));
@@ -103,11 +103,11 @@ class CpuStepper final : public StepperBase<Physics, T> {
     });
   }
 
-  // Marks where each cell's particles end, and carries that on through the empty cells.
+  // Marks where each cell's particles end, then fills in the empty cells with a running maximum.
   void find_starts(const StepContext& context) {
     const std::vector<Item>& items = sorter_.items;
     cpu::for_shares(
-        context.config.execution.stepping_threads(), 0, std::ssize(starts_), 8 * least_shared,
+        context.config.execution.stepping_threads(), 0, std::ssize(starts_), 8 * min_per_thread,
         [&](std::int64_t begin, std::int64_t end) {
           std::fill(starts_.begin() + begin, starts_.begin() + end, 0);
           auto start = static_cast<std::uint32_t>(std::ranges::lower_bound(items, begin, {}, &Item::key) -
@@ -129,9 +129,9 @@ class CpuStepper final : public StepperBase<Physics, T> {
     const std::int64_t pieces = (params.count + size - 1) / size;
     std::atomic<std::uint64_t> tested = 0;
     std::atomic<std::uint64_t> within_reach = 0;
-    bool whole = false;
+    bool complete = false;
     context.timeline.time({Stage::kernel, Pass::cost.name}, Track::worker, [&] {
-      whole = cpu::for_pieces(threads, pieces, [&](std::int64_t k) {
+      complete = cpu::for_pieces(threads, pieces, [&](std::int64_t k) {
         if (context.control.cancelled()) return false;
         const Run particles{static_cast<std::uint32_t>(k * size),
                             static_cast<std::uint32_t>(std::min((k + 1) * size, params.count))};
@@ -146,10 +146,10 @@ class CpuStepper final : public StepperBase<Physics, T> {
         return true;
       });
     });
-    if (whole)
+    if (complete)
       context.timeline.add_work(pass_work(context.config, Pass::cost, static_cast<double>(tested),
                                           static_cast<double>(within_reach)));
-    return whole;
+    return complete;
   }
 
   cpu::WorkLog log_;

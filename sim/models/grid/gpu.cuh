@@ -24,7 +24,7 @@ class GpuStepper final : public StepperBase<Physics, T> {
     const Particles<T> particles = context.state.particles<T>();
     const std::uint32_t cells = params.cells.count();
     gpu.time(build_task(context.config, cells),
-             [&] { fill_bins(context, params.cells, bins(), words_of_counts, scan_scratch_); });
+             [&] { fill_bins(context, params.cells, bins(), counter_words, scan_scratch_); });
     gpu.time(sort_task(context.config), [&] {
       cuda::launch(context, move_kernel<T>, params.count, particles, params.count, bins(),
                    neighbourhood().sorted);
@@ -64,8 +64,8 @@ class GpuStepper final : public StepperBase<Physics, T> {
   }
 
  private:
-  // The counts of pairs lie ahead of the cells, and are cleared with them.
-  static constexpr std::uint32_t words_of_counts = sizeof(cuda::Counts) / sizeof(std::uint32_t);
+  // The pair counters precede the cells in one buffer, so that they are cleared together.
+  static constexpr std::uint32_t counter_words = sizeof(cuda::Counts) / sizeof(std::uint32_t);
 
   static std::size_t cell_bytes(std::uint32_t cells) {
     return sizeof(cuda::Counts) + (cells + 1) * sizeof(std::uint32_t);
@@ -73,7 +73,7 @@ class GpuStepper final : public StepperBase<Physics, T> {
 
   [[nodiscard]] Bins bins() const {
     auto* const words = words_.data<std::uint32_t>();
-    return {cells_.data<std::uint32_t>() + words_of_counts, words, words + this->stride(),
+    return {cells_.data<std::uint32_t>() + counter_words, words, words + this->stride(),
             words + 2 * this->stride()};
   }
 
@@ -89,16 +89,16 @@ class GpuStepper final : public StepperBase<Physics, T> {
   template <class Pass>
   bool run(const StepContext& context, const Params<T>& params, const Pass& pass) {
     GpuQueue& gpu = *context.gpu;
-    // Up to about 20 ms.
-    const auto at_once = static_cast<std::int64_t>(gpu.info().multiprocessors * 2e5 /
-                                                   (sizeof(T) == sizeof(float) ? 1 : gpu.info().fp64_slowdown));
+    // Each launch lasts up to about 20 ms, for the display watchdog and for cancelling.
+    const auto per_launch = static_cast<std::int64_t>(
+        gpu.info().multiprocessors * 2e5 / (sizeof(T) == sizeof(float) ? 1 : gpu.info().fp64_slowdown));
     last_launch_.note(context, pass_kernel<Pass, T>);
-    for (std::int64_t first = 0; first < params.count; first += at_once) {
+    for (std::int64_t first = 0; first < params.count; first += per_launch) {
       if (first > 0) gpu.wait();
       if (context.control.cancelled()) return false;
       context.control.report(first, params.count);
       const Run particles{static_cast<std::uint32_t>(first),
-                          static_cast<std::uint32_t>(std::min(first + at_once, params.count))};
+                          static_cast<std::uint32_t>(std::min(first + per_launch, params.count))};
       gpu.time({Stage::kernel, Pass::cost.name}, [&] {
         cuda::launch(context, pass_kernel<Pass, T>, particles.end - particles.begin, pass, params,
                      neighbourhood(), particles);

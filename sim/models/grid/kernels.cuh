@@ -8,18 +8,18 @@
 
 namespace motes::grid {
 
-// One load's worth.
+// Four numbers, aligned for one vector load.
 template <class T>
 struct alignas(4 * sizeof(T)) Packed {
   Vec3<T> vector;
   T number;
 };
 
-// The particles in the order of their cells. A neighbour that is too far costs only the first half.
+// The particles sorted by cell. For a candidate beyond the reach, only `positions` is loaded.
 template <class T>
 struct SortedPacks {
-  Packed<T>* places;   // position and radius
-  Packed<T>* motions;  // velocity and pressure
+  Packed<T>* positions;  // position and radius
+  Packed<T>* motions;    // velocity and pressure
   std::uint32_t* ids;
 
   [[nodiscard]] __device__ Particle<T> with(const Packed<T>& place, std::uint32_t i) const {
@@ -35,7 +35,8 @@ __global__ void generate_kernel(const Lattice lattice, const SiteRun* runs, std:
   if (k < range.count) generate(lattice, runs, run_count, particles, range.first + k);
 }
 
-// Within a cell, particles keep the order that they had, not the atomics': so a run repeats bit for bit.
+// The sort is stable: within a cell, particles keep their previous order and not that of the atomics, so a run
+// is reproducible bit for bit.
 template <class T>
 __global__ void move_kernel(const Particles<T> particles, std::int64_t count, const Bins bins,
                             const SortedPacks<T> sorted) {
@@ -45,10 +46,10 @@ __global__ void move_kernel(const Particles<T> particles, std::int64_t count, co
   const Packed<T> motion{particles.velocity.get(i), 0};
   const std::uint32_t id = particles.id[i];
   const std::uint32_t cell = bins.cells[i];
-  const Run mates{bins.starts[cell], bins.starts[cell + 1]};
-  std::uint32_t to = mates.begin;
-  for (std::uint32_t k = mates.begin; k < mates.end; ++k) to += bins.members[k] < i ? 1 : 0;
-  sorted.places[to] = place;
+  const Run same_cell{bins.starts[cell], bins.starts[cell + 1]};
+  std::uint32_t to = same_cell.begin;
+  for (std::uint32_t k = same_cell.begin; k < same_cell.end; ++k) to += bins.members[k] < i ? 1 : 0;
+  sorted.positions[to] = place;
   sorted.motions[to] = motion;
   sorted.ids[to] = id;
 }
@@ -65,7 +66,7 @@ struct Neighbourhood {
 template <class Pass, class T>
 __device__ uint2 sum_neighbours(const Pass& pass, const Params<T>& params, const Neighbourhood<T>& all,
                                 std::uint32_t i) {
-  const Particle<T> self = all.sorted.with(all.sorted.places[i], i);
+  const Particle<T> self = all.sorted.with(all.sorted.positions[i], i);
   const Vec3<T> place = params.cells.place_of(self.position);
   Vec3<T> sum{0, 0, 0};
   uint2 counts{0, 0};
@@ -82,7 +83,7 @@ __device__ uint2 sum_neighbours(const Pass& pass, const Params<T>& params, const
       counts.x += row.end - row.begin;
 #pragma unroll 2
       for (std::uint32_t j = row.begin; j < row.end; ++j) {
-        const Packed<T> other = all.sorted.places[j];
+        const Packed<T> other = all.sorted.positions[j];
         const Vec3<T> apart = self.position - other.vector;
         const T distance_squared = dot(apart, apart);
         if (!(distance_squared < params.cells.reach_squared)) continue;
@@ -91,17 +92,17 @@ __device__ uint2 sum_neighbours(const Pass& pass, const Params<T>& params, const
       }
     }
   }
-  const Vec3<T> answer = pass.conclude(params, self, sum);
+  const Vec3<T> result = pass.conclude(params, self, sum);
   if constexpr (Pass::gives == Result::pressure) {
-    all.sorted.motions[i].number = answer.x;
+    all.sorted.motions[i].number = result.x;
   } else {
-    all.acceleration.set(i, answer);
+    all.acceleration.set(i, result);
     all.densities[i] = to_byte(pass.density(self, counts.y));
   }
   return counts;
 }
 
-// A thread a particle. Every pass meets the same pairs, so only the last counts them.
+// One thread per particle. Every pass visits the same pairs, so only the last counts them.
 template <class Pass, class T>
 __global__ void pass_kernel(const Pass pass, const Params<T> params, const Neighbourhood<T> all,
                             const Run particles) {
@@ -117,9 +118,9 @@ __global__ void integrate_kernel(const Params<T> params, const Neighbourhood<T> 
                                  const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
   if (k >= range.count) return;
-  if (k == 0) *counts_on_host = *all.counts;  // cheaper than a copy of their own
+  if (k == 0) *counts_on_host = *all.counts;  // cheaper than a separate cudaMemcpy
   const auto i = static_cast<std::uint32_t>(range.first + k);
-  integrate(params, all.sorted.with(all.sorted.places[i], i), all.sorted.ids[i], all.acceleration.get(i),
+  integrate(params, all.sorted.with(all.sorted.positions[i], i), all.sorted.ids[i], all.acceleration.get(i),
             particles, i, range.vertices != nullptr ? range.vertices + k : nullptr);
 }
 

@@ -3,12 +3,12 @@
 #include "sim/base/random.hpp"
 #include "sim/models/grid/params.hpp"
 
-// A model brings one or two passes over the neighbours. A pass has:
+// A model supplies one or two passes over the neighbours. A pass has:
 //   cost       a PassCost
-//   gives      a Result: where its answer goes
-//   pair       what a neighbour within reach adds to a particle's sum. A particle meets itself too
-//   conclude   the answer, from that sum and the walls. A pressure is its x
-//   density    in the last pass: a shade, from the particle and how many it met
+//   gives      a Result: where its result is stored
+//   pair       what a neighbour within reach adds to a particle's sum. A particle is also paired with itself
+//   conclude   the result, from that sum and the walls. A pressure is returned in x
+//   density    in the last pass: the shade for colouring by density, from the particle and its neighbour count
 namespace motes::grid {
 
 enum class Result : std::uint8_t { pressure, acceleration };
@@ -22,7 +22,7 @@ struct Particle {
   N pressure;  // from an earlier pass
 };
 
-// Keeps a centre out of the walls, whatever their forces could not stop.
+// A hard constraint that keeps a particle's centre out of the walls, in case their forces do not.
 template <class T>
 struct Barrier {
   Vec3<T> position;
@@ -38,7 +38,7 @@ struct Barrier {
 
 template <class T>
 MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particle<T>& particle, std::uint32_t id) {
-  // Layers go up and down the palette, `typical` times in all.
+  // By index, the colour sweeps back and forth through the palette, `typical` times in all.
   const T layer = T(id) * reciprocal(T(params.count)) * params.typical / 2;
   const T shade = params.colouring == Colouring::index
                       ? 1 - std::abs(1 - 2 * (layer - truncate(layer)))
@@ -46,7 +46,7 @@ MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particle<T>& pa
   if (params.radius > 0)
     return make_vertex(particle.position,
                        pack_colour(lesser(particle.radius * reciprocal(params.radius), T(1)), shade));
-  // Water with few neighbours is spray: smaller, and at the palette's end.
+  // Water with few neighbours is drawn as spray: smaller, and in the palette's last colour.
   const T spray = lesser(positive_part(T(-0.5) - T(2.4) * particle.pressure), T(1));
   return make_vertex(particle.position, pack_colour(1 - T(0.55) * spray, greater(T(0.8) * shade, spray)));
 }
@@ -57,7 +57,7 @@ MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particles<T>& p
                    particles.id[i]);
 }
 
-// A group is a seventh of the fill, from the bottom.
+// The groups are seven horizontal layers of the initial fill.
 struct Shades {
   const std::uint32_t* ids;
   const std::uint8_t* densities;
@@ -74,7 +74,7 @@ MOTES_HD std::uint8_t to_byte(T shade) {
   return static_cast<std::uint8_t>(lesser(shade, T(1)) * 255);
 }
 
-// Kicks, then drifts, and puts the particle at place i of the state.
+// Symplectic Euler (kick, then drift). Stores the particle at index i of the state.
 template <class T>
 MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint32_t id,
                         const Vec3<T>& acceleration, const Particles<T>& particles, std::int64_t i,
@@ -84,7 +84,7 @@ MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint
   if (speed_squared > params.speed_limit * params.speed_limit)
     velocity = velocity * (params.speed_limit * inverse_sqrt(speed_squared));
 
-  // Each has a margin of its own, or two that are driven into a corner would become one.
+  // The margin differs per particle, or two that are driven into a corner would coincide.
   const T margin = params.spacing * (T(0.05) + T(0.05 * 0x1p-24) * T(static_cast<int>(id * 0x9E3779B9U >> 8U)));
   Barrier<T> barrier{particle.position + velocity * params.dt, velocity, margin};
   params.walls.visit(barrier.position, barrier);

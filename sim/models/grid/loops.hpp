@@ -5,7 +5,7 @@
 
 namespace motes::grid {
 
-// The particles in the order of their cells, one array a quantity.
+// The particles sorted by cell, as a structure of arrays.
 template <class T>
 struct SortedArrays {
   Vec3Array<T> position;
@@ -46,14 +46,14 @@ struct PairCounts {
   std::uint64_t within_reach = 0;
 };
 
-// One particle's sum, against as many others at a time as there are lanes. Most of a row is out of reach, so
-// for a force the rest are listed first, and its long law then runs on full lanes.
+// One particle's sum over its neighbours, with one neighbour per SIMD lane. Most candidates are out of reach,
+// so a force pass first compacts the rest into a list, and the expensive force law then runs on full vectors.
 template <class Lanes, class Pass, class T>
 class NeighbourSum {
  public:
   using N = typename Lanes::Number;
 
-  static constexpr std::uint32_t most_listed = 96;  // the list needs two vectors' room beyond
+  static constexpr std::uint32_t max_listed = 96;  // the list needs room for two more vectors
 
   MOTES_HD NeighbourSum(const Piece<Pass, T>& piece, const Particle<T>& own, std::uint32_t index,
                         std::uint32_t* list)
@@ -70,7 +70,7 @@ class NeighbourSum {
       counts.within_reach += Lanes::count(near);
       if constexpr (Pass::gives == Result::acceleration) {
         listed_ += Lanes::list(near, j, list_ + listed_);
-        if (listed_ >= most_listed) add_listed();
+        if (listed_ >= max_listed) add_listed();
       } else if (Lanes::width > 1 || Lanes::any(near)) {
         add(near, piece_->sorted.template at<Lanes>(j));
       }
@@ -109,11 +109,12 @@ template <class Lanes, class Pass, class T>
 MOTES_HD PairCounts sum_piece(const Piece<Pass, T> piece) {
   using Sum = NeighbourSum<Lanes, Pass, T>;
   const Cells<T> cells = piece.params->cells;
-  std::uint32_t list[Sum::most_listed + 2 * Lanes::width];
+  std::uint32_t list[Sum::max_listed + 2 * Lanes::width];
   PairCounts counts;
   for (std::uint32_t i = piece.particles.begin; i < piece.particles.end; ++i) {
     const Particle<T> own = piece.sorted.template at<ScalarLanes<T>>(i);
-    // All nine first: they do not wait for each other, as they would behind the loops' mispredicted ends.
+    // Look up all nine rows first, so that the loads overlap instead of each following a mispredicted loop
+    // exit.
     Run rows[9];
     const Vec3<T> place = cells.place_of(own.position);
     MOTES_UNROLL(9)
@@ -122,15 +123,15 @@ MOTES_HD PairCounts sum_piece(const Piece<Pass, T> piece) {
       rows[k] = {piece.starts[row.begin], piece.starts[row.end]};
     }
     Sum sum(piece, own, i, list);
-    const std::uint64_t met_before = counts.within_reach;
+    const std::uint64_t pairs_before = counts.within_reach;
     for (const Run row : rows) sum.add_row(row, typename Lanes::Number(cells.reach_squared), counts);
-    const Vec3<T> answer = piece.pass.conclude(*piece.params, own, sum.total());
+    const Vec3<T> result = piece.pass.conclude(*piece.params, own, sum.total());
     if constexpr (Pass::gives == Result::pressure) {
-      piece.sorted.pressure[i] = answer.x;
+      piece.sorted.pressure[i] = result.x;
     } else {
-      piece.acceleration.set(i, answer);
+      piece.acceleration.set(i, result);
       piece.densities[i] =
-          to_byte(piece.pass.density(own, static_cast<std::uint32_t>(counts.within_reach - met_before)));
+          to_byte(piece.pass.density(own, static_cast<std::uint32_t>(counts.within_reach - pairs_before)));
     }
   }
   return counts;

@@ -11,8 +11,8 @@ double number_bytes(const SimulationConfig& config) {
   return static_cast<double>(size_of(config.precision));
 }
 
-Task task_of(const char* name, const SimulationConfig& config, const Work& each) {
-  return {Stage::kernel, name, each * static_cast<double>(config.count)};
+Task task_of(const char* name, const SimulationConfig& config, const Work& per_particle) {
+  return {Stage::kernel, name, per_particle * static_cast<double>(config.count)};
 }
 
 }  // namespace
@@ -83,9 +83,9 @@ Task sort_task(const SimulationConfig& config) {
 }
 
 Task integrate_task(const SimulationConfig& config, bool packing) {
-  Work each{.bytes = 18 * number_bytes(config) + 8, .flops = 30};
-  if (packing) each += {.bytes = sizeof(ParticleVertex), .flops = vertex_flops};
-  return task_of("integrate", config, each);
+  Work per_particle{.bytes = 18 * number_bytes(config) + 8, .flops = 30};
+  if (packing) per_particle += {.bytes = sizeof(ParticleVertex), .flops = vertex_flops};
+  return task_of("integrate", config, per_particle);
 }
 
 Task pack_task(const SimulationConfig& config) {
@@ -97,7 +97,7 @@ Work pass_work(const SimulationConfig& config, const PassCost& cost, double test
   constexpr double flops_per_test = 8;
   return {.bytes = cost.numbers * number_bytes(config) * static_cast<double>(config.count),
           .flops = flops_per_test * tested + cost.flops_per_pair * within_reach,
-          .interactions = within_reach - static_cast<double>(config.count)};  // each meets itself too
+          .interactions = within_reach - static_cast<double>(config.count)};  // excluding self-pairs
 }
 
 }  // namespace motes::grid

@@ -3,13 +3,13 @@
 #include "sim/core/model.hpp"
 #include "sim/models/grid/cells.hpp"
 
-// What models of near neighbours in a container share: all but the law between two particles, and with a wall.
+// What the short-range models in a container share: everything except the pair and wall forces.
 namespace motes::grid {
 
 inline ParameterSpec dt_parameter() {
   return {.name = "dt",
           .unit = "time",
-          .help = "A frame's time. It is cut into as many steps as the count needs to be stable",
+          .help = "The simulated time per frame. It is divided into as many sub-steps as stability needs",
           .initial = 0.01,
           .low = 1e-9,
           .high = 1,
@@ -21,7 +21,7 @@ inline ParameterSpec dt_parameter() {
 inline ParameterSpec gravity_parameter() {
   return {.name = "gravity",
           .unit = "length/time\u00b2",
-          .help = "A uniform downward pull",
+          .help = "A uniform downward acceleration",
           .initial = 9.81,
           .high = 1000,
           .slider_high = 30};
@@ -29,7 +29,7 @@ inline ParameterSpec gravity_parameter() {
 
 inline ParameterSpec pace_parameter() {
   return {.name = "pace",
-          .help = "How fast the scene's moving parts go; 0 stops them",
+          .help = "The speed of the scene's moving parts; 0 stops them",
           .initial = 1,
           .high = 2,
           .slider_high = 2};
@@ -43,15 +43,15 @@ struct Params {
   Vec3<T> gravity;
   T dt;
   T spacing;
-  T speed_limit;  // nothing in a scene comes near it; it is there so that nothing can jump a wall
+  T speed_limit;  // far above any speed in a scene; it prevents tunnelling through walls
 
   Colouring colouring;
   T typical;
-  T radius;  // that is drawn at full size; 0 if particles have none of their own
+  T radius;  // the radius that is drawn at full size; 0 if particles have no individual radius
   std::int64_t count;
 };
 
-// What a model decides from the count and its parameters.
+// The length, time and speed scales that a model derives from the count and its parameters.
 struct Scales {
   double spacing = 0;
   double reach = 0;
@@ -63,13 +63,13 @@ struct Scales {
 template <class T>
 Params<T> make_params(const StepContext& context, const Scales& scales);
 
-// sqrt(g H), for the fall from the top of the fill, under the scene's gravity or the present one if that is
-// more.
+// The speed scale sqrt(g H). H is the height of the top of the fill, and g is the larger of the scene's gravity
+// and the current one.
 double falling_speed(const SimulationConfig& config);
 
 Resolution resolve(const SimulationConfig& config, const Scales& scales);
 
-// The cells, as they meet the floor and two walls, without their finer slices along x.
+// The cell boundaries on the floor and two walls, without the finer slices along x.
 Outline outline_of(const Cells<double>& cells, const Container& container);
 
 // docs/measuring.md explains the counting.
@@ -80,13 +80,13 @@ Task pack_task(const SimulationConfig& config);
 
 struct PassCost {
   const char* name;
-  double numbers;  // read and written, for a particle
+  double numbers;  // read and written per particle
   double flops_per_pair;
 };
 
 Work pass_work(const SimulationConfig& config, const PassCost& cost, double tested, double within_reach);
 
-// In numbers a particle: the sorted copy, the accelerations, the sort's three words and the cells.
+// In numbers per particle: the sorted copy, the accelerations, the sort's three words and the cells.
 inline constexpr int scratch_numbers = 9 + 3 + 4 + 8;
 
 }  // namespace motes::grid

@@ -1,5 +1,5 @@
-// The loop over neighbours for each instruction set, and the choice between them. A model's cpu.cpp includes it
-// after Highway's foreach_target.h, so it takes Highway's toggling guard.
+// The loop over neighbours for each instruction set, with dynamic dispatch. A model's cpu.cpp includes it
+// after Highway's foreach_target.h, so it needs Highway's toggling include guard.
 #if defined(MOTES_GRID_SIMD_HPP) == defined(HWY_TARGET_TOGGLE)
 #ifdef MOTES_GRID_SIMD_HPP
 #undef MOTES_GRID_SIMD_HPP
@@ -9,7 +9,7 @@
 
 #include "sim/models/grid/cpu.hpp"
 
-// After the rest, which is compiled only once.
+// This must follow the headers that are compiled only once.
 #include "sim/cpu/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -6,10 +6,10 @@
 
 namespace motes::grid {
 
-// What the two processors' steppers share. A step sorts a copy of the particles, sums over neighbours there,
+// The base of the CPU and GPU steppers. A step sorts a copy of the particles, sums over neighbours there,
 // and only then writes the state, in the new order; until then it can be abandoned.
 //
-// `Physics` has scales(setup), fill(setup), and sum(setup, params, run), which calls `run` with each pass.
+// `Physics` has scales(config), fill(config), and sum(config, params, run), which calls `run` with each pass.
 template <class Physics, class T>
 class StepperBase : public Stepper {
  public:
@@ -17,7 +17,7 @@ class StepperBase : public Stepper {
 
   bool prime(const StepContext& context) final {
     if (scales_) return true;
-    // There is room for a SIMD loop to start at the last particle.
+    // The extra padding lets a SIMD load start at the last particle.
     stride_ = round_up(context.state.count, array_padding) + array_padding;
     const MemorySpace space = context.state.space();
     ids_.fit(space, bytes_of<std::uint32_t>(1));
@@ -56,7 +56,7 @@ class StepperBase : public Stepper {
     return make_params<T>(context, scales_ ? *scales_ : Physics::scales(context.config));
   }
 
-  // The last step left its densities in the state's order. Before the first there are none.
+  // The densities are those of the last step, in the state's order. Before the first step they are zero.
   [[nodiscard]] Shades shades(const StepContext& context) {
     fit_densities(context);
     return {context.state.particles<T>().id, densities(), context.state.count};
