@@ -12,7 +12,7 @@ if(MOTES_CUDA)
   target_sources(motes_lessons PRIVATE classroom/kernels.cu)
 endif()
 
-motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp loop/*.cpp lab/*.cpp classroom/*.cpp application/*.cpp ui/*.cpp)
+motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp lab/*.cpp classroom/*.cpp application/*.cpp ui/*.cpp)
 list(FILTER app_sources EXCLUDE REGEX "/classroom/catalogue[.]cpp$")
 add_library(motes_app STATIC ${app_sources})
 target_link_libraries(motes_app

@@ -135,7 +135,7 @@ void Renderer::redraw(const VertexBuffers& vertices, const Camera& camera, const
     attempted_ = method_ = Method::points;
     // Trails are in screen space, so they are cleared when the camera moves more than slightly.
     const double seconds = (inputs.time - last_.time) * scene.physics.units.time /
-                           (60 * scene.physics.steps_per_frame * scene.physics.parameters["dt"]);
+                           (60 * scene.physics.steps_per_frame * time_step_of(scene.physics.parameters));
     const glm::mat4 moved = inputs.view_projection - last_.view_projection;
     const float drift =
         glm::length(moved[0]) + glm::length(moved[1]) + glm::length(moved[3]) / params.focus_depth;

@@ -46,10 +46,10 @@ if(LINUX)
 
   add_library(motes_injection OBJECT stress/injection.cpp)
   target_link_libraries(motes_injection PRIVATE motes_render)
-  set(wrapped _Znwm _ZnwmSt11align_val_tRKSt9nothrow_t)
+  set(wrapped _Znwm _ZnwmSt11align_val_tRKSt9nothrow_t _ZdlPvSt11align_val_t)
   if(MOTES_CUDA)
-    list(APPEND wrapped cudaGetLastError cudaGraphicsGLRegisterBuffer cudaGraphicsMapResources cudaMalloc cudaMallocHost
-                        cudaStreamQuery cudaStreamSynchronize)
+    list(APPEND wrapped cudaFree cudaFreeHost cudaGetLastError cudaGraphicsGLRegisterBuffer cudaGraphicsMapResources
+                        cudaMalloc cudaMallocHost cudaStreamQuery cudaStreamSynchronize)
   endif()
   list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
   target_link_options(motes_injection INTERFACE ${wrapped})

@@ -5,33 +5,33 @@
 
 namespace motes {
 
-// Looks for the most particles at which a path keeps up a frame rate. It reads no clock of its own.
+// Searches for the largest count at which a backend sustains a frame rate. It reads no clock.
 class CountSearch {
  public:
-  // Over a stretch of frames at one count.
+  // Measured over several frames at one count.
   struct Observation {
-    double rate = 0;  // frames' worth of the scene shown a second: the frame rate, or less in slow motion
+    double rate = 0;  // the frame rate, or less if the scene plays in slow motion
     double busy = 0;  // the share of the time that was not spent waiting
   };
 
-  struct Terms {
+  struct Scaling {
     double cost_exponent = 1;
     bool restarts = false;  // a new count starts the scene again, so it must change seldom and by much
-    std::int64_t most = 0;
+    std::int64_t max_count = 0;
   };
 
   explicit CountSearch(int target = 60) : target_(target) {}
 
-  std::int64_t next(std::int64_t count, const Observation& seen, const Terms& terms);
+  std::int64_t next(std::int64_t count, const Observation& seen, const Scaling& scaling);
 
   // 60, or less where even the fewest particles cannot be drawn that often.
   [[nodiscard]] int target() const { return target_; }
 
-  // The last count that kept up; 0 if none has.
+  // The last count that sustained the rate; 0 if none has.
   [[nodiscard]] std::int64_t held() const { return held_; }
 
  private:
-  std::int64_t shrink(std::int64_t count, double rate, const Terms& terms);
+  std::int64_t shrink(std::int64_t count, double rate, const Scaling& scaling);
 
   int target_;
   int misses_ = 0;

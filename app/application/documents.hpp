@@ -1,15 +1,17 @@
 #pragma once
 
+#include <atomic>
 #include <future>
 
-#include "app/loop/frame_loop.hpp"
+#include "app/runner/simulation_runner.hpp"
+#include "render/camera.hpp"
 #include "sim/io/table_layout.hpp"
 #include "sim/scenes/open.hpp"
 #include "sim/scenes/unit_systems.hpp"
 
 namespace motes {
 
-// The user's files in a live loop: opened in the background, watched for edits, and saved between steps.
+// The user's files in the window: opened in the background, watched for edits, and saved between steps.
 // A file that cannot be used gives a notice, and leaves the running scene alone.
 class Documents {
  public:
@@ -26,14 +28,15 @@ class Documents {
     OpenOptions options;
   };
 
-  explicit Documents(FrameLoop& loop) : loop_(&loop) {}
+  Documents(SimulationRunner& runner, const Camera& camera, const ModelRegistry& models, NoticeQueue& notices)
+      : runner_(&runner), camera_(&camera), models_(&models), notices_(&notices) {}
   ~Documents() { cancel(); }
   Documents(const Documents&) = delete;
   Documents& operator=(const Documents&) = delete;
 
   std::optional<Question> question;
 
-  // One that the loop was started with.
+  // Takes over the file that the program was started with.
   void adopt(Document document);
 
   void open(const std::filesystem::path& path, const OpenOptions& options = {});
@@ -44,37 +47,40 @@ class Documents {
 
   void save(const std::filesystem::path& path);
 
-  // Once a frame.
+  // Call once per frame.
   void update(double now_ms);
 
-  // The share that has been read, while a file is being opened.
+  // The fraction that has been read, while a file is being opened.
   [[nodiscard]] std::optional<double> progress() const;
 
   [[nodiscard]] const Document* last() const { return current_ ? &*current_ : nullptr; }
 
-  // If it is what runs.
+  // The last file opened, if its scene is still the running one.
   [[nodiscard]] const Document* running() const;
 
   // Why the last edit of the running scene's file was refused, if it was.
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
-  using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
+  using FileStamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
 
-  static Stamp stamp_of(const std::filesystem::path& path);
+  static FileStamp stamp_of(const std::filesystem::path& path);
   void finish_opening();
   void start_running();
 
-  FrameLoop* loop_;
+  SimulationRunner* runner_;
+  const Camera* camera_;
+  const ModelRegistry* models_;
+  NoticeQueue* notices_;
   std::optional<Document> current_;
-  Stamp stamp_;
+  FileStamp stamp_;
   double watched_ms_ = 0;
   std::string problem_;
 
-  Document coming_;
-  Stamp coming_stamp_;
+  Document incoming_;
+  FileStamp incoming_stamp_;
   bool reloading_ = false;
-  std::atomic<double> share_ = 0;
+  std::atomic<double> fraction_read_ = 0;
   std::atomic<bool> cancelled_ = false;
   std::future<OpenedFile> opening_;
 };

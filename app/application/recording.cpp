@@ -17,45 +17,45 @@ void Recording::attempt(const std::function<void()>& action) {
   try {
     action();
   } catch (const std::exception& error) {
-    take_.reset();
-    loop_->post(std::string("Not recorded: ") + error.what() + ".");
+    clip_.reset();
+    notices_->post(std::string("Not recorded: ") + error.what() + ".");
   }
-  loop_->set_fixed_steps(active());
+  runner_->set_fixed_steps(active());
 }
 
 void Recording::start(const Request& request) {
   if (active()) return;
   attempt([&] {
-    take_ = std::make_unique<Take>(new_name(request.format),
-                                   request.overlay ? loop_->surface().size() : request.size);
-    if (!request.overlay) take_->studio.emplace(*loop_, request.size);
-    if (take_->writer.takes_every_frame()) take_->wanted_frames = 60 * request.seconds;
+    clip_ = std::make_unique<Clip>(new_name(request.format),
+                                   request.overlay ? viewport_->surface().size() : request.size);
+    if (!request.overlay) clip_->offscreen.emplace(runner_->capabilities(), request.size);
+    if (clip_->writer.takes_every_frame()) clip_->wanted_frames = 60 * request.seconds;
   });
 }
 
 void Recording::stop() {
   attempt([&] {
-    const std::unique_ptr<Take> take = std::move(take_);
-    if (!take || take->frames == 0) return;
-    take->writer.finish();
-    loop_->post("Saved " + std::filesystem::absolute(take->name).string());
+    const std::unique_ptr<Clip> clip = std::move(clip_);
+    if (!clip || clip->frames == 0) return;
+    clip->writer.finish();
+    notices_->post("Saved " + std::filesystem::absolute(clip->name).string());
   });
 }
 
-void Recording::capture() {
+void Recording::capture(bool frame_is_new) {
   if (!active()) return;
   // A screenshot need not wait for a slow step.
-  if (!loop_->frame_is_new() && (take_->studio || take_->wanted_frames > 1)) return;
-  if (!take_->studio && loop_->surface().size() != take_->size) {
+  if (!frame_is_new && (clip_->offscreen || clip_->wanted_frames > 1)) return;
+  if (!clip_->offscreen && viewport_->surface().size() != clip_->size) {
     stop();
     return;
   }
   attempt([&] {
-    if (take_->studio) loop_->draw_with(take_->studio->renderer);
-    take_->writer.add(take_->studio ? take_->studio->canvas.read() : loop_->surface().read());
-    ++take_->frames;
+    if (clip_->offscreen) viewport_->draw_with(clip_->offscreen->renderer);
+    clip_->writer.add(clip_->offscreen ? clip_->offscreen->canvas.read() : viewport_->surface().read());
+    ++clip_->frames;
   });
-  if (active() && take_->frames >= take_->wanted_frames) stop();
+  if (active() && clip_->frames >= clip_->wanted_frames) stop();
 }
 
 }  // namespace motes

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "app/application/frame_writer.hpp"
-#include "app/loop/frame_loop.hpp"
+#include "app/viewport/viewport.hpp"
 #include "render/offscreen.hpp"
 
 namespace motes {
@@ -22,43 +22,47 @@ class Recording {
     int seconds = 10;
   };
 
-  explicit Recording(FrameLoop& loop) : loop_(&loop) {}
+  Recording(SimulationRunner& runner, const Viewport& viewport, NoticeQueue& notices)
+      : runner_(&runner), viewport_(&viewport), notices_(&notices) {}
 
   // Errors become notices.
   void start(const Request& request);
-  void stop();  // keeps what there is
+  void stop();  // keeps the frames so far
 
-  // When the window's picture is complete.
-  void capture();
+  // Call when the frame has been drawn. It is not new if it only repeats an old state while a slow step runs.
+  void capture(bool frame_is_new);
 
-  [[nodiscard]] bool active() const { return take_ != nullptr; }
-  [[nodiscard]] double progress() const { return static_cast<double>(take_->frames) / take_->wanted_frames; }
+  [[nodiscard]] bool active() const { return clip_ != nullptr; }
+  [[nodiscard]] double progress() const { return static_cast<double>(clip_->frames) / clip_->wanted_frames; }
 
  private:
-  struct Studio {
-    Studio(const FrameLoop& loop, gl::Size size)
-        : canvas(size, loop.surface().info()), renderer(canvas, untimed, loop.capabilities().features) {}
+  // For a recording without the overlay, at a size of its own.
+  struct OffscreenTarget {
+    OffscreenTarget(const Capabilities& capabilities, gl::Size size)
+        : canvas(size, capabilities.opengl), renderer(canvas, untimed, capabilities.features) {}
 
     Canvas canvas;
     gl::Timer untimed{false, false};
     Renderer renderer;
   };
 
-  struct Take {
-    Take(std::string file, gl::Size pixels) : name(std::move(file)), size(pixels), writer(name, size) {}
+  struct Clip {
+    Clip(std::string file, gl::Size pixels) : name(std::move(file)), size(pixels), writer(name, size) {}
 
     std::string name;
     gl::Size size;
     FrameWriter writer;
-    std::optional<Studio> studio;
+    std::optional<OffscreenTarget> offscreen;
     int frames = 0;
     int wanted_frames = 1;
   };
 
   void attempt(const std::function<void()>& action);
 
-  FrameLoop* loop_;
-  std::unique_ptr<Take> take_;
+  SimulationRunner* runner_;
+  const Viewport* viewport_;
+  NoticeQueue* notices_;
+  std::unique_ptr<Clip> clip_;
 };
 
 }  // namespace motes

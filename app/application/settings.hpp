@@ -23,7 +23,7 @@ struct Settings {
   bool operator==(const Settings&) const = default;
 };
 
-// No fault of the file ever stops the program: what cannot be used keeps its default, and `problem` says why.
+// A bad file never stops the program: a setting that cannot be used keeps its default, and `problem` says why.
 class SettingsFile {
  public:
   explicit SettingsFile(std::optional<std::filesystem::path> folder);

@@ -7,14 +7,15 @@ namespace motes {
 namespace {
 
 constexpr double stay_ms = 16'000;
-constexpr double flipping_stay_ms = 24'000;
-constexpr double flip_after_ms = 9'000;
+constexpr double switching_stay_ms = 24'000;
+constexpr double switch_after_ms = 9'000;
 
 }  // namespace
 
-Tour::Tour(FrameLoop& loop, RateHolder& holder, const std::vector<ScenePointer>& scenes, bool kiosk)
-    : loop_(&loop), holder_(&holder), kiosk_(kiosk) {
-  // Every model's first scene, then every model's second, so that like does not follow like.
+Tour::Tour(SimulationRunner& runner, ViewControls& view, FrameRateHolder& holder,
+           const std::vector<ScenePointer>& scenes, bool kiosk)
+    : runner_(&runner), view_(&view), holder_(&holder), kiosk_(kiosk) {
+  // Every model's first scene, then every model's second, so that similar scenes are apart.
   std::map<ModelPointer, int> seen;
   std::multimap<int, ScenePointer> rounds;
   for (const ScenePointer& scene : scenes) {
@@ -35,29 +36,28 @@ void Tour::note_input(double now_ms) {
   stop_ = (stop_ + 1) % stops_.size();
 }
 
-// With no GPU, the flip is from one plain thread to all of them with SIMD.
+// With no GPU, the switch is from one scalar thread to all cores with SIMD.
 ExecutionConfig Tour::execution_for(bool fast) const {
-  const Machine& machine = loop_->capabilities().machine;
-  ExecutionConfig execution{.threads = machine.threads, .device = loop_->wanted().execution.device};
+  const Machine& machine = runner_->capabilities().machine;
+  ExecutionConfig execution{.threads = machine.threads, .device = runner_->requested().execution.device};
   if (machine.has_gpu() == fast) execution.backend = fast ? Backend::gpu : Backend::cpu_scalar;
-  return loop_->capabilities().nearest_supported(execution);
+  return runner_->capabilities().nearest_supported(execution);
 }
 
 void Tour::arrive(double now_ms) {
   const Stop& stop = stops_[stop_];
-  const ExecutionConfig execution = execution_for(!stop.flips);
-  loop_->request(
-      make_config(stop.scene, default_count(loop_->capabilities(), stop.scene->model(), execution), execution));
-  loop_->restart();
-  loop_->set_paused(false);
-  Viewer& viewer = loop_->viewer();
-  viewer.stop_following();
-  viewer.view = {.style = {.high_contrast = viewer.view.style.high_contrast}};
-  viewer.camera.go_home();
-  holder_->set_on(stop.flips);
+  const ExecutionConfig execution = execution_for(!stop.switches);
+  runner_->request(make_config(
+      stop.scene, default_count(runner_->capabilities(), stop.scene->model(), execution), execution));
+  runner_->reset();
+  runner_->set_paused(false);
+  view_->options = {.style = {.high_contrast = view_->options.style.high_contrast}};
+  view_->set_tool(MouseForce::Action::none);
+  view_->reset_camera();
+  holder_->set_on(stop.switches);
   caption_ = stop.scene->origin.description + ".";
   arrived_ms_ = updated_ms_ = now_ms;
-  flipped_ = false;
+  switched_ = false;
 }
 
 void Tour::update(double now_ms) {
@@ -68,23 +68,23 @@ void Tour::update(double now_ms) {
     arrive(now_ms);
   }
   const double here_ms = now_ms - arrived_ms_;
-  const bool flips = stops_[stop_].flips;
-  if (here_ms >= (flips ? flipping_stay_ms : stay_ms)) {
+  const bool switches = stops_[stop_].switches;
+  if (here_ms >= (switches ? switching_stay_ms : stay_ms)) {
     stop_ = (stop_ + 1) % stops_.size();
     arrive(now_ms);
     return;
   }
-  if (flips && here_ms >= flip_after_ms && !std::exchange(flipped_, true)) {
-    SimulationConfig config = loop_->wanted();
+  if (switches && here_ms >= switch_after_ms && !std::exchange(switched_, true)) {
+    SimulationConfig config = runner_->requested();
     config.execution = execution_for(true);
-    loop_->request(config);
+    runner_->request(config);
     caption_ = config.execution.on_gpu()
                    ? "Now on the GPU. The count rises for as long as it keeps up."
                    : "Now on every core, with SIMD. The count rises for as long as they keep up.";
   }
-  // Round to one side or the other, and slowly in.
+  // The camera orbits to one side or the other, and slowly zooms in.
   const double seconds = (now_ms - std::exchange(updated_ms_, now_ms)) / 1000;
-  Camera& camera = loop_->viewer().camera;
+  Camera& camera = view_->camera;
   camera.orbit((stop_ % 2 == 0 ? 0.016 : -0.016) * seconds, -0.002 * seconds);
   camera.zoom(0.07 * seconds);
 }

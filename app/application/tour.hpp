@@ -1,22 +1,24 @@
 #pragma once
 
-#include "app/application/rate_holder.hpp"
+#include "app/application/frame_rate_holder.hpp"
+#include "app/viewport/view_controls.hpp"
 #include "sim/scenes/catalogue.hpp"
 
 namespace motes {
 
-// Goes through the scenes unattended, moving the camera and flipping processors, until it is interrupted.
+// Goes through the scenes unattended, moving the camera and switching processors, until it is interrupted.
 class Tour {
  public:
   static constexpr double kiosk_idle_ms = 60'000;
 
   // In a kiosk it starts by itself, and again when nobody has touched anything for a while.
-  Tour(FrameLoop& loop, RateHolder& holder, const std::vector<ScenePointer>& scenes, bool kiosk);
+  Tour(SimulationRunner& runner, ViewControls& view, FrameRateHolder& holder,
+       const std::vector<ScenePointer>& scenes, bool kiosk);
 
   void start();
   void note_input(double now_ms);
 
-  // After every frame.
+  // Call once per frame.
   void update(double now_ms);
 
   [[nodiscard]] bool running() const { return running_; }
@@ -26,19 +28,20 @@ class Tour {
  private:
   struct Stop {
     ScenePointer scene;
-    bool flips = false;
+    bool switches = false;
   };
 
   void arrive(double now_ms);
   [[nodiscard]] ExecutionConfig execution_for(bool fast) const;
 
-  FrameLoop* loop_;
-  RateHolder* holder_;
+  SimulationRunner* runner_;
+  ViewControls* view_;
+  FrameRateHolder* holder_;
   bool kiosk_;
   std::vector<Stop> stops_;
   std::size_t stop_ = 0;
   bool running_ = false;
-  bool flipped_ = false;
+  bool switched_ = false;
   std::optional<double> started_ms_;
   std::optional<double> input_ms_;
   double arrived_ms_ = 0;

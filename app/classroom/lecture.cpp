@@ -1,29 +1,41 @@
 #include "app/classroom/lecture.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace motes {
 
 void Lecture::open(std::string_view name) {
   go_to(static_cast<std::size_t>(std::ranges::find(lessons_, find_lesson(name).name, &Lesson::name) -
                                  lessons_.begin()));
-  open_ = true;
+  open();
+}
+
+void Lecture::open() {
+  if (!suspension_) suspension_.emplace(*runner_);
 }
 
 void Lecture::close() {
-  open_ = wants_measuring_ = false;
+  cancel();
+  suspension_.reset();
+}
+
+void Lecture::cancel() {
+  measuring_ = false;
+  // The lesson is waiting between two measurements, and ends as soon as it continues.
+  if (worker_) continue_measuring(HUGE_VAL);
 }
 
 void Lecture::go_to(std::size_t index) {
+  cancel();
   index_ = index;
   slide_ = 0;
-  wants_measuring_ = false;
   result_.reset();
 }
 
 void Lecture::forward() {
   if (slide_ == 0) {
-    wants_measuring_ = true;
+    measuring_ = true;
   } else if (slide_ < last_slide()) {
     ++slide_;
   } else if (index_ + 1 < lessons_.size()) {
@@ -34,35 +46,54 @@ void Lecture::forward() {
 }
 
 void Lecture::back() {
-  if (std::exchange(wants_measuring_, false)) return;
-  if (slide_ > 0) {
+  if (measuring_) {
+    cancel();
+  } else if (slide_ > 0) {
     --slide_;
   } else if (index_ > 0) {
     go_to(index_ - 1);
   }
 }
 
-void Lecture::work(const std::string& program, const std::function<void()>& draw_frame) {
-  if (!wants_measuring_ || !loop_->idle()) return;
-  const Lesson measured = lesson();
-  double drawn_ms = now_ms();
-  const auto go_on = [&] {
-    if (now_ms() - drawn_ms > 150) {
-      draw_frame();
-      drawn_ms = now_ms();
-    }
-    glFinish();  // no drawing may fall into a measurement
-    return wants_measuring_ && lesson().name == measured.name;
-  };
+void Lecture::update() {
+  constexpr double slice_ms = 150;
+  if (!measuring_ || !runner_->idle()) return;
+  glFinish();
+  if (!worker_) start_measuring();
+  continue_measuring(slice_ms);
+}
+
+void Lecture::start_measuring() {
+  result_.reset();
+  Worker& worker = worker_.emplace();
+  worker.start([this, &worker] {
+    const auto go_on = [&] {
+      bool wanted = false;
+      worker.on_owner([&] { wanted = measuring_; });
+      return wanted;
+    };
+    const auto on_gl_thread = [&](const std::function<void()>& call) {
+      worker.on_owner([&] {
+        if (!measuring_) throw LessonCancelled();
+        call();
+      });
+    };
+    result_ = run_lesson(lesson(), runner_->capabilities(), runner_->requested().execution.device, program,
+                         go_on, on_gl_thread);
+  });
+}
+
+void Lecture::continue_measuring(double slice_ms) {
   try {
-    result_ = run_lesson(measured, loop_->capabilities(), loop_->wanted().execution.device, program, go_on);
+    if (!worker_.value().serve_until_waiting(now_ms() + slice_ms)) return;
     slide_ = 1;
   } catch (const LessonCancelled&) {
-    result_.reset();
+    slide_ = 0;
   } catch (const std::exception& error) {
-    loop_->post(std::string("The lesson stopped: ") + error.what() + ".");
+    notices_->post(std::string("The lesson stopped: ") + error.what() + ".");
   }
-  wants_measuring_ = false;
+  worker_.reset();
+  measuring_ = false;
 }
 
 }  // namespace motes

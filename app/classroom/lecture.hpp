@@ -1,49 +1,65 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "app/classroom/course.hpp"
-#include "app/loop/frame_loop.hpp"
+#include "app/runner/simulation_runner.hpp"
 
 namespace motes {
 
-// The window's way through the lessons: for each a question, its figures, and the explanation.
+// Presents the lessons in the window. Each has slides: a question, its figures, and the explanation.
 // The user's simulation is suspended while it is open, and nothing measured here reaches the live figures.
 class Lecture {
  public:
-  explicit Lecture(FrameLoop& loop) : loop_(&loop) {}
+  Lecture(SimulationRunner& runner, NoticeQueue& notices) : runner_(&runner), notices_(&notices) {}
+  ~Lecture() { cancel(); }
+  Lecture(const Lecture&) = delete;
+  Lecture& operator=(const Lecture&) = delete;
+
+  std::string program = "motes";  // how a lesson starts a second process
 
   void open(std::string_view name);
-  void open() { open_ = true; }
+  void open();
   void close();
 
-  // A clicker's two buttons.
+  // A presentation remote's two buttons.
   void forward();
   void back();
-  void cancel() { wants_measuring_ = false; }
 
-  // Between frames. It measures on this thread, and calls `draw_frame` between two measurements.
-  void work(const std::string& program, const std::function<void()>& draw_frame);
+  // Stops measuring.
+  void cancel();
 
-  [[nodiscard]] bool is_open() const { return open_; }
-  [[nodiscard]] bool measuring() const { return wants_measuring_; }
+  // Call once per frame. The lesson runs on a thread of its own, but only during this call: it stops between
+  // two measurements while the caller draws, so that no drawing falls into one.
+  void update();
+
+  [[nodiscard]] bool is_open() const { return suspension_.has_value(); }
+  [[nodiscard]] bool measuring() const { return measuring_; }
   [[nodiscard]] const std::vector<Lesson>& lessons() const { return lessons_; }
   [[nodiscard]] std::size_t index() const { return index_; }
   [[nodiscard]] const Lesson& lesson() const { return lessons_[index_]; }
   [[nodiscard]] const std::optional<LessonResult>& result() const { return result_; }
 
-  // 0 is the question, then come the figures, and then the explanation.
+  // Slide 0 is the question, then come the figures, and then the explanation.
   [[nodiscard]] int slide() const { return slide_; }
   [[nodiscard]] int last_slide() const { return static_cast<int>(lesson().figures.size()) + 1; }
 
  private:
   void go_to(std::size_t index);
+  void start_measuring();
+  void continue_measuring(double slice_ms);
 
-  FrameLoop* loop_;
+  SimulationRunner* runner_;
+  NoticeQueue* notices_;
+  std::optional<SimulationRunner::Suspension> suspension_;
   std::vector<Lesson> lessons_ = all_lessons();
   std::size_t index_ = 0;
   int slide_ = 0;
-  bool open_ = false;
-  bool wants_measuring_ = false;
+  bool measuring_ = false;
   std::optional<LessonResult> result_;
+  std::optional<Worker> worker_;  // while a lesson is measured
 };
 
 }  // namespace motes

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
@@ -7,8 +9,18 @@
 #include "app/lab/sweep_file.hpp"
 
 namespace motes::cli {
+namespace {
 
-void ceilings(const Options& options) {
+struct CeilingsOptions : MachineOptions {
+  bool json = false;
+};
+
+void declare_ceilings(CLI::App& command, CeilingsOptions& options) {
+  add_machine_options(command, options);
+  command.add_flag("--json", options.json, "Print the results as JSON");
+}
+
+void ceilings(const CeilingsOptions& options) {
   const Machine machine = detect_machine_for(options);
   const int device = options.device.value_or(0);
   Ceilings measured;
@@ -18,6 +30,13 @@ void ceilings(const Options& options) {
   std::string text = record.name() + "\n";
   for (const auto& [name, figure] : list_ceilings(measured)) text += fmt::format("{:<24}{}\n", name, figure);
   print(options.json ? ceilings_to_json(record, measured) : text);
+}
+
+}  // namespace
+
+Command ceilings_command() {
+  return make_command("ceilings", "Measure this machine's bandwidths, arithmetic rates and launch latency",
+                      declare_ceilings, ceilings);
 }
 
 }  // namespace motes::cli

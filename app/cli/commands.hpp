@@ -1,19 +1,51 @@
 #pragma once
 
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <string>
+
 #include "app/cli/options.hpp"
 
-// One file each. They throw InputError for a wrong call, and anything else for a failure.
 namespace motes::cli {
 
-void open_window(const Options& options);
-void run(const Options& options);
-void render(const Options& options);
-void sweep(const Options& options);
-void report(const Options& options);
-void ceilings(const Options& options);
-void info(const Options& options);
-void list_scenes(const Options& options);
-void lesson(const Options& options);
-void doctor(const Options& options);
+// `execute` throws InputError for a wrong call or bad input, and anything else for a failure.
+struct Command {
+  std::string name;
+  std::string help;
+  std::function<void(CLI::App&)> declare;
+  std::function<void()> execute;
+
+  // Its options, if it has these groups.
+  const FileOptions* file = nullptr;
+  const MachineOptions* machine = nullptr;
+};
+
+// The command owns its options: `declare` tells the parser how to fill them in.
+template <class Options>
+Command make_command(std::string name, std::string help, void (*declare)(CLI::App&, Options&),
+                     void (*execute)(const Options&), Options defaults = {}) {
+  const auto options = std::make_shared<Options>(std::move(defaults));
+  Command command{std::move(name), std::move(help), [=](CLI::App& parser) { declare(parser, *options); },
+                  [=] { execute(*options); }};
+  if constexpr (std::derived_from<Options, FileOptions>) command.file = options.get();
+  if constexpr (std::derived_from<Options, MachineOptions>) command.machine = options.get();
+  return command;
+}
+
+// Each is in the file of its name. Those that may start the program again take its command line.
+Command window_command(char** argv);
+Command run_command();
+Command render_command();
+Command sweep_command();
+Command report_command();
+Command ceilings_command();
+Command lesson_command(char** argv);
+Command info_command();
+Command scenes_command();
+Command doctor_command();
+
+// Parses the command line, and executes the command or prints the help.
+void execute_command_line(int argc, char** argv);
 
 }  // namespace motes::cli

@@ -35,13 +35,13 @@ ProgressLine::ProgressLine()
     : next_ms_(platform::is_terminal(stderr) ? now_ms() + 500 : std::numeric_limits<double>::infinity()) {}
 
 ProgressLine::~ProgressLine() {
-  if (displayed_) to_stderr("\r\x1b[K");
+  if (shown_) to_stderr("\r\x1b[K");
 }
 
 void ProgressLine::show(std::string_view text) {
   if (now_ms() < next_ms_) return;
   next_ms_ = now_ms() + 200;
-  displayed_ = true;
+  shown_ = true;
   to_stderr(fmt::format("\r{}\x1b[K", text));
 }
 

@@ -24,7 +24,7 @@ class ProgressLine {
 
  private:
   double next_ms_;
-  bool displayed_ = false;
+  bool shown_ = false;
 };
 
 }  // namespace motes::cli

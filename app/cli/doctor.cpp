@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
+#include "app/viewport/probe.hpp"
 #include "render/offscreen.hpp"
 #include "render/window.hpp"
 #include "sim/base/platform.hpp"
@@ -10,6 +13,12 @@
 
 namespace motes::cli {
 namespace {
+
+using DoctorOptions = MachineOptions;
+
+void declare_doctor(CLI::App& command, DoctorOptions& options) {
+  add_machine_options(command, options);
+}
 
 void works(std::string_view part, std::string_view detail) {
   print(fmt::format("{:<12}ok   {}\n", part, detail));
@@ -33,29 +42,27 @@ void examine_gpus(const GpuList& gpus) {
 
 // Needs the context to be current.
 void examine_context(std::string_view part, const gl::Info& info, const Machine& machine,
-                     const Options& options) {
+                     const DoctorOptions& options) {
   const Capabilities capabilities =
-      Capabilities::probe(machine, info, options.device.value_or(0), options.disabled);
+      probe_capabilities(machine, info, options.device.value_or(0), options.disabled);
   works(part,
         fmt::format("OpenGL {} on {}{}", info.version, info.renderer, info.software ? ", in software" : ""));
   if (capabilities.features.cpu_drawing) {
-    works("  splats", "clouds are drawn by loops on the CPU, which beat software shaders");
+    works("  splats", "particles are drawn by loops on the CPU, which are faster than software shaders");
   } else if (capabilities.features.compute_shaders) {
-    works("  splats", "large clouds are drawn by compute shaders");
+    works("  splats", "large particle counts are drawn by compute shaders");
   } else {
     fails("  splats", {"compute shaders need OpenGL 4.3, or were turned off",
-                       "Large clouds are drawn as sprites, more slowly."});
+                       "Large particle counts are drawn as sprites, more slowly."});
   }
   if (!capabilities.no_interop) {
-    works("  interop", "CUDA writes into OpenGL's buffers");
+    works("  interop", "CUDA writes into OpenGL's vertex buffers");
   } else {
     fails("  interop", machine.has_gpu() ? *capabilities.no_interop : Limitation{"it needs the GPU", ""});
   }
 }
 
-}  // namespace
-
-void doctor(const Options& options) {
+void doctor(const DoctorOptions& options) {
   const Machine machine = detect_machine_for(options);
   works("CPU", fmt::format("{}: {} threads, {}", machine.cpu, machine.threads, machine.simd));
   works("Memory", format_bytes(static_cast<double>(platform::available_memory())) + " available");
@@ -73,6 +80,13 @@ void doctor(const Options& options) {
   } catch (const gl::Error& error) {
     fails("Offscreen", {error.what(), "`motes run` needs no OpenGL."});
   }
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return make_command("doctor", "Say what works on this machine, what does not, and how to fix it",
+                      declare_doctor, doctor);
 }
 
 }  // namespace motes::cli

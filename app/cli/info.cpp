@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
@@ -9,6 +11,15 @@
 
 namespace motes::cli {
 namespace {
+
+struct InfoOptions : FileOptions {
+  bool json = false;
+};
+
+void declare_info(CLI::App& command, InfoOptions& options) {
+  add_file_options(command, options);
+  command.add_flag("--json", options.json, "Print the results as JSON");
+}
 
 // A file's own values in float64; for a scene, what it generates.
 Totals totals_at_start(const SimulationConfig& config) {
@@ -25,9 +36,7 @@ Totals totals_at_start(const SimulationConfig& config) {
   return Simulation(config).totals();
 }
 
-}  // namespace
-
-void info(const Options& options) {
+void info(const InfoOptions& options) {
   if (!options.file) throw InputError("info needs a file, such as motes info bodies.csv");
   const OpenedFile opened = open_given_file(options);
   const Model& model = opened.scene->model();
@@ -62,11 +71,17 @@ void info(const Options& options) {
   std::string settings;
   for (const ParameterSpec& spec : config.parameters.specs())
     settings += fmt::format(" {}={}", spec.name, config.parameters.text_of(spec.name));
-  line("Runs under", fmt::format("{}, with{}", model.name, settings));
+  line("Model", fmt::format("{}, with{}", model.name, settings));
   for (const std::string& note : opened.notes) line("Note", note);
   if (opened.is_of_particles())
     line("Note", "dt and softening are chosen from the data unless --set gives them; --units sets G");
   print(text);
+}
+
+}  // namespace
+
+Command info_command() {
+  return make_command("info", "Say what is read from a file, and what is assumed", declare_info, info);
 }
 
 }  // namespace motes::cli

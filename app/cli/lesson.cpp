@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <CLI/CLI.hpp>
 #include "app/classroom/course.hpp"
+
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
@@ -14,6 +16,20 @@
 
 namespace motes::cli {
 namespace {
+
+struct LessonOptions : MachineOptions {
+  std::string program;
+  std::optional<std::string> lesson;
+  std::optional<std::string> child_output;
+  bool json = false;
+};
+
+void declare_lesson(CLI::App& command, LessonOptions& options) {
+  command.add_option("NAME", options.lesson, "The lesson")->type_name("");
+  command.add_option("--as-child", options.child_output)->group("");  // how a lesson starts its second process
+  command.add_flag("--json", options.json, "Print the results as JSON");
+  add_machine_options(command, options);
+}
 
 constexpr std::size_t page_width = 96;
 
@@ -97,7 +113,7 @@ void list_lessons(bool as_json) {
   print(as_json ? dump(json) : text);
 }
 
-void be_child(const Lesson& lesson, const Options& options) {
+void be_child(const Lesson& lesson, const LessonOptions& options) {
   if (lesson.in_child == nullptr) throw InputError("this lesson has no second process");
   if (std::freopen(options.child_output->c_str(), "w", stdout) == nullptr)
     throw InputError("cannot write " + quote(*options.child_output));
@@ -117,9 +133,7 @@ void ask(const Lesson& lesson) {
   for (int typed = 0; typed != '\n' && typed != EOF;) typed = std::getchar();
 }
 
-}  // namespace
-
-void lesson(const Options& options) {
+void lesson(const LessonOptions& options) {
   if (!options.lesson) {
     list_lessons(options.json);
     return;
@@ -137,12 +151,21 @@ void lesson(const Options& options) {
   if (!options.json) ask(lesson);
   const LessonResult result = [&] {
     ProgressLine progress;
-    return run_lesson(lesson, capabilities, device, options.argv[0], [&] {
+    return run_lesson(lesson, capabilities, device, options.program, [&] {
       progress.show("measuring; Ctrl-C cancels");
       return true;
     });
   }();
   print(options.json ? dump(lesson_json(lesson, result)) : result_text(lesson, result));
+}
+
+}  // namespace
+
+Command lesson_command(char** argv) {
+  LessonOptions defaults;
+  defaults.program = argv[0];
+  return make_command("lesson", "List the lessons on timing a GPU, or run one", declare_lesson, lesson,
+                      defaults);
 }
 
 }  // namespace motes::cli

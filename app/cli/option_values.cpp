@@ -37,7 +37,7 @@ std::vector<std::string> split_list(const std::string& text) {
   return {items.begin(), items.end()};
 }
 
-void turn_on(View& view, const std::string& text) {
+void turn_on(ViewOptions& view, const std::string& text) {
   constexpr std::array<std::string_view, 4> names{"trails", "cells", "particles", "high-contrast"};
   const std::array switches{&view.style.trails, &view.cells, &view.style.water_particles,
                             &view.style.high_contrast};

@@ -8,7 +8,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 
-// The values of options, from their text. All throw InputError.
+// Parsers for the values of options. All throw InputError.
 namespace motes::cli {
 
 template <class Integer>
@@ -27,7 +27,7 @@ std::optional<Backend> parse_backend(const std::string& text);  // nothing for a
 double parse_factor(const std::string& text, double low, double high);
 
 std::vector<std::string> split_list(const std::string& text);
-void turn_on(View& view, const std::string& text);
+void turn_on(ViewOptions& view, const std::string& text);
 void turn_off(Disabled& disabled, const std::string& text);
 
 }  // namespace motes::cli

@@ -1,80 +1,59 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "app/lab/sweep_plan.hpp"
-#include "app/loop/viewer.hpp"
-#include "app/runner/capabilities.hpp"
+#include "app/viewport/view_controls.hpp"
 
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+// The groups of options that several commands share. Each command adds its own in its own file.
 namespace motes::cli {
 
-enum class Command : std::uint8_t {
-  window,
-  run,
-  render,
-  sweep,
-  report,
-  ceilings,
-  scenes,
-  doctor,
-  lesson,
-  info
+using Text = const std::string&;
+
+struct MachineOptions {
+  std::optional<int> device;
+  Disabled disabled;
 };
 
-// The command line, with its values checked one by one.
-struct Options {
-  Command command = Command::window;
-  char** argv = nullptr;
-
+struct FileOptions {
   std::optional<std::string> file;
   std::string columns;
-  std::optional<std::string> scene;
   ModelPointer model;
-  std::optional<std::int64_t> count;
-  std::optional<Backend> backend;  // nothing for auto
-  std::optional<int> threads;
-  std::optional<int> device;
-  Transfer transfer = Transfer::interop;
-  std::optional<Precision> precision;
   std::vector<std::string> settings;
-  std::optional<std::uint64_t> seed;
-  Disabled disabled;
-
-  std::int64_t steps = 100;
-  std::optional<double> seconds;  // ends the steps early
-  std::optional<std::int64_t> frames;
-  std::int64_t skipped_frames = 0;
-  View view;
-  double zoom = 1;
-  bool hold_rate = false;
-  bool tour = false;
-  bool kiosk = false;
-  bool fullscreen = false;
-  gl::Size size;  // empty for the command's default
-  bool overlay = false;
-  bool check_forces = false;
-  bool json = false;
-  std::optional<std::string> save;
-  std::optional<std::int64_t> every;
-  std::optional<std::string> output;
-  std::optional<std::string> trace;
-
-  std::optional<std::string> lesson;
-  std::optional<std::string> child_output;
-
-  SweepRequest sweep;
-  bool describes_sweep = false;  // some option says what to measure
-  bool resume = false;
-  bool recording = false;
-  std::vector<std::string> sweep_files;
-  std::optional<std::string> csv;
-  std::optional<std::string> report;
 };
 
-// Nothing if the help or the version was asked for, and printed. Throws InputError.
-std::optional<Options> parse_options(int argc, char** argv);
+struct SceneOptions : FileOptions, MachineOptions {
+  std::optional<std::string> scene;
+  std::optional<Precision> precision;
+  std::optional<std::uint64_t> seed;
+  std::optional<int> threads;
+  std::optional<std::string> trace;
+};
+
+struct SimulationOptions : SceneOptions {
+  std::optional<std::int64_t> count = {};
+  std::optional<Backend> backend = {};  // nothing for auto
+  Transfer transfer = Transfer::interop;
+};
+
+void add_machine_options(CLI::App& command, MachineOptions& options);
+void add_file_options(CLI::App& command, FileOptions& options);
+void add_scene_options(CLI::App& command, SceneOptions& options);
+void add_simulation_options(CLI::App& command, SimulationOptions& options);
+void add_view_options(CLI::App& command, ViewOptions& view);
+void add_recording_flag(CLI::App& command, bool& recording);
+
+// An option whose values go to `take` in the order given, and whose errors name it.
+void add(CLI::App& command, Text name, Text value, Text help, const std::function<void(Text)>& take);
+
+// An option whose value is any text, such as a file's name.
+void add_text(CLI::App& command, Text name, Text value, Text help, std::optional<std::string>& text);
 
 }  // namespace motes::cli

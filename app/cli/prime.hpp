@@ -11,9 +11,9 @@
 // that the driver reads as it loads move it to the NVIDIA card, so Motes starts itself again with them, once.
 namespace motes::cli {
 
-enum class PrimeMove : std::uint8_t { stay, try_offload, withdraw };
+enum class PrimeAction : std::uint8_t { stay, try_offload, withdraw };
 
-struct PrimeFacts {
+struct PrimeState {
   bool wants_interop = false;
   bool window_opened = false;
   bool draws_on_device = false;
@@ -21,15 +21,15 @@ struct PrimeFacts {
   bool user_chose_vendor = false;
 };
 
-inline PrimeMove decide_prime(const PrimeFacts& facts) {
-  if (facts.attempt == "trying") return facts.window_opened ? PrimeMove::stay : PrimeMove::withdraw;
+inline PrimeAction decide_prime(const PrimeState& facts) {
+  if (facts.attempt == "trying") return facts.window_opened ? PrimeAction::stay : PrimeAction::withdraw;
   const bool worth_it =
       facts.wants_interop && !facts.draws_on_device && !facts.attempt && !facts.user_chose_vendor;
-  return worth_it ? PrimeMove::try_offload : PrimeMove::stay;
+  return worth_it ? PrimeAction::try_offload : PrimeAction::stay;
 }
 
-inline std::array<platform::Variable, 3> variables_for(PrimeMove move) {
-  const bool on = move == PrimeMove::try_offload;
+inline std::array<platform::Variable, 3> variables_for(PrimeAction move) {
+  const bool on = move == PrimeAction::try_offload;
   return {{{"__NV_PRIME_RENDER_OFFLOAD", on ? "1" : nullptr},
            {"__GLX_VENDOR_LIBRARY_NAME", on ? "nvidia" : nullptr},
            {"MOTES_PRIME", on ? "trying" : "off"}}};

@@ -4,10 +4,9 @@
 
 namespace motes::cli {
 
-CommandLine relaunch_words(const Options& options, const SimulationConfig& config,
+CommandLine relaunch_words(const std::string& program, const SimulationConfig& config,
                            const Documents::Document* document) {
-  CommandLine words{options.argv[0]};
-  if (options.kiosk) words.emplace_back("--kiosk");
+  CommandLine words{program};
   const auto add = [&](std::string_view option, const auto& value) {
     words.push_back(fmt::format("--{}={}", option, value));
   };
@@ -19,7 +18,7 @@ CommandLine relaunch_words(const Options& options, const SimulationConfig& confi
     add("scene", scene.name());
   } else if (document != nullptr && document->opened.scene->original() == scene.original()) {
     words.push_back((std::filesystem::path(".") / document->path)
-                        .string());  // so that it is taken for no option or command
+                        .string());  // so that it is not taken for an option or a command
     if (!document->options.columns.empty()) add("columns", document->options.columns);
   } else {
     return words;

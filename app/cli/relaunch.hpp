@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/application/documents.hpp"
-#include "app/cli/options.hpp"
 #include "sim/base/platform.hpp"
 
 namespace motes::cli {
@@ -13,8 +12,9 @@ inline constexpr const char* stalled_variable = "MOTES_STALLED";
 
 inline constexpr const char* cannot_relaunch = "Motes cannot relaunch itself here; start it again";
 
-// Opens the window on `config` again. `document` is the last file that was opened, if any.
-CommandLine relaunch_words(const Options& options, const SimulationConfig& config,
+// The command line that opens the window with `config` again. `document` is the last file that was opened, if
+// any.
+CommandLine relaunch_words(const std::string& program, const SimulationConfig& config,
                            const Documents::Document* document);
 
 // Replaces this process. Returns only where that cannot be done.

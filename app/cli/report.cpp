@@ -1,11 +1,28 @@
+#include <CLI/CLI.hpp>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/sweep_output.hpp"
 #include "app/lab/sweep_file.hpp"
 
 namespace motes::cli {
+namespace {
 
-void report(const Options& options) {
+struct ReportOptions {
+  std::vector<std::string> sweep_files;
+  std::optional<std::string> output;
+  std::optional<std::string> csv;
+  bool recording = false;
+};
+
+void declare_report(CLI::App& command, ReportOptions& options) {
+  command.add_option("FILES", options.sweep_files, "Sweeps' JSON files, from any machines")->type_name("");
+  add_text(command, "-o,--output", "OUT.html", "The page", options.output);
+  add_text(command, "--csv", "OUT.csv", "All their points as one table", options.csv);
+  add_recording_flag(command, options.recording);
+}
+
+void report(const ReportOptions& options) {
   if (!options.output && !options.csv)
     throw InputError("report needs a name for the page, such as -o report.html");
   if (options.sweep_files.empty() && !options.recording)
@@ -16,6 +33,12 @@ void report(const Options& options) {
     sweeps.push_back(load_sweep(file));
   }
   SweepOutput(options.csv, options.output).write(std::move(sweeps), options.recording);
+}
+
+}  // namespace
+
+Command report_command() {
+  return make_command("report", "Make one HTML page from saved sweeps", declare_report, report);
 }
 
 }  // namespace motes::cli

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/console.hpp"
+#include "app/viewport/probe.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 
@@ -23,7 +24,7 @@ ScenePointer announced(const OpenedFile& opened) {
   return opened.scene;
 }
 
-ScenePointer resolve_scene(const Options& options, OpenedFile* opened) {
+ScenePointer resolve_scene(const SceneOptions& options, OpenedFile* opened) {
   if (options.file && options.scene) throw InputError("give a file or --scene, not both");
   if (options.file)
     return announced(opened != nullptr ? *opened = open_given_file(options) : open_given_file(options));
@@ -33,20 +34,24 @@ ScenePointer resolve_scene(const Options& options, OpenedFile* opened) {
 
 }  // namespace
 
-Machine detect_machine_for(const Options& options, bool wants_gpu) {
+Machine detect_machine_for(const MachineOptions& options, bool wants_gpu) {
   Machine machine = detect_machine(options.disabled, wants_gpu);
   if (machine.has_gpu()) machine.require({.backend = Backend::gpu, .device = options.device.value_or(0)});
   return machine;
 }
 
-OpenedFile open_given_file(const Options& options) {
-  ProgressLine line;
-  return open_file(options.file.value(), {options.columns, options.model, options.settings, [&](double share) {
-                                            line.show(fmt::format("reading: {:.0f}%", 100 * share));
-                                          }});
+OpenOptions open_options_of(const FileOptions& options) {
+  return {.columns = options.columns, .model = options.model, .settings = options.settings};
 }
 
-SimulationConfig resolve_config(const Options& options, const Machine& machine, OpenedFile* opened) {
+OpenedFile open_given_file(const FileOptions& options) {
+  ProgressLine line;
+  OpenOptions watched = open_options_of(options);
+  watched.progress = [&](double fraction) { line.show(fmt::format("reading: {:.0f}%", 100 * fraction)); };
+  return open_file(options.file.value(), watched);
+}
+
+SimulationConfig resolve_config(const SimulationOptions& options, const Machine& machine, OpenedFile* opened) {
   const ExecutionConfig execution{
       .backend = options.backend.value_or(machine.has_gpu() ? Backend::gpu : Backend::cpu),
       .transfer = options.transfer,
@@ -75,10 +80,9 @@ void require_distinct(std::initializer_list<std::optional<std::string>> files) {
   }
 }
 
-TraceOutput::TraceOutput(const Options& options) {
+TraceOutput::TraceOutput(const SceneOptions& options, const std::optional<std::string>& output) {
   if (!options.trace) return;
-  for (const auto& other : {options.file, options.save, options.output})
-    require_distinct({options.trace, other});
+  for (const auto& other : {options.file, output}) require_distinct({options.trace, other});
   trace_.emplace(*options.trace);
 }
 
@@ -87,7 +91,7 @@ void TraceOutput::save() {
     remark(fmt::format("the trace holds only the first {} spans", format_count(Trace::most_spans)));
 }
 
-void explain_view(const View& view, const SimulationConfig& config) {
+void explain_view(const ViewOptions& view, const SimulationConfig& config) {
   if (const Colouring colouring = supported_colouring(view.colouring, config); colouring != view.colouring)
     remark(fmt::format("these particles have no {}, so they are coloured by {}", name_of(view.colouring),
                        name_of(colouring)));
@@ -95,20 +99,20 @@ void explain_view(const View& view, const SimulationConfig& config) {
     remark(fmt::format("{} has no cells to show", config.model().name));
 }
 
-Capabilities probe_without_window(const Options& options, const Machine& machine,
+Capabilities probe_without_window(const MachineOptions& options, const Machine& machine,
                                   std::optional<HeadlessContext>& context) {
   const int device = options.device.value_or(0);
   try {
-    return Capabilities::probe(machine, context.emplace(device).info(), device, options.disabled);
+    return probe_capabilities(machine, context.emplace(device).info(), device, options.disabled);
   } catch (const gl::Error& error) {
-    remark(fmt::format("there is no OpenGL, so records go only as far as main memory: {}", error.what()));
+    remark(fmt::format("there is no OpenGL, so the vertices go only as far as host memory: {}", error.what()));
     return Capabilities::without_opengl(machine);
   }
 }
 
 void fit_to_display(SimulationConfig& config, const Capabilities& capabilities) {
   if (config.execution.uses(Transfer::interop) && capabilities.no_interop) {
-    remark(fmt::format("no interop, so results are copied through pinned memory: {}. {}",
+    remark(fmt::format("no interop, so the vertices are copied through pinned memory: {}. {}",
                        capabilities.no_interop->cause, capabilities.no_interop->fix));
   }
   config.execution = capabilities.nearest_supported(config.execution);

@@ -5,21 +5,24 @@
 #include "render/offscreen.hpp"
 #include "sim/scenes/open.hpp"
 
-// From options to a set-up that this machine can run.
+// From options to a configuration that this machine can run.
 namespace motes::cli {
 
 // Throws InputError if --device names a GPU that is not among those found.
-Machine detect_machine_for(const Options& options, bool wants_gpu = true);
+Machine detect_machine_for(const MachineOptions& options, bool wants_gpu = true);
 
 // Everything but the count, which is 0 if it was neither given nor fixed by the scene. Remarks on what it
 // assumed. `opened` is told of the file, if one was given.
-SimulationConfig resolve_config(const Options& options, const Machine& machine, OpenedFile* opened = nullptr);
+SimulationConfig resolve_config(const SimulationOptions& options, const Machine& machine,
+                                OpenedFile* opened = nullptr);
 
-// With its progress on a terminal.
-OpenedFile open_given_file(const Options& options);
+OpenOptions open_options_of(const FileOptions& options);
+
+// Shows its progress on a terminal.
+OpenedFile open_given_file(const FileOptions& options);
 
 // Makes `context`, or remarks that there is no OpenGL and goes without.
-Capabilities probe_without_window(const Options& options, const Machine& machine,
+Capabilities probe_without_window(const MachineOptions& options, const Machine& machine,
                                   std::optional<HeadlessContext>& context);
 
 // Fills in a missing count from what can be drawn too, and remarks on any fallback.
@@ -31,7 +34,7 @@ void require_distinct(std::initializer_list<std::optional<std::string>> files);
 // The trace that --trace asks for, if it does.
 class TraceOutput {
  public:
-  explicit TraceOutput(const Options& options);
+  TraceOutput(const SceneOptions& options, const std::optional<std::string>& output);
 
   Trace* get() { return trace_ ? &*trace_ : nullptr; }
   void save();
@@ -41,11 +44,11 @@ class TraceOutput {
 };
 
 // Starting CUDA takes a while, so a command that cannot switch to the GPU looks for one only if it may use it.
-inline bool may_use_gpu(const Options& options) {
+inline bool may_use_gpu(const SimulationOptions& options) {
   return options.backend.value_or(Backend::gpu) == Backend::gpu;
 }
 
-// Remarks on what a view asks for and the set-up cannot show.
-void explain_view(const View& view, const SimulationConfig& config);
+// Remarks on what a view asks for and the configuration cannot show.
+void explain_view(const ViewOptions& view, const SimulationConfig& config);
 
 }  // namespace motes::cli

@@ -22,7 +22,7 @@ Json to_json(const Diagnostics& diagnostics) {
           {"potential_energy", diagnostics.potential_energy ? Json(*diagnostics.potential_energy) : Json()}};
 }
 
-// `run` delivers no records, so of the modes only a round trip does anything there.
+// `run` writes no vertices, so the only transfer mode that does anything there is the round trip.
 std::optional<Transfer> transfer_used(const Results& results) {
   const ExecutionConfig& execution = results.config.execution;
   if (execution.on_gpu() && (results.drawing || execution.transfer == Transfer::round_trip))
@@ -55,8 +55,8 @@ std::string timing_table(const Results& results) {
     }
   }
   if (results.drawing)
-    text +=
-        fmt::format("\n{} frames a second\n", format_figure(1000 / summarise(results.samples.wall_ms()).mean));
+    text += fmt::format("\n{} frames per second\n",
+                        format_figure(1000 / summarise(results.samples.wall_ms()).mean));
   return text;
 }
 

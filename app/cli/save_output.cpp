@@ -7,7 +7,7 @@
 
 namespace motes::cli {
 
-SaveOutput::SaveOutput(const Options& options, const SimulationConfig& config) : options_(&options) {
+SaveOutput::SaveOutput(const RunOptions& options, const SimulationConfig& config) : options_(&options) {
   if (options.every && !options.save) throw InputError("--every needs --save, such as --save out.vtu");
   if (!options.save) return;
   const std::filesystem::path path = *options.save;

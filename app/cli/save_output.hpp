@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/application/numbered_name.hpp"
-#include "app/cli/options.hpp"
+#include "app/cli/run.hpp"
 #include "app/lab/json.hpp"
 #include "sim/simulation/simulation.hpp"
 
@@ -11,7 +11,7 @@ namespace motes::cli {
 class SaveOutput {
  public:
   // Refuses at once what could not be written, and remarks on what would not be kept.
-  SaveOutput(const Options& options, const SimulationConfig& config);
+  SaveOutput(const RunOptions& options, const SimulationConfig& config);
 
   // For the start, and after every step.
   void at_step(std::int64_t step, const Simulation& simulation);
@@ -20,7 +20,7 @@ class SaveOutput {
  private:
   void add_to_series(std::int64_t step, const Simulation& simulation);
 
-  const Options* options_;
+  const RunOptions* options_;
   std::optional<NumberedName> series_;
   std::string index_name_;
   Json index_{{"file-series-version", "1.0"}, {"files", Json::array()}};

@@ -8,11 +8,11 @@
 namespace motes::cli {
 namespace {
 
-// Counted in the thread's own wakings, so that a process that was stopped or suspended has not stalled.
-constexpr int patient_seconds = 5;
+// Counted in the thread's own wake-ups, so that a process that was stopped or suspended has not stalled.
+constexpr int stall_seconds = 5;
 
 // After this many, OpenGL has evidently survived, and a long frame is only a long frame.
-constexpr int convincing_frames = 30;
+constexpr int frames_to_trust_opengl = 30;
 
 constexpr std::array<platform::Variable, 1> after_first_stall{{{stalled_variable, "once"}}};
 constexpr std::array<platform::Variable, 4> after_second_stall{{{stalled_variable, "twice"},
@@ -22,8 +22,8 @@ constexpr std::array<platform::Variable, 4> after_second_stall{{{stalled_variabl
 
 }  // namespace
 
-StallGuard::StallGuard(const Options& options) : earlier_stalls_(platform::environment(stalled_variable)) {
-  for (char* const* word = options.argv; *word != nullptr; ++word) replacement_.emplace_back(*word);
+StallGuard::StallGuard(char* const* argv) : earlier_stalls_(platform::environment(stalled_variable)) {
+  for (char* const* word = argv; *word != nullptr; ++word) replacement_.emplace_back(*word);
   thread_ = std::thread([this] { watch(); });
 }
 
@@ -41,16 +41,17 @@ std::optional<std::string> StallGuard::explanation() const {
          (earlier_stalls_ == "twice" ? ", and draws in software." : ".") + " G tries the GPU again.";
 }
 
-void StallGuard::note_frame(const FrameLoop& loop, const Describe& describe) {
-  const bool lost = loop.lost_on_gpu().has_value();
-  if (lost && frames_since_loss_ < convincing_frames) ++frames_since_loss_;
-  const bool watching = lost ? frames_since_loss_ < convincing_frames : loop.capabilities().machine.has_gpu();
-  const bool changed = described_size_ != loop.surface().size() || described_ != loop.wanted();
-  described_size_ = loop.surface().size();
-  if (changed) described_ = loop.wanted();
+void StallGuard::note_frame(const SimulationRunner& runner, gl::Size window_size, const Describe& describe) {
+  const bool lost = runner.lost_on_gpu().has_value();
+  if (lost && frames_since_loss_ < frames_to_trust_opengl) ++frames_since_loss_;
+  const bool watching =
+      lost ? frames_since_loss_ < frames_to_trust_opengl : runner.capabilities().machine.has_gpu();
+  const bool changed = described_size_ != window_size || described_ != runner.requested();
+  described_size_ = window_size;
+  if (changed) described_ = runner.requested();
   // Before taking the lock: describing asks the display, which may be what stalls.
   CommandLine words =
-      watching && changed ? describe(moved_to_cpu(loop.capabilities(), described_)) : CommandLine();
+      watching && changed ? describe(moved_to_cpu(runner.capabilities(), described_)) : CommandLine();
 
   const std::scoped_lock lock(mutex_);
   ++frames_;
@@ -63,8 +64,8 @@ void StallGuard::watch() {
   int seconds = 0;
   for (std::int64_t seen = 0; !ending_.wait_for(lock, std::chrono::seconds(1), [&] { return ended_; });) {
     seconds = std::exchange(seen, frames_) == frames_ ? seconds + 1 : 0;
-    if (seconds < patient_seconds) continue;
-    const bool again = earlier_stalls_ == "once" && frames_ < convincing_frames;
+    if (seconds < stall_seconds) continue;
+    const bool again = earlier_stalls_ == "once" && frames_ < frames_to_trust_opengl;
     if (!again && !(watched_device_ && cuda::is_lost(*watched_device_))) continue;
     remark(again ? "OpenGL has stalled again; starting once more, to draw in software"
                  : "the GPU failed and OpenGL has stalled; starting again on the CPU");

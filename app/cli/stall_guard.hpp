@@ -16,7 +16,7 @@ class StallGuard {
   using Describe = std::function<CommandLine(const SimulationConfig&)>;
 
   // Before the window opens, which may be what stalls.
-  explicit StallGuard(const Options& options);
+  explicit StallGuard(char* const* argv);
   ~StallGuard();
   StallGuard(const StallGuard&) = delete;
   StallGuard& operator=(const StallGuard&) = delete;
@@ -25,7 +25,7 @@ class StallGuard {
   [[nodiscard]] std::optional<std::string> explanation() const;
 
   // Before every frame, and while minimised.
-  void note_frame(const FrameLoop& loop, const Describe& describe);
+  void note_frame(const SimulationRunner& runner, gl::Size window_size, const Describe& describe);
 
  private:
   void watch();

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/option_values.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/sweep_output.hpp"
 #include "app/lab/sweep_file.hpp"
@@ -13,42 +16,93 @@
 namespace motes::cli {
 namespace {
 
-SweepResult start_or_resume(const Options& options, const std::filesystem::path& path,
+struct SweepOptions : SceneOptions {
+  SweepRequest sweep;
+  bool describes_sweep = false;  // some option says what to measure
+  std::optional<std::string> output;
+  std::optional<std::string> csv;
+  std::optional<std::string> report;
+  bool recording = false;
+  bool resume = false;
+  bool json = false;
+};
+
+void declare_sweep(CLI::App& command, SweepOptions& options) {
+  SweepRequest& request = options.sweep;
+  add_scene_options(command, options);
+  add(command, "--from", "N", "The smallest count (default: 100)",
+      [&](Text text) { request.from = parse_count(text); });
+  add(command, "--to", "N", "The largest count (default: 100M, or 1M for nbody)",
+      [&](Text text) { request.to = parse_count(text); });
+  add(command, "-n,--particles", "N", "One count only",
+      [&](Text text) { request.from = request.to = parse_count(text); });
+  add(command, "--backend", "LIST", "Some of cpu-scalar, cpu and gpu (default: all that are here)",
+      [&](Text text) {
+        for (Text name : split_list(text)) {
+          if (const auto backend = parse_backend(name)) request.backends.push_back(*backend);
+        }
+      });
+  add(command, "--transfer", "LIST", "Some of interop, pinned, pageable and round-trip (default: all)",
+      [&](Text text) {
+        for (Text name : split_list(text))
+          request.transfers.push_back(static_cast<Transfer>(find_name("transfer mode", name, transfer_names)));
+      });
+  add(command, "--vary", "KEY=a,b,c",
+      "A second axis: threads, block-size, precision, steps-per-transfer or a parameter", [&](Text text) {
+        if (!std::exchange(request.vary, text).empty())
+          throw InputError("a sweep varies one key besides the count");
+      });
+  add(command, "--seconds", "S", "About how long to take; more reaches slower points (default: 30)",
+      [&](Text text) { request.seconds = parse_integer(text, 1, 86'400); });
+  add_text(command, "-o,--output", "OUT.json", "The results, saved after every point", options.output);
+  add_text(command, "--csv", "OUT.csv", "The points as a table", options.csv);
+  add_text(command, "--report", "OUT.html", "A page with plots and findings", options.report);
+  add_recording_flag(command, options.recording);
+  command.add_flag("--resume", options.resume, "Continue the sweep in the output file");
+  command.add_flag("--json", options.json, "Print the results as JSON too");
+  command.final_callback([&] {
+    constexpr std::array describing{"FILE",  "--units",   "--scene",    "--model", "--precision",
+                                    "--set", "--seed",    "--threads",  "--from",  "--to",
+                                    "-n",    "--backend", "--transfer", "--vary",  "--seconds"};
+    options.describes_sweep =
+        std::ranges::any_of(describing, [&](const char* name) { return command.count(name) > 0; });
+  });
+}
+
+SweepResult start_or_resume(const SweepOptions& options, const std::filesystem::path& path,
                             const Capabilities& capabilities, const SimulationConfig& base) {
   const auto plan = [&] {
     return plan_sweep(options.sweep, base, capabilities.machine, !capabilities.no_interop);
   };
   if (!options.resume || !std::filesystem::exists(path)) return begin_sweep(plan(), capabilities);
   SweepResult saved = load_sweep(path).result;
-  if (saved.plan.cases.empty()) throw InputError(quote(path.string()) + " holds no plan to go on with");
+  if (saved.plan.cases.empty()) throw InputError(quote(path.string()) + " holds no plan to continue");
   if (options.describes_sweep && plan() != saved.plan) {
     throw InputError(quote(path.string()) +
-                     " holds a sweep with other options; give --resume and -o alone to go on with it");
+                     " holds a sweep with other options; give --resume and -o alone to continue it");
   }
   return saved;
 }
 
-}  // namespace
-
-void sweep(const Options& options) {
+void sweep(const SweepOptions& options) {
   if (!options.output) throw InputError("sweep needs a name for its results, such as -o sweep.json");
   const std::filesystem::path path = *options.output;
   require_distinct({options.file, options.output, options.csv, options.report, options.trace});
   const AtomicFile writable(path);
   SweepOutput output(options.csv, options.report);
-  TraceOutput trace(options);
+  TraceOutput trace(options, {});
 
   const Machine machine = detect_machine_for(options);
-  const SimulationConfig base = resolve_config(options, machine);
+  const SimulationConfig base = resolve_config({options}, machine);
   std::optional<HeadlessContext> context;
   const Capabilities capabilities = probe_without_window(options, machine, context);
   if (machine.has_gpu() && capabilities.no_interop) remark("no interop: " + capabilities.no_interop->cause);
 
   Sweep sweep(capabilities, start_or_resume(options, path, capabilities, base), trace.get());
   if (!sweep.result().complete)
-    remark(
-        fmt::format("sweeping for up to about {:g} s; every point is saved, and --resume goes on after Ctrl-C",
-                    sweep.result().plan.seconds));
+    remark(fmt::format(
+        "sweeping for up to about {:g} s; every point is saved, and --resume continues after Ctrl-C",
+        sweep.result().plan.seconds));
   for (ProgressLine progress; !sweep.result().complete;) {
     progress.show(fmt::format("{:3.0f}%  {}", 100 * sweep.progress(), sweep.activity()));
     if (sweep.advance(HUGE_VAL)) write_file(path, sweep_to_json(sweep.result()));
@@ -57,6 +111,13 @@ void sweep(const Options& options) {
   output.write({{sweep.result(), LabelledSweep::Origin::this_run, path.filename().string()}},
                options.recording);
   print(options.json ? sweep_to_json(sweep.result()) : sweep_to_text(sweep.result()));
+}
+
+}  // namespace
+
+Command sweep_command() {
+  return make_command("sweep", "Measure step time against particle count on every backend, and summarise it",
+                      declare_sweep, sweep);
 }
 
 }  // namespace motes::cli

@@ -1,95 +1,142 @@
 #include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
 #include <chrono>
+#include <thread>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/option_values.hpp"
 #include "app/cli/prime.hpp"
 #include "app/cli/resolve.hpp"
+#include "app/cli/run.hpp"
 #include "app/cli/stall_guard.hpp"
 #include "app/ui/overlay.hpp"
 #include "app/ui/status_log.hpp"
+#include "app/viewport/probe.hpp"
 #include "render/interop.hpp"
 
 namespace motes::cli {
 namespace {
 
-void reconsider_offload(const Options& options, const Machine& machine, bool window_opened) {
-  const PrimeMove move =
+struct WindowOptions : SimulationOptions {
+  char** argv = nullptr;
+  gl::Size size;  // empty for one that suits the monitor
+  ViewOptions view;
+  std::optional<std::string> lesson;
+  bool fullscreen = false;
+  bool hold_rate = false;
+  bool tour = false;
+  bool kiosk = false;
+  std::vector<std::string> compared_sweeps;
+  bool recording = false;
+};
+
+void declare_window(CLI::App& command, WindowOptions& options) {
+  add_simulation_options(command, options);
+  add(command, "--size", "WxH", "The window's size (default: suits the monitor)",
+      [&](Text text) { options.size = parse_size(text); });
+  add_view_options(command, options.view);
+  add_text(command, "--lesson", "NAME", "Open with this lesson", options.lesson);
+  command.add_flag("--fullscreen", options.fullscreen, "Fill the monitor");
+  command.add_flag("--hold-fps", options.hold_rate, "Raise the count to the largest that sustains 60 fps");
+  command.add_flag("--tour", options.tour, "Play the scenes unattended, until any input");
+  command.add_flag("--kiosk", options.kiosk,
+                   "A tour that resumes after an idle minute, with no quitting and no files");
+  add(command, "--compare", "SWEEP.json", "Show a saved sweep in the plots; repeatable",
+      [&](Text text) { options.compared_sweeps.push_back(text); });
+  add_recording_flag(command, options.recording);
+}
+
+void reconsider_offload(const WindowOptions& options, const Machine& machine, bool window_opened) {
+  const PrimeAction move =
       decide_prime({.wants_interop = machine.has_gpu() && !options.disabled.interop,
                     .window_opened = window_opened,
                     .draws_on_device = window_opened && machine.has_gpu() && cuda_device_of_context(),
                     .attempt = platform::environment("MOTES_PRIME"),
                     .user_chose_vendor = platform::environment("__GLX_VENDOR_LIBRARY_NAME").has_value()});
-  if (move == PrimeMove::stay) return;
-  remark(move == PrimeMove::try_offload ? "OpenGL is not on the NVIDIA card; trying PRIME offload"
-                                        : "PRIME offload gave no window; going on without it");
+  if (move == PrimeAction::stay) return;
+  remark(move == PrimeAction::try_offload ? "OpenGL is not on the NVIDIA card; trying PRIME offload"
+                                          : "PRIME offload gave no window; continuing without it");
   platform::restart_with(variables_for(move), options.argv);
 }
 
 // A few seconds of steps, for a machine that cannot show them.
-void run_without_display(const Options& options, std::string_view why) {
+void run_without_display(const SimulationOptions& options, std::string_view why) {
   remark(std::string(why) +
-         ", so the scene runs for a few seconds without a window. `motes render -o shot.png` draws a picture "
-         "of it.");
-  Options headless = options;
-  headless.steps = 1'000'000;
-  headless.seconds = 3;
-  run(headless);
+         ", so the scene runs for a few seconds without a window. `motes render -o shot.png` draws an image of "
+         "it.");
+  run({options, 1'000'000, 3});
 }
 
-Options without_file(Options options) {
-  options.file.reset();
-  options.model = nullptr;
-  options.settings.clear();
-  return options;
+// What the window starts with.
+struct WindowStart {
+  SimulationConfig config;
+  OpenedFile opened;
+  std::optional<Documents::Question> question;
+};
+
+// A table whose columns are ambiguous is asked about in the window, over the default scene.
+WindowStart resolve_start(const WindowOptions& options, const Machine& machine) {
+  WindowStart start;
+  try {
+    start.config = resolve_config(options, machine, &start.opened);
+  } catch (const AmbiguousColumns& error) {
+    if (options.kiosk) throw;
+    start.question = {options.file.value(), error.first_rows, open_options_of(options)};
+    SimulationOptions without_file = options;
+    static_cast<FileOptions&>(without_file) = {};
+    start.config = resolve_config(without_file, machine);
+  }
+  return start;
 }
 
-void play_until_closed(const Options& options, Window& window, FrameLoop& loop, Show& show,
-                       ui::Overlay& overlay, const std::function<void()>& note_frame) {
+void apply_start(Application& app, const WindowOptions& options, const WindowStart& start) {
+  bool& high_contrast = app.viewport.controls.options.style.high_contrast;
+  high_contrast = high_contrast || app.settings.high_contrast;
+  if (!app.settings.overlay) app.notices.post("Press H to show the overlay.");
+  if (start.opened.scene) {
+    OpenOptions for_reopening = open_options_of(options);
+    for_reopening.settings.clear();
+    app.documents.adopt({options.file.value(), for_reopening, start.opened});
+  }
+  app.documents.question = start.question;
+  app.holder.set_on(options.hold_rate);
+  if (options.tour) app.tour.start();
+  app.lecture.program = options.argv[0];
+  app.experiments.show_recording = options.recording;
+  for (const std::string& file : options.compared_sweeps) app.experiments.add_file(file);
+}
+
+void play_until_closed(Window& window, Application& app, ui::Overlay& overlay,
+                       const std::function<void()>& before_frame) {
   ui::StatusLog status;
-  while (options.kiosk || !window.closing() ||
-         (loop.has_errands() && !show.lecture.is_open() && !window.minimised())) {
-    note_frame();
+  while (app.kiosk || !window.closing() || (app.runner.saving() && !window.minimised())) {
+    before_frame();
     if (window.minimised()) {
+      app.runner.finish_saves();
       std::this_thread::sleep_for(std::chrono::milliseconds(50));
       window.poll_events();
       continue;
     }
-    if (show.lecture.is_open()) {
-      loop.set_suspended(true);
-      show.lecture.work(options.argv[0], [&] {
-        loop.frame(&overlay);
-        if (window.closing()) show.lecture.cancel();
-      });
-    }
-    ui::play_frame(loop, show, overlay);
-    if (show.relaunch) window.close();
-    status.write(loop, overlay);
+    app.tick(&overlay);
+    if (app.controls.relaunch_requested) window.close();
+    status.write(app, overlay);
   }
 }
 
 // Returns the command line for a relaunch, if the user asked for one.
-CommandLine run_window(const Options& options) {
+CommandLine run_window(const WindowOptions& options) {
   if (options.lesson) find_lesson(*options.lesson);
   const Machine machine = detect_machine_for(options);
-  OpenedFile opened;
-  std::optional<Documents::Question> question;
-  SimulationConfig config;
-  try {
-    config = resolve_config(options, machine, &opened);
-  } catch (const AmbiguousColumns& error) {
-    if (options.kiosk) throw;
-    question = {options.file.value(), error.first_rows, {.model = options.model, .settings = options.settings}};
-    config = resolve_config(without_file(options), machine);
-  }
-  TraceOutput trace(options);
+  WindowStart start = resolve_start(options, machine);
+  SimulationConfig& config = start.config;
+  TraceOutput trace(options, {});
   SettingsFile remembered(platform::settings_folder());
-  Settings& settings = remembered.settings;
-  std::optional<StallGuard> guard(std::in_place, options);
+  std::optional<StallGuard> guard(std::in_place, options.argv);
   std::optional<Window> window;
   try {
-    window.emplace(options.size, settings.window);
+    window.emplace(options.size, remembered.settings.window);
   } catch (const gl::Error& error) {
     guard.reset();
     reconsider_offload(options, machine, false);
@@ -99,54 +146,51 @@ CommandLine run_window(const Options& options) {
   reconsider_offload(options, machine, true);
   if (machine.has_gpu() && !options.device) config.execution.device = cuda_device_of_context().value_or(0);
   const Capabilities capabilities =
-      Capabilities::probe(machine, window->info(), config.execution.device, options.disabled);
+      probe_capabilities(machine, window->info(), config.execution.device, options.disabled);
   fit_to_display(config, capabilities);
-
-  FrameLoop loop(capabilities, *window, config, Timing::live);
   explain_view(options.view, config);
   if (!remembered.problem.empty()) remark(remembered.problem);
-  loop.viewer().view = options.view;
-  bool& high_contrast = loop.viewer().view.style.high_contrast;
-  high_contrast = high_contrast || settings.high_contrast;
-  if (!settings.overlay) loop.post("H shows the overlay.");
-  if (const auto explanation = guard->explanation()) loop.post(*explanation);
-  Show show(loop, settings, options.kiosk);
-  if (opened.scene) show.documents.adopt({options.file.value(), {.columns = options.columns}, opened});
-  show.documents.question = question;
-  show.holder.set_on(options.hold_rate);
-  if (options.tour) show.tour.start();
-  ui::Overlay overlay(loop, show, &*window);
-  loop.trace_to(trace.get());
-  overlay.laboratory().show_recording = options.recording;
-  for (const std::string& file : options.sweep_files) overlay.laboratory().add_file(file);
-  loop.frame(&overlay);  // a count that does not fit is refused here, before anything shows
-  if (options.lesson) show.lecture.open(*options.lesson);
+
+  Application app(capabilities, *window, config,
+                  {.kiosk = options.kiosk, .settings = remembered.settings, .view = options.view});
+  apply_start(app, options, start);
+  if (const auto explanation = guard->explanation()) app.notices.post(*explanation);
+  app.profiler.trace_to(trace.get());
+  ui::Overlay overlay(app, &*window);
+  app.tick(&overlay);  // a count that does not fit is refused here, before anything is shown
+  if (options.lesson) app.lecture.open(*options.lesson);
   window->show();
   window->set_fullscreen(options.fullscreen);
+
   const StallGuard::Describe describe = [&](const SimulationConfig& again) {
-    CommandLine words = relaunch_words(options, again, show.documents.last());
+    CommandLine words = relaunch_words(options.argv[0], again, app.documents.last());
     const gl::Size size = window->windowed_size();
     words.push_back(fmt::format("--size={}x{}", std::max(size.width, 1), std::max(size.height, 1)));
     if (window->fullscreen()) words.emplace_back("--fullscreen");
+    if (options.kiosk) words.emplace_back("--kiosk");
     return words;
   };
-  play_until_closed(options, *window, loop, show, overlay, [&] { guard->note_frame(loop, describe); });
+  play_until_closed(*window, app, overlay, [&] { guard->note_frame(app.runner, window->size(), describe); });
   guard.reset();
-  show.recording.stop();
-  settings.window = window->windowed_size();
-  settings.high_contrast = high_contrast;
+  app.finish();
+  // The window may have closed before these could be read.
+  for (const Notice& notice : app.notices.all()) {
+    if (notice.text.starts_with("Not saved") || notice.text.starts_with("Not recorded")) remark(notice.text);
+  }
+
+  remembered.settings = app.settings;
+  remembered.settings.window = window->windowed_size();
+  remembered.settings.high_contrast = app.viewport.controls.options.style.high_contrast;
   remembered.save();
   if (!remembered.problem.empty()) remark(remembered.problem);
   trace.save();
-  if (!show.relaunch) return {};
-  SimulationConfig lost = loop.lost_on_gpu().value();
+  if (!app.controls.relaunch_requested) return {};
+  SimulationConfig lost = app.runner.lost_on_gpu().value();
   lost.execution.backend = Backend::gpu;
   return describe(lost);
 }
 
-}  // namespace
-
-void open_window(const Options& options) {
+void open_window(const WindowOptions& options) {
   if (!platform::has_display()) {
     run_without_display(options, "there is no display");
     return;
@@ -155,6 +199,17 @@ void open_window(const Options& options) {
   if (words.empty()) return;
   relaunch(words, std::array{platform::Variable{stalled_variable, nullptr}});
   throw std::runtime_error(cannot_relaunch);
+}
+
+}  // namespace
+
+Command window_command(char** argv) {
+  WindowOptions defaults;
+  defaults.argv = argv;
+  return make_command(
+      "",
+      "Motes: a particle simulator that shows where a frame's time goes. With no command it opens the window.",
+      declare_window, open_window, defaults);
 }
 
 }  // namespace motes::cli

@@ -4,6 +4,7 @@
 
 #include "app/lab/roofline.hpp"
 #include "app/metrics/frame_profiler.hpp"
+#include "app/viewport/vertex_transfer.hpp"
 #include "sim/base/text.hpp"
 
 namespace motes {
@@ -21,8 +22,7 @@ Measurement::Measurement(const Capabilities& capabilities, const Case& of, Simul
     : config_(std::move(config)),
       trace_(trace),
       buffers_(capabilities.has_opengl() ? std::make_unique<VertexBuffers>(capabilities.opengl) : nullptr),
-      pipeline_(buffers_.get(), capabilities.draws_on_device,
-                [](const std::function<void()>& call) { call(); }),
+      pipeline_(std::make_unique<VertexTransfer>(buffers_.get(), capabilities.draws_on_device)),
       sampler_(budget_ms) {
   point_.of = of;
   point_.count = config_.count;
@@ -30,16 +30,16 @@ Measurement::Measurement(const Capabilities& capabilities, const Case& of, Simul
 }
 
 bool Measurement::set_up(double slice_ms) {
-  if (pipeline_.settled_on(config_)) return true;
+  if (pipeline_.is_ready_for(config_)) return true;
   const double begin_ms = now_ms();
   const std::int64_t made = pipeline_.simulation().state().count;
   pipeline_.control().cancel_after(std::max(slice_ms, least_slice_ms_));
-  pipeline_.run({.config = config_});
+  pipeline_.run(AdvanceJob{.config = config_});
   pipeline_.control().reset();
   point_.allocation_ms += now_ms() - begin_ms;
   // Planning the particles starts anew in each slice, and may take all of it.
   if (pipeline_.simulation().state().count == made) least_slice_ms_ = 2 * (now_ms() - begin_ms);
-  return pipeline_.settled_on(config_);
+  return pipeline_.is_ready_for(config_);
 }
 
 bool Measurement::advance(double slice_ms) {
@@ -47,7 +47,7 @@ bool Measurement::advance(double slice_ms) {
   if (!set_up(slice_ms)) return false;
   // Whatever ran since the last slice has taken over the caches. That matters only to short steps.
   if (!sampler_.samples().empty() && sampler_.samples().back() < 5)
-    pipeline_.run({.config = config_, .steps = config_.execution.steps_per_transfer});
+    pipeline_.run(AdvanceJob{.config = config_, .steps = config_.execution.steps_per_transfer});
   do {
     sample();
   } while (!sampler_.done() && now_ms() < until_ms);
@@ -58,15 +58,15 @@ bool Measurement::advance(double slice_ms) {
 void Measurement::sample() {
   const int steps = config_.execution.steps_per_transfer;
   const double begin_ms = now_ms();
-  const JobResult outcome = pipeline_.run({.config = config_, .steps = steps});
+  const StepBatch batch = pipeline_.run(AdvanceJob{.config = config_, .steps = steps}).batch;
   const double cost_ms = now_ms() - begin_ms;
-  if (point_.first_step_ms == 0) point_.first_step_ms = outcome.steps.front().ms();
+  if (point_.first_step_ms == 0) point_.first_step_ms = batch.steps.front().ms();
   double ms = 0;
-  for (const TimedStep& step : outcome.steps) ms += step.ms() / steps;
+  for (const TimedStep& step : batch.steps) ms += step.ms() / steps;
   if (!sampler_.offer(rounded(ms), cost_ms)) return;
 
   StageBreakdown all;
-  for (const TimedStep& step : outcome.steps) {
+  for (const TimedStep& step : batch.steps) {
     all.stages += step.stages();
     add_by_task(all.tasks, step.spans);
     if (trace_ != nullptr) trace_->add(step.spans);

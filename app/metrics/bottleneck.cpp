@@ -16,7 +16,7 @@ std::string format_rate(const Work& work, double ms) {
 
 std::string describe_resolution(const SimulationConfig& config) {
   const Resolution resolution = config.resolution();
-  return fmt::format("Radius {:.3g}. A frame is {} sub-step{} of {:.3g}.", resolution.radius,
+  return fmt::format("Particle radius {:.3g}. Each frame takes {} sub-step{} of {:.3g}.", resolution.radius,
                      resolution.sub_steps, resolution.sub_steps == 1 ? "" : "s", config.step_length());
 }
 
@@ -42,14 +42,13 @@ std::string describe_bottleneck(const Metrics& metrics, const FrameConditions& f
 
   std::string cause = fmt::format("the {} kernel", facts.execution.on_gpu() ? "GPU" : "CPU");
   if (largest == transfers)
-    cause =
-        facts.execution.uses(Transfer::interop) ? "handing buffers between CUDA and OpenGL" : "copying data";
+    cause = facts.execution.uses(Transfer::interop) ? "mapping the vertex buffers for CUDA" : "copying data";
   if (largest == drawing) cause = facts.software_drawing ? "drawing in software" : "drawing";
 
   if (metrics.long_step) {
     return fmt::format(
-        "A step outlasts a frame, and {} is {} of it.{}", cause, percent(largest),
-        facts.drawing_shares_processor ? " Redrawing shares its processor, so this time reads high." : "");
+        "A step takes longer than a frame, and {} is {} of it.{}", cause, percent(largest),
+        facts.drawing_shares_processor ? " Redrawing shares its processor, which inflates this time." : "");
   }
   if (busy < 0.6 * stages.total()) {
     return fmt::format("There is time to spare: the frame is {} waiting. Its largest cost is {}.",

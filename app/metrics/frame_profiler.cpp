@@ -20,26 +20,35 @@ StageBreakdown breakdown_of(const TimedStep& step) {
   return breakdown;
 }
 
-void FrameProfiler::add_job(const JobResult& outcome, bool within_frame) {
+void FrameProfiler::add_spans(std::span<const Span> spans) {
+  spans_.insert(spans_.end(), spans.begin(), spans.end());
+  if (trace_ != nullptr) trace_->add(spans);
+}
+
+void FrameProfiler::add_steps(const StepBatch& batch, bool within_frame) {
   const auto add = [&](std::span<const Span> spans) {
     for (const Span& span : spans) {
       if (within_frame || span.track == Track::window) spans_.push_back(span);
     }
   };
-  add(outcome.preparation);
-  for (const TimedStep& step : outcome.steps) add(step.spans);
-  if (!outcome.delivered || outcome.steps.empty()) return;
+  add(batch.preparation);
+  for (const TimedStep& step : batch.steps) {
+    add(step.spans);
+    if (trace_ != nullptr) trace_->add(step.spans);
+  }
+  if (!batch.has_new_state()) return;
 
   frame_has_state_ = true;
-  for (const TimedStep& step : outcome.steps) states_.step_ms.push_back(step.ms());
+  for (const TimedStep& step : batch.steps) states_.step_ms.push_back(step.ms());
   metrics_.long_step.reset();
-  // Making the particles can outlast a frame too, and is no reason to call the step long.
-  if (!within_frame && (!outcome.changed || outcome.steps.back().ms() > 30))
-    metrics_.long_step = breakdown_of(outcome.steps.back());
+  // Generating the particles can outlast a frame too, and is no reason to call the step long.
+  if (!within_frame && (!batch.reconfigured || batch.steps.back().ms() > 30))
+    metrics_.long_step = breakdown_of(batch.steps.back());
 }
 
 void FrameProfiler::end_frame(double begin_ms, double end_ms) {
-  open_frames_.push_back({begin_ms, end_ms});
+  if (trace_ != nullptr) trace_->add_frame(begin_ms, end_ms);
+  pending_frames_.push_back({begin_ms, end_ms});
   // Recorded frames have gaps between them, for encoding, which are not the frame's time.
   if (refresh_ms_ == 0) states_.since_ms = begin_ms;
   if (std::exchange(frame_has_state_, false)) count_state(end_ms);
@@ -57,10 +66,11 @@ void FrameProfiler::count_state(double now_ms) {
   states_ = {now_ms, 0, {}};
 }
 
-std::vector<StageBreakdown> FrameProfiler::settle(double complete_until_ms) {
+std::vector<StageBreakdown> FrameProfiler::collect(double complete_until_ms) {
   std::vector<StageBreakdown> breakdowns;
-  for (; !open_frames_.empty() && open_frames_.front().end_ms <= complete_until_ms; open_frames_.pop_front()) {
-    const OpenFrame frame = open_frames_.front();
+  for (; !pending_frames_.empty() && pending_frames_.front().end_ms <= complete_until_ms;
+       pending_frames_.pop_front()) {
+    const PendingFrame frame = pending_frames_.front();
     std::erase_if(spans_, [&](const Span& span) { return span.end_ms < frame.begin_ms; });
     StageBreakdown& breakdown =
         breakdowns.emplace_back(StageBreakdown{attribute_to_stages(spans_, frame.begin_ms, frame.end_ms), {}});
@@ -68,22 +78,22 @@ std::vector<StageBreakdown> FrameProfiler::settle(double complete_until_ms) {
     const auto ended =
         std::ranges::stable_partition(spans_, [&](const Span& span) { return span.end_ms > frame.end_ms; });
     add_by_task(breakdown.tasks, ended);
-    if (frame.begin_ms >= forgotten_until_ms_) {
-      closed_.stages += breakdown.stages;
-      add_by_task(closed_.tasks, ended);
-      ++closed_count_;
+    if (frame.begin_ms >= cleared_at_ms_) {
+      sum_.stages += breakdown.stages;
+      add_by_task(sum_.tasks, ended);
+      ++summed_frames_;
     }
     spans_.erase(ended.begin(), ended.end());
     history_.push_back(breakdown.stages);
     if (history_.size() > history_length) history_.pop_front();
   }
-  if (closed_count_ > 0 && (closed_.ms() >= refresh_ms_ || metrics_.frame.ms() == 0)) publish_frames();
+  if (summed_frames_ > 0 && (sum_.ms() >= refresh_ms_ || metrics_.frame.ms() == 0)) update_frame_metrics();
   return breakdowns;
 }
 
-void FrameProfiler::publish_frames() {
-  const double each = 1.0 / std::exchange(closed_count_, 0);
-  StageBreakdown& frame = metrics_.frame = std::exchange(closed_, {});
+void FrameProfiler::update_frame_metrics() {
+  const double each = 1.0 / std::exchange(summed_frames_, 0);
+  StageBreakdown& frame = metrics_.frame = std::exchange(sum_, {});
   frame.stages = frame.stages * each;
   for (TaskTotal& total : frame.tasks) {
     total.ms *= each;
@@ -92,12 +102,12 @@ void FrameProfiler::publish_frames() {
   metrics_.redraws_per_second = 1000 / frame.ms();
 }
 
-void FrameProfiler::forget() {
+void FrameProfiler::clear_metrics() {
   metrics_ = {};
   states_ = {};
-  closed_ = {};
-  closed_count_ = 0;
-  forgotten_until_ms_ = now_ms();
+  sum_ = {};
+  summed_frames_ = 0;
+  cleared_at_ms_ = now_ms();
 }
 
 }  // namespace motes

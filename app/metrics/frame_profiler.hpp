@@ -2,13 +2,15 @@
 
 #include <deque>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "app/runner/pipeline.hpp"
+#include "app/metrics/timed_step.hpp"
+#include "app/metrics/trace.hpp"
 
 namespace motes {
 
-// A stretch of wall time, with every instant given to one stage.
+// An interval of wall time, with every instant attributed to exactly one stage.
 struct StageBreakdown {
   StageTimes stages;
   std::vector<TaskTotal> tasks;
@@ -19,21 +21,22 @@ struct StageBreakdown {
 
 StageBreakdown breakdown_of(const TimedStep& step);
 
-// The figures on show. They are averages that change a few times a second, so that they can be read.
+// The figures that the overlay shows. They are averages, updated a few times per second so that they can be
+// read.
 struct Metrics {
   StageBreakdown frame;
-  std::optional<StageBreakdown> long_step;  // the last step, if steps are outlasting frames
-  std::optional<double> fps;                // new states a second
+  std::optional<StageBreakdown> long_step;  // the last step, if steps take longer than frames
+  std::optional<double> fps;                // new states per second
   std::optional<double> step_ms;
   double steps_per_second = 0;
   double redraws_per_second = 0;
 
-  // Where the step's own stages are to be found.
+  // The breakdown that contains the step's own stages.
   [[nodiscard]] const StageBreakdown& stepping() const { return long_step ? *long_step : frame; }
 };
 
-// Turns spans into frames' accounts, and those into metrics. A frame is closed only when its last timer
-// query has come in, which may be some frames later.
+// Turns spans into a breakdown of each frame, and those into metrics. A frame's breakdown is made only when its
+// last OpenGL timer query has a result, which may be some frames later.
 class FrameProfiler {
  public:
   static constexpr std::size_t history_length = 150;
@@ -41,26 +44,29 @@ class FrameProfiler {
   // With a `refresh_ms` of 0, the metrics are those of each frame alone.
   explicit FrameProfiler(double refresh_ms) : refresh_ms_(refresh_ms) {}
 
-  void add_spans(std::span<const Span> spans) { spans_.insert(spans_.end(), spans.begin(), spans.end()); }
+  // All that is added from now on goes to `trace` too. It may be null.
+  void trace_to(Trace* trace) { trace_ = trace; }
 
-  // A job that began in an earlier frame gets an account of its own, and stays out of the frame's.
-  void add_job(const JobResult& outcome, bool within_frame);
+  void add_spans(std::span<const Span> spans);
+
+  // Steps that began in an earlier frame get a breakdown of their own, and stay out of the frame's.
+  void add_steps(const StepBatch& batch, bool within_frame);
   void end_frame(double begin_ms, double end_ms);
 
-  // Closes the frames that ended before `complete_until_ms`, and returns their accounts.
-  std::vector<StageBreakdown> settle(double complete_until_ms);
+  // Returns the breakdowns of the frames that ended before `complete_until_ms` and have not been returned yet.
+  std::vector<StageBreakdown> collect(double complete_until_ms);
 
-  // After a change that makes the figures so far untrue.
-  void forget();
+  // Call after a change that makes the figures so far misleading.
+  void clear_metrics();
 
   [[nodiscard]] const Metrics& metrics() const { return metrics_; }
   [[nodiscard]] const std::deque<StageTimes>& history() const { return history_; }
 
  private:
-  struct OpenFrame {
+  struct PendingFrame {
     double begin_ms, end_ms;
   };
-  // Since the rate was last published.
+  // The new states since the frame rate was last updated.
   struct States {
     std::optional<double> since_ms;
     int count = 0;
@@ -68,14 +74,15 @@ class FrameProfiler {
   };
 
   void count_state(double now_ms);
-  void publish_frames();
+  void update_frame_metrics();
 
   double refresh_ms_;
+  Trace* trace_ = nullptr;
   std::vector<Span> spans_;
-  std::deque<OpenFrame> open_frames_;
-  StageBreakdown closed_;
-  int closed_count_ = 0;
-  double forgotten_until_ms_ = 0;
+  std::deque<PendingFrame> pending_frames_;
+  StageBreakdown sum_;  // of the frames collected since the metrics were last updated
+  int summed_frames_ = 0;
+  double cleared_at_ms_ = 0;
   bool frame_has_state_ = false;
   States states_;
   Metrics metrics_;

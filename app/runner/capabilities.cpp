@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "render/interop.hpp"
 #include "sim/base/text.hpp"
 
 namespace motes {
@@ -12,23 +11,6 @@ Machine detect_machine(const Disabled& disabled, bool wants_gpu) {
   Machine machine = Machine::detect(wants_gpu && !disabled.cuda);
   if (disabled.cuda) machine.gpus.limitation = {"CUDA was turned off by --disable", "Run without that option."};
   return machine;
-}
-
-Capabilities Capabilities::probe(const Machine& machine, const gl::Info& opengl, int device,
-                                 const Disabled& disabled) {
-  Capabilities found{machine,
-                     opengl,
-                     {opengl.compute && !disabled.compute_shaders, opengl.software && !disabled.cpu_drawing},
-                     false,
-                     std::nullopt};
-  if (!machine.has_gpu()) {
-    found.no_interop = machine.gpus.limitation;
-    return found;
-  }
-  found.draws_on_device = cuda_device_of_context() == device;
-  found.no_interop = disabled.interop ? Limitation{"it was turned off by --disable", "Run without that option."}
-                                      : try_interop(opengl, device);
-  return found;
 }
 
 ExecutionConfig Capabilities::nearest_supported(ExecutionConfig execution) const {

@@ -7,7 +7,7 @@
 
 namespace motes {
 
-// What the user has turned off, to see how Motes does without it.
+// What the user has turned off with --disable, to see how Motes does without it.
 struct Disabled {
   bool cuda = false;
   bool interop = false;
@@ -16,17 +16,13 @@ struct Disabled {
   bool stage_timers = false;
 };
 
-// What works here, and why the rest does not.
+// What works on this machine, and why the rest does not. `probe_capabilities` finds out.
 struct Capabilities {
   Machine machine;
   gl::Info opengl;
   RenderFeatures features;
-  bool draws_on_device = false;  // OpenGL's memory is the CUDA device's
+  bool draws_on_device = false;  // OpenGL runs on the CUDA device
   std::optional<Limitation> no_interop;
-
-  // Needs a current context.
-  static Capabilities probe(const Machine& machine, const gl::Info& opengl, int device,
-                            const Disabled& disabled);
 
   static Capabilities without_opengl(const Machine& machine) {
     return {machine, {}, {}, false, Limitation{"there is no OpenGL", ""}};
@@ -34,17 +30,17 @@ struct Capabilities {
 
   [[nodiscard]] bool has_opengl() const { return !opengl.renderer.empty(); }
 
-  // The nearest path that works: pinned copies in place of interop, if need be.
+  // Replaces interop by copies through pinned memory if there is no interop.
   [[nodiscard]] ExecutionConfig nearest_supported(ExecutionConfig execution) const;
 };
 
 Machine detect_machine(const Disabled& disabled, bool wants_gpu);
 
-// A count that this path steps, and this renderer draws, with time to spare at 60 frames a second.
+// A count that can be stepped and drawn at 60 frames per second, with time to spare.
 std::int64_t default_count(const Capabilities& capabilities, const Model& model,
                            const ExecutionConfig& execution);
 
-// For when the GPU has failed: with no more particles than are comfortable there, where the count can change.
+// For when the GPU has failed. Where the count can change, it is reduced to the CPU's default.
 SimulationConfig moved_to_cpu(const Capabilities& capabilities, SimulationConfig config);
 
 }  // namespace motes

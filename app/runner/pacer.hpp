@@ -8,7 +8,7 @@ namespace motes {
 // Ties simulated time to the wall clock, so that a scene runs alike at any refresh rate.
 class Pacer {
  public:
-  // Owes one step from now on, and nothing for the time before.
+  // One step is due now, and none for the time before.
   void restart(double now_ms) {
     last_ms_ = now_ms;
     owed_ = 1;
@@ -19,7 +19,7 @@ class Pacer {
     return last_ms_ + (0.5 - owed_) * 1000 / steps_per_second;
   }
 
-  // How many steps to take now: at least one. What cannot be afforded is forgiven, which is slow motion.
+  // How many steps to take now: at least one. Steps that cannot be afforded are dropped: slow motion.
   int take(double now_ms, double steps_per_second, int affordable) {
     owed_ += (now_ms - last_ms_) * steps_per_second / 1000;
     last_ms_ = now_ms;

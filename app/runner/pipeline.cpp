@@ -2,47 +2,49 @@
 
 #include <algorithm>
 
+#include "sim/base/text.hpp"
+#include "sim/scenes/save.hpp"
+
 namespace motes {
 
-std::optional<TimedStep> timed_step(Simulation& simulation, VertexSink* sink) {
-  const double begin = now_ms();
-  const bool whole = simulation.step(sink);
-  TimedStep step{begin, now_ms(), simulation.timeline().take()};
-  return whole ? std::optional(std::move(step)) : std::nullopt;
+std::string describe_saved(const std::filesystem::path& path, const SimulationConfig& config) {
+  std::string text = "Saved " + quote(std::filesystem::absolute(path).string()) + ".";
+  for (const std::string& caution : check_saving(path, config)) text += "\n" + caution;
+  return text;
 }
 
-bool Pipeline::change_to(const Job& order) {
-  const SimulationConfig& config = order.config;
-  const MemoryUse each =
-      Simulation::bytes_per_particle(config) + transfer_.bytes_per_particle(config.execution);
+bool Pipeline::reconfigure(const AdvanceJob& job) {
+  const SimulationConfig& config = job.config;
+  const MemoryUse per_particle =
+      Simulation::bytes_per_particle(config) + output_->bytes_per_particle(config.execution);
   const MemoryBudget budget =
-      MemoryBudget::measure(each, simulation_.memory() + transfer_.memory(), config.execution.device);
-  // What is running already fits, however much other programs have taken since.
-  const SimulationConfig& present = simulation_.config();
-  const bool no_larger = settled_ && config.count <= present.count && config.execution == present.execution &&
-                         config.precision == present.precision && &config.model() == &present.model();
+      MemoryBudget::measure(per_particle, simulation_.memory() + output_->memory(), config.execution.device);
+  // What is running already fits, however much memory other programs have taken since.
+  const SimulationConfig& current = simulation_.config();
+  const bool no_larger = ready_ && config.count <= current.count && config.execution == current.execution &&
+                         config.precision == current.precision && &config.model() == &current.model();
   if (!no_larger) budget.require(config.count);
   const std::int64_t largest = std::max(budget.largest_count(), config.count);
-  const std::int64_t spare_up_to = order.leave_room ? largest : 0;
-  on_gl_thread_([&] { room_.largest_count = largest; });
+  const std::int64_t spare_up_to = job.interactive ? largest : 0;
+  on_gl_thread_([&] { memory_.largest_count = largest; });
 
-  settled_ = false;
-  if (order.restart) simulation_.reset();
-  transfer_.trim(config);
+  ready_ = false;
+  if (job.reset) simulation_.reset();
+  output_->trim(config);
   if (!simulation_.apply(config, spare_up_to)) return false;
-  transfer_.reserve(config, spare_up_to);
-  if (order.warm_up_ms > 0) simulation_.warm_up(order.warm_up_ms, &transfer_);
-  on_gl_thread_([&] { recount_memory(); });
-  settled_ = true;
+  output_->reserve(config, spare_up_to);
+  if (job.warm_up_ms > 0) simulation_.warm_up(job.warm_up_ms, output_.get());
+  on_gl_thread_([&] { update_memory_use(); });
+  ready_ = true;
   return true;
 }
 
-std::optional<std::int64_t> Pipeline::particle_to_follow(const Query& inquiry, bool started_again) {
-  if (inquiry.pick) return simulation_.pick(*inquiry.pick);
-  return !started_again && inquiry.follow < simulation_.config().count ? inquiry.follow : std::nullopt;
+std::optional<std::int64_t> Pipeline::particle_to_follow(const Query& query, bool was_reset) {
+  if (query.pick) return simulation_.pick(*query.pick);
+  return !was_reset && query.follow < simulation_.config().count ? query.follow : std::nullopt;
 }
 
-// It looks four times a second, or less often if that would take over half a per cent of the time.
+// Checks four times per second, or less often if that would take over half a per cent of the time.
 bool Pipeline::still_finite() {
   const double begin_ms = now_ms();
   if (begin_ms < next_check_ms_) return true;
@@ -51,44 +53,51 @@ bool Pipeline::still_finite() {
   return finite;
 }
 
-JobResult Pipeline::run(const Job& order) {
+AdvanceResult Pipeline::run(const AdvanceJob& job) {
   simulation_.timeline().take();
-  simulation_.set_user_input(order.user_input);
-  JobResult outcome;
-  outcome.changed = order.restart || !settled_on(order.config);
-  if (outcome.changed && !change_to(order)) return outcome;
-  if (order.check_accuracy) {
-    outcome.accuracy = accuracy_.measure(simulation_);
-    return outcome;
-  }
-  if (order.errand) {
-    outcome.errand_report = order.errand(simulation_);
-    return outcome;
-  }
-  // A fresh start is shown at once: its first step may take minutes.
-  const bool fresh = outcome.changed && simulation_.time() == simulation_.start_time();
-  if (order.steps == 0 || fresh) simulation_.pack(transfer_);
-  const bool primed = (order.steps == 0 && order.warm_up_ms == 0) || simulation_.prime();
-  outcome.preparation = simulation_.timeline().take();
-  if (!primed) return outcome;
+  simulation_.set_user_input(job.user_input);
+  AdvanceResult result;
+  StepBatch& batch = result.batch;
+  batch.reconfigured = job.reset || !is_ready_for(job.config);
+  if (batch.reconfigured && !reconfigure(job)) return result;
 
-  const std::optional<std::int64_t> followed = particle_to_follow(order.inquiry, fresh);
-  QueryResult& answers = outcome.answers;
-  for (int k = 1; k <= order.steps; ++k) {
-    if (followed && k == order.steps) answers.followed = read_particle(simulation_, *followed, std::nullopt);
-    auto step = timed_step(simulation_, k == order.steps ? &transfer_ : nullptr);
+  // The initial state is shown at once, because its first step may take minutes.
+  const bool at_start = batch.reconfigured && simulation_.time() == simulation_.start_time();
+  if (job.steps == 0 || at_start) simulation_.pack(*output_);
+  has_written_vertices_ = true;
+  const bool primed = (job.steps == 0 && job.warm_up_ms == 0) || simulation_.prime();
+  batch.preparation = simulation_.timeline().take();
+  if (!primed) return result;
+
+  const std::optional<std::int64_t> followed = particle_to_follow(job.query, at_start);
+  QueryResult& answer = result.query_result;
+  for (int k = 1; k <= job.steps; ++k) {
+    const bool last = k == job.steps;
+    if (followed && last) answer.followed = read_particle(simulation_, *followed, std::nullopt);
+    auto step = timed_step(simulation_, last ? output_.get() : nullptr);
     if (!step) {
-      settled_ = simulation_.ready();
-      return outcome;
+      ready_ = simulation_.ready();
+      return result;
     }
-    outcome.steps.push_back(std::move(*step));
+    batch.steps.push_back(std::move(*step));
   }
-  if (followed) answers.followed = read_particle(simulation_, *followed, answers.followed);
-  if (order.inquiry.outline) answers.outline = simulation_.outline();
-  if (order.inquiry.extent) answers.extent = extent_of(simulation_);
-  outcome.finite = !order.check_finite || order.steps == 0 || still_finite();
-  outcome.delivered = true;
-  return outcome;
+  answer.serial = job.query.serial;
+  if (followed) answer.followed = read_particle(simulation_, *followed, answer.followed);
+  if (job.query.outline) answer.outline = simulation_.outline();
+  if (job.query.extent) answer.extent = extent_of(simulation_);
+  result.finite = !job.interactive || job.steps == 0 || still_finite();
+  batch.complete = true;
+  return result;
+}
+
+std::optional<Accuracy> Pipeline::run(const AccuracyJob& /*job*/) {
+  return accuracy_.measure(simulation_);
+}
+
+SaveResult Pipeline::run(const SaveJob& job) {
+  SaveResult result{describe_saved(job.path, job.config)};
+  save(job.path, simulation_, job.config, job.viewpoint);
+  return result;
 }
 
 }  // namespace motes

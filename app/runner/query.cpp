@@ -23,13 +23,13 @@ Extent extent_of(const Simulation& simulation) {
   std::vector<Body> sample = simulation.sample();
   std::erase_if(sample, [](const Body& body) { return !std::isfinite(length(body.position)); });
   if (sample.empty()) return {};
-  // Runaways are left out of a cloud, but not out of a handful of planets.
-  const double spared = sample.size() > 32 ? 0.04 : 0;
+  // Outliers are ignored among many particles, but not among a few planets.
+  const double ignored = sample.size() > 32 ? 0.04 : 0;
   const auto spread = [&](const auto& quantity) {
     std::vector<double> values(sample.size());
     std::ranges::transform(sample, values.begin(), quantity);
     std::ranges::sort(values);
-    return std::pair{quantile(values, spared), quantile(values, 1 - spared)};
+    return std::pair{quantile(values, ignored), quantile(values, 1 - ignored)};
   };
   Extent extent;
   for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {

@@ -1,38 +1,42 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "sim/simulation/simulation.hpp"
 
-// What the window wants to know of the particles besides their picture. It is asked between steps.
 namespace motes {
 
+// What the view needs to know about the particles besides their vertices. It is answered between steps.
 struct Query {
+  std::uint64_t serial = 0;  // lets the view ignore the result of a query that it has replaced since
   std::optional<Ray> pick = {};
-  std::optional<std::int64_t> follow = {};  // an id
+  std::optional<std::int64_t> follow = {};  // a particle's id
   bool outline = false;
   bool extent = false;
 };
 
 struct FollowedParticle {
   std::int64_t id = 0;
-  Vec3d place{};               // in internal units
-  Body body{};                 // in the user's
-  std::optional<Vec3d> force;  // mass times the last step's change of velocity, over its length
+  Vec3d position{};            // in internal units
+  Body body{};                 // in the user's units
+  std::optional<Vec3d> force;  // mass times the last step's change of velocity, divided by the step's length
 };
 
+// A sphere around nearly all the particles, in internal units.
 struct Extent {
   Vec3d centre{};
   double radius = 0;
 };
 
 struct QueryResult {
+  std::uint64_t serial = 0;
   std::optional<FollowedParticle> followed;
   Outline outline;
-  std::optional<Extent> extent;  // of nearly all the particles, in internal units
+  std::optional<Extent> extent;
 };
 
-// `before` is the same particle a step ago, if a step was taken.
+// `before` is the same particle one step earlier, if a step was taken.
 FollowedParticle read_particle(Simulation& simulation, std::int64_t id,
                                const std::optional<FollowedParticle>& before);
 

@@ -34,7 +34,6 @@ Worker::~Worker() {
 void Worker::start(std::function<void()> job) {
   const std::scoped_lock lock(mutex_);
   job_ = std::move(job);
-  busy_ = true;
   changed_.notify_all();
 }
 
@@ -52,17 +51,33 @@ void Worker::run() {
 bool Worker::serve_until(double deadline_ms) {
   std::unique_lock lock(mutex_);
   while (job_) {
-    if (call_ != nullptr) {
-      call_error_ = attempt_unlocked(lock, *call_);
-      call_ = nullptr;
-      changed_.notify_all();
-    }
+    answer_call(lock);
     const double left_ms = deadline_ms - now_ms();
     if (left_ms <= 0) return false;
     changed_.wait_for(lock, std::chrono::duration<double, std::milli>(std::min(left_ms, 1000.0)),
                       [&] { return !job_ || call_ != nullptr; });
   }
-  busy_ = false;
+  return end_job();
+}
+
+bool Worker::serve_until_waiting(double deadline_ms) {
+  std::unique_lock lock(mutex_);
+  while (job_) {
+    answer_call(lock);
+    changed_.wait(lock, [&] { return !job_ || call_ != nullptr; });
+    if (job_ && now_ms() >= deadline_ms) return false;
+  }
+  return end_job();
+}
+
+void Worker::answer_call(std::unique_lock<std::mutex>& lock) {
+  if (call_ == nullptr) return;
+  call_error_ = attempt_unlocked(lock, *call_);
+  call_ = nullptr;
+  changed_.notify_all();
+}
+
+bool Worker::end_job() {
   if (job_error_) std::rethrow_exception(std::exchange(job_error_, nullptr));
   return true;
 }

@@ -16,7 +16,8 @@ inline void call_directly(const std::function<void()>& call) {
   call();
 }
 
-// A thread that runs one job at a time, and may borrow its owner's thread for what only that can do: OpenGL.
+// A thread that runs one job at a time, and can have its owner's thread make the calls that only it can:
+// OpenGL's.
 class Worker {
  public:
   Worker() : thread_([this] { run(); }) {}
@@ -26,18 +27,21 @@ class Worker {
 
   void start(std::function<void()> job);
 
-  // From `start` until `serve_until` has seen the job end.
-  [[nodiscard]] bool busy() const { return busy_; }
-
   // Answers the job's calls until it ends (true) or the steady clock reaches the deadline. Rethrows what it
   // threw.
   bool serve_until(double deadline_ms);
+
+  // The same, but it returns false only while the job is waiting in `on_owner`, where it then stays until the
+  // next call. So the job runs only during this call.
+  bool serve_until_waiting(double deadline_ms);
 
   // Runs `call` on the owner's thread and waits for it. Rethrows what it threw.
   void on_owner(const std::function<void()>& call);
 
  private:
   void run();
+  void answer_call(std::unique_lock<std::mutex>& lock);
+  bool end_job();
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -45,7 +49,6 @@ class Worker {
   const std::function<void()>* call_ = nullptr;
   std::exception_ptr job_error_;
   std::exception_ptr call_error_;
-  bool busy_ = false;
   bool quitting_ = false;
   std::thread thread_;
 };

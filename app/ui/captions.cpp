@@ -24,15 +24,16 @@ Scale scale_of(Colouring colouring, const Scene& scene) {
       return {"Age, in lifetimes", {"0", "0.5", "1"}};
     case Colouring::density:
       if (!scene.physics.container)
-        return {"Particles per area of the picture, relative", {"1", "32", "1,000"}};
-      if (scene.view.look.material == Material::spheres) return {"Density, as neighbours", {"0", "6", "12"}};
-      return {"Density above rest, relative to the bottom's at the start", {"0", "0.5", "1"}};
+        return {"Particles per unit area of the image, relative", {"1", "32", "1,000"}};
+      if (scene.view.look.material == Material::spheres)
+        return {"Density, as the number of neighbours", {"0", "6", "12"}};
+      return {"Density above rest, relative to that at the bottom at the start", {"0", "0.5", "1"}};
     case Colouring::group:
-      return {scene.physics.container ? "The layer in which it started" : "The source that it came from", {}};
+      return {scene.physics.container ? "Each particle's initial layer" : "Each particle's source", {}};
     case Colouring::thread:
-      return {"The CPU thread that computed it. Colours repeat", {}};
+      return {"The CPU thread that computed each particle. Colours repeat", {}};
     default:
-      return {fmt::format("The CUDA {} that computed it. Colours repeat",
+      return {fmt::format("The CUDA {} that computed each particle. Colours repeat",
                           colouring == Colouring::warp || by_warp ? "warp" : "block"),
               {}};
   }
@@ -54,8 +55,7 @@ void centred(std::string_view words, ImU32 colour) {
 
 }  // namespace
 
-void build_legend(const FrameLoop& loop) {
-  const DisplayedState& shown = loop.displayed();
+void build_legend(const DisplayedState& shown) {
   const Scale scale = scale_of(shown.colouring, *shown.scene);
   const Look::Palette palette = palette_for(shown.colouring, shown.scene->view.look);
   const Font font(0.9F, false);
@@ -81,9 +81,9 @@ void build_legend(const FrameLoop& loop) {
   right_aligned(scale.labels[2], muted);
 }
 
-void build_held_counts(const FrameLoop& loop, const RateHolder& holder) {
-  const Machine& machine = loop.capabilities().machine;
-  const Backend running = loop.wanted().execution.backend;
+void build_held_counts(const SimulationRunner& runner, const FrameRateHolder& holder) {
+  const Machine& machine = runner.capabilities().machine;
+  const Backend running = runner.requested().execution.backend;
   const Backend slower =
       machine.has_gpu() && running != Backend::cpu_scalar ? Backend::cpu : Backend::cpu_scalar;
   const Backend faster = machine.has_gpu() ? Backend::gpu : Backend::cpu;
@@ -102,25 +102,26 @@ void build_held_counts(const FrameLoop& loop, const RateHolder& holder) {
     centred(label_of(execution), backend == running ? bright : muted);
     centred(count > 0 ? fmt::format("holds {} fps", held->search.target()) : "not measured yet", muted);
     tooltip(
-        "The most particles that were stepped and drawn at this rate. The rate is under 60 only on software "
-        "OpenGL, and where even 500 cannot be.");
+        "The largest number of particles that were stepped and drawn at this rate. The rate is under 60 only "
+        "on software "
+        "OpenGL, and where even 500 particles cannot reach it.");
   }
   ImGui::EndTable();
 }
 
-void build_tour_caption(const FrameLoop& loop, const Tour& tour) {
+void build_tour_caption(const SimulationRunner& runner, const Metrics& metrics, const Tour& tour) {
   {
     const Font font(1.35F, true);
     centred(tour.caption(), bright);
   }
-  const SimulationConfig& config = loop.running();
-  const auto& fps = loop.profiler().metrics().fps;
+  const SimulationConfig& config = runner.running();
+  const auto& fps = metrics.fps;
   centred(fmt::format("{} particles on {}{}", format_count(config.count),
-                      loop.capabilities().machine.describe(config.execution),
+                      runner.capabilities().machine.describe(config.execution),
                       fps ? fmt::format(", at {:.0f} fps", *fps) : ""),
           colour_of(config.execution));
   const Font font(0.82F, false);
-  centred("Touch anything to take over", muted);
+  centred("Press any key or move the mouse to take over", muted);
 }
 
 void build_recording_progress(Recording& recording, WidgetBounds& widget_bounds) {

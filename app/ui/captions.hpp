@@ -1,18 +1,19 @@
 #pragma once
 
-#include "app/application/show.hpp"
+#include "app/application/recording.hpp"
+#include "app/application/tour.hpp"
 #include "app/ui/widgets.hpp"
 
-// What stands under the particles.
+// The small panels at the bottom of the window.
 namespace motes::ui {
 
 // For colours other than the scene's own.
-void build_legend(const FrameLoop& loop);
+void build_legend(const DisplayedState& shown);
 
-// The counts that each processor holds, side by side.
-void build_held_counts(const FrameLoop& loop, const RateHolder& holder);
+// The counts at which each processor sustains the frame rate, side by side.
+void build_held_counts(const SimulationRunner& runner, const FrameRateHolder& holder);
 
-void build_tour_caption(const FrameLoop& loop, const Tour& tour);
+void build_tour_caption(const SimulationRunner& runner, const Metrics& metrics, const Tour& tour);
 void build_recording_progress(Recording& recording, WidgetBounds& widget_bounds);
 
 }  // namespace motes::ui

@@ -2,41 +2,40 @@
 
 #include <string>
 
-#include "app/application/show.hpp"
-#include "app/ui/file_page.hpp"
-#include "app/ui/gallery.hpp"
+#include "app/application/simulation_controls.hpp"
+#include "app/classroom/lecture.hpp"
+#include "app/ui/widgets.hpp"
 
 namespace motes::ui {
 
-// The left panel: what runs, and where.
+// The left panel's sections for where the simulation runs, its particle count, and its playback.
 class ControlsPanel {
  public:
-  ControlsPanel(FrameLoop& loop, Show& show, Gallery& gallery, FilePage& files, WidgetBounds& widget_bounds);
-
-  bool showing_keys = false;
+  ControlsPanel(SimulationRunner& runner, SimulationControls& controls, FrameRateHolder& holder,
+                Lecture& lecture, bool kiosk, WidgetBounds& widget_bounds)
+      : runner_(&runner),
+        controls_(&controls),
+        holder_(&holder),
+        lecture_(&lecture),
+        kiosk_(kiosk),
+        widget_bounds_(&widget_bounds) {}
 
   void build();
-  void toggle_processor();
 
  private:
-  void scene_chooser();
-  void file_buttons();
-  void document_details();
-  void model_switch();
   void processor_switch();
   void cpu_options();
   void transfer_options();
   void count_slider();
   void hold_switch();
   void playback();
-  void set_backend(Backend backend);
 
-  FrameLoop* loop_;
-  Show* show_;
-  Gallery* gallery_;
-  FilePage* files_;
+  SimulationRunner* runner_;
+  SimulationControls* controls_;
+  FrameRateHolder* holder_;
+  Lecture* lecture_;
+  bool kiosk_;
   WidgetBounds* widget_bounds_;
-  Backend cpu_backend_ = Backend::cpu;  // the one that the switch returns to
   std::string typed_count_;
   bool typing_ = false;
 };

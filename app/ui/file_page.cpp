@@ -14,23 +14,22 @@ namespace fs = std::filesystem;
 
 // In the order of SaveFormat.
 constexpr std::array<std::array<std::string_view, 2>, save_extensions.size()> save_choices{
-    {{"Scene", "The set-up and the camera, as text that you can edit. It starts from the beginning."},
-     {"Snapshot", "The whole state, to go on from this instant."},
-     {"CSV", "The particles now, for a spreadsheet or a script."},
-     {"PLY", "The particles now, for MeshLab, Blender or CloudCompare."},
-     {"VTK", "The particles now, in ParaView's older format."},
-     {"VTU", "The particles now, for ParaView."},
-     {"Tipsy", "The particles now, in float32, for pynbody, yt or Bonsai."}}};
+    {{"Scene", "The configuration and the camera, as text that you can edit. It starts from the beginning."},
+     {"Snapshot", "The whole state, to continue from this instant."},
+     {"CSV", "The current particles, for a spreadsheet or a script."},
+     {"PLY", "The current particles, for MeshLab, Blender or CloudCompare."},
+     {"VTK", "The current particles, in ParaView's older format."},
+     {"VTU", "The current particles, for ParaView."},
+     {"Tipsy", "The current particles, in float32, for pynbody, yt or Bonsai."}}};
 
 }  // namespace
 
 void FilePage::show(Mode mode) {
   mode_ = mode;
   if (mode == Mode::closed) return;
-  loop_->dismiss_notice();  // it would cover the buttons
   std::error_code gone;
   enter(folder_.empty() ? fs::current_path(gone) : folder_);
-  name_ = mode == Mode::save ? fs::path(loop_->wanted().scene->name()).stem().string() + ".toml" : "";
+  name_ = mode == Mode::save ? fs::path(runner_->requested().scene->name()).stem().string() + ".toml" : "";
 }
 
 void FilePage::enter(const fs::path& folder) {

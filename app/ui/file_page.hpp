@@ -10,8 +10,8 @@ class FilePage {
  public:
   enum class Mode : std::uint8_t { closed, open, save };
 
-  FilePage(FrameLoop& loop, Documents& documents, WidgetBounds& widget_bounds)
-      : loop_(&loop), documents_(&documents), widget_bounds_(&widget_bounds) {}
+  FilePage(const SimulationRunner& runner, Documents& documents, WidgetBounds& widget_bounds)
+      : runner_(&runner), documents_(&documents), widget_bounds_(&widget_bounds) {}
 
   void show(Mode mode);
   [[nodiscard]] bool is_open() const { return mode_ != Mode::closed; }
@@ -30,7 +30,7 @@ class FilePage {
   void name_and_confirm();
   void confirm();
 
-  FrameLoop* loop_;
+  const SimulationRunner* runner_;
   Documents* documents_;
   WidgetBounds* widget_bounds_;
   Mode mode_ = Mode::closed;

@@ -7,49 +7,35 @@
 
 namespace motes::ui {
 
-Gallery::Gallery(FrameLoop& loop, WidgetBounds& widget_bounds)
-    : loop_(&loop), widget_bounds_(&widget_bounds), scenes_(builtin_scenes()) {}
+Gallery::Gallery(const SimulationRunner& runner, SimulationControls& controls, std::vector<ScenePointer> scenes,
+                 WidgetBounds& widget_bounds)
+    : runner_(&runner), controls_(&controls), widget_bounds_(&widget_bounds), scenes_(std::move(scenes)) {}
 
-// The last of the user's own gets a card too.
+// The user's most recent scene gets a card too.
 void Gallery::remember_running() {
-  const ScenePointer& running = loop_->wanted().scene;
+  const ScenePointer& running = runner_->requested().scene;
   if (running->origin.built_in) return;
   if (!scenes_.back()->origin.built_in) scenes_.pop_back();
   scenes_.push_back(running);
 }
 
-void Gallery::load_pictures() {
+void Gallery::load_thumbnails() {
   for (const EmbeddedFile& file : embedded::thumbnails()) {
     const Image image = decode_png(file.bytes);
-    pictures_.try_emplace(std::string(file.name), image.size, GL_RGB8).first->second.read_from(0);
+    thumbnails_.try_emplace(std::string(file.name), image.size, GL_RGB8).first->second.read_from(0);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, image.size.width, image.size.height, GL_RGB, GL_UNSIGNED_BYTE,
                     image.pixels.data());
   }
 }
 
-void Gallery::choose(const ScenePointer& scene) {
-  const SimulationConfig& config = loop_->wanted();
-  // A count that suits one model can be a thousand times too much for another.
-  const bool keeps_count =
-      scene->physics.model == config.scene->physics.model && !config.scene->has_fixed_count();
-  SimulationConfig next = make_config(
-      scene,
-      keeps_count ? config.count : default_count(loop_->capabilities(), scene->model(), config.execution),
-      config.execution);
-  if (scene->origin.built_in) {
-    next.precision = config.precision;
-    next.seed = config.seed;
-  }
-  loop_->request(next);
-  loop_->restart();
-  open = false;
-}
-
 void Gallery::card(const ScenePointer& scene, ImVec2 size) {
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   ImGui::PushID(scene.get());
-  if (ImGui::Button("##card", size)) choose(scene);
+  if (ImGui::Button("##card", size)) {
+    controls_->start_scene(scene);
+    open = false;
+  }
   ImGui::PopID();
   mark(*widget_bounds_, "scene " + scene->name());
 
@@ -58,15 +44,15 @@ void Gallery::card(const ScenePointer& scene, ImVec2 size) {
   const ImVec2 end{corner.x + size.x, corner.y + size.y};
   const float below = end.y - em(4.4F);
   canvas.AddRectFilled(corner, {end.x, below}, ink, rounding, ImDrawFlags_RoundCornersTop);
-  if (const auto picture = pictures_.find(scene->name() + ".png"); picture != pictures_.end()) {
+  if (const auto thumbnail = thumbnails_.find(scene->name() + ".png"); thumbnail != thumbnails_.end()) {
     // It is 16:9, and is cropped to fill its place.
     const float shape = size.x / (below - corner.y) * 9 / 16;
     const ImVec2 half{0.5F * std::min(shape, 1.0F), 0.5F * std::min(1 / shape, 1.0F)};
-    canvas.AddImageRounded(ImTextureID{picture->second.texture()}, corner, {end.x, below},
+    canvas.AddImageRounded(ImTextureID{thumbnail->second.texture()}, corner, {end.x, below},
                            {0.5F - half.x, 0.5F - half.y}, {0.5F + half.x, 0.5F + half.y}, IM_COL32_WHITE,
                            rounding, ImDrawFlags_RoundCornersTop);
   }
-  if (scene->name() == loop_->wanted().scene->name())
+  if (scene->name() == runner_->requested().scene->name())
     canvas.AddRect(corner, end, accent, rounding, 0, em(0.13F));
   const float left = corner.x + em(0.5F);
   canvas.PushClipRect(corner, end, true);
@@ -84,7 +70,7 @@ void Gallery::card(const ScenePointer& scene, ImVec2 size) {
 }
 
 void Gallery::build() {
-  if (pictures_.empty()) load_pictures();
+  if (thumbnails_.empty()) load_thumbnails();
   remember_running();
   if (page_title("Scenes")) open = false;
   constexpr int columns = 5;

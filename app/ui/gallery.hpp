@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "app/loop/frame_loop.hpp"
+#include "app/application/simulation_controls.hpp"
 #include "app/ui/widgets.hpp"
 #include "sim/scenes/catalogue.hpp"
 
@@ -11,7 +11,8 @@ namespace motes::ui {
 // A card for each scene.
 class Gallery {
  public:
-  Gallery(FrameLoop& loop, WidgetBounds& widget_bounds);
+  Gallery(const SimulationRunner& runner, SimulationControls& controls, std::vector<ScenePointer> scenes,
+          WidgetBounds& widget_bounds);
 
   bool open = false;
 
@@ -19,15 +20,15 @@ class Gallery {
 
  private:
   void card(const ScenePointer& scene, ImVec2 size);
-  void choose(const ScenePointer& scene);
-  void load_pictures();
+  void load_thumbnails();
   void remember_running();
 
-  FrameLoop* loop_;
+  const SimulationRunner* runner_;
+  SimulationControls* controls_;
   WidgetBounds* widget_bounds_;
   std::vector<ScenePointer> scenes_;
 
-  std::map<std::string, gl::Target> pictures_;
+  std::map<std::string, gl::Target> thumbnails_;
 };
 
 }  // namespace motes::ui

@@ -45,7 +45,7 @@ std::string speed_up(const Contest& contest, double count, const Machine& machin
   const auto total = ratio(&CurvePoint::total_ms);
   if (!kernel || !total) {
     return machine.has_gpu() ? "Press G to measure this count on the other processor too, and get the speed-up."
-                             : "Try both cpu and cpu-scalar at this count to get the speed-up.";
+                             : "Try both kinds of CPU code at this count to get the speed-up.";
   }
   return fmt::format("Against {}, {} is {} with transfers, and its kernel alone {}.",
                      machine.describe(contest.baseline->execution), label_of(contest.challenger->execution),
@@ -54,10 +54,10 @@ std::string speed_up(const Contest& contest, double count, const Machine& machin
 
 }  // namespace
 
-void build_scaling_plot(const FrameLoop& loop, Laboratory& laboratory, float height) {
-  const SimulationConfig& config = loop.wanted();
-  const Machine& machine = loop.capabilities().machine;
-  const std::vector<Curve> curves = loop.curves().comparable_to(config);
+void build_scaling_plot(const SimulationRunner& runner, Experiments& experiments, float height) {
+  const SimulationConfig& config = runner.requested();
+  const Machine& machine = runner.capabilities().machine;
+  const std::vector<Curve> curves = runner.curves().comparable_to(config);
   const Contest contest = choose_contest(curves, config.execution, machine.has_gpu());
   const auto count = static_cast<double>(config.count);
 
@@ -71,13 +71,13 @@ void build_scaling_plot(const FrameLoop& loop, Laboratory& laboratory, float hei
     present.transfer = curve.execution.transfer;
     if (curve.execution == without_ignored_settings(present)) add_live_curve(chart, curve);
   }
-  if (const auto& own = laboratory.own();
-      own && laboratory.own_matches(config) && own->result.plan.varied_key.empty()) {
+  if (const auto& own = experiments.own();
+      own && experiments.own_matches(config) && own->result.plan.varied_key.empty()) {
     add_sweep(chart, own->result, 0, "", false);
   }
   // There is room here for the lines of other machines, but only for one entry each in the legend.
   int source = 0;
-  for (const LabelledSweep* other : laboratory.others(config.scene->name())) {
+  for (const LabelledSweep* other : experiments.others(config.scene->name())) {
     const std::size_t first = chart.lines.size();
     const MachineRecord& theirs = other->result.machine;
     const std::string origin = "recorded on " + (theirs.gpu.empty() ? theirs.cpu : theirs.gpu);
@@ -93,24 +93,25 @@ void build_scaling_plot(const FrameLoop& loop, Laboratory& laboratory, float hei
   steady_paragraph(speed_up(contest, count, machine), 2, accent);
 }
 
-void build_roofline(const FrameLoop& loop, const Laboratory& laboratory, float height) {
-  const SimulationConfig& config = loop.running();
-  const Ceilings ceilings = laboratory.ceilings().value_or(Ceilings{});
-  const StageBreakdown& stepping = loop.profiler().metrics().stepping();
+void build_roofline(const SimulationRunner& runner, const Metrics& metrics, const Experiments& experiments,
+                    float height) {
+  const SimulationConfig& config = runner.running();
+  const Ceilings ceilings = experiments.ceilings().value_or(Ceilings{});
+  const StageBreakdown& stepping = metrics.stepping();
   Chart chart = roofline_chart(ceilings, config.precision);
   std::string sentence =
-      laboratory.ceilings() ? "Waiting for a step to finish." : "Measuring this machine's ceilings.";
+      experiments.ceilings() ? "Waiting for a step to finish." : "Measuring this machine's ceilings.";
   if (const Roof* const roof = ceilings.roof_of(config.execution.backend)) {
     if (const auto place = place_under(*roof, config.precision, stepping.work(Stage::kernel),
                                        stepping.stages[Stage::kernel], working_set_bytes(config))) {
-      sentence = fmt::format("The kernel does {} GFLOP/s at {} flops a byte: {}.",
+      sentence = fmt::format("The kernel does {} GFLOP/s at {} flops per byte: {}.",
                              format_figure(place->flops_per_s / 1e9), format_figure(place->intensity),
                              place->describe());
       add_kernel(chart, *place, hex_colour(ExecutionConfig{.backend = config.execution.backend}), sentence);
     }
   }
   extend_roofs(chart);
-  chart.notes.push_back({chart.x.to(), chart.y.from(), true, true, "GFLOP/s against flops a byte"});
+  chart.notes.push_back({chart.x.to(), chart.y.from(), true, true, "GFLOP/s against flops per byte"});
   show_chart("##roofline", chart, height, false);
   steady_paragraph(sentence, 2, accent);
 }

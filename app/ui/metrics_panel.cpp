@@ -15,19 +15,19 @@ namespace motes::ui {
 namespace {
 
 constexpr std::array<std::string_view, all_stages.size()> how_measured{
-    "The physics, and packing the draw records. On the GPU, CUDA events around each launch; on the CPU, the "
-    "steady "
-    "clock. The rate divides the bytes or the interactions that the code must go through by that time.",
-    "From main memory to a GPU. Records for OpenGL: the steady clock, until they have arrived. The state, in a "
-    "round trip: CUDA events.",
-    "From the GPU to main memory, between CUDA events.",
-    "Lending OpenGL's buffers to CUDA and taking them back, by the steady clock, to completion. No particle is "
-    "copied.",
-    "The particles and each effect. OpenGL timer queries, read a frame or two later without waiting; in "
-    "software, the steady clock, to completion.",
+    "The physics, and writing the vertices. On the GPU it is timed by CUDA events around each launch, and on "
+    "the CPU by the steady clock. The rate is the bytes or the interactions that the code must process, "
+    "divided by that time.",
+    "Copies from host memory to the GPU. Vertices for OpenGL are timed by the steady clock, until they have "
+    "arrived. The state in a round trip is timed by CUDA events.",
+    "Copies from the GPU to host memory, timed by CUDA events.",
+    "Mapping OpenGL's vertex buffers for CUDA and unmapping them, timed to completion by the steady clock. No "
+    "particle is copied.",
+    "Drawing the particles and each effect. It is timed by OpenGL timer queries, which are read a frame or two "
+    "later without waiting; with software OpenGL, to completion by the steady clock.",
     "Laying out and drawing these panels.",
-    "The rest of the frame's wall time: the display's swap and refresh, the scene's pace, handing over between "
-    "threads, and making particles. Work that overlaps is counted once, so the rows add up to the frame."};
+    "The rest of the frame's wall time: the buffer swap and vsync, pacing the scene, switching between "
+    "threads, and generating particles. Work that overlaps is counted once, so the rows add up to the frame."};
 
 void large_figure(const std::string& figure, std::string_view caption, ImU32 caption_colour,
                   std::string_view help) {
@@ -46,24 +46,25 @@ void large_figure(const std::string& figure, std::string_view caption, ImU32 cap
   tooltip(help);
 }
 
-void headline(const FrameLoop& loop) {
-  const Metrics& metrics = loop.profiler().metrics();
+void headline(const SimulationRunner& runner, const Metrics& metrics) {
   if (!ImGui::BeginTable("headline", 2, ImGuiTableFlags_SizingStretchSame)) return;
-  const bool running = metrics.fps && !loop.paused();
-  const double pace = metrics.steps_per_second / loop.steps_per_second();
-  const bool slow = running && pace < 0.9 && loop.timing() == Timing::live;
-  std::string caption = loop.paused() ? "paused" : "new states a second";
+  const bool running = metrics.fps && !runner.paused();
+  const double pace = metrics.steps_per_second / runner.steps_per_second();
+  const bool slow = running && pace < 0.9 && runner.timing() == Timing::live;
+  std::string caption = runner.paused() ? "paused" : "new states per second";
   if (slow) caption = fmt::format("slow motion: {}\u00d7 slower", format_figure(1 / pace));
-  large_figure(
-      running ? format_figure(metrics.fps.value_or(0)) + " fps" : "\u2013 fps", caption, slow ? caution : muted,
-      fmt::format(
-          "New states shown each second. With redraws of an old state, the window runs at {:.0f} a second. "
-          "At full speed this scene takes {:.0f} steps a second, however fast the machine.",
-          metrics.redraws_per_second, loop.steps_per_second()));
+  large_figure(running ? format_figure(metrics.fps.value_or(0)) + " fps" : "\u2013 fps", caption,
+               slow ? caution : muted,
+               fmt::format("New states shown each second. With redraws of an old state, the window draws "
+                           "{:.0f} frames per second. "
+                           "At full speed this scene takes {:.0f} steps per second, however fast the machine.",
+                           metrics.redraws_per_second, runner.steps_per_second()));
   const double per_frame = running ? metrics.steps_per_second / metrics.fps.value_or(1) : 1;
   large_figure(
-      metrics.step_ms ? format_ms(*metrics.step_ms) : "\u2013 ms",
-      per_frame > 1.05 ? fmt::format("a step, {:.1f} to a frame", per_frame) : "a step, with transfers", muted,
+      metrics.step_ms > 0 && !runner.paused() ? format_ms(*metrics.step_ms) : "\u2013 ms",
+      per_frame > 1.05 ? fmt::format("per step, {:.1f} steps per frame", per_frame)
+                       : "per step, with transfers",
+      muted,
       "The median wall time of a step, until it is complete. A frame's last step includes bringing its result "
       "to OpenGL.");
   ImGui::EndTable();
@@ -84,12 +85,12 @@ void stacked_bar(const StageTimes& stages, const std::string& label) {
   right_aligned(label);
 }
 
-void bars(const FrameLoop& loop) {
-  const Metrics& metrics = loop.profiler().metrics();
-  stacked_bar(metrics.frame.stages, "frame " + format_ms(metrics.frame.ms()));
+void bars(const SimulationRunner& runner, const Metrics& metrics) {
+  stacked_bar(metrics.frame.stages,
+              "frame " + (metrics.frame.ms() > 0 ? format_ms(metrics.frame.ms()) : "\u2013"));
   if (metrics.long_step) stacked_bar(metrics.long_step->stages, "step " + format_ms(metrics.long_step->ms()));
   // A bar that came and went several times a second would only flicker.
-  const auto progress = loop.progress();
+  const auto progress = runner.progress();
   if (progress && (progress->elapsed_ms > 300 || metrics.step_ms > 300)) {
     ImGui::ProgressBar(static_cast<float>(progress->fraction),
                        {ImGui::GetContentRegionAvail().x - em(7.2F), em(1.3F)},
@@ -170,99 +171,109 @@ void stage_table(const Metrics& metrics) {
   ImGui::TableSetupColumn("stage", ImGuiTableColumnFlags_WidthFixed, em(6));
   ImGui::TableSetupColumn("time", ImGuiTableColumnFlags_WidthFixed, em(4.6F));
   ImGui::TableSetupColumn("rate", ImGuiTableColumnFlags_WidthStretch);
+  ImGui::TableNextRow();
+  ImGui::TableSetColumnIndex(1);
+  {
+    const Font font(0.82F, false);
+    right_aligned(metrics.long_step ? "per step" : "per frame", muted);
+    if (metrics.long_step)
+      tooltip("A step takes longer than a frame. The rows from draw on are still per frame.");
+  }
   for (const Stage stage : all_stages)
     stage_row(stage, stage < Stage::draw ? metrics.stepping() : metrics.frame);
   ImGui::EndTable();
 }
 
-void devices(const FrameLoop& loop) {
-  const Capabilities& capabilities = loop.capabilities();
-  const ExecutionConfig& execution = loop.wanted().execution;
+void devices(const SimulationRunner& runner, const Viewport& viewport) {
+  const Capabilities& capabilities = runner.capabilities();
+  const ExecutionConfig& execution = runner.requested().execution;
   const Font font(0.82F, false);
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, em(0.1F));
-  paragraph("Computes on " + (execution.on_gpu()
+  paragraph("Computed on " + (execution.on_gpu()
                                   ? capabilities.machine.gpu(execution.device).name
                                   : capabilities.machine.cpu + ", " + capabilities.machine.describe(execution)),
             muted);
-  const bool partial = loop.renderer().drawn() < loop.displayed().count;
+  const bool partial = viewport.renderer().drawn() < viewport.displayed().count;
   paragraph(
-      fmt::format("Draws {}{} through {}",
-                  partial ? "only " + format_short(static_cast<double>(loop.renderer().drawn())) + " " : "",
-                  loop.renderer().technique(), capabilities.opengl.renderer),
+      fmt::format("Drawing {}{} on {}",
+                  partial ? "only " + format_short(static_cast<double>(viewport.renderer().drawn())) + " " : "",
+                  viewport.renderer().technique(), capabilities.opengl.renderer),
       partial ? caution : muted);
   if (partial) tooltip("Drawing them all would freeze the window. All are stepped and transferred.");
-  text(fmt::format("Particles take {} of GPU memory, {} of main memory", format_bytes(loop.memory().device),
-                   format_bytes(loop.memory().host)),
+  text(fmt::format("Particles take {} of GPU memory, {} of host memory", format_bytes(runner.memory().device),
+                   format_bytes(runner.memory().host)),
        muted);
-  tooltip("What is allocated for the state, the model's scratch and the draw records, with room to grow.");
+  tooltip("What is allocated for the state, the model's scratch memory and the vertices, with room to grow.");
   ImGui::PopStyleVar();
 }
 
 }  // namespace
 
-void MetricsPanel::plot_chooser() {
+MetricsPanel::Request MetricsPanel::plot_chooser() {
   const Font font(0.9F, false);
   const ImVec2 size{share_of_row(4), 0};
-  bool& roofline = show_->settings.roofline;
+  bool& roofline = *roofline_;
   if (choice_button("Scaling", !roofline, muted, size)) roofline = false;
   tooltip(
-      "A step's time against the count: drag the slider and switch paths to fill it in. A thick line includes "
+      "A step's time against the count: drag the slider and switch backends to fill it in. A thick line "
+      "includes "
       "transfers, a thin one is "
       "the kernel alone; neither includes drawing. Hollow points are from live frames, in which a GPU may be "
-      "clocked down; filled ones are swept.");
+      "clocked down; filled ones are from a sweep.");
   ImGui::SameLine();
   if (choice_button("Roofline", roofline, muted, size)) {
     roofline = true;
-    asked_for_ceilings_ = false;
+    experiments_->measure_ceilings();
   }
-  if (roofline && !laboratory_->ceilings() && !std::exchange(asked_for_ceilings_, true))
-    laboratory_->measure_ceilings();
   mark(*widget_bounds_, "roofline");
   std::string help =
       "The running kernel under this machine's measured limits. The dot is hollow while its data fits in the "
       "cache.";
-  for (const auto& [name, figure] : list_ceilings(laboratory_->ceilings().value_or(Ceilings{})))
+  for (const auto& [name, figure] : list_ceilings(experiments_->ceilings().value_or(Ceilings{})))
     help += fmt::format("\n{}: {}", name, figure);
   tooltip(help);
-  if (show_->kiosk) return;  // sweeps read and write files
+  Request request = Request::none;
+  if (kiosk_) return request;  // sweeps read and write files
   ImGui::SameLine();
-  if (ImGui::Button("Results", size)) sweeps_->open = true;
+  if (ImGui::Button("Results", size)) request = Request::results;
   mark(*widget_bounds_, "results");
   tooltip("The last sweep, its options, and other machines' results.");
   ImGui::SameLine();
-  if (choice_button("Sweep", true, accent, size)) sweeps_->start();
+  if (action_button("Run sweep", size)) request = Request::sweep;
   mark(*widget_bounds_, "sweep");
   tooltip(
-      "Measures every path at every count, and says from where the GPU is worth it. The particles wait "
-      "meanwhile.");
+      "Measures every backend and transfer mode at every count, and finds the count from which the GPU is "
+      "faster. The simulation is paused meanwhile.");
+  return request;
 }
 
-void MetricsPanel::build() {
-  const FrameLoop& loop = *loop_;
-  const Capabilities& capabilities = loop.capabilities();
-  const ExecutionConfig& execution = loop.wanted().execution;
-  headline(loop);
+MetricsPanel::Request MetricsPanel::build() {
+  const SimulationRunner& runner = *runner_;
+  const Capabilities& capabilities = runner.capabilities();
+  const ExecutionConfig& execution = runner.requested().execution;
+  const Metrics& metrics = profiler_->metrics();
+  headline(runner, metrics);
   const float top = ImGui::GetCursorPosY();
-  bars(loop);
-  history(loop.profiler().history());
-  stage_table(loop.profiler().metrics());
-  // Bars and rows come and go. They keep their room, or the buttons would move from under the pointer.
+  bars(runner, metrics);
+  history(profiler_->history());
+  stage_table(metrics);
+  // Bars and rows come and go. They keep their space, or the buttons would move from under the pointer.
   figures_height_ = std::max(figures_height_, (ImGui::GetCursorPosY() - top) / em(1));
   ImGui::SetCursorPosY(top + std::round(em(figures_height_)));
-  plot_chooser();
+  const Request request = plot_chooser();
   const float height = std::clamp(ImGui::GetContentRegionAvail().y - em(9), em(7), em(26));
-  show_->settings.roofline ? build_roofline(loop, *laboratory_, height)
-                           : build_scaling_plot(loop, *laboratory_, height);
-  steady_paragraph(
-      describe_bottleneck(loop.profiler().metrics(),
-                          {.execution = execution,
-                           .paused = loop.paused(),
-                           .software_drawing = capabilities.opengl.software,
-                           .drawing_shares_processor = execution.on_gpu() ? capabilities.draws_on_device
-                                                                          : capabilities.opengl.software}),
-      2);
+  *roofline_ ? build_roofline(runner, metrics, *experiments_, height)
+             : build_scaling_plot(runner, *experiments_, height);
+  steady_paragraph(describe_bottleneck(metrics, {.execution = execution,
+                                                 .paused = runner.paused(),
+                                                 .software_drawing = capabilities.opengl.software,
+                                                 .drawing_shares_processor =
+                                                     execution.on_gpu() ? capabilities.draws_on_device
+                                                                        : capabilities.opengl.software}),
+                   2);
   ImGui::Separator();
-  devices(loop);
+  devices(runner, *viewport_);
+  return request;
 }
 
 }  // namespace motes::ui

@@ -1,32 +1,39 @@
 #pragma once
 
-#include "app/application/show.hpp"
-#include "app/ui/sweep_panel.hpp"
+#include "app/lab/experiments.hpp"
+#include "app/ui/widgets.hpp"
+#include "app/viewport/viewport.hpp"
 
 namespace motes::ui {
 
 // The right panel: where the time goes.
 class MetricsPanel {
  public:
-  MetricsPanel(const FrameLoop& loop, Show& show, Laboratory& laboratory, SweepPanel& sweeps,
-               WidgetBounds& widget_bounds)
-      : loop_(&loop),
-        show_(&show),
-        laboratory_(&laboratory),
-        sweeps_(&sweeps),
+  enum class Request : std::uint8_t { none, results, sweep };
+
+  // `roofline` is the setting that chooses between the two plots.
+  MetricsPanel(const SimulationRunner& runner, const FrameProfiler& profiler, const Viewport& viewport,
+               Experiments& experiments, bool& roofline, bool kiosk, WidgetBounds& widget_bounds)
+      : runner_(&runner),
+        profiler_(&profiler),
+        viewport_(&viewport),
+        experiments_(&experiments),
+        roofline_(&roofline),
+        kiosk_(kiosk),
         widget_bounds_(&widget_bounds) {}
 
-  void build();
+  Request build();
 
  private:
-  void plot_chooser();
+  Request plot_chooser();
 
-  const FrameLoop* loop_;
-  Show* show_;
-  Laboratory* laboratory_;
-  SweepPanel* sweeps_;
+  const SimulationRunner* runner_;
+  const FrameProfiler* profiler_;
+  const Viewport* viewport_;
+  Experiments* experiments_;
+  bool* roofline_;
+  bool kiosk_;
   WidgetBounds* widget_bounds_;
-  bool asked_for_ceilings_ = false;
   float figures_height_ = 0;  // in em: the most that the bars and the table have needed
 };
 

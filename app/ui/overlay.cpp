@@ -10,7 +10,8 @@
 
 #include "app/ui/captions.hpp"
 #include "app/ui/lecture_page.hpp"
-#include "sim/base/text.hpp"
+#include "app/ui/notice_panel.hpp"
+#include "app/ui/parameter_panel.hpp"
 #include "sim/io/recognise.hpp"
 
 namespace motes::ui {
@@ -57,128 +58,186 @@ Overlay::Context::~Context() {
   ImGui::DestroyContext();
 }
 
-Overlay::Overlay(FrameLoop& loop, Show& show, Window* window)
+Overlay::Overlay(Application& app, Window* window)
     : context_(window),
-      loop_(&loop),
-      show_(&show),
+      app_(&app),
       window_(window),
-      laboratory_(loop),
-      gallery_(loop, widget_bounds_),
-      files_(loop, show.documents, widget_bounds_),
-      columns_(show.documents, widget_bounds_),
-      controls_(loop, show, gallery_, files_, widget_bounds_),
-      view_(loop, show, window, widget_bounds_),
-      pointer_(loop, widget_bounds_),
-      sweeps_(loop, laboratory_, widget_bounds_),
-      metrics_(loop, show, laboratory_, sweeps_, widget_bounds_) {}
+      gallery_(app.runner, app.controls, builtin_scenes(app.models), widget_bounds_),
+      files_(app.runner, app.documents, widget_bounds_),
+      columns_(app.documents, widget_bounds_),
+      scene_(app.runner, app.models, app.documents, app.tour, app.kiosk, widget_bounds_),
+      controls_(app.runner, app.controls, app.holder, app.lecture, app.kiosk, widget_bounds_),
+      view_(app.viewport.controls.options, app.settings, window, app.kiosk, widget_bounds_),
+      record_(app.recording, widget_bounds_),
+      mouse_(app.viewport, widget_bounds_),
+      sweeps_(app.runner, app.experiments, app.notices, widget_bounds_),
+      metrics_(app.runner, app.profiler, app.viewport, app.experiments, app.settings.roofline, app.kiosk,
+               widget_bounds_) {}
 
-void Overlay::take_dropped(const std::string& path) {
+void Overlay::open_dropped(const std::string& path) {
   close_pages();
-  is_json_file(path) ? sweeps_.add_file(path) : show_->documents.open(path);
+  is_json_file(path) ? sweeps_.add_file(path) : app_->documents.open(path);
 }
 
 bool Overlay::showing_page() const {
-  return sweeps_.open || gallery_.open || files_.is_open() || show_->documents.question;
+  return sweeps_.open || gallery_.open || files_.is_open() || app_->documents.question;
 }
 
 void Overlay::close_pages() {
   gallery_.open = sweeps_.open = false;
   files_.show(FilePage::Mode::closed);
-  show_->documents.question.reset();
+  app_->documents.question.reset();
 }
 
-void Overlay::begin_frame() {
-  ImGuiIO& io = ImGui::GetIO();
-  ImGui_ImplOpenGL3_NewFrame();
-  if (window_ != nullptr) {
-    window_->poll_events();
-    for (const std::string& path : window_->take_dropped_files()) {
-      if (!show_->kiosk) take_dropped(path);
-    }
-    if (show_->settings.vsync != std::exchange(vsync_, show_->settings.vsync)) Window::set_vsync(vsync_);
-    ImGui_ImplGlfw_NewFrame();
-  } else {
-    const gl::Size size = loop_->surface().size();
-    io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
+void Overlay::poll_window() {
+  window_->poll_events();
+  for (const std::string& path : window_->take_dropped_files()) {
+    if (!app_->kiosk) open_dropped(path);
   }
-  const float scale =
-      choose_scale(io.DisplaySize, window_ != nullptr ? window_->monitor_scale() : 1, show_->settings.ui_scale);
-  const bool high_contrast = loop_->viewer().view.style.high_contrast;
+  if (app_->settings.vsync != std::exchange(vsync_, app_->settings.vsync)) Window::set_vsync(vsync_);
+  ImGui_ImplGlfw_NewFrame();
+}
+
+void Overlay::update_theme() {
+  const float scale = choose_scale(ImGui::GetIO().DisplaySize,
+                                   window_ != nullptr ? window_->monitor_scale() : 1, app_->settings.ui_scale);
+  const bool high_contrast = app_->viewport.controls.options.style.high_contrast;
   if (scale != scale_ || high_contrast != high_contrast_) apply_theme(scale, high_contrast);
   scale_ = scale;
   high_contrast_ = high_contrast;
-  ImGui::NewFrame();
+}
+
+void Overlay::handle_input() {
+  ImGuiIO& io = ImGui::GetIO();
+  ImGui_ImplOpenGL3_NewFrame();
+  if (window_ != nullptr) {
+    poll_window();
+  } else {
+    const gl::Size size = app_->viewport.surface().size();
+    io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
+    io.DeltaTime = 1.0F / 60;
+  }
+  update_theme();
+  // Dear ImGui spreads quick input over several of its frames, to keep its order. So that input never waits
+  // behind slow frames of ours, it gets as many as it needs now, and only the last is drawn.
+  while (true) {
+    ImGui::NewFrame();
+    if (app_->lecture.is_open()) {
+      handle_lecture_keys();
+    } else if (!interrupts_tour()) {
+      handle_keys();
+      mouse_.handle();
+    }
+    if (ImGui::GetCurrentContext()->InputEventsQueue.empty()) return;
+    build();
+    ImGui::EndFrame();
+    io.DeltaTime = 1e-5F;
+  }
+}
+
+void Overlay::lay_out() {
+  build();
+  ImGui::Render();
+}
+
+void Overlay::draw() {
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
 void Overlay::build() {
-  begin_frame();
-  if (show_->lecture.is_open()) {
-    handle_lecture_keys();
-    build_lecture_page();
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  const Gap gap = gap_between_panels();
+  float bottom = screen.y - em(margin);
+  if (app_->lecture.is_open()) {
+    ImGui::SetNextWindowBgAlpha(1);
+    panel("lecture", {0, 0}, {0, 0}, screen, {0, 0}, [&] { build_lecture(app_->lecture, widget_bounds_); });
+  } else {
+    const bool panels = (visible() || files_.is_open() || app_->documents.question) && !app_->tour.running();
+    const bool covered = panels && showing_page();
+    keep_scene_between_panels(panels);
+    mouse_.mark_followed();
+    if (panels) covered ? build_page() : build_side_panels();
+    if (!covered) bottom = build_captions(panels);
+    if (showing_keys_) build_key_list(gap.middle);
+  }
+  // Notices would cover the file page's buttons.
+  if (files_.is_open()) bottom -= em(8);
+  if (std::ranges::none_of(app_->notices.all(),
+                           [](const Notice& notice) { return notice.shown_since_ms.has_value(); }))
     return;
-  }
-  if (!interrupts_tour()) {
-    handle_keys();
-    pointer_.handle();
-  }
-  const bool panels = (visible() || files_.is_open() || show_->documents.question) && !show_->tour.running();
-  const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  loop_->viewer().camera.set_shift(panels ? em(controls_width - metrics_width) / 2 / std::max(screen.x, 1.0F)
-                                          : 0);
-  const Scene& scene = *loop_->running().scene;
-  const double wide = scene.physics.container
-                          ? (scene.physics.container->high.x - scene.physics.container->low.x) *
-                                Camera::focal_length / scene.view.viewpoint.distance
-                          : 0;
-  loop_->viewer().camera.set_setback(
-      panels ? std::clamp(1.05 * wide * screen.y / std::max(gap_between_panels().width, 1.0F), 1.0, 1.6) : 1);
-  if (panels) build_panels();
-  const bool covered = panels && showing_page();
-  build_notice(covered ? screen.y - em(margin) : build_captions(panels));
-  if (controls_.showing_keys) build_key_list(gap_between_panels().middle);
-  ImGui::Render();
+  panel("notices", {gap.middle, bottom}, {0.5F, 1}, {std::clamp(gap.width, em(12), em(30)), 0}, {0, screen.y},
+        [&] {
+          ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
+          build_notices(app_->notices, app_->runner, widget_bounds_);
+        });
 }
 
-void Overlay::build_lecture_page() {
+void Overlay::keep_scene_between_panels(bool panels) {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  ImGui::SetNextWindowBgAlpha(1);
-  panel("lecture", {0, 0}, {0, 0}, screen, {0, 0}, [&] { build_lecture(show_->lecture, widget_bounds_); });
-  build_notice(screen.y - em(margin));
-  ImGui::Render();
+  Camera& camera = app_->viewport.controls.camera;
+  camera.set_shift(panels ? em(controls_width - metrics_width) / 2 / std::max(screen.x, 1.0F) : 0);
+  const Scene& scene = *app_->runner.running().scene;
+  const auto& container = scene.physics.container;
+  // In window heights.
+  const double width =
+      container ? (container->high.x - container->low.x) * Camera::focal_length / scene.view.viewpoint.distance
+                : 0;
+  camera.set_setback(
+      panels ? std::clamp(1.05 * width * screen.y / std::max(gap_between_panels().width, 1.0F), 1.0, 1.6) : 1);
 }
 
-void Overlay::build_panels() {
+void Overlay::build_page() {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const float height = screen.y - em(2 * margin);
-  if (showing_page()) ImGui::SetNextWindowBgAlpha(0.985F);
-  if (show_->documents.question) {
+  ImGui::SetNextWindowBgAlpha(0.985F);
+  if (app_->documents.question) {
     const float width = std::min(screen.x - em(2 * margin), columns_.wanted_width());
     panel("columns", {screen.x / 2, screen.y / 2}, {0.5F, 0.5F}, {width, 0}, {0, height},
           [&] { columns_.build(); });
     return;
   }
-  if (showing_page()) {
-    panel("page", {em(margin), em(margin)}, {0, 0}, {screen.x - em(2 * margin), height}, {0, 0}, [&] {
-      if (files_.is_open()) {
-        files_.build();
-      } else {
-        sweeps_.open ? sweeps_.build() : gallery_.build();
-      }
-    });
-    return;
-  }
-  panel("controls", {em(margin), em(margin)}, {0, 0}, {em(controls_width), 0}, {0, height}, [&] {
-    controls_.build();
-    view_.build();
+  panel("page", {em(margin), em(margin)}, {0, 0}, {screen.x - em(2 * margin), height}, {0, 0}, [&] {
+    if (files_.is_open()) {
+      files_.build();
+    } else {
+      sweeps_.open ? sweeps_.build() : gallery_.build();
+    }
   });
-  panel("metrics", {screen.x - em(margin), em(margin)}, {1, 0}, {em(metrics_width), std::min(height, em(58))},
-        {0, 0}, [&] { metrics_.build(); });
-  if (const Gap gap = gap_between_panels(); window_ != nullptr && gap.width >= em(16))
-    panel("tools", {gap.middle, em(margin)}, {0.5F, 0}, {std::min(gap.width, em(21)), 0}, {0, height},
-          [&] { pointer_.build_toolbar(); });
 }
 
-// Returns the height above which the screen is still free.
+void Overlay::build_side_panels() {
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  const float height = screen.y - em(2 * margin);
+  panel("controls", {em(margin), em(margin)}, {0, 0}, {em(controls_width), 0}, {0, height},
+        [&] { build_left_panel(); });
+  panel("metrics", {screen.x - em(margin), em(margin)}, {1, 0}, {em(metrics_width), std::min(height, em(58))},
+        {0, 0}, [&] {
+          const MetricsPanel::Request request = metrics_.build();
+          if (request == MetricsPanel::Request::results) sweeps_.open = true;
+          if (request == MetricsPanel::Request::sweep) sweeps_.start();
+        });
+  if (const Gap gap = gap_between_panels(); window_ != nullptr && gap.width >= em(16))
+    panel("tools", {gap.middle, em(margin)}, {0.5F, 0}, {std::min(gap.width, em(21)), 0}, {0, height},
+          [&] { mouse_.build_toolbar(); });
+}
+
+void Overlay::build_left_panel() {
+  using enum ScenePanel::Request;
+  const ScenePanel::Request request = scene_.build();
+  if (request == open || request == save)
+    files_.show(request == open ? FilePage::Mode::open : FilePage::Mode::save);
+  if (request == keys) showing_keys_ = !showing_keys_;
+  if (request == gallery) gallery_.open = true;
+  controls_.build();
+  Settings& settings = app_->settings;
+  build_parameters(app_->runner, settings.parameters_open, widget_bounds_);
+  ImGui::PushItemWidth(-em(5));
+  if (section("View", settings.view_open, widget_bounds_, "view")) view_.build(app_->runner.requested());
+  if (!app_->kiosk && section("Record", settings.record_open, widget_bounds_, "record")) record_.build();
+  ImGui::PopItemWidth();
+}
+
+// Returns the y above which the screen is still free.
 float Overlay::build_captions(bool between_panels) {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const Gap gap = between_panels ? gap_between_panels() : Gap{screen.x / 2, screen.x - em(2 * margin)};
@@ -190,58 +249,22 @@ float Overlay::build_captions(bool between_panels) {
             bottom -= ImGui::GetWindowHeight() + em(0.4F);
           });
   };
-  if (show_->tour.running()) stack("tour", 54, [&] { build_tour_caption(*loop_, show_->tour); });
-  if (show_->holder.on() && !loop_->wanted().scene->has_fixed_count())
-    stack("held", 22, [&] { build_held_counts(*loop_, show_->holder); });
-  if (loop_->displayed().colouring != Colouring::scene && visible())
-    stack("legend", 24, [&] { build_legend(*loop_); });
-  if (const auto share = show_->documents.progress(); share > 0.0) {
+  const SimulationRunner& runner = app_->runner;
+  const DisplayedState& displayed = app_->viewport.displayed();
+  if (app_->tour.running())
+    stack("tour", 54, [&] { build_tour_caption(runner, app_->profiler.metrics(), app_->tour); });
+  if (app_->holder.on() && !runner.requested().scene->has_fixed_count())
+    stack("held", 22, [&] { build_held_counts(runner, app_->holder); });
+  if (displayed.colouring != Colouring::scene && visible())
+    stack("legend", 24, [&] { build_legend(displayed); });
+  if (const auto fraction = app_->documents.progress(); fraction > 0.0) {
     stack("opening", 24,
-          [&] { ImGui::ProgressBar(static_cast<float>(*share), {-1, 0}, "Reading; Esc cancels"); });
+          [&] { ImGui::ProgressBar(static_cast<float>(*fraction), {-1, 0}, "Reading; Esc cancels"); });
   }
-  if (loop_->has_errands()) stack("saving", 12, [] { text("Saving"); });
-  if (show_->recording.active() && show_->recording.progress() > 0)
-    stack("recording", 24, [&] { build_recording_progress(show_->recording, widget_bounds_); });
+  if (runner.saving()) stack("saving", 12, [] { text("Saving"); });
+  if (app_->recording.active() && app_->recording.progress() > 0)
+    stack("recording", 24, [&] { build_recording_progress(app_->recording, widget_bounds_); });
   return bottom;
-}
-
-void Overlay::draw() {
-  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
-}
-
-void Overlay::before_present() {
-  show_->recording.capture();
-}
-
-void Overlay::build_notice(float bottom) {
-  const std::optional<Notice> notice = loop_->notice();
-  if (!notice) return;
-  if (!notice->offer && !notice->stays &&
-      now_ms() - notice->posted_ms > 2000 + 60.0 * static_cast<double>(notice->text.size()))
-    loop_->dismiss_notice();
-  const Gap gap = gap_between_panels();
-  panel("notice", {gap.middle, bottom}, {0.5F, 1}, {std::clamp(gap.width, em(12), em(30)), 0},
-        {0, ImGui::GetIO().DisplaySize.y}, [&] {
-          ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
-          paragraph(notice->text, caution);
-          if (!notice->offer && !notice->stays) return;
-          if (notice->offer) {
-            if (ImGui::Button(("Use " + format_count(notice->offer->count)).c_str())) {
-              loop_->request(*notice->offer);
-              loop_->dismiss_notice();
-            }
-            mark(widget_bounds_, "offer");
-            ImGui::SameLine();
-          }
-          if (ImGui::Button("Dismiss")) loop_->dismiss_notice();
-        });
-}
-
-void play_frame(FrameLoop& loop, Show& show, Overlay& overlay) {
-  if (!show.lecture.is_open()) overlay.laboratory().work();
-  show.documents.update(now_ms());
-  show.tour.update(now_ms());
-  show.holder.update(loop.frame(&overlay));
 }
 
 }  // namespace motes::ui

@@ -1,31 +1,36 @@
 #pragma once
 
+#include "app/application/application.hpp"
 #include "app/ui/column_picker.hpp"
 #include "app/ui/controls_panel.hpp"
+#include "app/ui/file_page.hpp"
+#include "app/ui/gallery.hpp"
 #include "app/ui/metrics_panel.hpp"
-#include "app/ui/pointer.hpp"
+#include "app/ui/mouse.hpp"
+#include "app/ui/record_panel.hpp"
+#include "app/ui/scene_panel.hpp"
+#include "app/ui/sweep_panel.hpp"
 #include "app/ui/view_panel.hpp"
 #include "render/window.hpp"
 
 namespace motes::ui {
 
-// The panels, and the keys and the mouse.
-class Overlay final : public Layer {
+// The Dear ImGui interface: it arranges the panels, gives each the parts of the application that it uses, and
+// routes the keys and the mouse.
+class Overlay final : public UserInterface {
  public:
-  // With no window it only draws, for offscreen pictures.
-  Overlay(FrameLoop& loop, Show& show, Window* window);
+  // With no window, its input is whatever the caller gives to Dear ImGui.
+  Overlay(Application& app, Window* window);
 
-  void build() override;
+  void handle_input() override;
+  void lay_out() override;
   void draw() override;
-  void before_present() override;
 
-  Laboratory& laboratory() { return laboratory_; }
+  [[nodiscard]] bool visible() const { return app_->settings.overlay; }
   [[nodiscard]] bool showing_sweep() const { return sweeps_.open; }
-  [[nodiscard]] bool visible() const { return show_->settings.overlay; }
   [[nodiscard]] bool showing_gallery() const { return gallery_.open; }
   [[nodiscard]] bool showing_files() const { return files_.is_open(); }
-  [[nodiscard]] const Show& show() const { return *show_; }
-  [[nodiscard]] bool showing_keys() const { return controls_.showing_keys; }
+  [[nodiscard]] bool showing_keys() const { return showing_keys_; }
   [[nodiscard]] const WidgetBounds& widget_bounds() const { return widget_bounds_; }
 
  private:
@@ -41,14 +46,17 @@ class Overlay final : public Layer {
     Window* window_;
   };
 
-  void begin_frame();
-  void take_dropped(const std::string& path);
+  void poll_window();
+  void update_theme();
+  void open_dropped(const std::string& path);
   [[nodiscard]] bool showing_page() const;
   void close_pages();
-  void build_lecture_page();
-  void build_panels();
+  void build();
+  void keep_scene_between_panels(bool panels);
+  void build_page();
+  void build_side_panels();
+  void build_left_panel();
   float build_captions(bool between_panels);
-  void build_notice(float bottom);
 
   // In keys.cpp.
   [[nodiscard]] bool interrupts_tour();
@@ -59,25 +67,25 @@ class Overlay final : public Layer {
   static void build_key_list(float middle);
 
   Context context_;
-  FrameLoop* loop_;
-  Show* show_;
+  Application* app_;
   Window* window_;
   WidgetBounds widget_bounds_;
-  Laboratory laboratory_;
   Gallery gallery_;
   FilePage files_;
   ColumnPicker columns_;
+  ScenePanel scene_;
   ControlsPanel controls_;
   ViewPanel view_;
-  Pointer pointer_;
+  RecordPanel record_;
+  Mouse mouse_;
   SweepPanel sweeps_;
   MetricsPanel metrics_;
+  bool showing_keys_ = false;
+
+  // As last applied.
   float scale_ = 0;
   bool high_contrast_ = false;
   bool vsync_ = true;
 };
-
-// One frame of the window, with whatever runs between frames.
-void play_frame(FrameLoop& loop, Show& show, Overlay& overlay);
 
 }  // namespace motes::ui

@@ -18,7 +18,7 @@ bool parameter_slider(const ParameterSpec& spec, const Scene& scene, double& val
     low = std::log(low * own);
     high = std::log(high * own);
   } else if (spec.slider == Slider::relative) {
-    // Zero gives no scale to be relative to, so it takes the picture's.
+    // A value of zero gives no scale to be relative to, so the camera's distance is used.
     low = 0;
     high = scene.view.viewpoint.distance * scene.physics.units.length / 20;
   }
@@ -32,38 +32,38 @@ bool parameter_slider(const ParameterSpec& spec, const Scene& scene, double& val
   return true;
 }
 
-void parameter_row(FrameLoop& loop, const ParameterSpec& spec) {
-  SimulationConfig config = loop.wanted();
+void parameter_row(SimulationRunner& runner, const ParameterSpec& spec) {
+  SimulationConfig config = runner.requested();
   const std::string name(spec.name);
   double value = config.parameters[name];
   if (spec.choices.empty()) {
     if (parameter_slider(spec, *config.scene, value)) {
       config.parameters.set(name, std::clamp(value, spec.low, spec.high));
-      loop.request(config);
+      runner.request(config);
     }
   } else if (auto index = static_cast<std::size_t>(value); choose(name.c_str(), index, spec.choice_names())) {
     config.parameters.set(name, spec.choices[index]);
-    loop.request(config);
+    runner.request(config);
   }
   tooltip(fmt::format("{}.{}{}", spec.help,
                       spec.unit.empty() ? "" : fmt::format(" Unit: the scene's {}.", spec.unit),
-                      spec.restarts ? " Changing it starts the scene again." : ""));
+                      spec.restarts ? " Changing it resets the scene." : ""));
 }
 
 }  // namespace
 
-void build_parameters(FrameLoop& loop, bool& open, WidgetBounds& widget_bounds) {
-  SimulationConfig config = loop.wanted();
-  if (!fold(fmt::format("Parameters of {}###parameters", config.model().name), open, widget_bounds,
-            "parameters"))
+void build_parameters(SimulationRunner& runner, bool& open, WidgetBounds& widget_bounds) {
+  SimulationConfig config = runner.requested();
+  if (!section(fmt::format("Parameters of {}###parameters", config.model().name), open, widget_bounds,
+               "parameters"))
     return;
   ImGui::PushItemWidth(-em(5));
   auto precision = static_cast<std::size_t>(config.precision);
   if (choose("precision", precision, precision_names)) {
     config.precision = static_cast<Precision>(precision);
-    loop.request(config);
+    runner.request(config);
   }
-  tooltip("Changing it starts the scene again.");
+  tooltip("Changing it resets the scene.");
   if (config.execution.on_gpu()) {
     constexpr std::array<std::string_view, 5> sizes{"32", "64", "128", "256", "512"};
     auto size = static_cast<std::size_t>(std::ranges::find(sizes, std::to_string(config.execution.block_size)) -
@@ -71,18 +71,18 @@ void build_parameters(FrameLoop& loop, bool& open, WidgetBounds& widget_bounds) 
                 sizes.size();
     if (choose("block size", size, sizes)) {
       config.execution.block_size = 32 << size;
-      loop.request(config);
+      runner.request(config);
     }
   } else if (config.execution.backend == Backend::cpu &&
-             ImGui::SliderInt("threads", &config.execution.threads, 1, loop.capabilities().machine.threads,
+             ImGui::SliderInt("threads", &config.execution.threads, 1, runner.capabilities().machine.threads,
                               "%d", ImGuiSliderFlags_AlwaysClamp)) {
-    loop.request(config);
+    runner.request(config);
   }
-  for (const ParameterSpec& spec : config.parameters.specs()) parameter_row(loop, spec);
+  for (const ParameterSpec& spec : config.parameters.specs()) parameter_row(runner, spec);
   ImGui::PopItemWidth();
   if (ImGui::Button("Restore the scene's values", {share_of_row(1), 0})) {
     config.parameters = config.scene->physics.parameters;
-    loop.request(config);
+    runner.request(config);
   }
 }
 

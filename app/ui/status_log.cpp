@@ -12,56 +12,54 @@ StatusLog::StatusLog() {
   }
 }
 
-void StatusLog::write(FrameLoop& loop, Overlay& overlay) {
+void StatusLog::write(Application& app, const Overlay& overlay) {
   if (!file_.is_open()) return;
-  const SimulationConfig& config = loop.running();
-  const Metrics& metrics = loop.profiler().metrics();
-  const glm::mat4 view = loop.viewer().camera.view_projection(1);
-  const auto& notice = loop.notice();
+  const SimulationConfig& config = app.runner.running();
+  const Metrics& metrics = app.profiler.metrics();
+  const glm::mat4 view = app.viewport.controls.camera.view_projection(1);
   Json json{{"frame", ++frame_},
             {"clock_ms", now_ms()},
             {"scene", config.scene->name()},
             {"model", config.model().name},
-            {"force_error", loop.accuracy() ? loop.accuracy()->forces.p99 : -1},
+            {"force_error", app.runner.accuracy() ? app.runner.accuracy()->forces.p99 : -1},
             {"backend", name_of(config.execution.backend)},
             {"transfer", name_of(config.execution.transfer)},
-            {"wanted", loop.wanted().count},
-            {"shown", loop.displayed().count},
-            {"time", loop.displayed().time},
-            {"paused", loop.paused()},
-            {"stepping", loop.progress().has_value()},
+            {"wanted", app.runner.requested().count},
+            {"shown", app.viewport.displayed().count},
+            {"time", app.viewport.displayed().time},
+            {"paused", app.runner.paused()},
+            {"stepping", app.runner.progress().has_value()},
             {"overlay", overlay.visible()},
             {"keys", overlay.showing_keys()},
-            {"notice", notice ? notice->text : ""},
+            {"notice", app.notices.text()},
             {"fps", metrics.fps.value_or(0)},
             {"view", {view[0].x, view[3].x, view[3].w}},
             {"curves", Json::object()}};
-  Laboratory& laboratory = overlay.laboratory();
-  const std::optional<LabelledSweep>& own = laboratory.own();
+  Experiments& experiments = app.experiments;
+  const std::optional<LabelledSweep>& own = experiments.own();
   json.update({{"sweep_panel", overlay.showing_sweep()},
-               {"measuring", laboratory.busy()},
-               {"ceilings", laboratory.ceilings().has_value()},
+               {"measuring", experiments.busy()},
+               {"ceilings", experiments.ceilings().has_value()},
                {"swept", own ? own->result.points.size() : 0},
                {"sweep_complete", own && own->result.complete},
-               {"others", laboratory.others(config.scene->name()).size()}});
-  const auto& followed = loop.viewer().followed();
-  const Show& show = overlay.show();
-  json.update({{"paint", name_of(loop.displayed().colouring)},
+               {"others", experiments.others(config.scene->name()).size()}});
+  const auto& followed = app.viewport.controls.followed();
+  json.update({{"paint", name_of(app.viewport.displayed().colouring)},
                {"followed", followed ? followed->id : -1},
-               {"hand", loop.viewer().mouse_force.action != MouseForce::Action::none},
+               {"hand", app.viewport.controls.mouse_force.action != MouseForce::Action::none},
                {"files", overlay.showing_files()},
-               {"asking_columns", show.documents.question.has_value()},
-               {"dt", config.parameters["dt"]},
+               {"asking_columns", app.documents.question.has_value()},
+               {"dt", time_step_of(config.parameters)},
                {"gallery", overlay.showing_gallery()},
-               {"lesson", show.lecture.is_open() ? show.lecture.lesson().name : ""},
-               {"slide", show.lecture.slide()},
-               {"tour", show.tour.running()},
-               {"holding", show.holder.on()},
-               {"recording", show.recording.active()},
-               {"ui_scale", show.settings.ui_scale},
-               {"size", {loop.surface().size().width, loop.surface().size().height}}});
+               {"lesson", app.lecture.is_open() ? app.lecture.lesson().name : ""},
+               {"slide", app.lecture.slide()},
+               {"tour", app.tour.running()},
+               {"holding", app.holder.on()},
+               {"recording", app.recording.active()},
+               {"ui_scale", app.settings.ui_scale},
+               {"size", {app.viewport.surface().size().width, app.viewport.surface().size().height}}});
   for (const Stage stage : all_stages) json["frame_ms"][name_of(stage)] = metrics.frame.stages[stage];
-  for (const Curve& curve : loop.curves().comparable_to(config))
+  for (const Curve& curve : app.runner.curves().comparable_to(config))
     json["curves"][label_of(curve.execution)] = curve.points.size();
   for (const auto& [name, box] : overlay.widget_bounds())
     json["landmarks"][name] = {box.x, box.y, box.z, box.w};

@@ -11,7 +11,7 @@ class StatusLog {
  public:
   StatusLog();
 
-  void write(FrameLoop& loop, Overlay& overlay);
+  void write(Application& app, const Overlay& overlay);
 
  private:
   std::ofstream file_;

@@ -24,7 +24,7 @@ std::string usual_values(std::string_view axis, int threads) {
 }  // namespace
 
 SweepRequest SweepPanel::request() const {
-  const Capabilities& capabilities = loop_->capabilities();
+  const Capabilities& capabilities = runner_->capabilities();
   SweepRequest request;
   request.seconds = seconds_;
   if (axis_ > 0) request.vary = fmt::format("{}={}", axis_choices.at(axis_), axis_values_);
@@ -40,24 +40,25 @@ SweepRequest SweepPanel::request() const {
 }
 
 void SweepPanel::start() {
-  laboratory_->start_sweep(request());
-  open = open || laboratory_->busy();
+  experiments_->start_sweep(request());
+  open = open || experiments_->busy();
 }
 
 void SweepPanel::add_file(const std::string& path) {
   try {
-    const std::string of = laboratory_->add_file(path);
+    const std::string of = experiments_->add_file(path);
     if (of != scene())
-      loop_->post(fmt::format("That is a sweep of {}. It is shown when that scene is running or swept.", of));
+      notices_->post(
+          fmt::format("That is a sweep of {}. It is shown when that scene is running or swept.", of));
     open = true;
   } catch (const InputError& error) {
-    loop_->post(error.what());
+    notices_->post(error.what());
   }
 }
 
 std::string SweepPanel::scene() const {
-  const std::string& running = loop_->wanted().scene->name();
-  return laboratory_->sweep() != nullptr ? laboratory_->sweep()->result().plan.scene : running;
+  const std::string& running = runner_->requested().scene->name();
+  return experiments_->sweep() != nullptr ? experiments_->sweep()->result().plan.scene : running;
 }
 
 void SweepPanel::build() {
@@ -82,15 +83,15 @@ void SweepPanel::actions() {
     const Font font(1.5F, true);
     text("Sweep");
   }
-  const std::optional<LabelledSweep>& own = laboratory_->own();
-  const bool running = laboratory_->sweep() != nullptr;
+  const std::optional<LabelledSweep>& own = experiments_->own();
+  const bool running = experiments_->sweep() != nullptr;
   const ImVec2 size{share_of_row(2), em(2)};
   if (choice_button(running ? "Cancel###go" : "Start###go", true, running ? caution : accent, size))
-    running ? laboratory_->cancel() : start();
+    running ? experiments_->cancel() : start();
   mark(*widget_bounds_, "start or cancel");
   ImGui::SameLine();
   ImGui::BeginDisabled(running || !own || own->result.complete);
-  if (ImGui::Button("Resume", size)) laboratory_->resume();
+  if (ImGui::Button("Resume", size)) experiments_->resume();
   ImGui::EndDisabled();
   mark(*widget_bounds_, "resume");
   if (ImGui::Button("Back to the particles", {share_of_row(1), 0})) open = false;
@@ -98,8 +99,8 @@ void SweepPanel::actions() {
 }
 
 void SweepPanel::options() {
-  const Capabilities& capabilities = loop_->capabilities();
-  ImGui::BeginDisabled(laboratory_->busy());
+  const Capabilities& capabilities = runner_->capabilities();
+  ImGui::BeginDisabled(experiments_->busy());
   ImGui::PushItemWidth(share_of_row(1));
   heading("PATHS");
   for (std::size_t i = 0; i < cpu_chosen_.size(); ++i)
@@ -121,27 +122,27 @@ void SweepPanel::options() {
   ImGui::SliderFloat("##seconds", &seconds_, 3, 600, "about %.0f s",
                      ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
   mark(*widget_bounds_, "seconds");
-  tooltip("More time gives quieter points, and reaches slower ones.");
+  tooltip("More time gives less noisy points, and reaches slower ones.");
   ImGui::PopItemWidth();
   ImGui::EndDisabled();
 }
 
 void SweepPanel::comparisons() {
   heading("OTHER MACHINES");
-  ImGui::Checkbox("H100 recording", &laboratory_->show_recording);
+  ImGui::Checkbox("H100 recording", &experiments_->show_recording);
   mark(*widget_bounds_, "recording");
   tooltip("A sweep of each model's first scene was recorded on an NVIDIA H100, and ships with Motes.");
   ImGui::SetNextItemWidth(share_of_row(1));
   if (ImGui::InputTextWithHint("##path", "Type or drop a .json", &typed_path_,
                                ImGuiInputTextFlags_EnterReturnsTrue))
     add_file(std::exchange(typed_path_, ""));
-  if (laboratory_->file_count() > 0 && ImGui::Button("Remove the files", {share_of_row(1), 0}))
-    laboratory_->clear_files();
+  if (experiments_->file_count() > 0 && ImGui::Button("Remove the files", {share_of_row(1), 0}))
+    experiments_->clear_files();
 }
 
 void SweepPanel::plot() {
-  std::vector<const LabelledSweep*> sweeps = laboratory_->others(scene());
-  if (const auto& own = laboratory_->own(); own && own->result.plan.scene == scene())
+  std::vector<const LabelledSweep*> sweeps = experiments_->others(scene());
+  if (const auto& own = experiments_->own(); own && own->result.plan.scene == scene())
     sweeps.insert(sweeps.begin(), &*own);
   {
     const Font font(1.15F, true);
@@ -154,24 +155,24 @@ void SweepPanel::plot() {
   }
   show_chart("##sweep", scaling_chart(sweeps), std::max(ImGui::GetContentRegionAvail().y - em(4.6F), em(5)),
              true);
-  if (const Sweep* const sweep = laboratory_->sweep()) {
+  if (const Sweep* const sweep = experiments_->sweep()) {
     ImGui::ProgressBar(static_cast<float>(sweep->progress()), {share_of_row(1), 0}, sweep->activity().c_str());
   }
   const Font font(0.82F, false);
   paragraph(std::string("With transfers, without drawing. Crosses mark noisy points.") +
                 (sweeps.size() == 1 ? " Thin lines are kernels alone." : ""),
             muted);
-  if (!laboratory_->saved_as().empty()) paragraph("Saved as " + laboratory_->saved_as(), muted);
+  if (!experiments_->saved_as().empty()) paragraph("Saved as " + experiments_->saved_as(), muted);
 }
 
 void SweepPanel::findings() {
-  const std::optional<LabelledSweep>& own = laboratory_->own();
+  const std::optional<LabelledSweep>& own = experiments_->own();
   if (!own || own->result.plan.scene != scene()) {
-    paragraph("Start a sweep, and what it shows about this machine is written here.", muted);
+    paragraph("Run a sweep, and its findings about this machine appear here.", muted);
     return;
   }
   std::string_view last;
-  for (const Finding& finding : laboratory_->findings()) {
+  for (const Finding& finding : experiments_->findings()) {
     if (heading_of(finding) != std::exchange(last, heading_of(finding))) {
       const Font font(1.05F, true);
       paragraph(last, accent);

@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "app/lab/laboratory.hpp"
+#include "app/lab/experiments.hpp"
 #include "app/ui/widgets.hpp"
 
 namespace motes::ui {
@@ -11,8 +11,9 @@ namespace motes::ui {
 // Fills the window: a sweep's options, its plot as it grows, and what it shows.
 class SweepPanel {
  public:
-  SweepPanel(FrameLoop& loop, Laboratory& laboratory, WidgetBounds& widget_bounds)
-      : loop_(&loop), laboratory_(&laboratory), widget_bounds_(&widget_bounds) {}
+  SweepPanel(const SimulationRunner& runner, Experiments& experiments, NoticeQueue& notices,
+             WidgetBounds& widget_bounds)
+      : runner_(&runner), experiments_(&experiments), notices_(&notices), widget_bounds_(&widget_bounds) {}
 
   void build();
   void start();
@@ -31,8 +32,9 @@ class SweepPanel {
   void plot();
   void findings();
 
-  FrameLoop* loop_;
-  Laboratory* laboratory_;
+  const SimulationRunner* runner_;
+  Experiments* experiments_;
+  NoticeQueue* notices_;
   WidgetBounds* widget_bounds_;
   std::array<bool, 2> cpu_chosen_{true, true};
   std::array<bool, transfer_names.size()> transfer_chosen_{true, true, true, true};

@@ -1,32 +1,29 @@
 #pragma once
 
-#include "app/application/show.hpp"
+#include "app/application/settings.hpp"
 #include "app/ui/widgets.hpp"
+#include "app/viewport/view_controls.hpp"
 #include "render/window.hpp"
 
 namespace motes::ui {
 
-// The left panel's folds for how the scene is shown, and for recording it.
+// The left panel's section for how the scene is shown.
 class ViewPanel {
  public:
-  // With no window, its switches are left out.
-  ViewPanel(FrameLoop& loop, Show& show, Window* window, WidgetBounds& widget_bounds)
-      : loop_(&loop), show_(&show), window_(window), widget_bounds_(&widget_bounds) {}
+  // With no window, the window's own switches are left out.
+  ViewPanel(ViewOptions& view, Settings& settings, Window* window, bool kiosk, WidgetBounds& widget_bounds)
+      : view_(&view), settings_(&settings), window_(window), kiosk_(kiosk), widget_bounds_(&widget_bounds) {}
 
-  void build();
-  void next_colouring();
+  void build(const SimulationConfig& config);
 
  private:
-  [[nodiscard]] std::vector<Colouring> colourings() const;
-  void view_options();
-  void record_options();
   void checkbox(const char* label, bool& value, std::string_view help);
 
-  FrameLoop* loop_;
-  Show* show_;
+  ViewOptions* view_;
+  Settings* settings_;
   Window* window_;
+  bool kiosk_;
   WidgetBounds* widget_bounds_;
-  Recording::Request request_;
 };
 
 }  // namespace motes::ui

@@ -109,6 +109,16 @@ bool choice_button(std::string_view label, bool chosen, ImU32 colour, ImVec2 siz
   return pressed;
 }
 
+bool action_button(std::string_view label, ImVec2 size) {
+  ImGui::PushStyleColor(ImGuiCol_Text, accent);
+  ImGui::PushStyleColor(ImGuiCol_Border, accent);
+  ImGui::PushStyleVar(ImGuiStyleVar_FrameBorderSize, std::max(em(0.07F), 1.0F));
+  const bool pressed = ImGui::Button(std::string(label).c_str(), size);
+  ImGui::PopStyleVar();
+  ImGui::PopStyleColor(2);
+  return pressed;
+}
+
 bool choose(const char* id, std::size_t& index, std::span<const std::string_view> names) {
   if (!ImGui::BeginCombo(id, std::string(names[index]).c_str(), ImGuiComboFlags_HeightLarge)) return false;
   const std::size_t before = index;
@@ -137,7 +147,7 @@ void mark(WidgetBounds& widget_bounds, std::string_view name) {
   widget_bounds[std::string(name)] = {low.x, low.y, high.x, high.y};
 }
 
-bool fold(const std::string& label, bool& open, WidgetBounds& widget_bounds, std::string_view name) {
+bool section(const std::string& label, bool& open, WidgetBounds& widget_bounds, std::string_view name) {
   ImGui::SetNextItemOpen(open);
   open = ImGui::CollapsingHeader(label.c_str());
   mark(widget_bounds, name);

@@ -29,10 +29,10 @@ void text(std::string_view words, ImU32 colour = bright);
 void right_aligned(std::string_view words, ImU32 colour = bright);
 void paragraph(std::string_view words, ImU32 colour = bright);
 
-// Takes the room of `lines` lines or more, so that what follows does not jump as the words change.
+// Takes the space of `lines` lines or more, so that what follows does not jump as the words change.
 void steady_paragraph(std::string_view words, int lines, ImU32 colour = bright);
 
-// Without as much of its middle as keeps it from fitting `width` in the present font.
+// Replaces as much of its middle by an ellipsis as it takes to fit `width` in the current font.
 std::string shortened(const std::string& name, float width);
 
 void heading(std::string_view words);
@@ -49,6 +49,10 @@ float share_of_row(int count);
 // One of a row of alternatives; true when it is pressed.
 bool choice_button(std::string_view label, bool chosen, ImU32 colour, ImVec2 size);
 
+// Starts something, and is outlined so that it is not taken for a selected alternative. True when it is
+// pressed.
+bool action_button(std::string_view label, ImVec2 size);
+
 // A drop-down list over `names`; true when `index` was changed.
 bool choose(const char* id, std::size_t& index, std::span<const std::string_view> names);
 
@@ -60,7 +64,7 @@ void panel(const char* id, ImVec2 position, ImVec2 pivot, ImVec2 least, ImVec2 m
 using WidgetBounds = std::map<std::string, ImVec4>;
 void mark(WidgetBounds& widget_bounds, std::string_view name);
 
-// A header that folds what follows away. True while it is open.
-bool fold(const std::string& label, bool& open, WidgetBounds& widget_bounds, std::string_view name);
+// A collapsible section's header. True while it is open.
+bool section(const std::string& label, bool& open, WidgetBounds& widget_bounds, std::string_view name);
 
 }  // namespace motes::ui

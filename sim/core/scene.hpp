@@ -172,6 +172,11 @@ struct Resolution {
   int sub_steps = 1;  // the number of steps into which dt is divided for stability
 };
 
+// A model without `dt` counts its time in steps.
+inline double time_step_of(const Parameters& parameters) {
+  return parameters.has("dt") ? parameters["dt"] : 1;
+}
+
 // Everything that determines a simulation.
 struct SimulationConfig {
   std::shared_ptr<const Scene> scene;
@@ -184,8 +189,10 @@ struct SimulationConfig {
   [[nodiscard]] const Model& model() const { return scene->model(); }
   [[nodiscard]] Resolution resolution() const;
   [[nodiscard]] std::vector<Warning> warnings() const;
-  [[nodiscard]] double step_length() const { return parameters["dt"] / resolution().sub_steps; }
-  [[nodiscard]] int steps_per_frame() const { return scene->physics.steps_per_frame * resolution().sub_steps; }
+  [[nodiscard]] double step_length() const { return time_step_of(parameters) / resolution().sub_steps; }
+  [[nodiscard]] std::int64_t steps_per_frame() const {
+    return std::int64_t{scene->physics.steps_per_frame} * resolution().sub_steps;
+  }
 
   // Whether it starts from its scene's snapshot. With another count, seed or restarting parameter, the
   // particles are generated again.

@@ -11,7 +11,7 @@
 
 #include <type_traits>
 
-#include "sim/base/lanes.hpp"
+#include "sim/core/lanes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace motes::HWY_NAMESPACE {

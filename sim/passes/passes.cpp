@@ -28,7 +28,7 @@ std::uint64_t argmin(const StepContext& context, const Key& key) {
 // The length of a step in frames, at the scene's default speed.
 double frames_per_step(const SimulationConfig& config) {
   const ScenePhysics& physics = config.scene->physics;
-  const double steps = physics.parameters.has("dt") ? config.step_length() / physics.parameters["dt"] : 1;
+  const double steps = config.step_length() / time_step_of(physics.parameters);
   return steps / physics.steps_per_frame;
 }
 

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "app/loop/frame_loop.hpp"
+#include "app/application/application.hpp"
+#include "app/viewport/probe.hpp"
 #include "render/offscreen.hpp"
 #include "tests/support/containers.hpp"
 
@@ -48,22 +49,23 @@ class Pictures : public testing::Test {
     try {
       surface_ = std::make_unique<Offscreen>(picture_size, 0);
     } catch (const gl::Error& error) {
-      GTEST_SKIP() << "no OpenGL: " << error.what();
+      SKIP_GPU_TEST(std::string("there is no OpenGL: ") + error.what());
     }
   }
 
   Capabilities capabilities(const Disabled& disabled = {}) {
-    return Capabilities::probe(detect_machine(disabled, true), surface_->info(), 0, disabled);
+    return probe_capabilities(detect_machine(disabled, true), surface_->info(), 0, disabled);
   }
 
-  std::unique_ptr<FrameLoop> loop_for(const SimulationConfig& config, Timing timing = Timing::recorded,
-                                      const Disabled& disabled = {}) {
-    return std::make_unique<FrameLoop>(capabilities(disabled), *surface_, config, timing);
+  std::unique_ptr<Application> application_for(const SimulationConfig& config, Timing timing = Timing::recorded,
+                                               const Disabled& disabled = {}) {
+    return std::make_unique<Application>(capabilities(disabled), *surface_, config,
+                                         Application::Options{.timing = timing});
   }
 
   Image picture(const SimulationConfig& config, int frames, const Disabled& disabled = {}) {
-    const auto loop = loop_for(config, Timing::recorded, disabled);
-    for (int k = 0; k < frames; ++k) loop->frame();
+    const auto app = application_for(config, Timing::recorded, disabled);
+    for (int k = 0; k < frames; ++k) app->tick();
     return picture();
   }
 
@@ -81,9 +83,9 @@ class Pictures : public testing::Test {
 
   void expect_pixels_follow(Backend backend, const Disabled& disabled = {}) {
     for (const std::int64_t count : {1, 33, 1025, 200'001}) {
-      const auto loop = loop_for(moving_point(backend, count), Timing::recorded, disabled);
+      const auto app = application_for(moving_point(backend, count), Timing::recorded, disabled);
       for (int frame = 1; frame <= 12; ++frame) {
-        loop->frame();
+        app->tick();
         const double pixels = 0.01 * frame * Camera::focal_length * picture_size.height / 4;
         EXPECT_NEAR(brightest(picture()).x, 160 + 5 * pixels, 0.8) << count << " particles, frame " << frame;
         EXPECT_NEAR(brightest(picture()).y, 120 - 2 * pixels, 0.8) << count << " particles, frame " << frame;
@@ -107,17 +109,18 @@ TEST_F(Pictures, ShowTheColoursThatParticlesBrought) {
     scene->view.look = {.exposure = 1e-4};
     const Backend backend = capabilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
     for (const Disabled& disabled : {Disabled{}, shaders_only}) {
-      const auto loop = loop_for(make_config(scene, 0, execution_of(backend)), Timing::recorded, disabled);
-      loop->set_paused(true);
-      loop->frame();
+      const auto app =
+          application_for(make_config(scene, 0, execution_of(backend)), Timing::recorded, disabled);
+      app->runner.set_paused(true);
+      app->tick();
       const Image image = picture();
       const auto level = [&](std::size_t x, std::size_t channel) {
         return int{image.pixels[3 * (120 * 320 + x) + channel]};
       };
-      EXPECT_GT(level(76, 0), level(76, 1) + 10) << count << loop->renderer().technique();
-      EXPECT_GT(level(76, 1), level(76, 2) + 10) << count << loop->renderer().technique();
+      EXPECT_GT(level(76, 0), level(76, 1) + 10) << count << app->viewport.renderer().technique();
+      EXPECT_GT(level(76, 1), level(76, 2) + 10) << count << app->viewport.renderer().technique();
       EXPECT_GT(level(244, 2), 2 * std::max(level(244, 0), level(244, 1)))
-          << count << loop->renderer().technique();
+          << count << app->viewport.renderer().technique();
     }
   }
 }
@@ -168,10 +171,11 @@ TEST_F(Pictures, ExposureMakesUpForHalfOfAChangeInTheLight) {
 
 TEST_F(Pictures, ACrowdedCloudLosesNoLight) {
   const auto picture_at = [&](double magnification) {
-    const auto loop = loop_for(scene_config("tidal", 300'001, Backend::cpu), Timing::recorded, shaders_only);
-    loop->frame();
-    loop->viewer().camera.zoom(std::log(magnification) / std::log(Camera::magnification_per_notch));
-    loop->frame();
+    const auto app =
+        application_for(scene_config("tidal", 300'001, Backend::cpu), Timing::recorded, shaders_only);
+    app->tick();
+    app->viewport.controls.camera.zoom(std::log(magnification) / std::log(Camera::magnification_per_notch));
+    app->tick();
     return picture();
   };
   EXPECT_LT(mean_difference(picture_at(0.49999), picture_at(0.50001)), 0.01);
@@ -217,29 +221,30 @@ TEST_F(Pictures, EachTransferModeIsChargedForItsOwnLegs) {
   if (const auto limitation = capabilities().no_interop)
     SKIP_GPU_TEST("there is no interop: " + limitation->cause);
   SimulationConfig config = scene_config("tidal", 1025, Backend::gpu);
-  const auto loop = loop_for(config);
+  const auto app = application_for(config);
   for (const auto& [mode, bytes] : {std::pair{Transfer::interop, 0},
                                     {Transfer::pinned, 16},
                                     {Transfer::round_trip, 40},
                                     {Transfer::pageable, 16},
                                     {Transfer::interop, 0}}) {
     config.execution.transfer = mode;
-    loop->request(config);
-    loop->frame();
-    const StageBreakdown frame = loop->frame().settled.at(0);
+    app->runner.request(config);
+    app->tick();
+    const StageBreakdown frame = app->tick().breakdowns.at(0);
     EXPECT_EQ(frame.stages[Stage::interop] > 0, mode == Transfer::interop);
     EXPECT_EQ(frame.work(Stage::upload).bytes, 1025 * bytes) << name_of(mode);
     EXPECT_EQ(frame.work(Stage::download).bytes, 1025 * bytes) << name_of(mode);
-    EXPECT_EQ(loop->memory().host == 0, mode == Transfer::interop);
+    EXPECT_EQ(app->runner.memory().host == 0, mode == Transfer::interop);
   }
-  EXPECT_NEAR(loop->displayed().time, 10 * config.parameters["dt"], 1e-12);
+  EXPECT_NEAR(app->viewport.displayed().time, 10 * config.parameters["dt"], 1e-12);
 }
 
 TEST_F(Pictures, WithoutInteropTheGpuGoesOnWithCopies) {
   SKIP_WITHOUT_GPU();
-  const auto loop = loop_for(scene_config("tidal", 1025, Backend::gpu), Timing::recorded, {.interop = true});
-  EXPECT_GT(loop->frame().settled.at(0).stages[Stage::download], 0);
-  EXPECT_TRUE(loop->running().execution.uses(Transfer::pinned));
+  const auto app =
+      application_for(scene_config("tidal", 1025, Backend::gpu), Timing::recorded, {.interop = true});
+  EXPECT_GT(app->tick().breakdowns.at(0).stages[Stage::download], 0);
+  EXPECT_TRUE(app->runner.running().execution.uses(Transfer::pinned));
 }
 
 TEST_F(Pictures, BrightnessHoldsAcrossCounts) {
@@ -274,60 +279,105 @@ TEST_F(Pictures, EveryParticleInOnePixelDoesNotOverflow) {
 TEST_F(Pictures, GrowingAndShrinkingAcrossBuffersDrawsEveryParticle) {
   const Backend backend = capabilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
   SimulationConfig config = scene_config("tidal", 1025, backend);
-  const auto loop = loop_for(config);
-  loop->set_paused(true);
+  const auto app = application_for(config);
+  app->runner.set_paused(true);
   for (const std::int64_t count : {1025, 70'001, 400'001, 1'100'001, 33, 250'001}) {
     config.count = count;
-    loop->request(config);
-    loop->frame();
+    app->runner.request(config);
+    app->tick();
     const Image grown = picture();
-    const auto fresh = loop_for(config);
-    fresh->set_paused(true);
-    fresh->frame();
+    const auto fresh = application_for(config);
+    fresh->runner.set_paused(true);
+    fresh->tick();
     EXPECT_EQ(mean_difference(grown, picture()), 0) << count;
   }
 }
 
+// Takes a known least time to lay out, and notes when a frame first and last calls it.
+class SlowInterface final : public UserInterface {
+ public:
+  static constexpr double layout_ms = 20;
+
+  double first_call_ms = 0;
+  double last_call_ms = 0;
+
+  void handle_input() override { first_call_ms = now_ms(); }
+  void lay_out() override { sleep_until(now_ms() + layout_ms); }
+  void draw() override { last_call_ms = now_ms(); }
+};
+
+TEST_F(Pictures, LiveFramesCoverAllTheWallTimeAndWhatNoStageDidIsWaiting) {
+  const auto app = application_for(scene_config("tidal", 1025, Backend::cpu), Timing::live);
+  SlowInterface ui;
+  std::vector<StageBreakdown> frames;
+  const auto tick = [&] { std::ranges::copy(app->tick(&ui).breakdowns, std::back_inserter(frames)); };
+  const double before_ms = now_ms();
+  tick();
+  const double first_call_ms = ui.first_call_ms;
+  constexpr double gap_ms = 50;
+  sleep_until(now_ms() + gap_ms);
+  tick();
+  const double last_call_ms = ui.last_call_ms;
+  const double after_ms = now_ms();
+  while (frames.size() < 2) tick();
+  EXPECT_GE(frames[0].ms() + frames[1].ms(), last_call_ms - first_call_ms);
+  EXPECT_LE(frames[0].ms() + frames[1].ms(), after_ms - before_ms);
+  // On a GPU, some of the first frame's drawing may fall into the gap.
+  EXPECT_GE(frames[1].stages[Stage::waiting] + frames[1].stages[Stage::draw] + frames[1].stages[Stage::ui],
+            gap_ms + SlowInterface::layout_ms);
+  EXPECT_GT(frames[1].stages[Stage::waiting], 0);
+}
+
 TEST_F(Pictures, AFramesStagesAddUpToItsWallTime) {
-  const auto loop = loop_for(scene_config("plummer", 1025, Backend::cpu));
-  loop->warm_up(1);
+  const auto app = application_for(scene_config("plummer", 1025, Backend::cpu));
+  app->warm_up(1);
+  SlowInterface ui;
   const double begin = now_ms();
-  const StageBreakdown frame = loop->frame().settled.at(0);
+  const StageBreakdown frame = app->tick(&ui).breakdowns.at(0);
   EXPECT_LE(frame.ms(), now_ms() - begin);
+  EXPECT_GE(frame.ms(), ui.last_call_ms - ui.first_call_ms);
+  // Nothing overlaps in this frame, so each stage has exactly the time of its own tasks.
+  StageTimes tasks;
+  for (const TaskTotal& total : frame.tasks) tasks[total.task.stage] += total.ms;
+  for (const Stage stage : {Stage::kernel, Stage::upload})
+    EXPECT_NEAR(frame.stages[stage], tasks[stage], 1e-6) << name_of(stage);
+  EXPECT_NEAR(frame.stages[Stage::ui], tasks[Stage::ui],
+              app->capabilities.opengl.software ? 1e-6 : tasks[Stage::draw] + 1);
+  EXPECT_GE(frame.stages[Stage::ui], SlowInterface::layout_ms - 1e-3);
   for (const Stage stage : {Stage::kernel, Stage::upload, Stage::draw})
     EXPECT_GT(frame.stages[stage], 0) << name_of(stage);
   EXPECT_EQ(frame.stages[Stage::download], 0);
   EXPECT_EQ(frame.work(Stage::kernel).interactions, 1025.0 * 1025);
 }
 
-TEST_F(Pictures, ALiveLoopRefusesTooManyAndOffersWhatFits) {
+TEST_F(Pictures, ALiveApplicationRefusesTooManyAndOffersWhatFits) {
   SimulationConfig config = scene_config("tidal", 1025, Backend::cpu);
-  const auto loop = loop_for(config, Timing::live);
-  while (loop->displayed().time == 0) loop->frame();
-  const double time = loop->displayed().time;
+  const auto app = application_for(config, Timing::live);
+  while (app->viewport.displayed().time == 0) app->tick();
+  const double time = app->viewport.displayed().time;
   config.count = 900'000'000'000;
-  loop->request(config);
-  while (!loop->notice()) loop->frame();
-  const Notice notice = loop->notice().value_or(Notice{});
+  app->runner.request(config);
+  while (app->notices.all().empty()) app->tick();
+  const Notice notice = app->notices.all().front();
   EXPECT_TRUE(contains(notice.text, "the largest count that fits"));
   EXPECT_GT(notice.offer.value_or(SimulationConfig{}).count, 1025);
-  EXPECT_EQ(loop->wanted().count, 1025);
-  EXPECT_GE(loop->displayed().time, time);
+  EXPECT_EQ(app->runner.requested().count, 1025);
+  EXPECT_GE(app->viewport.displayed().time, time);
 }
 
 // The step would take most of an hour, so this ends only if frames do not wait for it and a change cancels it.
-TEST_F(Pictures, ALiveLoopGoesOnDuringASlowStepAndCanLeaveIt) {
+TEST_F(Pictures, ALiveApplicationGoesOnDuringASlowStepAndCanLeaveIt) {
   SimulationConfig config = scene_config("cube", 1'000'000, Backend::cpu_scalar);
-  const auto loop = loop_for(config, Timing::live);
-  while (loop->displayed().count == 0) loop->frame();
-  for (int k = 0; k < 5; ++k) loop->frame();
-  EXPECT_TRUE(loop->progress());
-  EXPECT_EQ(loop->displayed().time, 0);
-  EXPECT_FALSE(loop->profiler().metrics().fps);
+  const auto app = application_for(config, Timing::live);
+  while (app->viewport.displayed().count == 0) app->tick();
+  for (int k = 0; k < 5; ++k) app->tick();
+  EXPECT_TRUE(app->runner.progress());
+  EXPECT_EQ(app->viewport.displayed().time, 0);
+  EXPECT_FALSE(app->profiler.metrics().fps);
   config.count = 100;
-  loop->request(config);
-  while (loop->displayed().time == 0) loop->frame();
-  EXPECT_EQ(loop->displayed().count, 100);
+  app->runner.request(config);
+  while (app->viewport.displayed().time == 0) app->tick();
+  EXPECT_EQ(app->viewport.displayed().count, 100);
 }
 
 }  // namespace

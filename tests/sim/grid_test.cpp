@@ -100,7 +100,7 @@ TEST(Resolution, FollowsTheCountAndLeavesTheSceneAlone) {
     const SimulationConfig fine = scene_config(scene, 80'000, Backend::cpu);
     EXPECT_NEAR(coarse.resolution().radius / fine.resolution().radius, 2, 1e-9);
     EXPECT_NEAR(coarse.step_length() / fine.step_length(), 2, 0.15);
-    EXPECT_NEAR(fine.step_length() * fine.steps_per_frame(), fine.parameters["dt"], 1e-15);
+    EXPECT_NEAR(fine.step_length() * static_cast<double>(fine.steps_per_frame()), fine.parameters["dt"], 1e-15);
     std::array<Totals, 2> totals;
     totals[0].add(bodies_after(coarse, 0));
     totals[1].add(bodies_after(fine, 0));

@@ -1,35 +1,35 @@
 #include "sim/scenes/model_registry.hpp"
 #include "sim/scenes/scene_toml.hpp"
 #include "tests/stress/injection.hpp"
-#include "tests/stress/stage.hpp"
+#include "tests/stress/live_application.hpp"
 
 namespace motes::test {
 namespace {
 
-class Faults : public WithStage {
+class Faults : public WithApplication {
  protected:
   // Fails each large allocation of a change in turn.
   void run_out_during(Fault fault, const SimulationConfig& from,
                       const std::function<void(SimulationConfig&)>& edit) {
-    LiveStage& stage = start(from);
+    LiveApplication& live = start(from);
     for (int spared = 0;; ++spared) {
-      stage.loop.request(from);
-      stage.play_on(2);
-      const SimulationConfig before = stage.loop.wanted();
-      const double time = stage.loop.displayed().time;
-      stage.loop.dismiss_notice();
+      live.app.runner.request(from);
+      live.play_on(2);
+      const SimulationConfig before = live.app.runner.requested();
+      const double time = live.app.viewport.displayed().time;
+      live.app.notices.clear();
       const Injected injected(fault, spared, 1);
-      stage.change(edit);
-      stage.play_on(2);
+      live.change(edit);
+      live.play_on(2);
       // Once they are all spared, the fault falls on drawing, which tries again, or on nothing.
-      if (stage.notice().empty()) {
+      if (live.notice().empty()) {
         EXPECT_GT(spared, 0);
-        EXPECT_NE(stage.loop.running(), before);
+        EXPECT_NE(live.app.runner.running(), before);
         return;
       }
-      EXPECT_TRUE(contains(stage.notice(), "memory")) << spared;
-      EXPECT_EQ(stage.loop.running(), before) << spared;
-      EXPECT_TRUE(!from.model().grows_in_place || stage.loop.displayed().time > time);
+      EXPECT_TRUE(contains(live.notice(), "memory")) << spared;
+      EXPECT_EQ(live.app.runner.running(), before) << spared;
+      EXPECT_TRUE(!from.model().grows_in_place || live.app.viewport.displayed().time > time);
     }
   }
 
@@ -49,7 +49,7 @@ TEST_P(Faults, MemoryRunsOutDuringADragAndTheOldCountKeepsRunning) {
                  [](SimulationConfig& config) { config.count = 70'000; });
 }
 
-TEST_P(Faults, MemoryRunsOutDuringASwitchAndTheOldPathKeepsRunning) {
+TEST_P(Faults, MemoryRunsOutDuringASwitchAndTheOldBackendKeepsRunning) {
   if (GetParam() == Backend::gpu) {
     run_out_during(
         Fault::device_memory, scene_config("tidal", 70'000, Backend::cpu),
@@ -61,33 +61,33 @@ TEST_P(Faults, MemoryRunsOutDuringASwitchAndTheOldPathKeepsRunning) {
                  [&](SimulationConfig& config) { config = scene_config("dam-break", 17'000, Backend::cpu); });
 }
 
-TEST_P(Faults, WithNothingToGoBackToTheCountFallsAndAtWorstTheLoopPauses) {
+TEST_P(Faults, WithNothingToGoBackToTheCountFallsAndAtWorstTheSimulationPauses) {
   const SimulationConfig config = scene_config("tidal", 70'000, GetParam());
   {
     const Injected once(own_memory(), 0, 1);
-    LiveStage& stage = start(config);
-    stage.play_on();
-    EXPECT_TRUE(contains(stage.notice(), "The count is now 35,000"));
+    LiveApplication& live = start(config);
+    live.play_on();
+    EXPECT_TRUE(contains(live.notice(), "The count is now 35,000"));
   }
   std::optional<Injected> for_a_while(std::in_place, Fault::opengl_memory);
-  LiveStage& stage = start(config);
-  stage.until([&] { return stage.loop.paused(); });
-  EXPECT_TRUE(contains(stage.notice(), "Paused: making room for the particles: OpenGL ran out of memory"));
+  LiveApplication& live = start(config);
+  live.until([&] { return live.app.runner.paused(); });
+  EXPECT_TRUE(contains(live.notice(), "Paused: making room for the particles: OpenGL ran out of memory"));
   for_a_while.reset();
-  stage.loop.restart();
-  stage.play_on();
+  live.app.runner.reset();
+  live.play_on();
 }
 
 TEST_P(Faults, MemoryRunsOutDuringASweepAndItsPointIsSkipped) {
-  const FrameLoop& loop = start(scene_config("galaxies", 1000, GetParam())).loop;
+  const Application& app = start(scene_config("galaxies", 1000, GetParam())).app;
   const SweepRequest request{{GetParam()}, {Transfer::pinned}, 30'000, 30'000, "", 3000};
-  SweepResult result =
-      begin_sweep(plan_sweep(request, loop.wanted(), loop.capabilities().machine, false), loop.capabilities());
+  SweepResult result = begin_sweep(plan_sweep(request, app.runner.requested(), app.capabilities.machine, false),
+                                   app.capabilities);
   result.ceilings = Ceilings{};
   // Memory runs out at each large allocation in turn. Ten slices set the point up; measuring it takes minutes.
   for (int spared = 0;; ++spared) {
     const Injected injected(own_memory(), spared);
-    Sweep sweep(loop.capabilities(), result);
+    Sweep sweep(app.capabilities, result);
     for (int slice = 0; slice < 10 && !Injected::happened(); ++slice) sweep.advance(10);
     if (!Injected::happened()) {
       EXPECT_GT(spared, 0);
@@ -101,36 +101,37 @@ TEST_P(Faults, MemoryRunsOutDuringASweepAndItsPointIsSkipped) {
 }
 
 TEST_P(Faults, ASceneThatCannotBeFilledLeavesTheOldOneRunning) {
-  LiveStage& stage = start(scene_config("tidal", 1000, GetParam()));
-  stage.play_on();
+  LiveApplication& live = start(scene_config("tidal", 1000, GetParam()));
+  live.play_on();
   const Scene brimful =
       parse_scene("brimful", "format = 1\nmodel = 'fluid'\n[container]\nfill_high = [1, 1, 1]\n");
-  stage.loop.request(make_config(std::make_shared<Scene>(brimful), 2000, stage.loop.wanted().execution));
-  stage.until([&] { return !stage.notice().empty(); });
-  EXPECT_TRUE(contains(stage.notice(), "lower its fill_high"));
-  stage.play_on();
-  EXPECT_EQ(stage.loop.running().scene->name(), "tidal");
+  live.app.runner.request(
+      make_config(std::make_shared<Scene>(brimful), 2000, live.app.runner.requested().execution));
+  live.until([&] { return !live.notice().empty(); });
+  EXPECT_TRUE(contains(live.notice(), "lower its fill_high"));
+  live.play_on();
+  EXPECT_EQ(live.app.runner.running().scene->name(), "tidal");
 }
 
 TEST_P(Faults, AStateThatIsNoLongerFinitePausesWithTheReasonUntilAReset) {
   for (const ModelPointer& model : builtin_models().all()) {
     if (model->resolve != nullptr) continue;  // a container limits speeds, and keeps every centre inside
-    LiveStage& stage = start(scene_config(model->scenes.front().name, 1025, GetParam()));
-    stage.play_on();
-    const SimulationConfig sound = stage.loop.wanted();
+    LiveApplication& live = start(scene_config(model->scenes.front().name, 1025, GetParam()));
+    live.play_on();
+    const SimulationConfig sound = live.app.runner.requested();
     if (model->grows_in_place) {
       auto scene = std::make_shared<Scene>(*sound.scene);
       scene->physics.attractors.front().mass = 1e300;
       scene->physics.parameters.set("lifetime", 0.0);
-      stage.loop.request(make_config(scene, 1025, sound.execution));
+      live.app.runner.request(make_config(scene, 1025, sound.execution));
     } else {
-      stage.change([](SimulationConfig& config) { config.parameters.set("dt", 1e100); });
+      live.change([](SimulationConfig& config) { config.parameters.set("dt", 1e100); });
     }
-    stage.until([&] { return stage.loop.paused(); });
-    EXPECT_TRUE(contains(stage.notice(), "no longer finite")) << model->name;
-    stage.loop.request(sound);
-    stage.loop.restart();
-    stage.play_on();
+    live.until([&] { return live.app.runner.paused(); });
+    EXPECT_TRUE(contains(live.notice(), "no longer finite")) << model->name;
+    live.app.runner.request(sound);
+    live.app.runner.reset();
+    live.play_on();
   }
 }
 
@@ -146,83 +147,101 @@ TEST_P(Faults, AShaderThatWillNotCompileGivesWayToAPlainerPicture) {
                                             {"plummer", 300, "#version"},
                                             {"dam-break", 300, "#version"}}) {
     const Injected injected(Fault::shader, 0, 1 << 30, broken);
-    LiveStage& stage = start(scene_config(scene, count, GetParam()), {.cpu_drawing = true});
-    stage.settings.overlay = false;
-    stage.loop.viewer().view.cells = true;
-    stage.play_on();
-    EXPECT_TRUE(contains(stage.notice(), "does not compile")) << scene;
-    EXPECT_EQ(stage.loop.renderer().drawn(), count);
-    stage.loop.dismiss_notice();
-    stage.play_on();
-    EXPECT_EQ(stage.notice(), "");
-    EXPECT_GT(std::ranges::max(stage.picture.read().pixels), 100) << scene;
+    LiveApplication& live = start(scene_config(scene, count, GetParam()), {.cpu_drawing = true});
+    live.app.settings.overlay = false;
+    live.app.viewport.controls.options.cells = true;
+    live.play_on();
+    EXPECT_TRUE(contains(live.notice(), "does not compile")) << scene;
+    EXPECT_EQ(live.app.viewport.renderer().drawn(), count);
+    live.app.notices.clear();
+    live.play_on();
+    EXPECT_EQ(live.notice(), "");
+    EXPECT_GT(std::ranges::max(live.surface.read().pixels), 100) << scene;
   }
 }
 
 TEST_P(Faults, APictureOfOnePixelHarmsNoScene) {
-  LiveStage& stage = start(scene_config("tidal", 1000, GetParam()), {.cpu_drawing = true});
+  LiveApplication& live = start(scene_config("tidal", 1000, GetParam()), {.cpu_drawing = true});
   for (const ModelPointer& model : builtin_models().all()) {
-    stage.loop.request(scene_config(model->scenes.front().name, 200, GetParam()));
+    live.app.runner.request(scene_config(model->scenes.front().name, 200, GetParam()));
     for (const gl::Size size : {gl::Size{1, 1}, {300, 1}, {1, 300}}) {
-      stage.picture.resize(size);
-      stage.play_on(2);
-      EXPECT_EQ(stage.notice(), "");
+      live.surface.resize(size);
+      live.play_on(2);
+      EXPECT_EQ(live.notice(), "");
     }
   }
 }
 
 TEST_P(Faults, AFrameSoSlowThatCtrlIsReleasedWithItsKeyKeepsTheShortcut) {
-  LiveStage& stage = start(scene_config("tidal", 100, GetParam()));
+  LiveApplication& live = start(scene_config("tidal", 100, GetParam()));
   ImGuiIO& io = ImGui::GetIO();
   io.AddKeyEvent(ImGuiMod_Ctrl, true);
-  stage.frame();
+  live.frame();
   io.AddKeyEvent(ImGuiKey_S, true);
   io.AddKeyEvent(ImGuiMod_Ctrl, false);
-  stage.frame();
-  EXPECT_TRUE(stage.overlay.showing_files());
-  EXPECT_FALSE(stage.overlay.showing_sweep());
+  live.frame();
+  EXPECT_TRUE(live.overlay.showing_files());
+  EXPECT_FALSE(live.overlay.showing_sweep());
 }
 
-class GpuFaults : public WithStage {};
+TEST_P(Faults, InputNeverWaitsBehindFrames) {
+  LiveApplication& live = start(scene_config("tidal", 100, GetParam()), {}, {1200, 600});
+  live.play_on();
+  const double distance = live.app.viewport.controls.camera.viewpoint().distance;
+  ImGuiIO& io = ImGui::GetIO();
+  for (int click = 0; click < 101; ++click) {
+    io.AddMousePosEvent(500, 300 + static_cast<float>(click % 2));
+    io.AddMouseWheelEvent(0, click % 2 == 0 ? 1 : -1);
+  }
+  for (int press = 0; press < 3; ++press) {
+    for (const bool down : {true, false}) io.AddKeyEvent(ImGuiKey_Space, down);
+  }
+  live.frame();
+  EXPECT_TRUE(live.app.runner.paused());
+  EXPECT_NEAR(distance / live.app.viewport.controls.camera.viewpoint().distance,
+              Camera::magnification_per_notch, 1e-6);
+}
+
+class GpuFaults : public WithApplication {};
 INSTANTIATE_TEST_SUITE_P(, GpuFaults, testing::Values(Backend::gpu), backend_label);
 
 TEST_P(GpuFaults, InteropRefusedAtTheStartOrLaterGivesWayToCopies) {
   const SimulationConfig config = scene_config("tidal", 1000, Backend::gpu);
-  if (start(config).loop.capabilities().no_interop) GTEST_SKIP() << "there is no interop to refuse";
+  if (start(config).app.capabilities.no_interop) SKIP_GPU_TEST("there is no interop to refuse");
   for (const Fault fault : {Fault::registering, Fault::mapping}) {
     {
       const Injected from_the_start(fault);
-      LiveStage& stage = start(config);
-      stage.play_on();
-      EXPECT_TRUE(stage.loop.running().execution.uses(Transfer::pinned));
-      EXPECT_TRUE(contains(stage.loop.capabilities().no_interop.value().cause, "CUDA error"));
+      LiveApplication& live = start(config);
+      live.play_on();
+      EXPECT_TRUE(live.app.runner.running().execution.uses(Transfer::pinned));
+      EXPECT_TRUE(contains(live.app.capabilities.no_interop.value().cause, "CUDA error"));
     }
-    LiveStage& stage = start(config);
-    stage.play_on(10);
-    const double time = stage.loop.displayed().time;
+    LiveApplication& live = start(config);
+    live.play_on(10);
+    const double time = live.app.viewport.displayed().time;
     const Injected later(fault);
-    stage.change([](SimulationConfig& more) { more.count = 500'000; });
-    stage.until([&] { return !stage.notice().empty(); });
-    stage.play_on(1);
-    EXPECT_TRUE(contains(stage.notice(), "Interop failed"));
-    EXPECT_TRUE(stage.loop.running().execution.uses(Transfer::pinned));
-    EXPECT_GT(stage.loop.displayed().time, time);
+    live.change([](SimulationConfig& more) { more.count = 500'000; });
+    live.until([&] { return !live.notice().empty(); });
+    live.play_on(1);
+    EXPECT_TRUE(contains(live.notice(), "Interop failed"));
+    EXPECT_TRUE(live.app.runner.running().execution.uses(Transfer::pinned));
+    EXPECT_GT(live.app.viewport.displayed().time, time);
   }
 }
 
 TEST_P(GpuFaults, AStickyErrorGoesOnWithTheCpuAndOffersARelaunch) {
   // At each wait of a frame: before, while and after OpenGL's buffers are mapped.
   for (int spared = 0; spared < 7; ++spared) {
-    LiveStage& stage = start(scene_config("plummer", 1000, Backend::gpu));
-    stage.play_on();
+    LiveApplication& live = start(scene_config("plummer", 1000, Backend::gpu));
+    live.play_on();
     const Injected injected(Fault::lost_gpu, spared);
-    stage.until([&] { return stage.loop.lost_on_gpu().has_value(); });
-    EXPECT_TRUE(contains(stage.notice(), "CUDA error 700"));
-    EXPECT_TRUE(contains(stage.notice(), "plummer has started again on the CPU"));
-    stage.play_on();
-    EXPECT_FALSE(stage.loop.running().execution.on_gpu());
-    EXPECT_EQ(stage.loop.renderer().drawn(), 1000);
-    EXPECT_TRUE(stage.overlay.widget_bounds().contains("relaunch"));
+    live.until([&] { return live.app.runner.lost_on_gpu().has_value(); });
+    EXPECT_TRUE(contains(live.notice(), "CUDA error 700"));
+    EXPECT_TRUE(contains(live.notice(), "plummer has started again on the CPU"));
+    live.play_on();
+    EXPECT_FALSE(live.app.runner.running().execution.on_gpu());
+    EXPECT_EQ(live.app.viewport.renderer().drawn(), 1000);
+    EXPECT_TRUE(live.overlay.widget_bounds().contains("relaunch"));
   }
 }
 

@@ -3,7 +3,9 @@
 #include <glad/glad.h>
 
 #include <atomic>
+#include <mutex>
 #include <new>
+#include <set>
 #include <utility>
 
 #if MOTES_CUDA
@@ -12,6 +14,21 @@
 
 namespace motes::test {
 namespace {
+
+struct LiveBuffers {
+  std::mutex mutex;
+  std::set<const void*> addresses;
+
+  void* add(void* address) {
+    const std::scoped_lock lock(mutex);
+    if (address != nullptr) addresses.insert(address);
+    return address;
+  }
+  void remove(const void* address) {
+    const std::scoped_lock lock(mutex);
+    addresses.erase(address);
+  }
+} buffers;
 
 // The functions that it stands in for have no room for a context.
 struct Plan {
@@ -28,7 +45,7 @@ struct Plan {
   GLenum opengl_error = GL_NO_ERROR;
 } plan;
 
-bool strikes(Fault fault, std::size_t bytes = SIZE_MAX) {
+bool should_fail(Fault fault, std::size_t bytes = SIZE_MAX) {
   if (!plan.armed || plan.fault != fault || bytes < 1 << 18 || plan.spared-- > 0 || plan.left-- <= 0)
     return false;
   return plan.happened = true;
@@ -48,7 +65,7 @@ Injected::Injected(Fault fault, int spared, int most, std::string text) {
   plan.text = std::move(text);
   plan.buffer_data =
       std::exchange(glad_glBufferData, [](GLenum target, GLsizeiptr bytes, const void* data, GLenum usage) {
-        if (strikes(Fault::opengl_memory, static_cast<std::size_t>(bytes))) {
+        if (should_fail(Fault::opengl_memory, static_cast<std::size_t>(bytes))) {
           plan.opengl_error = GL_OUT_OF_MEMORY;
         } else {
           plan.buffer_data(target, bytes, data, usage);
@@ -60,7 +77,8 @@ Injected::Injected(Fault fault, int spared, int most, std::string text) {
   plan.shader_source = std::exchange(
       glad_glShaderSource, [](GLuint shader, GLsizei, const GLchar* const* texts, const GLint* lengths) {
         std::string source(*texts, static_cast<std::size_t>(*lengths));
-        if (source.find(plan.text) != std::string::npos && strikes(Fault::shader)) source += "\nnot a shader";
+        if (source.find(plan.text) != std::string::npos && should_fail(Fault::shader))
+          source += "\nnot a shader";
         const char* const whole = source.c_str();
         plan.shader_source(shader, 1, &whole, nullptr);
       });
@@ -78,34 +96,61 @@ bool Injected::happened() {
   return plan.happened;
 }
 
+std::size_t live_buffers() {
+  const std::scoped_lock lock(buffers.mutex);
+  return buffers.addresses.size();
+}
+
 // The linker's --wrap gives the names; tests/CMakeLists.txt lists them.
 // NOLINTBEGIN(readability-identifier-naming, misc-use-internal-linkage)
 extern "C" {
 
 void* __real__Znwm(std::size_t);
 void* __wrap__Znwm(std::size_t bytes) {
-  if (strikes(Fault::host_memory, bytes)) throw std::bad_alloc();
+  if (should_fail(Fault::host_memory, bytes)) throw std::bad_alloc();
   return __real__Znwm(bytes);
 }
 
 void* __real__ZnwmSt11align_val_tRKSt9nothrow_t(std::size_t, std::align_val_t, const std::nothrow_t&);
 void* __wrap__ZnwmSt11align_val_tRKSt9nothrow_t(std::size_t bytes, std::align_val_t alignment,
                                                 const std::nothrow_t& tag) {
-  return strikes(Fault::host_memory, bytes) ? nullptr
-                                            : __real__ZnwmSt11align_val_tRKSt9nothrow_t(bytes, alignment, tag);
+  return should_fail(Fault::host_memory, bytes)
+             ? nullptr
+             : buffers.add(__real__ZnwmSt11align_val_tRKSt9nothrow_t(bytes, alignment, tag));
+}
+
+void __real__ZdlPvSt11align_val_t(void*, std::align_val_t);
+void __wrap__ZdlPvSt11align_val_t(void* data, std::align_val_t alignment) {
+  buffers.remove(data);
+  __real__ZdlPvSt11align_val_t(data, alignment);
 }
 
 #if MOTES_CUDA
 cudaError_t __real_cudaMalloc(void**, std::size_t);
 cudaError_t __wrap_cudaMalloc(void** data, std::size_t bytes) {
   if (gpu_is_lost()) return cudaErrorIllegalAddress;
-  return __real_cudaMalloc(data, strikes(Fault::device_memory, bytes) ? 1ULL << 50U : bytes);
+  const cudaError_t status =
+      __real_cudaMalloc(data, should_fail(Fault::device_memory, bytes) ? 1ULL << 50U : bytes);
+  if (status == cudaSuccess) buffers.add(*data);
+  return status;
+}
+
+cudaError_t __real_cudaFree(void*);
+cudaError_t __wrap_cudaFree(void* data) {
+  buffers.remove(data);
+  return __real_cudaFree(data);
+}
+
+cudaError_t __real_cudaFreeHost(void*);
+cudaError_t __wrap_cudaFreeHost(void* data) {
+  buffers.remove(data);
+  return __real_cudaFreeHost(data);
 }
 
 cudaError_t __real_cudaStreamSynchronize(cudaStream_t);
 cudaError_t __wrap_cudaStreamSynchronize(cudaStream_t stream) {
   const cudaError_t result = __real_cudaStreamSynchronize(stream);
-  return strikes(Fault::lost_gpu) ? cudaErrorIllegalAddress : result;
+  return should_fail(Fault::lost_gpu) ? cudaErrorIllegalAddress : result;
 }
 
 cudaError_t __real_cudaStreamQuery(cudaStream_t);
@@ -121,19 +166,23 @@ cudaError_t __wrap_cudaGetLastError() {
 
 cudaError_t __real_cudaMallocHost(void**, std::size_t);
 cudaError_t __wrap_cudaMallocHost(void** data, std::size_t bytes) {
-  return strikes(Fault::device_memory, bytes) ? cudaErrorMemoryAllocation : __real_cudaMallocHost(data, bytes);
+  if (should_fail(Fault::device_memory, bytes)) return cudaErrorMemoryAllocation;
+  const cudaError_t status = __real_cudaMallocHost(data, bytes);
+  if (status == cudaSuccess) buffers.add(*data);
+  return status;
 }
 
 cudaError_t __real_cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t*, GLuint, unsigned);
 cudaError_t __wrap_cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t* resource, GLuint buffer,
                                                 unsigned flags) {
-  return strikes(Fault::registering) ? cudaErrorOperatingSystem
-                                     : __real_cudaGraphicsGLRegisterBuffer(resource, buffer, flags);
+  return should_fail(Fault::registering) ? cudaErrorOperatingSystem
+                                         : __real_cudaGraphicsGLRegisterBuffer(resource, buffer, flags);
 }
 
 cudaError_t __real_cudaGraphicsMapResources(int, cudaGraphicsResource_t*, cudaStream_t);
 cudaError_t __wrap_cudaGraphicsMapResources(int count, cudaGraphicsResource_t* resources, cudaStream_t stream) {
-  return strikes(Fault::mapping) ? cudaErrorUnknown : __real_cudaGraphicsMapResources(count, resources, stream);
+  return should_fail(Fault::mapping) ? cudaErrorUnknown
+                                     : __real_cudaGraphicsMapResources(count, resources, stream);
 }
 #endif
 }

@@ -29,4 +29,7 @@ class Injected {
   [[nodiscard]] static bool happened();
 };
 
+// How many of the particle arrays and scratch buffers (motes::Buffer) exist now, on the host and on the GPU.
+std::size_t live_buffers();
+
 }  // namespace motes::test

@@ -5,7 +5,8 @@
 
 #include "sim/base/platform.hpp"
 #include "sim/base/text.hpp"
-#include "tests/stress/stage.hpp"
+#include "tests/stress/injection.hpp"
+#include "tests/stress/live_application.hpp"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
@@ -21,48 +22,53 @@ extern "C" int dlclose(void* /*library*/) {
 namespace motes::test {
 namespace {
 
-// A restless user. The seed fixes the actions; the clock still decides which of them meet a running step.
-class RestlessUser {
+// A user who acts at random. The seed fixes the actions; the clock still decides which of them meet a running
+// step.
+class RandomUser {
  public:
-  RestlessUser(LiveStage& stage, std::uint64_t seed) : stage_(&stage), chance_(seed) {}
+  RandomUser(LiveApplication& live, std::uint64_t seed) : live_(&live), random_(seed) {}
+
+  int lessons_started = 0;
 
   void act() {
-    using Action = void (RestlessUser::*)();
-    constexpr std::array<Action, 14> actions{
-        &RestlessUser::scene,     &RestlessUser::count,  &RestlessUser::count, &RestlessUser::execution,
-        &RestlessUser::execution, &RestlessUser::resize, &RestlessUser::sweep, &RestlessUser::cancel,
-        &RestlessUser::record,    &RestlessUser::key,    &RestlessUser::key,   &RestlessUser::click,
-        &RestlessUser::drag,      &RestlessUser::files};
+    using Action = void (RandomUser::*)();
+    constexpr std::array<Action, 15> actions{
+        &RandomUser::scene,     &RandomUser::count,  &RandomUser::count, &RandomUser::execution,
+        &RandomUser::execution, &RandomUser::resize, &RandomUser::sweep, &RandomUser::cancel,
+        &RandomUser::record,    &RandomUser::key,    &RandomUser::key,   &RandomUser::click,
+        &RandomUser::drag,      &RandomUser::files,  &RandomUser::lesson};
     (this->*one_of(actions))();
     // Now and then two actions fall into one frame.
     if (below(4) > 0) frame();
   }
 
   void cancel() {
-    stage_->overlay.laboratory().cancel();
-    stage_->show.recording.stop();
+    live_->app.experiments.cancel();
+    live_->app.recording.stop();
     press(ImGuiKey_Escape);
   }
 
  private:
-  int below(int end) { return static_cast<int>(chance_() % static_cast<unsigned>(end)); }
+  int below(int end) { return static_cast<int>(random_() % static_cast<unsigned>(end)); }
 
   template <class List>
   typename List::value_type one_of(const List& list) {
     return *std::next(list.begin(), below(static_cast<int>(list.size())));
   }
 
-  [[nodiscard]] std::int64_t most() const { return stage_->loop.wanted().execution.on_gpu() ? 300'000 : 6'000; }
+  [[nodiscard]] std::int64_t most() const {
+    return live_->app.runner.requested().execution.on_gpu() ? 300'000 : 6'000;
+  }
 
   void frame() {
-    if (const SimulationConfig& wanted = stage_->loop.wanted();
+    if (const SimulationConfig& wanted = live_->app.runner.requested();
         wanted.count > most() && !wanted.scene->has_fixed_count())
-      stage_->change([&](SimulationConfig& config) { config.count = most(); });
-    stage_->frame();
+      live_->change([&](SimulationConfig& config) { config.count = most(); });
+    live_->frame();
     gl::check("a frame");
-    // The loop outlives errors, so only its notice shows them.
+    // The application recovers from errors, so only its notices show them.
     for (const char* const sign : {"OpenGL", "CUDA error", "Not changed", "stopped"})
-      ASSERT_EQ(stage_->notice().find(sign), std::string::npos) << stage_->notice();
+      ASSERT_EQ(live_->notice().find(sign), std::string::npos) << live_->notice();
   }
 
   void press(ImGuiKey key) {
@@ -71,22 +77,23 @@ class RestlessUser {
   }
 
   void scene() {
-    stage_->loop.request(make_config(one_of(scenes_), 1 + below(2000), stage_->loop.wanted().execution));
+    live_->app.runner.request(
+        make_config(one_of(scenes_), 1 + below(2000), live_->app.runner.requested().execution));
   }
 
   void count() {
     const auto count = std::llround(std::pow(static_cast<double>(most()), below(101) / 100.0));
-    if (!stage_->loop.wanted().scene->has_fixed_count())
-      stage_->change([&](SimulationConfig& config) { config.count = count; });
+    if (!live_->app.runner.requested().scene->has_fixed_count())
+      live_->change([&](SimulationConfig& config) { config.count = count; });
   }
 
   void execution() {
     const auto backend =
-        static_cast<Backend>(std::min(below(stage_->loop.capabilities().machine.has_gpu() ? 5 : 2), 2));
+        static_cast<Backend>(std::min(below(live_->app.capabilities.machine.has_gpu() ? 5 : 2), 2));
     const auto transfer = static_cast<Transfer>(below(4));
     const auto precision = below(6) == 0 ? Precision::f64 : Precision::f32;
     const int block_size = 32 << below(5);
-    stage_->change([&](SimulationConfig& config) {
+    live_->change([&](SimulationConfig& config) {
       config.execution.backend = backend;
       config.execution.transfer = transfer;
       config.execution.block_size = block_size;
@@ -96,17 +103,17 @@ class RestlessUser {
 
   void resize() {
     const gl::Size size{1 + below(2) * below(500) + below(2) * 200, 1 + below(2) * below(300) + below(2) * 150};
-    stage_->picture.resize(size);
+    live_->surface.resize(size);
   }
 
   void sweep() {
     if (below(4) == 0)
-      stage_->overlay.laboratory().start_sweep(
+      live_->app.experiments.start_sweep(
           {.backends = {}, .transfers = {}, .from = {}, .to = 500, .vary = {}, .seconds = 1});
   }
 
   void record() {
-    stage_->show.recording.start(
+    live_->app.recording.start(
         {.format = below(12) == 0 ? Recording::Format::mp4 : static_cast<Recording::Format>(below(2)),
          .size = {1 + below(64), 1 + below(64)},
          .overlay = below(4) == 0,
@@ -120,8 +127,8 @@ class RestlessUser {
   }
 
   void click() {
-    if (stage_->overlay.widget_bounds().empty()) return;
-    const auto [name, box] = one_of(stage_->overlay.widget_bounds());
+    if (live_->overlay.widget_bounds().empty()) return;
+    const auto [name, box] = one_of(live_->overlay.widget_bounds());
     // The slider reaches all the memory there is, and these start measurements of some seconds.
     if (name == "slider" || lower_case(name) == "roofline" ||
         lower_case(name).find("sweep") != std::string::npos)
@@ -130,7 +137,7 @@ class RestlessUser {
   }
 
   void drag() {
-    const gl::Size size = stage_->picture.size();
+    const gl::Size size = live_->surface.size();
     use_mouse({0.45F * static_cast<float>(size.width), static_cast<float>(below(size.height))}, below(2),
               static_cast<float>(below(2) * below(20)));
     ImGui::GetIO().AddMouseWheelEvent(0, static_cast<float>(below(7) - 3));
@@ -143,39 +150,56 @@ class RestlessUser {
     frame();
     io.AddMousePosEvent(at.x, at.y + move);
     io.AddMouseButtonEvent(button, false);
-    stage_->show.lecture.close();
+  }
+
+  // Other actions then meet a lesson that is open or measuring, until one of them presses Escape.
+  void lesson() {
+    Lecture& lecture = live_->app.lecture;
+    const Lesson chosen = one_of(lecture.lessons());
+    if (lecture.is_open()) {
+      press(one_of(std::array{ImGuiKey_PageUp, ImGuiKey_Escape}));
+      lecture.close();
+    } else if (chosen.in_child == nullptr) {  // this program cannot be a lesson's second process
+      lecture.open(chosen.name);
+      press(ImGuiKey_PageDown);
+      ++lessons_started;
+      if (below(3) > 0) press(ImGuiKey_Escape);
+      if (below(3) > 0) lecture.close();
+    }
   }
 
   void files() {
     const char* const name = one_of(std::array{"a.motes", "a.toml", "a.csv"});
-    below(2) == 0 ? stage_->show.documents.save(name) : stage_->show.documents.open(name);
+    below(2) == 0 ? live_->app.documents.save(name) : live_->app.documents.open(name);
   }
 
-  LiveStage* stage_;
-  std::mt19937_64 chance_;
+  LiveApplication* live_;
+  std::mt19937_64 random_;
   std::vector<ScenePointer> scenes_ = builtin_scenes();
 };
 
-struct Holdings {
+struct Resources {
   double host_bytes = 0;
   double device_bytes = 0;
   int opengl_objects = 0;
+  int buffers = 0;
 };
 
 // In the same circumstances each time.
-Holdings holdings_at_rest(LiveStage& stage, RestlessUser& user, Backend backend) {
-  stage.show.tour.note_input(now_ms());
-  stage.show.holder.set_on(false);
-  stage.show.documents.cancel();
+Resources resources_at_rest(LiveApplication& live, RandomUser& user, Backend backend) {
+  live.app.tour.note_input(now_ms());
+  live.app.holder.set_on(false);
+  live.app.documents.cancel();
   for (int layers = 0; layers < 4; ++layers) user.cancel();
-  stage.picture.resize({320, 200});
-  stage.loop.viewer().view = {};
+  live.surface.resize({320, 200});
+  live.app.viewport.controls.options = {};
   for (const char* const scene : {"dam-break", "tidal"}) {
-    stage.loop.request(scene_config(scene, 500, backend));
-    stage.loop.set_paused(false);
-    stage.play_on();
+    live.app.runner.request(scene_config(scene, 500, backend));
+    live.app.runner.set_paused(false);
+    live.play_on();
   }
-  Holdings now;
+  Resources now;
+  now.buffers = static_cast<int>(live_buffers());
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   now.host_bytes = static_cast<double>(__sanitizer_get_current_allocated_bytes());
 #else
@@ -188,7 +212,7 @@ Holdings holdings_at_rest(LiveStage& stage, RestlessUser& user, Backend backend)
   return now;
 }
 
-class RandomActions : public WithStage {
+class RandomActions : public WithApplication {
  protected:
   RandomActions() { std::filesystem::current_path(scratch_.folder()); }
   ~RandomActions() override {
@@ -204,24 +228,40 @@ ON_FAST_BACKENDS(RandomActions);
 
 TEST_P(RandomActions, BringNoCrashHangErrorOrGrowth) {
   const std::int64_t actions = parse_count(platform::environment("MOTES_TEST_ACTIONS").value_or("300"));
-  LiveStage& stage = start(scene_config("tidal", 1000, GetParam()), {}, {480, 320});
-  RestlessUser user(
-      stage, static_cast<std::uint64_t>(parse_count(platform::environment("MOTES_TEST_SEED").value_or("1"))));
-  std::vector<Holdings> held;
+  LiveApplication& live = start(scene_config("tidal", 1000, GetParam()), {}, {480, 320});
+  RandomUser user(
+      live, static_cast<std::uint64_t>(parse_count(platform::environment("MOTES_TEST_SEED").value_or("1"))));
+  std::vector<Resources> held;
   for (int half = 0; half < 2; ++half) {
     for (std::int64_t k = 0; k < actions / 2; ++k) {
       user.act();
       ASSERT_FALSE(HasFailure()) << "at action " << half * (actions / 2) + k;
     }
-    const Holdings& now = held.emplace_back(holdings_at_rest(stage, user, GetParam()));
+    const Resources& now = held.emplace_back(resources_at_rest(live, user, GetParam()));
     std::cout << format_bytes(now.host_bytes) << " on the host, "
               << format_bytes(now.device_bytes - held[0].device_bytes) << " more on the GPU, "
-              << now.opengl_objects << " objects of OpenGL's\n";
+              << now.opengl_objects << " OpenGL objects, " << now.buffers << " buffers\n";
   }
   // The first half fills the driver's caches, though a short one may leave a few shaders to the second.
   EXPECT_LT(held[1].host_bytes - held[0].host_bytes, 32e6);
   EXPECT_LT(held[1].device_bytes - held[0].device_bytes, 64e6);
   EXPECT_LT(held[1].opengl_objects - held[0].opengl_objects, 60);
+  // Small states would hide in those bytes, so buffers are counted too. What may differ is the snapshot that
+  // the last file opened, the gallery and the accuracy check each refer to: at most three states of eight
+  // arrays.
+  EXPECT_LE(held[1].buffers - held[0].buffers, 24);
+  EXPECT_TRUE(actions < 150 || user.lessons_started > 0);
+}
+
+TEST_P(RandomActions, WouldSeeOneLeakedState) {
+  const std::size_t before = live_buffers();
+  std::optional<State> state =
+      Simulation(scene_config("plummer", 1, GetParam()))
+          .state()
+          .copy_to(GetParam() == Backend::gpu ? MemorySpace::device : MemorySpace::pageable);
+  EXPECT_EQ(live_buffers(), before + 7);
+  state.reset();
+  EXPECT_EQ(live_buffers(), before);
 }
 
 }  // namespace

@@ -60,6 +60,7 @@ Json WindowTest::after_relaunch(const std::function<void()>& cause) {
   // The new process starts the log again. A stalled or closing one adds little to it, and takes nothing away.
   const auto restarted = [&] { return std::filesystem::file_size(folder_ / "status") < logged; };
   for (const double until = now_ms() + patience_ms; !restarted() && now_ms() < until;) pause_briefly();
+  if (!restarted()) throw std::runtime_error("the program was not relaunched. It said: " + errors());
   log_offset_ = 0;
   return focus_when_showing();
 }

@@ -113,21 +113,17 @@ TEST_F(FaultyWindow, DrawsInSoftwareIfTheNewProcessStallsToo) {
 }
 
 TEST(Relaunch, AsksForWhatWasLost) {
-  std::string name = "motes";
-  char* first_word = name.data();
-  cli::Options before;
-  before.argv = &first_word;
   cli::CommandLine words = cli::relaunch_words(
-      before, scene_config("plummer", 777, Backend::gpu, Precision::f64, {"dt=0.125"}), nullptr);
-  std::vector<char*> argv;
-  argv.reserve(words.size());
-  for (std::string& word : words) argv.push_back(word.data());
-  const cli::Options options = cli::parse_options(static_cast<int>(argv.size()), argv.data()).value();
-  EXPECT_EQ(options.backend, Backend::gpu);
-  EXPECT_EQ(options.scene, "plummer");
-  EXPECT_EQ(options.count, 777);
-  EXPECT_EQ(options.precision, Precision::f64);
-  EXPECT_EQ(options.settings.front(), "dt=0.125");
+      "motes", scene_config("plummer", 777, Backend::cpu_scalar, Precision::f64, {"dt=0.125"}), nullptr);
+  words.erase(words.begin());
+  // The window's options count for a command that follows them, which reports what they said.
+  words.insert(words.end(), {"run", "--steps", "0", "--json"});
+  const Json json = motes(words).json();
+  EXPECT_EQ(json["backend"], "cpu-scalar");
+  EXPECT_EQ(json["scene"], "plummer");
+  EXPECT_EQ(json["n"], 777);
+  EXPECT_EQ(json["precision"], "f64");
+  EXPECT_EQ(json["parameters"]["dt"], 0.125);
 }
 
 TEST(OpenGl33, DrawsEveryKindOfScene) {

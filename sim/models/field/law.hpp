@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/base/lanes.hpp"
+#include "sim/core/lanes.hpp"
 #include "sim/models/field/params.hpp"
 
 // Test particles in a prescribed field. N is float, double or a SIMD vector of T.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/base/vectors.hpp"
+#include "sim/core/vectors.hpp"
 #include "sim/models/gravity/law.hpp"
 
 namespace motes::gravity {

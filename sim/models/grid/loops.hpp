@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/base/lanes.hpp"
+#include "sim/core/lanes.hpp"
 #include "sim/models/grid/law.hpp"
 
 namespace motes::grid {

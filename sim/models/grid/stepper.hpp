@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/base/vectors.hpp"
+#include "sim/core/vectors.hpp"
 #include "sim/models/grid/fill.hpp"
 #include "sim/models/grid/law.hpp"
 

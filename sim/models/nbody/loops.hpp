@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/base/lanes.hpp"
+#include "sim/core/lanes.hpp"
 #include "sim/models/gravity/law.hpp"
 #include "sim/models/nbody/tiling.hpp"
 

@@ -1,4 +1,4 @@
-#include "render/vertex_transfer.hpp"
+#include "app/viewport/vertex_transfer.hpp"
 
 #include <cstring>
 
@@ -7,11 +7,11 @@ namespace {
 
 constexpr double vertex_bytes = sizeof(ParticleVertex);
 
-bool stages_on_host(const ExecutionConfig& execution) {
+bool copies_through_host(const ExecutionConfig& execution) {
   return !execution.uses(Transfer::interop);
 }
-bool stages_on_gpu(const ExecutionConfig& execution) {
-  return execution.on_gpu() && stages_on_host(execution);
+bool copies_from_gpu(const ExecutionConfig& execution) {
+  return execution.on_gpu() && copies_through_host(execution);
 }
 MemorySpace host_space(const ExecutionConfig& execution) {
   return execution.uses(Transfer::pinned) ? MemorySpace::pinned : MemorySpace::pageable;
@@ -27,10 +27,10 @@ void VertexTransfer::trim(const SimulationConfig& config) {
   const auto wasteful = [&](const Buffer& buffer) {
     return buffer.bytes() / 8 > bytes_for(config.count + array_padding);
   };
-  if (!stages_on_host(config.execution) || on_host_.space() != host_space(config.execution) ||
+  if (!copies_through_host(config.execution) || on_host_.space() != host_space(config.execution) ||
       wasteful(on_host_))
     on_host_ = {};
-  if (!stages_on_gpu(config.execution) || wasteful(on_gpu_)) on_gpu_ = {};
+  if (!copies_from_gpu(config.execution) || wasteful(on_gpu_)) on_gpu_ = {};
 }
 
 void VertexTransfer::reserve(const SimulationConfig& config, std::int64_t spare_up_to) {
@@ -43,8 +43,8 @@ void VertexTransfer::reserve(const SimulationConfig& config, std::int64_t spare_
     capacity_ = buffers_->capacity();
     if (execution.uses(Transfer::interop)) buffers_->share_with(execution.device);
   });
-  if (stages_on_gpu(execution)) on_gpu_.fit(MemorySpace::device, bytes_for(capacity_));
-  if (stages_on_host(execution) && on_host_.fit(host_space(execution), bytes_for(capacity_))) {
+  if (copies_from_gpu(execution)) on_gpu_.fit(MemorySpace::device, bytes_for(capacity_));
+  if (copies_through_host(execution) && on_host_.fit(host_space(execution), bytes_for(capacity_))) {
     // Otherwise the first step would be charged for the page faults.
     std::memset(on_host_.data(), 0, on_host_.bytes());
   }
@@ -56,7 +56,7 @@ VertexRanges VertexTransfer::open(const StepContext& context) {
   if (execution.uses(Transfer::interop)) {
     context.gpu->finish(context.timeline);
     on_gl_thread_([&] {
-      glFinish();  // the map would wait for the last picture anyway, and be charged for it
+      glFinish();  // the map would wait for the last frame anyway, and be charged for it
       context.timeline.time({Stage::interop, "map"}, Track::window, [&] { ranges_ = buffers_->map(count); });
     });
   } else {
@@ -69,7 +69,7 @@ void VertexTransfer::close(const StepContext& context) {
   const ExecutionConfig& execution = context.config.execution;
   const std::int64_t count = context.state.count;
   const Work moved{.bytes = static_cast<double>(count) * vertex_bytes};
-  if (stages_on_gpu(execution)) {
+  if (copies_from_gpu(execution)) {
     context.gpu->time({Stage::download, "records", moved},
                       [&] { context.gpu->copy(on_host_.data(), on_gpu_.data(), bytes_for(count)); });
   }
@@ -80,7 +80,8 @@ void VertexTransfer::close(const StepContext& context) {
       context.timeline.time({Stage::interop, "unmap"}, Track::window, [&] { buffers_->unmap(); });
     } else {
       glFinish();  // as for the map
-      // Beside a CPU step, its own team: OpenMP would end and start threads to change the size.
+      // After a CPU step, use as many threads as it did: changing the team's size makes OpenMP end and start
+      // threads.
       const int threads = execution.backend == Backend::cpu ? execution.threads : upload_threads_;
       context.timeline.time({Stage::upload, "records", moved}, Track::window,
                             [&] { buffers_->upload(on_host_.data<ParticleVertex>(), count, threads); });
@@ -90,13 +91,21 @@ void VertexTransfer::close(const StepContext& context) {
   if (execution.on_gpu() && on_device_) context.gpu->expect_context_switch();
 }
 
+void VertexTransfer::wait_for_drawing(const ExecutionConfig& execution) {
+  if (execution.on_gpu() && on_device_) glFinish();
+}
+
+void VertexTransfer::discard() {
+  if (buffers_ != nullptr) buffers_->discard();
+}
+
 MemoryUse VertexTransfer::in_opengl(double bytes) const {
   return on_device_ ? MemoryUse{.device = bytes} : MemoryUse{.host = bytes};
 }
 
 MemoryUse VertexTransfer::bytes_per_particle(const ExecutionConfig& execution) const {
-  return in_opengl(vertex_bytes) +
-         MemoryUse{stages_on_host(execution) ? vertex_bytes : 0, stages_on_gpu(execution) ? vertex_bytes : 0};
+  return in_opengl(vertex_bytes) + MemoryUse{copies_through_host(execution) ? vertex_bytes : 0,
+                                             copies_from_gpu(execution) ? vertex_bytes : 0};
 }
 
 MemoryUse VertexTransfer::memory() const {

@@ -1,5 +1,6 @@
 #include "app/cli/prime.hpp"
 #include "app/metrics/bottleneck.hpp"
+#include "app/metrics/frame_profiler.hpp"
 #include "app/metrics/live_curves.hpp"
 #include "app/runner/pacer.hpp"
 #include "app/runner/worker.hpp"
@@ -30,32 +31,32 @@ TEST(Pacer, SlowsDownRatherThanPilingUpDebt) {
   EXPECT_NEAR(steps_in_ten_seconds(50, 1), 200, 1);
 }
 
-JobResult one_step(double begin, double end) {
-  return {.delivered = true,
+StepBatch one_step(double begin, double end) {
+  return {.complete = true,
           .preparation = {},
           .steps = {{begin, end, {{{Stage::kernel, "forces"}, Track::worker, begin, end}}}}};
 }
 
 TEST(FrameProfiler, WaitsForLateQueriesAndGivesThemToTheirFrame) {
   FrameProfiler profiler(10);
-  profiler.add_job(one_step(1, 5), true);
+  profiler.add_steps(one_step(1, 5), true);
   profiler.end_frame(0, 16);
-  EXPECT_TRUE(profiler.settle(6).empty());
+  EXPECT_TRUE(profiler.collect(6).empty());
   profiler.add_spans(std::vector<Span>{{{Stage::draw, "particles"}, Track::opengl, 4, 9}});
-  const std::vector<StageBreakdown> frames = profiler.settle(20);
+  const std::vector<StageBreakdown> frames = profiler.collect(20);
   ASSERT_EQ(frames.size(), 1U);
   EXPECT_EQ(frames[0].stages[Stage::kernel], 4);
   EXPECT_EQ(frames[0].stages[Stage::draw], 4);
   EXPECT_EQ(frames[0].ms(), 16);
 }
 
-TEST(FrameProfiler, CountsNewStatesAndGivesALongStepItsOwnAccount) {
+TEST(FrameProfiler, CountsNewStatesAndGivesALongStepItsOwnBreakdown) {
   FrameProfiler profiler(400);
   for (int frame = 0; frame < 100; ++frame) {
     const double end = 20.0 * (frame + 1);
-    if (frame % 10 == 9) profiler.add_job(one_step(end - 195, end - 5), false);
+    if (frame % 10 == 9) profiler.add_steps(one_step(end - 195, end - 5), false);
     profiler.end_frame(end - 20, end);
-    profiler.settle(end);
+    profiler.collect(end);
   }
   const Metrics& metrics = profiler.metrics();
   EXPECT_DOUBLE_EQ(metrics.fps.value_or(0), 5);
@@ -64,21 +65,21 @@ TEST(FrameProfiler, CountsNewStatesAndGivesALongStepItsOwnAccount) {
   EXPECT_EQ(metrics.frame.stages[Stage::kernel], 0);
 }
 
-TEST(Verdict, NamesWhatLimitsTheFrame) {
-  const auto verdict = [](Stage largest) {
+TEST(Bottleneck, NamesWhatLimitsTheFrame) {
+  const auto sentence = [](Stage largest) {
     Metrics metrics;
     metrics.step_ms = metrics.frame.stages[Stage::kernel] = 2;
     metrics.frame.stages[largest] += 18;
     return describe_bottleneck(metrics, {.execution = execution_of(Backend::gpu, Transfer::pinned)});
   };
-  EXPECT_TRUE(contains(verdict(Stage::kernel), "limited by the GPU kernel: 100%"));
+  EXPECT_TRUE(contains(sentence(Stage::kernel), "limited by the GPU kernel: 100%"));
   EXPECT_TRUE(
-      contains(verdict(Stage::download), "limited by copying data: 90% of its time, 9.00 times the kernel's"));
-  EXPECT_TRUE(contains(verdict(Stage::draw), "limited by drawing"));
-  EXPECT_TRUE(contains(verdict(Stage::waiting), "90% waiting"));
+      contains(sentence(Stage::download), "limited by copying data: 90% of its time, 9.00 times the kernel's"));
+  EXPECT_TRUE(contains(sentence(Stage::draw), "limited by drawing"));
+  EXPECT_TRUE(contains(sentence(Stage::waiting), "90% waiting"));
 }
 
-TEST(LiveCurves, KeepPathsAndCostSettingsApartAndIgnoreOutliers) {
+TEST(LiveCurves, KeepBackendsAndCostSettingsApartAndIgnoreOutliers) {
   LiveCurves curves;
   SimulationConfig config = scene_config("tidal", 1000, Backend::cpu);
   for (const double ms : {1.0, 50.0, 1.0}) curves.add(config, ms, 2 * ms);
@@ -114,24 +115,23 @@ TEST(Worker, RunsCallsOnItsOwnerAndCarriesErrorsBack) {
   EXPECT_THROW(worker.serve_until(HUGE_VAL), std::range_error);
   EXPECT_EQ(call, std::this_thread::get_id());
   EXPECT_NE(job, call);
-  EXPECT_FALSE(worker.busy());
 }
 
 TEST(PrimeOffload, IsTriedOnceAndWithdrawnIfItGivesNoWindow) {
   using cli::decide_prime;
-  using cli::PrimeMove;
-  cli::PrimeFacts facts{.wants_interop = true, .window_opened = true, .attempt = std::nullopt};
-  EXPECT_EQ(decide_prime(facts), PrimeMove::try_offload);
+  using cli::PrimeAction;
+  cli::PrimeState facts{.wants_interop = true, .window_opened = true, .attempt = std::nullopt};
+  EXPECT_EQ(decide_prime(facts), PrimeAction::try_offload);
   facts.attempt = "trying";
-  EXPECT_EQ(decide_prime(facts), PrimeMove::stay);
+  EXPECT_EQ(decide_prime(facts), PrimeAction::stay);
   facts.window_opened = false;
-  EXPECT_EQ(decide_prime(facts), PrimeMove::withdraw);
+  EXPECT_EQ(decide_prime(facts), PrimeAction::withdraw);
   facts.attempt = "off";
-  EXPECT_EQ(decide_prime(facts), PrimeMove::stay);
+  EXPECT_EQ(decide_prime(facts), PrimeAction::stay);
   EXPECT_EQ(decide_prime({.wants_interop = true, .attempt = std::nullopt, .user_chose_vendor = true}),
-            PrimeMove::stay);
+            PrimeAction::stay);
   EXPECT_EQ(decide_prime({.wants_interop = true, .draws_on_device = true, .attempt = std::nullopt}),
-            PrimeMove::stay);
+            PrimeAction::stay);
 }
 
 }  // namespace

@@ -1,15 +1,19 @@
-#include "app/lab/laboratory.hpp"
+#include "app/lab/experiments.hpp"
 
 #include "app/lab/report.hpp"
 #include "app/lab/sweep_file.hpp"
 
 namespace motes {
 
-void Laboratory::work() {
-  loop_->set_suspended(busy());
-  if (!busy() || !loop_->idle()) return;
+void Experiments::update() {
+  if (!busy()) {
+    suspension_.reset();
+    return;
+  }
+  if (!suspension_) suspension_.emplace(*runner_);
+  if (!runner_->idle()) return;
   try {
-    glFinish();  // the last picture must not be drawn during a measurement
+    glFinish();  // the last frame must not be drawn during a measurement
     if (sweep_) {
       advance_sweep();
     } else {
@@ -19,11 +23,11 @@ void Laboratory::work() {
     }
   } catch (const std::exception& error) {
     cancel();
-    loop_->post(std::string("The measurement stopped: ") + error.what());
+    notices_->post(std::string("The measurement stopped: ") + error.what());
   }
 }
 
-void Laboratory::advance_sweep() {
+void Experiments::advance_sweep() {
   constexpr double slice_ms = 80;
   if (!sweep_->advance(slice_ms)) return;
   const SweepResult& result = own_.value().result = sweep_->result();
@@ -33,7 +37,7 @@ void Laboratory::advance_sweep() {
   save();
 }
 
-void Laboratory::save() {
+void Experiments::save() {
   if (path_.empty()) return;
   try {
     const LabelledSweep& own = own_.value();
@@ -47,53 +51,60 @@ void Laboratory::save() {
     saved_as_ += ", with .csv and .html";
   } catch (const std::runtime_error& error) {
     path_.clear();
-    loop_->post(std::string("The sweep goes on without being saved: ") + error.what());
+    notices_->post(std::string("The sweep continues without being saved: ") + error.what());
   }
 }
 
-void Laboratory::start_sweep(const SweepRequest& request) {
-  const Capabilities& capabilities = loop_->capabilities();
+void Experiments::start_sweep(const SweepRequest& request) {
+  const Capabilities& capabilities = runner_->capabilities();
   try {
-    SweepResult result = begin_sweep(
-        plan_sweep(request, loop_->wanted(), capabilities.machine, !capabilities.no_interop), capabilities);
+    SweepResult result =
+        begin_sweep(plan_sweep(request, runner_->requested(), capabilities.machine, !capabilities.no_interop),
+                    capabilities);
     result.ceilings = ceilings_;
     cancel();
     sweep_ = std::make_unique<Sweep>(capabilities, result);
     path_ = unused_name("motes-sweep", {".json", ".csv", ".html"});
     own_ = {std::move(result), LabelledSweep::Origin::this_run, path_.string()};
-    own_key_ = cost_key(loop_->wanted());
+    own_key_ = cost_key(runner_->requested());
     findings_.clear();
     saved_as_.clear();
   } catch (const std::runtime_error& error) {
-    loop_->post(std::string("No sweep: ") + error.what() + ".");
+    notices_->post(std::string("No sweep: ") + error.what() + ".");
   }
 }
 
-void Laboratory::cancel() {
+void Experiments::cancel() {
   sweep_.reset();
   ceiling_parts_.clear();
+  suspension_.reset();
 }
 
-void Laboratory::resume() {
+void Experiments::resume() {
   try {
-    if (own_ && !busy()) sweep_ = std::make_unique<Sweep>(loop_->capabilities(), own_->result);
+    if (own_ && !busy()) sweep_ = std::make_unique<Sweep>(runner_->capabilities(), own_->result);
   } catch (const InputError& error) {
-    loop_->post(std::string("No sweep: ") + error.what() + ".");
+    notices_->post(std::string("No sweep: ") + error.what() + ".");
   }
 }
 
-void Laboratory::measure_ceilings() {
-  if (busy()) return;
+void Experiments::measure_ceilings_once() {
+  if (!tried_ceilings_) measure_ceilings();
+}
+
+void Experiments::measure_ceilings() {
+  if (busy() || ceilings_) return;
+  tried_ceilings_ = true;
   std::ranges::move(
-      plan_ceilings(loop_->capabilities().machine, loop_->wanted().execution.device, partial_ceilings_),
+      plan_ceilings(runner_->capabilities().machine, runner_->requested().execution.device, partial_ceilings_),
       std::back_inserter(ceiling_parts_));
 }
 
-std::string Laboratory::add_file(const std::filesystem::path& path) {
+std::string Experiments::add_file(const std::filesystem::path& path) {
   return files_.emplace_back(load_sweep(path)).result.plan.scene;
 }
 
-std::vector<const LabelledSweep*> Laboratory::others(std::string_view scene) {
+std::vector<const LabelledSweep*> Experiments::others(std::string_view scene) {
   if (show_recording && recordings_.empty()) recordings_ = shipped_recordings();
   std::vector<const LabelledSweep*> found;
   for (const auto* list : {&files_, &recordings_}) {

@@ -1,39 +1,34 @@
 #pragma once
 
-#include <functional>
+#include <algorithm>
 #include <vector>
 
+#include "app/runner/vertex_output.hpp"
+#include "app/runner/worker.hpp"
 #include "render/vertex_buffers.hpp"
 #include "sim/base/platform.hpp"
-#include "sim/core/vertex_sink.hpp"
 
 namespace motes {
 
-// Runs a function on OpenGL's thread, and waits for it.
-using OnGlThread = std::function<void(const std::function<void()>&)>;
-
-// Carries a step's records to OpenGL by the route that its path asks for, and times each leg:
+// Carries a step's vertices to OpenGL in the configured transfer mode, and times each part of the route:
 //   cpu                    host memory -> upload
 //   interop                map -> the kernel writes OpenGL's memory -> unmap
 //   pinned and the others  GPU memory -> download -> host memory -> upload
-class VertexTransfer final : public VertexSink {
+class VertexTransfer final : public VertexOutput {
  public:
   // `on_device` says that OpenGL's memory is the CUDA device's; otherwise it is taken to be the host's.
-  // With no `buffers`, for a machine without OpenGL, records go only as far as host memory.
-  VertexTransfer(VertexBuffers* buffers, bool on_device, OnGlThread on_gl_thread)
+  // With no `buffers`, for a machine without OpenGL, vertices go only as far as host memory.
+  VertexTransfer(VertexBuffers* buffers, bool on_device, OnGlThread on_gl_thread = call_directly)
       : buffers_(buffers), on_device_(on_device), on_gl_thread_(std::move(on_gl_thread)) {}
 
-  // Gives back what `config` will not need, so that the state can have it.
-  void trim(const SimulationConfig& config);
-
-  // Before the first step of each set-up. See VertexBuffers::fit.
-  void reserve(const SimulationConfig& config, std::int64_t spare_up_to);
-
+  void trim(const SimulationConfig& config) override;
+  void reserve(const SimulationConfig& config, std::int64_t spare_up_to) override;
   VertexRanges open(const StepContext& context) override;
   void close(const StepContext& context) override;
-
-  [[nodiscard]] MemoryUse bytes_per_particle(const ExecutionConfig& execution) const;
-  [[nodiscard]] MemoryUse memory() const;
+  [[nodiscard]] MemoryUse bytes_per_particle(const ExecutionConfig& execution) const override;
+  [[nodiscard]] MemoryUse memory() const override;
+  void wait_for_drawing(const ExecutionConfig& execution) override;
+  void discard() override;
 
  private:
   [[nodiscard]] MemoryUse in_opengl(double bytes) const;

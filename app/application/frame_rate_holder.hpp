@@ -3,33 +3,41 @@
 #include <array>
 
 #include "app/application/count_search.hpp"
-#include "app/loop/frame_loop.hpp"
+#include "app/runner/simulation_runner.hpp"
 
 namespace motes {
 
-// Hold 60 fps: sets the count to the most that the running path sustains, and remembers it for each backend.
-class RateHolder {
+// "Hold 60 fps": sets the count to the largest that the running backend sustains, and remembers it per backend.
+class FrameRateHolder {
  public:
   struct Held {
     ExecutionConfig execution;
     CountSearch search;
   };
 
-  explicit RateHolder(FrameLoop& loop) : loop_(&loop) {}
+  explicit FrameRateHolder(SimulationRunner& runner) : runner_(&runner) {}
 
   void set_on(bool on);
   [[nodiscard]] bool on() const { return on_; }
 
-  // After every frame.
-  void update(const FrameReport& report);
+  struct Frame {
+    bool new_state = false;
+    std::size_t steps = 0;
+    std::span<const StageBreakdown> breakdowns;
+    std::int64_t particles_drawn = 0;
+  };
+
+  // Call after every frame.
+  void update(const Frame& frame);
 
   // For the running scene, by backend.
   [[nodiscard]] const std::array<std::optional<Held>, backend_names.size()>& held() const { return held_; }
 
  private:
-  struct Stretch {
+  // The frames since the count last changed.
+  struct Interval {
     double begin_ms = 0;
-    int unsettled = 3;  // states still to be left out after a change
+    int states_to_skip = 3;  // states still to be left out after a change
     int states = 0;
     double steps = 0;
     StageTimes stages;
@@ -38,11 +46,11 @@ class RateHolder {
   CountSearch& follow_changes();
   void set_count(std::int64_t count);
 
-  FrameLoop* loop_;
+  SimulationRunner* runner_;
   bool on_ = false;
   std::string key_;
-  SimulationConfig watched_;
-  Stretch stretch_;
+  SimulationConfig observed_;
+  Interval interval_;
   std::array<std::optional<Held>, backend_names.size()> held_;
 };
 

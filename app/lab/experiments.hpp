@@ -5,23 +5,25 @@
 
 #include "app/lab/findings.hpp"
 #include "app/lab/sweep.hpp"
-#include "app/loop/frame_loop.hpp"
+#include "app/runner/simulation_runner.hpp"
 
 namespace motes {
 
-// The window's experiments. While one runs, the user's simulation is suspended; it then goes on where it was.
-class Laboratory {
+// The sweeps and ceiling measurements that the window runs. The user's simulation is suspended during one, and
+// then continues where it was.
+class Experiments {
  public:
-  explicit Laboratory(FrameLoop& loop) : loop_(&loop) {}
+  Experiments(SimulationRunner& runner, NoticeQueue& notices) : runner_(&runner), notices_(&notices) {}
 
-  // Between frames. Errors become notices.
-  void work();
+  // Call once per frame. It measures for a slice of time. Errors become notices.
+  void update();
 
-  // Of the scene that is running, into a new file in the current folder.
+  // Sweeps the scene that is running, into a new file in the current folder.
   void start_sweep(const SweepRequest& request);
   void cancel();
   void resume();
-  void measure_ceilings();
+  void measure_ceilings();       // unless they are known
+  void measure_ceilings_once();  // unless that has been tried before
 
   // Returns the scene that the file is a sweep of. Throws InputError.
   std::string add_file(const std::filesystem::path& path);
@@ -49,7 +51,9 @@ class Laboratory {
   void advance_sweep();
   void save();
 
-  FrameLoop* loop_;
+  SimulationRunner* runner_;
+  NoticeQueue* notices_;
+  std::optional<SimulationRunner::Suspension> suspension_;
   std::unique_ptr<Sweep> sweep_;
   std::optional<LabelledSweep> own_;
   std::string own_key_;
@@ -59,6 +63,7 @@ class Laboratory {
   std::vector<LabelledSweep> files_;
   std::vector<LabelledSweep> recordings_;
   std::optional<Ceilings> ceilings_;
+  bool tried_ceilings_ = false;
   Ceilings partial_ceilings_;
   std::deque<std::function<void()>> ceiling_parts_;
 };

@@ -1,0 +1,130 @@
+#include "app/application/application.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace motes {
+
+Application::Application(Capabilities available, Surface& surface, const SimulationConfig& config,
+                         const Options& options)
+    : kiosk(options.kiosk),
+      settings(options.settings),
+      capabilities(std::move(available)),
+      profiler(options.timing == Timing::live ? 400 : 0),
+      gl_timer(surface.info().software, config.execution.stage_timers),
+      viewport(surface, gl_timer, capabilities, options.timing, notices),
+      runner(
+          config, options.timing,
+          [this](OnGlThread on_gl_thread) { return viewport.make_output(std::move(on_gl_thread)); },
+          capabilities, notices, profiler),
+      holder(runner),
+      controls(runner, holder, notices),
+      experiments(runner, notices),
+      lecture(runner, notices),
+      documents(runner, viewport.controls.camera, models, notices),
+      recording(runner, viewport, notices),
+      tour(runner, viewport.controls, holder, builtin_scenes(models), kiosk),
+      surface_(&surface) {
+  viewport.controls.options = options.view;
+}
+
+FrameReport Application::tick(UserInterface* ui) {
+  // Live frames follow each other without a gap, so that their breakdowns cover all the wall time.
+  if (runner.timing() == Timing::recorded || frame_.begin_ms == 0) frame_.begin_ms = now_ms();
+  const Task layout{Stage::ui, "layout"};
+  if (ui != nullptr) timeline_.time(layout, Track::window, [&] { ui->handle_input(); });
+
+  do_background_work();
+
+  AdvanceReport advanced = runner.advance(viewport.controls.request(), frame_);
+  const double stepped_ms = now_ms();
+  apply(std::move(advanced.query_result));
+
+  // A recording leaves out the frames that only redraw an old state while a slow step runs.
+  const bool frame_is_new = advanced.new_state || (runner.paused() && runner.idle());
+  move_camera(frame_is_new);
+  notices.update(stepped_ms);
+  if (ui != nullptr) timeline_.time(layout, Track::window, [&] { ui->lay_out(); });
+  draw(ui);
+
+  recording.capture(frame_is_new);
+  surface_->present();
+
+  const double end_ms = now_ms();
+  frame_.drawing_ms = end_ms - stepped_ms;
+  FrameReport report{advanced.new_state, std::move(advanced.step_ms), profile(end_ms)};
+  holder.update({report.new_state, report.step_ms.size(), report.breakdowns, viewport.renderer().drawn()});
+  return report;
+}
+
+void Application::do_background_work() {
+  documents.update(now_ms());
+  tour.update(now_ms());
+  if (lecture.is_open()) {
+    lecture.update();
+  } else if (tour.running()) {
+    experiments.cancel();
+  } else {
+    if (settings.overlay && settings.roofline) experiments.measure_ceilings_once();
+    experiments.update();
+  }
+}
+
+void Application::apply(std::optional<QueryResult> result) {
+  if (result) viewport.controls.apply(std::move(*result), viewport.displayed());
+}
+
+void Application::move_camera(bool frame_is_new) {
+  const double now = now_ms();
+  double seconds = (now - std::exchange(camera_moved_ms_, now)) / 1000;
+  if (runner.fixed_steps()) seconds = frame_is_new ? 1.0 / 60 : 0;
+  if (runner.timing() == Timing::recorded) seconds = HUGE_VAL;
+  viewport.controls.camera.glide(seconds);
+}
+
+void Application::draw(UserInterface* ui) {
+  viewport.draw();
+  if (ui != nullptr) gl_timer.time({Stage::ui, "draw"}, [&] { ui->draw(); });
+}
+
+std::vector<StageBreakdown> Application::profile(double end_ms) {
+  profiler.end_frame(std::exchange(frame_.begin_ms, end_ms), end_ms);
+  gl_timer.poll(timeline_);
+  profiler.add_spans(timeline_.take());
+  std::vector<StageBreakdown> breakdowns = profiler.collect(gl_timer.complete_until_ms());
+  if (runner.timing() == Timing::live && !breakdowns.empty()) viewport.adjust_draw_limit(breakdowns.back());
+  return breakdowns;
+}
+
+void Application::warm_up(double ms, UserInterface* ui) {
+  apply(runner.warm_up(viewport.controls.request(), ms).query_result);
+  redraw(nullptr);
+  // Panels take two passes to find their sizes.
+  for (int pass = 0; pass < 2 && ui != nullptr; ++pass) redraw(ui);
+}
+
+void Application::redraw(UserInterface* ui) {
+  if (ui != nullptr) {
+    ui->handle_input();
+    ui->lay_out();
+  }
+  draw(ui);
+  glFinish();
+  gl_timer.poll(timeline_);
+  timeline_.take();
+}
+
+void Application::cancel_activities() {
+  experiments.cancel();
+  documents.cancel();
+  recording.stop();
+  viewport.controls.stop_following();
+}
+
+void Application::finish() {
+  lecture.close();
+  recording.stop();
+  runner.finish_saves();
+}
+
+}  // namespace motes

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <vector>
+
+#include "app/application/documents.hpp"
+#include "app/application/recording.hpp"
+#include "app/application/settings.hpp"
+#include "app/application/simulation_controls.hpp"
+#include "app/application/tour.hpp"
+#include "app/classroom/lecture.hpp"
+#include "app/lab/experiments.hpp"
+#include "app/viewport/viewport.hpp"
+
+namespace motes {
+
+// Takes the user's input, and draws over the particles. A frame calls these in order.
+class UserInterface {
+ public:
+  UserInterface() = default;
+  UserInterface(const UserInterface&) = delete;
+  UserInterface& operator=(const UserInterface&) = delete;
+  virtual ~UserInterface() = default;
+
+  virtual void handle_input() = 0;
+  virtual void lay_out() = 0;
+  virtual void draw() = 0;
+};
+
+struct FrameReport {
+  bool new_state = false;
+  std::vector<double> step_ms;
+  std::vector<StageBreakdown> breakdowns;  // this frame's, or with live timing perhaps earlier frames'
+};
+
+// Owns every part of the running program, and defines the frame. The window, `motes render` and the tests
+// differ only in their surface and their source of input.
+class Application {
+ public:
+  struct Options {
+    Timing timing = Timing::live;
+    bool kiosk = false;  // nobody may quit, or touch a file
+    Settings settings = {};
+    ViewOptions view = {};
+  };
+
+  Application(Capabilities available, Surface& surface, const SimulationConfig& config, const Options& options);
+
+  // One frame: input, background work, step, draw, capture, present, profile. `ui` may be null.
+  FrameReport tick(UserInterface* ui = nullptr);
+
+  // Generates the particles and warms up the step and the drawing, leaving the scene at its start.
+  void warm_up(double ms, UserInterface* ui = nullptr);
+
+  // Draws the last state again, with up-to-date figures. It belongs to no frame, and is not measured.
+  void redraw(UserInterface* ui);
+
+  // Stops the sweep, the opening of a file, the recording and the following of a particle.
+  void cancel_activities();
+
+  // Completes the files that are being written. Call it before the program ends.
+  void finish();
+
+  // The parts, each of which uses only those before it.
+  const bool kiosk;
+  Settings settings;
+  Capabilities capabilities;
+  ModelRegistry models = builtin_models();
+  NoticeQueue notices;
+  FrameProfiler profiler;
+  gl::Timer gl_timer;
+  Viewport viewport;
+  SimulationRunner runner;
+  FrameRateHolder holder;
+  SimulationControls controls;
+  Experiments experiments;
+  Lecture lecture;
+  Documents documents;
+  Recording recording;
+  Tour tour;
+
+ private:
+  void do_background_work();
+  void apply(std::optional<QueryResult> result);
+  void move_camera(bool frame_is_new);
+  void draw(UserInterface* ui);
+  std::vector<StageBreakdown> profile(double end_ms);
+
+  Surface* surface_;
+  Timeline timeline_;  // of this thread's and OpenGL's work
+  FrameBudget frame_;
+  double camera_moved_ms_ = 0;
+};
+
+}  // namespace motes

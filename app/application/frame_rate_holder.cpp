@@ -1,0 +1,83 @@
+#include "app/application/frame_rate_holder.hpp"
+
+#include <algorithm>
+
+namespace motes {
+
+void FrameRateHolder::set_on(bool on) {
+  on_ = on;
+  key_.clear();
+  observed_ = {};
+}
+
+void FrameRateHolder::set_count(std::int64_t count) {
+  SimulationConfig config = runner_->requested();
+  config.count = count;
+  runner_->request(config);
+}
+
+// After a switch of backend the count drops at once to that backend's own: the other's may be a thousand times
+// larger.
+CountSearch& FrameRateHolder::follow_changes() {
+  const SimulationConfig config = runner_->requested();
+  if (const std::string key = cost_key(config); key != std::exchange(key_, key)) held_ = {};
+  std::optional<Held>& held = held_.at(static_cast<std::size_t>(config.execution.backend));
+  // Counts can be compared only at one rate. Software OpenGL needs most of a frame at 60 for no particles at
+  // all.
+  int target = runner_->capabilities().opengl.software ? 30 : 60;
+  for (const auto& one : held_) target = one ? std::min(target, one->search.target()) : target;
+  for (auto& one : held_) {
+    if (one && one->search.target() != target) one.reset();
+  }
+  if (!held || held->execution != without_ignored_settings(config.execution))
+    held = {without_ignored_settings(config.execution), CountSearch(target)};
+  if (observed_.scene && observed_.execution != config.execution) {
+    const std::int64_t known = held->search.held();
+    // A larger count is reached gradually, so that the audience sees it grow.
+    set_count(
+        std::min(config.count,
+                 known > 0 ? known : default_count(runner_->capabilities(), config.model(), config.execution)));
+  }
+  if (observed_ != runner_->requested()) interval_ = {};
+  observed_ = runner_->requested();
+  return held->search;
+}
+
+void FrameRateHolder::update(const Frame& frame) {
+  if (!on_ || runner_->requested().scene->has_fixed_count()) return;
+  CountSearch& search = follow_changes();
+  const Model& model = observed_.model();
+  const CountSearch::Scaling scaling{
+      model.cost_exponent + (model.resolve != nullptr ? 1.0 / 3 : 0),  // for the sub-steps
+      !model.grows_in_place, runner_->largest_count() * 8 / 10};
+  if (const auto progress = runner_->progress();
+      progress && progress->elapsed_ms > 3000 && !runner_->checking_accuracy()) {
+    set_count(search.next(observed_.count, {.rate = 0.3, .busy = 1}, scaling));
+    return;
+  }
+  if (!runner_->follows_wall_clock() || runner_->running() != observed_) {
+    interval_ = {};
+    return;
+  }
+  if (interval_.states_to_skip > 0) {
+    interval_.states_to_skip -= frame.new_state ? 1 : 0;
+    interval_.begin_ms = now_ms();
+    return;
+  }
+  interval_.states += frame.new_state ? 1 : 0;
+  interval_.steps += static_cast<double>(frame.steps);
+  for (const StageBreakdown& breakdown : frame.breakdowns) interval_.stages += breakdown.stages;
+  const double seconds = (now_ms() - interval_.begin_ms) / 1000;
+  if (seconds < (scaling.restarts ? 0.6 : 0.25) || !frame.new_state || interval_.stages.total() == 0) return;
+
+  const double rate =
+      std::min<double>(interval_.states, 60 * interval_.steps / runner_->steps_per_second()) / seconds;
+  // Particles that are stepped but not drawn do not count.
+  const double drawn = static_cast<double>(frame.particles_drawn) / static_cast<double>(observed_.count);
+  set_count(search.next(observed_.count,
+                        {rate * drawn, 1 - interval_.stages[Stage::waiting] / interval_.stages.total()},
+                        scaling));
+  interval_ = {.begin_ms = now_ms(), .states_to_skip = 0, .stages = {}};
+}
+
+}  // namespace motes

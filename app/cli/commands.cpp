@@ -1,0 +1,93 @@
+#include "app/cli/commands.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <array>
+#include <sstream>
+
+#include "app/cli/console.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/text.hpp"
+
+namespace motes::cli {
+namespace {
+
+// The top level has the window's options. One that is written before a command's name counts for that command
+// too.
+void inherit_options(const CLI::App& app, CLI::App& command) {
+  for (const CLI::Option* const given : app.get_options()) {
+    CLI::Option* const same = command.get_option_no_throw(given->get_name());
+    if (same != nullptr && given->count() > 0) same->add_result(given->results());
+  }
+}
+
+// A first word that is no command is taken for a file. If there is no such file, a mistyped command is
+// likelier.
+void check_first_word(const CLI::App& app, const std::optional<std::string>& word) {
+  if (!app.get_subcommands().empty() || !word) return;
+  std::error_code unreadable;
+  if (word->find_first_of("./\\") != std::string::npos || std::filesystem::exists(*word, unreadable) ||
+      std::filesystem::exists(*word + ".0", unreadable))
+    return;
+  const auto names = names_of(app.get_subcommands({}), &CLI::App::get_name);
+  throw InputError(
+      fmt::format("{} is neither a file nor a command; the commands are: {}", quote(*word), join(names)));
+}
+
+void check_shared_options(const Command& command) {
+  if (command.file != nullptr && !command.file->columns.empty() && !command.file->file)
+    throw InputError("--columns needs a file");
+  if (command.machine != nullptr && command.machine->disabled.stage_timers && command.name != "run" &&
+      command.name != "render")
+    throw InputError("--disable stage-timers is for run and render, to measure what the timers cost");
+}
+
+// GNU OpenMP's idle workers spin for milliseconds, on cores that drawing could use, and it reads its settings
+// only when it is loaded. This spin count is still enough to bridge the gap between two stages of a step.
+void let_idle_workers_sleep(char** argv) {
+  if (platform::environment("GOMP_SPINCOUNT") || platform::environment("OMP_WAIT_POLICY")) return;
+  platform::restart_with(std::array{platform::Variable{"GOMP_SPINCOUNT", "10000"}}, argv);
+}
+
+}  // namespace
+
+void execute_command_line(int argc, char** argv) {
+  const Command window = window_command(argv);
+  const std::array commands{run_command(),    render_command(),   sweep_command(),
+                            report_command(), ceilings_command(), lesson_command(argv),
+                            info_command(),   scenes_command(),   doctor_command()};
+  CLI::App app(window.help, "motes");
+  app.set_version_flag(
+      "--version", fmt::format("motes {}{}", MOTES_VERSION, MOTES_CUDA != 0 ? " with CUDA" : " without CUDA"));
+  app.require_subcommand(0, 1);
+  window.declare(app);
+  const Command* chosen = &window;
+  for (const Command& command : commands) {
+    CLI::App* const parser = app.add_subcommand(command.name, command.help);
+    command.declare(*parser);
+    parser->preparse_callback([&app, &chosen, &command, parser](std::size_t /*remaining*/) {
+      chosen = &command;
+      inherit_options(app, *parser);
+    });
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    print(text.str());
+    return;
+  } catch (const CLI::ParseError& error) {
+    check_first_word(app, window.file->file);
+    throw InputError(std::string(error.what()) + "; --help lists the options");
+  }
+  check_first_word(app, window.file->file);
+  check_shared_options(*chosen);
+  if (chosen == &window || chosen->name == "render" || chosen->name == "sweep" || chosen->name == "lesson")
+    let_idle_workers_sleep(argv);
+  chosen->execute();
+}
+
+}  // namespace motes::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "app/cli/options.hpp"
+
+namespace motes::cli {
+
+struct RunOptions : SimulationOptions {
+  std::int64_t steps = 100;
+  std::optional<double> seconds = {};  // of wall time, after which it stops early
+  std::optional<std::string> save = {};
+  std::optional<std::int64_t> every = {};
+  bool check_forces = false;
+  bool json = false;
+};
+
+void run(const RunOptions& options);
+
+}  // namespace motes::cli

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/simulation/simulation.hpp"
+
+namespace motes {
+
+// One step, from its start until its vertices, if it wrote any, had reached OpenGL.
+struct TimedStep {
+  double begin_ms = 0;
+  double end_ms = 0;
+  std::vector<Span> spans;
+
+  [[nodiscard]] double ms() const { return end_ms - begin_ms; }
+  [[nodiscard]] StageTimes stages() const { return attribute_to_stages(spans, begin_ms, end_ms); }
+};
+
+// Times `step`, which advances the simulation and returns false if it was cancelled. Then there is no result.
+template <class Step>
+std::optional<TimedStep> time_step(Simulation& simulation, const Step& step) {
+  const double begin_ms = now_ms();
+  const bool complete = step();
+  TimedStep timed{begin_ms, now_ms(), simulation.timeline().take()};
+  return complete ? std::optional(std::move(timed)) : std::nullopt;
+}
+
+inline std::optional<TimedStep> timed_step(Simulation& simulation, VertexSink* sink) {
+  return time_step(simulation, [&] { return simulation.step(sink); });
+}
+
+// The steps that lead to one new state on screen.
+struct StepBatch {
+  bool reconfigured = false;           // the configuration changed or the scene was reset before them
+  bool complete = false;               // none was cancelled, and the last state can be drawn
+  std::vector<Span> preparation = {};  // the spans before the first step
+  std::vector<TimedStep> steps = {};
+
+  [[nodiscard]] bool has_new_state() const { return complete && !steps.empty(); }
+};
+
+}  // namespace motes

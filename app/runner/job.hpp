@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "app/metrics/timed_step.hpp"
+#include "app/runner/query.hpp"
+#include "sim/simulation/accuracy.hpp"
+
+// The work that the runner gives to its worker thread.
+namespace motes {
+
+// Brings the simulation to a configuration, takes some steps, and writes the last state's vertices.
+struct AdvanceJob {
+  SimulationConfig config;
+  bool reset = false;
+  int steps = 0;
+  double warm_up_ms = 0;
+  bool interactive = false;  // allocates ahead for a dragged slider, and checks the state now and then
+  UserInput user_input = {};
+  Query query = {};
+};
+
+struct AdvanceResult {
+  StepBatch batch;
+  bool finite = true;
+  QueryResult query_result = {};
+};
+
+struct AccuracyJob {};
+
+struct SaveJob {
+  std::filesystem::path path;
+  SimulationConfig config;  // as the user set it; the simulation's own may have a time scale applied
+  Viewpoint viewpoint;
+};
+
+struct SaveResult {
+  std::string message;
+};
+
+using Job = std::variant<AdvanceJob, AccuracyJob, SaveJob>;
+
+// An accuracy check that was cancelled has no result.
+using JobResult = std::variant<AdvanceResult, std::optional<Accuracy>, SaveResult>;
+
+}  // namespace motes

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/core/scene.hpp"
+
+namespace motes {
+
+// A message to the user.
+struct Notice {
+  std::string text;
+  std::string topic = {};                      // a notice replaces an earlier one on the same topic
+  bool sticky = false;                         // it stays until it is dismissed
+  std::optional<SimulationConfig> offer = {};  // a configuration that would work instead
+  std::optional<double> shown_since_ms = {};
+};
+
+// Notices in the order posted. A few are shown at a time and the rest wait, so that none is missed.
+class NoticeQueue {
+ public:
+  static constexpr int max_shown = 3;  // not counting sticky ones
+
+  void post(Notice notice);
+  void post(std::string text) { post(Notice{.text = std::move(text)}); }
+
+  void dismiss(std::string_view topic);
+  void clear() { notices_.clear(); }
+
+  // Call once per frame. Removes the notices that have been shown long enough to read, and shows the next.
+  void update(double now_ms);
+
+  [[nodiscard]] const std::vector<Notice>& all() const { return notices_; }
+
+  // The text of all of them, one after the other.
+  [[nodiscard]] std::string text() const;
+
+ private:
+  std::vector<Notice> notices_;
+};
+
+}  // namespace motes

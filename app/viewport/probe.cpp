@@ -1,0 +1,24 @@
+#include "app/viewport/probe.hpp"
+
+#include "render/interop.hpp"
+
+namespace motes {
+
+Capabilities probe_capabilities(const Machine& machine, const gl::Info& opengl, int device,
+                                const Disabled& disabled) {
+  Capabilities found{machine,
+                     opengl,
+                     {opengl.compute && !disabled.compute_shaders, opengl.software && !disabled.cpu_drawing},
+                     false,
+                     std::nullopt};
+  if (!machine.has_gpu()) {
+    found.no_interop = machine.gpus.limitation;
+    return found;
+  }
+  found.draws_on_device = cuda_device_of_context() == device;
+  found.no_interop = disabled.interop ? Limitation{"it was turned off by --disable", "Run without that option."}
+                                      : try_interop(opengl, device);
+  return found;
+}
+
+}  // namespace motes

@@ -1,0 +1,78 @@
+#include "app/viewport/viewport.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "app/viewport/vertex_transfer.hpp"
+
+namespace motes {
+namespace {
+
+// The longest that drawing the particles may take in a live frame. Beyond it only some are drawn, and the
+// overlay says so.
+constexpr double max_draw_ms = 100;
+
+std::int64_t initial_draw_limit(Timing timing, const gl::Info& opengl) {
+  if (timing == Timing::recorded) return std::numeric_limits<std::int64_t>::max();
+  return opengl.software ? 500'000 : 50'000'000;
+}
+
+}  // namespace
+
+Viewport::Viewport(const Surface& surface, gl::Timer& timer, const Capabilities& capabilities, Timing timing,
+                   NoticeQueue& notices)
+    : surface_(&surface),
+      notices_(&notices),
+      draws_on_device_(capabilities.draws_on_device),
+      buffers_(surface.info()),
+      renderer_(surface, timer, capabilities.features),
+      draw_limit_(initial_draw_limit(timing, surface.info())) {}
+
+std::unique_ptr<VertexOutput> Viewport::make_output(OnGlThread on_gl_thread) {
+  return std::make_unique<VertexTransfer>(&buffers_, draws_on_device_, std::move(on_gl_thread));
+}
+
+void Viewport::draw() {
+  const ScenePointer& scene = displayed().scene;
+  if (scene && (!framed_scene_ || scene->original() != framed_scene_->original())) {
+    framed_scene_ = scene;
+    controls.camera.set_home(scene->view.viewpoint);
+  }
+  for (bool first_try = true;; first_try = false) {
+    try {
+      renderer_.draw(buffers_, controls.camera, controls.options.style, controls.outline(), draw_limit_);
+      return;
+    } catch (const std::exception& error) {
+      renderer_.start_afresh();
+      if (first_try) continue;  // memory may have been short only for a moment
+      const auto fallback = renderer_.simplify();
+      if (!fallback) throw;
+      notices_->post({.text = fmt::format("Motes now draws {}: {}", *fallback,
+                                          std::string_view(error.what()).substr(0, 300)),
+                      .topic = "drawing"});
+    }
+  }
+}
+
+void Viewport::draw_with(Renderer& renderer) const {
+  Camera centred = controls.camera;
+  centred.set_shift(0);
+  centred.set_setback(1);
+  renderer.draw(buffers_, centred, controls.options.style, controls.outline(), displayed().count);
+}
+
+void Viewport::adjust_draw_limit(const StageBreakdown& frame) {
+  for (const TaskTotal& total : frame.tasks) {
+    const double drawn = total.task.work.bytes / sizeof(ParticleVertex);
+    if (total.task.stage != Stage::draw || drawn < 1e5) continue;
+    // Only a clear difference moves the limit, or the image would flicker.
+    const double affordable = std::clamp(drawn * max_draw_ms / total.ms, 1e5, 1e12);
+    const auto limit = static_cast<double>(draw_limit_);
+    if (affordable < 0.7 * limit || affordable > 1.4 * limit)
+      draw_limit_ = static_cast<std::int64_t>(affordable);
+  }
+}
+
+}  // namespace motes

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+
+#include "app/viewport/view_controls.hpp"
+
+namespace motes {
+
+// Draws one simulation: it owns the vertex buffers, the renderer and the camera, and falls back to simpler ways
+// of drawing when one fails. It needs the surface's OpenGL context to be current.
+class Viewport {
+ public:
+  Viewport(const Surface& surface, gl::Timer& timer, const Capabilities& capabilities, Timing timing,
+           NoticeQueue& notices);
+
+  ViewControls controls;
+
+  // The route from a simulation into this viewport's vertex buffers. It must not outlive the viewport.
+  std::unique_ptr<VertexOutput> make_output(OnGlThread on_gl_thread);
+
+  void draw();
+
+  // Draws all the particles, centred, with another surface's renderer.
+  void draw_with(Renderer& renderer) const;
+
+  // Draws only some of the particles from now on, if drawing them all took too long in this frame.
+  void adjust_draw_limit(const StageBreakdown& frame);
+
+  [[nodiscard]] const DisplayedState& displayed() const { return buffers_.displayed(); }
+  [[nodiscard]] const Renderer& renderer() const { return renderer_; }
+  [[nodiscard]] const Surface& surface() const { return *surface_; }
+
+ private:
+  const Surface* surface_;
+  NoticeQueue* notices_;
+  bool draws_on_device_;
+  VertexBuffers buffers_;
+  Renderer renderer_;
+  ScenePointer framed_scene_;  // the one that the camera's home position belongs to
+  std::int64_t draw_limit_;
+};
+
+}  // namespace motes

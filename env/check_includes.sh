@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Checks that each folder includes only folders that come before it. docs/architecture.md says what they hold.
+set -euo pipefail
+cd "${1:-$(dirname "$0")/..}"
+
+order=(
+  sim/{base,device,core,cpu,cuda,passes}
+  sim/models sim/models/{gravity,grid,field,nbody,tree,grains,fluid}
+  sim/{io,simulation,ceilings,scenes,library}
+  render
+  app/{metrics,runner,viewport,lab,classroom,application,ui,cli} app
+)
+
+find sim render app \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' \) -exec awk -v order="${order[*]}" '
+  function folder(path) { sub(/\/[^\/]*$/, "", path); sub(/\/lessons$/, "", path); return path }
+  function fail(why) { print FILENAME ":" FNR ": " why; failed = 1 }
+  BEGIN { for (k = split(order, names); k > 0; --k) rank[names[k]] = k }
+  FNR == 1 {
+    own = folder(FILENAME)
+    if (!(own in rank)) fail(own " has no place in the order of env/check_includes.sh")
+  }
+  /^#include [<"]/ {
+    path = substr($2, 2, length($2) - 2)
+    if (path ~ /^(sim|render|app|tests)\// && !(folder(path) in rank && rank[folder(path)] <= rank[own]))
+      fail(own " may not include " path)
+    if (own == "render" && path ~ /^sim\/(models|scenes)\//) fail("the renderer knows no model")
+    if (own ~ /^sim\// && path ~ /^(glad|GLFW|EGL|imgui|implot)/) fail("sim has no OpenGL and no user interface")
+  }
+  own ~ /^app\/(metrics|runner)$/ && /(^|[^A-Za-z_:])gl[A-Z][A-Za-z0-9]*\(/ { fail(own " makes no OpenGL call") }
+  END { exit failed }' {} +
