@@ -1,8 +1,11 @@
 #include "sim/io/columns.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <span>
 #include <utility>
 
@@ -13,52 +16,160 @@
 namespace motes {
 namespace {
 
-std::optional<std::size_t> quantity_of(std::span<const std::string_view> words) {
-  std::string simple;
-  for (const std::string_view word : words) simple += lower_case(word);
-  if (simple == "m" || simple == "mass" || simple == "masses") return static_cast<std::size_t>(Quantity::mass);
-  if (simple == "id") return static_cast<std::size_t>(Quantity::id);
-  for (std::size_t axis = 0; axis < 3 && !simple.empty(); ++axis) {
-    const auto letter = static_cast<char>('x' + axis);
-    const std::string_view name = simple;
-    const auto is = [&](std::string_view stem) {
-      const bool numbered = stem.size() > 5 && name.back() == static_cast<char>('0' + axis);
-      return ((name.back() == letter || numbered) && name.substr(0, name.size() - 1) == stem) ||
-             (name.front() == letter && name.substr(1) == stem);
-    };
-    if (std::ranges::any_of(std::array{"", "r", "pos", "position", "points", "coord", "coordinate"}, is))
-      return axis;
-    if (std::ranges::any_of(std::array{"v", "vel", "velocity", "velocities"}, is)) return 3 + axis;
+constexpr std::size_t first_position = 0;
+constexpr std::size_t first_velocity = 3;
+
+// The first component of the vector that `stem` names.
+std::optional<std::size_t> vector_named(std::string_view stem) {
+  const auto is = [&](std::string_view name) { return name == stem; };
+  if (std::ranges::any_of(
+          std::array{"pos", "position", "positions", "points", "coord", "coords", "coordinate", "coordinates"},
+          is))
+    return first_position;
+  if (std::ranges::any_of(std::array{"v", "vel", "velocity", "velocities"}, is)) return first_velocity;
+  return std::nullopt;
+}
+
+// `name` is in lower case, with no punctuation: "posx", "xvelocity", "mass".
+std::optional<std::size_t> quantity_named(std::string_view name) {
+  if (name == "m" || name == "mass" || name == "masses") return static_cast<std::size_t>(Quantity::mass);
+  if (name == "id") return static_cast<std::size_t>(Quantity::id);
+  if (name.empty()) return std::nullopt;
+  for (const auto& [letter, stem] :
+       {std::pair{name.back(), name.substr(0, name.size() - 1)}, {name.front(), name.substr(1)}}) {
+    const auto vector = stem.empty() || stem == "r" ? first_position : vector_named(stem);
+    if (vector && letter >= 'x' && letter <= 'z') return *vector + static_cast<std::size_t>(letter - 'x');
   }
   return std::nullopt;
 }
 
-std::size_t unit_start(std::string_view name) {
-  return std::min(name.find_first_of("[(", 1), name.size());
+bool is_other_than_mass(std::string_view unit) {
+  const std::string lower = lower_case(unit);
+  return lower == "mag" || lower == "err" || (is_unit_word(lower) && !is_mass_unit_word(lower));
+}
+
+// What one name says. Which axis a numbered component means depends on the other columns.
+struct ParsedName {
+  std::optional<std::size_t> quantity = {};
+  std::string stem = {};  // of a numbered component, such as Vel:2
+  int number = 0;
+  std::string_view unit = {};
+  bool secondary = false;  // a looser spelling, such as x_km or coords_x, which gives way to a plain one
+};
+
+ParsedName parse_name(std::string_view name) {
+  const auto bracket_from = [&](std::size_t start) {
+    return std::min(name.find_first_of("[(", start), name.size());
+  };
+  if (name.starts_with("\u00ef\u00bb\u00bf"))
+    name.remove_prefix(6);  // a byte order mark that was encoded twice
+  std::size_t bracket = bracket_from(1);
+  const auto joined = [](std::span<const std::string_view> words) {
+    return lower_case(fmt::to_string(fmt::join(words, "")));
+  };
+  // In vel[0] the brackets hold the component, not the unit.
+  if (vector_named(joined(words_in(name.substr(0, bracket)))) &&
+      name.find_first_of("])", bracket) == bracket + 2)
+    bracket = bracket_from(bracket + 1);
+  std::vector<std::string_view> words = words_in(name.substr(0, std::min<std::size_t>(bracket, 64)));
+  ParsedName parsed{.unit = without_brackets(name.substr(bracket))};
+  bool suits_mass = !is_other_than_mass(parsed.unit);  // m_s, m/s and m [mag] are not masses
+  bool foreign = false;  // a suffix in another script may be a unit, but it is too weak to make "m" a mass
+  while (!words.empty()) {
+    const std::string simple = joined(words);
+    if (const auto quantity = quantity_named(simple)) {
+      parsed.secondary =
+          parsed.secondary ||
+          std::ranges::any_of(std::array{"positions", "coords", "coordinates"},
+                              [&](const char* plural) { return simple.find(plural) != std::string::npos; });
+      if (quantity != static_cast<std::size_t>(Quantity::mass) || (suits_mass && !(foreign && simple == "m")))
+        parsed.quantity = quantity;
+      break;
+    }
+    if (const std::string stem = simple.substr(0, simple.size() - 1);
+        simple.back() >= '0' && simple.back() <= '9' && vector_named(stem)) {
+      parsed.stem = stem;
+      parsed.number = simple.back() - '0';
+      break;
+    }
+    const std::string last = lower_case(words.back());
+    if (is_unit_word(last)) {
+      suits_mass = suits_mass && (is_mass_unit_word(last) || last == "in");
+    } else if (static_cast<unsigned char>(last.front()) >= 0x80) {
+      foreign = true;
+    } else {
+      break;
+    }
+    parsed.secondary = true;
+    parsed.unit = name.substr(static_cast<std::size_t>(words.back().data() - name.data()));
+    words.pop_back();
+  }
+  return parsed;
 }
 
 }  // namespace
 
-ColumnNames::ColumnNames(std::vector<std::string> names) : names_(std::move(names)), units_(names_.size()) {
-  // A unit without brackets, as in x_km, counts only where no column has the plain name.
-  decltype(column_of_) with_units;
+// Plain names come first, then numbered components, then secondary spellings.
+ColumnNames::ColumnNames(std::vector<std::string> names) : names_(std::move(names)) {
+  std::vector<ParsedName> parsed;
+  std::map<std::string, std::vector<std::pair<int, std::size_t>>, std::greater<>>
+      numbered;  // velocity before v
   for (std::size_t column = 0; column < names_.size(); ++column) {
-    const std::string_view name = names_[column];
-    std::vector<std::string_view> words = words_in(name.substr(0, std::min<std::size_t>(unit_start(name), 64)));
-    units_[column] = without_brackets(name.substr(unit_start(name)));
-    if (const auto quantity = quantity_of(words)) {
-      if (std::exchange(column_of_.at(*quantity), column)) repeated_ = quantity;
-      continue;
-    }
-    while (words.size() > 1 && is_unit_word(lower_case(words.back()))) {
-      units_[column] = name.substr(static_cast<std::size_t>(words.back().data() - name.data()));
-      words.pop_back();
-    }
-    if (const auto quantity = quantity_of(words); quantity && !with_units.at(*quantity))
-      with_units.at(*quantity) = column;
+    const ParsedName& name = parsed.emplace_back(parse_name(names_[column]));
+    units_.emplace_back(name.unit);
+    if (name.quantity && !name.secondary) assign(*name.quantity, column);
+    if (!name.stem.empty()) numbered[name.stem].emplace_back(name.number, column);
   }
-  for (std::size_t quantity = 0; quantity < column_of_.size(); ++quantity) {
-    if (!column_of_.at(quantity)) column_of_.at(quantity) = with_units.at(quantity);
+  for (const auto& [stem, columns] : numbered) assign_components(vector_named(stem).value_or(0), stem, columns);
+  for (std::size_t column = 0; column < names_.size(); ++column) {
+    const ParsedName& name = parsed[column];
+    if (name.quantity && !column_of_.at(*name.quantity)) assign(*name.quantity, column);
+    has_rivals_ = has_rivals_ || ((name.quantity || !name.stem.empty()) && !is_used(column));
+  }
+}
+
+ColumnNames ColumnNames::exact(std::vector<std::string> names) {
+  ColumnNames columns;
+  columns.units_.resize(names.size());
+  columns.names_ = std::move(names);
+  for (std::size_t column = 0; column < columns.names_.size(); ++column) {
+    const auto quantity = static_cast<std::size_t>(std::ranges::find(quantity_names, columns.names_[column]) -
+                                                   quantity_names.begin());
+    if (quantity < quantity_names.size()) columns.assign(quantity, column);
+  }
+  return columns;
+}
+
+void ColumnNames::assign(std::size_t quantity, std::size_t column) {
+  if (const auto earlier = std::exchange(column_of_.at(quantity), column); earlier && conflict_.empty()) {
+    conflict_ = fmt::format("two columns both mean {}: {} and {}", quantity_names.at(quantity),
+                            quote(names_[*earlier]), quote(names_[column]));
+  }
+}
+
+// ParaView and pandas count components from 0, and MATLAB and R from 1. Only the whole set shows which.
+void ColumnNames::assign_components(std::size_t first_quantity, std::string_view stem,
+                                    std::vector<std::pair<int, std::size_t>> numbered_columns) {
+  if (column_of_.at(first_quantity) || column_of_.at(first_quantity + 1) || numbered_columns.size() < 2) return;
+  std::ranges::sort(numbered_columns);
+  std::string numbers;
+  std::string listed;
+  for (const auto& [number, column] : numbered_columns) {
+    numbers += std::to_string(number);
+    if (listed.size() < 400) listed += (listed.empty() ? "" : ", ") + quote(names_[column]);
+  }
+  const bool complete = numbers == "012" || numbers == "123";
+  if (stem == "v" && !complete) return;  // R calls unnamed columns V1, V2 and so on
+  if (!complete && numbers != "01" && !(numbers == "12" && !(*this)[Quantity::z])) {
+    conflict_ = fmt::format("it is not clear which axes the columns {} mean", listed);
+    return;
+  }
+  for (std::size_t axis = 0; axis < numbered_columns.size(); ++axis)
+    assign(first_quantity + axis, numbered_columns[axis].second);
+  if (stem == "v" || numbers == "12") {
+    assumptions_.push_back(
+        fmt::format("the columns {} are taken as {}", listed,
+                    join(std::span(quantity_names).subspan(first_quantity, numbers.size()))));
   }
 }
 
@@ -68,7 +179,7 @@ ColumnNames ColumnNames::parse(std::string_view list) {
   ColumnNames columns({names.begin(), names.end()});
   columns.require_distinct();
   for (std::size_t column = 0; column < names.size(); ++column) {
-    if (names[column] != "_" && std::ranges::find(columns.column_of_, column) == columns.column_of_.end()) {
+    if (names[column] != "_" && !columns.is_used(column)) {
       throw InputError(fmt::format("unknown column {}; the valid ones are: {}, and _ to skip one",
                                    quote(names[column]), join(quantity_names)));
     }
@@ -82,8 +193,12 @@ std::size_t ColumnNames::known_count() const {
          static_cast<std::size_t>(std::ranges::count(column_of_, std::optional<std::size_t>()));
 }
 
+bool ColumnNames::is_used(std::size_t column) const {
+  return std::ranges::find(column_of_, column) != column_of_.end();
+}
+
 void ColumnNames::require_distinct() const {
-  if (repeated_) throw InputError(fmt::format("two columns both mean {}", quantity_names.at(*repeated_)));
+  if (!conflict_.empty()) throw InputError(conflict_);
 }
 
 void ColumnNames::add_units(std::span<const std::string_view> cells) {
@@ -94,6 +209,7 @@ void ColumnNames::add_units(std::span<const std::string_view> cells) {
 
 void ColumnNames::describe(BodyTable& table) const {
   using enum Quantity;
+  for (const std::string& assumption : assumptions_) table.assume(assumption);
   std::vector<std::string_view> zero;
   for (const Quantity quantity : {z, vx, vy, vz}) {
     if (!(*this)[quantity]) zero.push_back(quantity_names.at(static_cast<std::size_t>(quantity)));
@@ -104,20 +220,24 @@ void ColumnNames::describe(BodyTable& table) const {
   std::string unused;
   for (std::size_t column = 0; column < names_.size() && unused.size() < 400; ++column) {
     const std::string& name = names_[column];
-    if (std::ranges::find(column_of_, column) == column_of_.end() && !name.empty() && name != "_")
-      unused += (unused.empty() ? "" : ", ") + quote(name);
+    if (!is_used(column) && !name.empty() && name != "_") unused += (unused.empty() ? "" : ", ") + quote(name);
   }
   if (!unused.empty()) {
     // If a quantity is missing, one of these columns may hold it under a name that is not recognised.
     unused = "columns not used: " + unused;
-    zero.empty() && (*this)[mass] ? table.notes.push_back(unused) : table.assume(unused);
+    zero.empty() && (*this)[mass] && !has_rivals_ ? table.notes.push_back(unused) : table.assume(unused);
   }
+  describe_units(table);
+}
 
+void ColumnNames::describe_units(BodyTable& table) const {
+  using enum Quantity;
   const auto common_unit = [&](std::initializer_list<Quantity> quantities) {
     std::string common;
     for (const Quantity quantity : quantities) {
       const auto column = (*this)[quantity];
-      if (!column || units_[*column].empty()) continue;
+      if (!column || units_[*column].empty() || parse_number(units_[*column]))
+        continue;  // x(1) is a column number
       if (common.empty()) common = units_[*column];
       if (lower_case(common) == lower_case(units_[*column])) continue;
       table.assume(fmt::format("the components of one vector have the units {} and {}, and are not converted",

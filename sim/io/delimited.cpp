@@ -4,6 +4,7 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
@@ -48,6 +49,11 @@ bool is_cell_edge(std::string_view text, std::size_t at) {
   return at >= text.size() || std::string_view(",;|\t\r\n ").find(text[at]) != none;
 }
 
+bool starts_with_spreadsheet_error(std::string_view text) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+  return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
+}
+
 }  // namespace
 
 std::string to_utf8(std::string_view bytes) {
@@ -59,6 +65,16 @@ std::string to_utf8(std::string_view bytes) {
   drop_byte_order_marks(bytes);
   if (bytes.ends_with('\x1A')) bytes.remove_suffix(1);  // DOS's end-of-file character
   return std::string(bytes);
+}
+
+std::vector<std::string_view> trimmed_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find_first_of("\r\n", start), text.size());
+    if (const std::string_view line = trim(text.substr(start, end - start)); !line.empty())
+      lines.push_back(line);
+  }
+  return lines;
 }
 
 RowReader::RowReader(Input& input, std::size_t first_line)
@@ -152,10 +168,26 @@ std::optional<double> parse_cell(std::string_view cell, char delimiter) {
   return parse_number(plain);
 }
 
+bool is_missing_value(std::string_view cell) {
+  constexpr std::array words{"", "na", "n/a", "<na>", "null", "none", "missing", "--"};
+  if (cell.size() <= 7 && std::ranges::find(words, lower_case(cell)) != words.end()) return true;
+  // Fortran fills a field that overflows with asterisks, and old Microsoft runtimes print 1.#INF and -1.#IND.
+  return starts_with_spreadsheet_error(cell) || cell.find_first_not_of('*') == none ||
+         cell.starts_with("1.#") || cell.starts_with("-1.#");
+}
+
+double parse_value(std::string_view cell, std::string_view column, char delimiter, NonFinite non_finite) {
+  const std::optional<double> value = parse_cell(cell, delimiter);
+  if (value && std::isfinite(*value)) return *value;
+  const bool may_skip = value || is_missing_value(cell);
+  if (may_skip && non_finite == NonFinite::keep) return NAN;
+  throw InputError(fmt::format(
+      "{} in column {} is not a finite number; {}", quote(cell), quote(column),
+      may_skip ? skip_invalid_advice : "write it in the form -1234.5, with no thousands separator or unit"));
+}
+
 bool is_comment(std::string_view trimmed_row) {
-  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
-  if (trimmed_row.starts_with('#'))
-    return std::ranges::none_of(errors, [&](const char* error) { return trimmed_row.starts_with(error); });
+  if (trimmed_row.starts_with('#')) return !starts_with_spreadsheet_error(trimmed_row);
   return trimmed_row.starts_with('%') || trimmed_row.starts_with("//") || trimmed_row.starts_with("```");
 }
 

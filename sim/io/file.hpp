@@ -15,6 +15,13 @@ struct CloseFile {
 // Throws InputError, naming the file and the cause.
 std::string read_file(const std::filesystem::path& path);
 
+// A pipe, a terminal, a device, or a descriptor such as /dev/stdout or /dev/fd/3, even one that is redirected
+// to a regular file. AtomicFile writes to a stream directly and replaces nothing.
+bool is_stream(const std::filesystem::path& path);
+
+// A command that saves to its standard output should print nothing else there.
+bool is_standard_output(const std::filesystem::path& path);
+
 // Writes a temporary file next to the target and renames it on `commit`, so that the old file survives a
 // failure or a kill. Construct it before long work: it throws InputError at once for an unwritable path.
 class AtomicFile {
@@ -32,12 +39,13 @@ class AtomicFile {
   void commit_draft();
 
  private:
-  void open();
+  std::FILE* open();
   void discard() noexcept;
   [[noreturn]] void fail() const;
 
   std::filesystem::path target_;
-  std::filesystem::path temporary_;  // empty when the target is a device or a pipe, which is written directly
+  std::filesystem::path temporary_;  // empty when the target is a stream, which is written directly
+  std::FILE* standard_ = nullptr;    // stdout or stderr, if the target is one of them
   std::unique_ptr<std::FILE, CloseFile> file_;
 };
 

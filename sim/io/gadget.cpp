@@ -8,14 +8,34 @@
 namespace motes {
 namespace {
 
-constexpr std::size_t type_count = 6;
-constexpr std::uint32_t gadget_header_bytes = 256;
+constexpr std::uint32_t gadget2_header_bytes = 256;
 constexpr std::uint32_t label_bytes = 8;
+
+// Where a header keeps its fields. Gadget-2's always has six particle types. Gadget-4's has as many as the
+// code was compiled for, with 64-bit counts, and may end with two counts of merger trees.
+struct HeaderLayout {
+  std::size_t types, count_bytes, totals, masses, time, parts, box;
+
+  static std::optional<HeaderLayout> of_size(std::uint64_t bytes) {
+    if (bytes == gadget2_header_bytes) return HeaderLayout{6, 4, 96, 24, 72, 124, 128};
+    for (std::size_t n = 1; n <= 16; ++n) {
+      if (bytes == 24 * n + 32 || bytes == 24 * n + 48)
+        return HeaderLayout{n, 8, 8 * n, 16 * n, 24 * n, 24 * n + 24, 24 * n + 16};
+    }
+    return std::nullopt;
+  }
+};
+
+constexpr std::size_t bytes_to_recognise_gadget = 512;
 
 std::optional<std::endian> gadget_order(std::string_view start) {
   for (const std::endian order : {std::endian::little, std::endian::big}) {
     const std::uint32_t length = start.size() >= 8 ? decode<std::uint32_t>(start, order) : 0;
-    if (length == gadget_header_bytes || (length == label_bytes && start.substr(4, 4) == "HEAD")) return order;
+    if (length == gadget2_header_bytes || (length == label_bytes && start.substr(4, 4) == "HEAD")) return order;
+    // Gadget-4's header has many possible lengths, so the length that closes the record must agree too.
+    if (HeaderLayout::of_size(length) && start.size() >= length + 8 &&
+        decode<std::uint32_t>(&start[length + 4], order) == length)
+      return order;
   }
   return std::nullopt;
 }
@@ -25,7 +45,7 @@ class GadgetPart {
  public:
   GadgetPart(Input& input, NonFinite non_finite) : input_(&input), non_finite_(non_finite) {
     input.seek(0);
-    const auto found = gadget_order(input.peek(8));
+    const auto found = gadget_order(input.peek(bytes_to_recognise_gadget));
     if (!found) throw InputError("it has no Gadget header");
     order = *found;
     labelled = input.peek(8).ends_with("HEAD") && decode<std::uint32_t>(input.peek(4), order) == label_bytes;
@@ -35,13 +55,14 @@ class GadgetPart {
       blocks_.push_back(next_block(index));
     }
     if (count == 0) return;
+    if (!labelled) skip_extra_headers();
     positions_ = find("POS ", 3 * count);
     velocities_ = find("VEL ", 3 * count);
     if (std::ranges::find(blocks_, "ID  ", &Block::label) != blocks_.end()) ids_ = find("ID  ", count);
     // The mass block covers only the types whose mass in the header is 0. If there are none it is absent, and
     // the block in its place holds gas properties.
     std::uint64_t in_mass_block = 0;
-    for (std::size_t type = 0; type < type_count; ++type)
+    for (std::size_t type = 0; type < counts.size(); ++type)
       in_mass_block += masses_.at(type) == 0 ? counts.at(type) : 0;
     if (in_mass_block > 0) own_masses_ = find("MASS", in_mass_block);
   }
@@ -63,7 +84,7 @@ class GadgetPart {
       table.add_id(i, id);
     }
     input_->seek(own_masses_.offset);
-    for (std::size_t type = 0, i = first; type < type_count; ++type) {
+    for (std::size_t type = 0, i = first; type < counts.size(); ++type) {
       for (const std::size_t end = i + counts.at(type); i < end; ++i) {
         Body& body = table.bodies[i];
         body.mass = masses_.at(type);
@@ -76,7 +97,9 @@ class GadgetPart {
 
   std::endian order = std::endian::little;
   bool labelled = false;
-  std::array<std::uint32_t, type_count> counts{};
+  bool gadget4 = false;
+  std::size_t extra_headers = 0;
+  std::vector<std::uint64_t> counts;  // per particle type
   std::uint64_t count = 0;
   std::uint64_t total = 0;  // over all the parts; often left as 0
   double time = 0;
@@ -89,6 +112,10 @@ class GadgetPart {
     std::uint64_t offset = 0;
     std::uint64_t bytes = 0;
     std::size_t each = 0;  // bytes per number
+
+    [[nodiscard]] bool can_hold(std::uint64_t numbers) const {
+      return bytes == 4 * numbers || bytes == 8 * numbers;
+    }
   };
 
   // A Fortran unformatted record: the data, with its length both before and after it.
@@ -105,9 +132,13 @@ class GadgetPart {
     return {label, offset, length};
   }
 
-  Block next_block(std::size_t index) {
+  static std::string usual_label(std::size_t index) {
     constexpr std::array usual{"HEAD", "POS ", "VEL ", "ID  ", "MASS"};
-    std::string label = index < usual.size() ? usual.at(index) : "of gas";
+    return index < usual.size() ? usual.at(index) : "of gas";
+  }
+
+  Block next_block(std::size_t index) {
+    std::string label = usual_label(index);
     if (labelled) {
       label = input_->peek(8).substr(std::min<std::uint64_t>(4, input_->left()));
       if (const Block record = next_record("label"); record.bytes != label_bytes)
@@ -117,22 +148,50 @@ class GadgetPart {
   }
 
   void read_header(const Block& block) {
-    if (block.bytes != gadget_header_bytes) throw InputError("its Gadget header is not 256 bytes long");
+    const std::optional<HeaderLayout> layout = HeaderLayout::of_size(block.bytes);
+    if (!layout)
+      throw InputError(
+          fmt::format("its header is {} bytes long, which fits neither Gadget-2 nor Gadget-4", block.bytes));
+    gadget4 = block.bytes != gadget2_header_bytes;
     input_->seek(block.offset);
-    const std::string_view header = input_->take(gadget_header_bytes + 4);
-    for (std::size_t type = 0; type < type_count; ++type) {
-      counts.at(type) = decode<std::uint32_t>(&header[4 * type], order);
-      masses_.at(type) = decode<double>(&header[24 + 8 * type], order);
-      count += counts.at(type);
-      total += decode<std::uint32_t>(&header[96 + 4 * type], order);
-      if (counts.at(type) > 0 && !is_sound({{}, {}, masses_.at(type)})) {
+    const std::string_view header = input_->take(block.bytes + 4);
+    const auto count_at = [&](std::size_t offset) -> std::uint64_t {
+      const std::uint64_t value = gadget4 ? decode<std::uint64_t>(&header[offset], order)
+                                          : decode<std::uint32_t>(&header[offset], order);
+      if (value >> 48U != 0)
+        throw InputError(fmt::format("offset {}: {} cannot be a particle count", block.offset + offset, value));
+      return value;
+    };
+    for (std::size_t type = 0; type < layout->types; ++type) {
+      const std::size_t mass_offset = layout->masses + 8 * type;
+      counts.push_back(count_at(layout->count_bytes * type));
+      masses_.push_back(decode<double>(&header[mass_offset], order));
+      count += counts.back();
+      total += count_at(layout->totals + layout->count_bytes * type);
+      if (counts.back() > 0 && !is_sound({{}, {}, masses_.back()})) {
         throw InputError(fmt::format("offset {}: the mass {} of type {} is negative or not finite",
-                                     block.offset + 24 + 8 * type, masses_.at(type), type));
+                                     block.offset + mass_offset, masses_.back(), type));
       }
     }
-    time = decode<double>(&header[72], order);
-    parts = std::max(decode<std::int32_t>(&header[124], order), 1);
-    box = decode<double>(&header[128], order);
+    time = decode<double>(&header[layout->time], order);
+    parts = std::max(decode<std::int32_t>(&header[layout->parts], order), 1);
+    box = decode<double>(&header[layout->box], order);
+  }
+
+  // Format 1 has no labels, and some codes put records of their own after the header. The particles start at
+  // the first three records that have the sizes of the positions, the velocities and the ids.
+  void skip_extra_headers() {
+    const auto holds = [&](std::size_t index, std::uint64_t numbers) {
+      return index < blocks_.size() && blocks_[index].can_hold(numbers);
+    };
+    for (std::size_t first = 0; first < 4; ++first) {
+      if (!holds(first, 3 * count) || !holds(first + 1, 3 * count) || !holds(first + 2, count)) continue;
+      extra_headers = first;
+      blocks_.erase(blocks_.begin(), blocks_.begin() + static_cast<std::ptrdiff_t>(first));
+      for (std::size_t index = 0; index < blocks_.size(); ++index)
+        blocks_[index].label = usual_label(index + 1);
+      return;
+    }
   }
 
   [[nodiscard]] Block find(std::string_view label, std::uint64_t numbers) const {
@@ -141,7 +200,7 @@ class GadgetPart {
       throw InputError(fmt::format("it is truncated: it ends at offset {}, without the block {}",
                                    input_->size(), quote(trim(label))));
     }
-    if (found->bytes != 4 * numbers && found->bytes != 8 * numbers) {
+    if (!found->can_hold(numbers)) {
       throw InputError(
           fmt::format("offset {}: its header declares {} numbers for the block {}, which has {} bytes",
                       found->offset, numbers, quote(trim(label)), found->bytes));
@@ -164,7 +223,7 @@ class GadgetPart {
 
   Input* input_;
   NonFinite non_finite_;
-  std::array<double, type_count> masses_{};
+  std::vector<double> masses_;
   std::vector<Block> blocks_;
   Block positions_;
   Block velocities_;
@@ -210,11 +269,15 @@ BodyTable read_gadget(Input& any_part, const std::function<Input(int part)>& ope
   BodyTable table;
   table.reserve(static_cast<double>(count));
   for_parts([&](GadgetPart& part) { part.append_to(table); });
-  table.layout = fmt::format("format {}, {}, {}, {} part{}, at time {:g}", named.labelled ? 2 : 1,
-                             name_of(named.order), named.real_size() == 8 ? "float64" : "float32", named.parts,
+  table.layout = fmt::format("format {}{}, {}, {}, {} part{}, at time {:g}", named.labelled ? 2 : 1,
+                             named.gadget4 ? " with a Gadget-4 header" : "", name_of(named.order),
+                             named.real_size() == 8 ? "float64" : "float32", named.parts,
                              named.parts == 1 ? "" : "s", named.time);
   table.gravitational_constant = gadget_gravitational_constant;
   table.assume("the file has no units, so G is Gadget's default, for kpc, km/s and 1e10 solar masses");
+  if (named.extra_headers > 0)
+    table.assume(
+        fmt::format("unknown records skipped between the header and the positions: {}", named.extra_headers));
   if (gas > 0) table.assume("gas is taken as point masses, without pressure");
   if (named.box > 0) table.assume("values are taken as stored, with no periodic box and no expansion");
   return table;

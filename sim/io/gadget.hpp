@@ -3,7 +3,7 @@
 #include "sim/io/body_table.hpp"
 #include "sim/io/input.hpp"
 
-// Gadget-2's formats 1 and 2.
+// Gadget's binary formats 1 and 2, with the header of Gadget-2 or of Gadget-4.
 namespace motes {
 
 // In Gadget's default units: kpc, km/s and 1e10 solar masses.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "sim/base/text.hpp"
 
@@ -16,7 +17,10 @@ constexpr auto mass_words = std::to_array<std::string_view>(
     {"kg", "g", "msun", "msol", "msolar", "solmass", "m\u2609", "m\u2299", "kilograms", "grams"});
 constexpr auto time_words = std::to_array<std::string_view>(
     {"s", "sec", "ms", "ps", "fs", "d", "day", "days", "yr", "year", "myr", "gyr"});
-constexpr auto other_unit_words = std::to_array<std::string_view>({"kms", "mps", "sun", "solar", "per", "in"});
+// Parts of a unit. "m" is the M of M_sun.
+constexpr auto solar_words = std::to_array<std::string_view>({"m", "sun", "solar", "\u2609", "\u2299"});
+constexpr auto other_unit_words =
+    std::to_array<std::string_view>({"kms", "mps", "per", "in", "\u00b5", "\u03bc"});
 
 template <std::size_t N>
 bool is_among(std::string_view word, const std::array<std::string_view, N>& words) {
@@ -38,27 +42,41 @@ std::vector<std::string_view> tokens_in(std::string_view text) {
 }  // namespace
 
 std::vector<std::string_view> words_in(std::string_view text) {
-  const auto in_word = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-           static_cast<unsigned char>(c) >= 0x80;
-  };
+  enum class Kind : std::uint8_t { separator, ascii, other };
   std::vector<std::string_view> words;
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = start;
-    while (end < text.size() && in_word(text[end]) && !text.substr(end).starts_with("\u00a0")) ++end;
-    if (end > start) words.push_back(text.substr(start, end - start));
-    if (text.substr(end).starts_with("\u00a0")) ++end;  // a no-break space is two bytes
+  Kind previous = Kind::separator;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    Kind kind = static_cast<unsigned char>(c) >= 0x80 ? Kind::other : Kind::separator;
+    if ((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9')) kind = Kind::ascii;
+    // A no-break space, and U+2000 to U+203F: typographic spaces, dashes and quotes.
+    if (const std::string_view rest = text.substr(at);
+        rest.starts_with("\u00a0") || rest.starts_with("\xE2\x80")) {
+      kind = Kind::separator;
+      at += c == '\xE2' ? 2 : 1;
+    }
+    if (kind != Kind::separator) {
+      if (kind != previous) words.push_back(text.substr(at, 0));
+      words.back() = {words.back().data(), words.back().size() + 1};
+    }
+    previous = kind;
   }
   return words;
 }
 
+bool is_mass_unit_word(std::string_view word) {
+  return is_among(word, mass_words) || is_among(word, solar_words);
+}
+
 bool is_unit_word(std::string_view word) {
-  return is_among(word, length_words) || is_among(word, mass_words) || is_among(word, time_words) ||
+  return is_among(word, length_words) || is_mass_unit_word(word) || is_among(word, time_words) ||
          is_among(word, other_unit_words);
 }
 
 bool is_unit(std::string_view text) {
-  if (without_brackets(text).size() < trim(text).size()) return true;
+  // Accountants write negative numbers in brackets.
+  if (const std::string_view inside = without_brackets(text); inside.size() < trim(text).size())
+    return !parse_number(inside) || inside.find('.') == std::string_view::npos;
   const std::string lower = lower_case(text);
   const std::vector<std::string_view> words = words_in(lower);
   return !words.empty() && is_unit_word(words.front()) &&

@@ -19,6 +19,7 @@ struct HeaderUnits {
 
 // One word of a unit, in lower case: "km", "s", "per".
 bool is_unit_word(std::string_view word);
+bool is_mass_unit_word(std::string_view word);
 
 // Such as "[m]", "km/s" or "(kg)".
 bool is_unit(std::string_view text);
@@ -26,7 +27,7 @@ bool is_unit(std::string_view text);
 // "[km/s]" gives "km/s".
 std::string_view without_brackets(std::string_view unit);
 
-// The runs of letters and digits. Bytes beyond ASCII count as letters, so that "σ_m" is not just "m".
+// The runs of ASCII letters and digits, and the runs of other scripts: a Greek prefix is a word of its own.
 std::vector<std::string_view> words_in(std::string_view text);
 
 }  // namespace motes

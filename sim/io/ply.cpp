@@ -67,6 +67,13 @@ class ElementReader {
     }
   }
 
+  [[nodiscard]] double value_of_word(std::string_view word) const {
+    const std::string lower = lower_case(word);
+    if (lower == "true" || lower == "false") return lower == "true" ? 1 : 0;
+    if (!is_missing_value(word)) fail(quote(word) + " is not a number");
+    return NAN;
+  }
+
   void next_text(const Element& element, std::vector<double>& values) {
     if (!has_more())
       fail(fmt::format("it is truncated, short of the {} of {} that its header declares", element.count,
@@ -76,9 +83,8 @@ class ElementReader {
     for (std::size_t k = 0; k < values.size(); ++k, ++cell) {
       if (cell >= cells_.size()) fail(fmt::format("it has too few values for a {}", quote(element.name)));
       const auto value = parse_cell(cells_[cell], ' ');
-      if (!value) fail(quote(cells_[cell]) + " is not a number");
-      values[k] = *value;
-      if (element.properties[k].length) cell += list_length(*value);
+      values[k] = value ? *value : value_of_word(cells_[cell]);
+      if (element.properties[k].length) cell += list_length(values[k]);
     }
     if (cell != cells_.size())
       fail(fmt::format("it has {} values, and a {} needs {}", cells_.size(), quote(element.name), cell));
@@ -106,7 +112,7 @@ class Colours {
       }
       if (found.size() < 3) continue;
       channels_ = found;
-      real_ = vertex.properties[found[0]].type.kind == Type::Kind::real;
+      real_ = vertex.properties[found[0]].type.kind >= Type::Kind::real;
       for (const std::size_t channel : found) names[channel].clear();
       return;
     }
@@ -144,8 +150,8 @@ MOTES_FLATTEN void read_vertices(ElementReader& reader, const Element& vertex, B
   for (const Property& property : vertex.properties) names.push_back(property.length ? "" : property.name);
   Colours colours(vertex, names);
   const ColumnNames columns(names);
-  if (!columns.has_position()) throw InputError("its vertices have no properties x and y");
   columns.require_distinct();
+  if (!columns.has_position()) throw InputError("its vertices have no properties x and y");
   columns.describe(table);
   table.reserve(static_cast<double>(vertex.count));
   std::vector<double> values;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
@@ -17,7 +18,9 @@ Type type_named(std::string_view name) {
     Type type;
   };
   using enum Type::Kind;
-  constexpr std::array<Named, 10> types{{{"char", "int8", {integer, 1}},
+  constexpr std::array<Named, 12> types{{{"bool", "bool", {unsigned_integer, 1}},
+                                         {"half", "float16", {half, 2}},
+                                         {"char", "int8", {integer, 1}},
                                          {"uchar", "uint8", {unsigned_integer, 1}},
                                          {"short", "int16", {integer, 2}},
                                          {"ushort", "uint16", {unsigned_integer, 2}},
@@ -56,6 +59,16 @@ void read_line(std::span<const std::string_view> words, Header& header, bool& ha
   }
 }
 
+void refuse_packed_splats(const Header& header) {
+  for (const Element& element : header.elements) {
+    if (std::ranges::find(element.properties, "packed_position", &Property::name) == element.properties.end())
+      continue;
+    throw InputError(
+        "it holds packed (compressed) Gaussian splats, which Motes does not read; export them as an "
+        "uncompressed PLY");
+  }
+}
+
 void compute_record_size(Element& element) {
   if (std::ranges::any_of(element.properties,
                           [](const Property& property) { return property.length.has_value(); }))
@@ -77,6 +90,15 @@ void require_declared_data(const Input& input, const Header& header) {
 
 }  // namespace
 
+// IEEE 754 binary16.
+double Type::decode_half(unsigned bits) {
+  const auto exponent = static_cast<int>(bits >> 10U & 0x1FU);
+  const unsigned fraction = bits & 0x3FFU;
+  double magnitude = std::ldexp(fraction + (exponent > 0 ? 1024.0 : 0.0), std::max(exponent, 1) - 25);
+  if (exponent == 31) magnitude = fraction == 0 ? HUGE_VAL : std::nan("");
+  return (bits & 0x8000U) != 0 ? -magnitude : magnitude;
+}
+
 Header read_header(Input& input) {
   const std::string_view text = input.peek(Input::window);
   Header header;
@@ -92,6 +114,7 @@ Header read_header(Input& input) {
     split_cells(text.substr(start, end - start), ' ', words);
     if (words[0] == "end_header") {
       if (!has_format) throw InputError("its header names no format");
+      refuse_packed_splats(header);
       input.seek(end + 1);
       std::erase_if(header.elements, [](const Element& element) { return element.properties.empty(); });
       std::ranges::for_each(header.elements, compute_record_size);

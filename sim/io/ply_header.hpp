@@ -8,19 +8,22 @@
 namespace motes::ply {
 
 struct Type {
-  enum class Kind : std::uint8_t { integer, unsigned_integer, real };
+  enum class Kind : std::uint8_t { integer, unsigned_integer, real, half };
 
   Kind kind;
   std::size_t size;
 
   [[nodiscard]] double decode(const char* bytes, std::endian order) const {
     if (kind == Kind::real) return decode_real(bytes, size, order);
+    if (kind == Kind::half) return decode_half(motes::decode<std::uint16_t>(bytes, order));
     return kind == Kind::integer
                ? decode_integer<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(bytes, order)
                : decode_integer<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(bytes, order);
   }
 
  private:
+  static double decode_half(unsigned bits);
+
   template <class... Integers>
   [[nodiscard]] double decode_integer(const char* bytes, std::endian order) const {
     return ((sizeof(Integers) == size ? static_cast<double>(motes::decode<Integers>(bytes, order)) : 0) + ...);

@@ -4,8 +4,9 @@
 
 #include "sim/base/error.hpp"
 #include "sim/io/columns.hpp"
+#include "sim/io/table_rows.hpp"
 
-// Finding, from a table's first rows, where its data starts and what the columns are.
+// Detects, from a table's first rows, where its data starts and what the columns are.
 namespace motes {
 
 // The user must say what the columns are.
@@ -13,17 +14,12 @@ struct AmbiguousColumns : InputError {
   using Rows = std::vector<std::vector<std::string>>;
 
   AmbiguousColumns(const std::string& message, Rows rows) : InputError(message), first_rows(std::move(rows)) {}
-  Rows first_rows;  // of one width
-};
-
-struct TextRow {
-  std::string text;
-  std::size_t line = 0;
+  Rows first_rows;  // all of the same width
 };
 
 struct TableLayout {
   char delimiter = ',';
-  ColumnNames columns;
+  ColumnNames columns = {};
   bool has_header = false;
   std::size_t first_data = 0;  // an index into the rows
 
@@ -31,12 +27,13 @@ struct TableLayout {
     double rows;
     std::size_t line;
   };
-  std::optional<Count> promised;  // by a leading count line
-  std::vector<std::string> notes;
-  std::vector<std::string> assumptions;  // notes that could change the result
+  std::optional<Count> declared = {};  // by a line above the table
+  std::vector<std::string> notes = {};
+  std::vector<std::string> assumptions = {};  // notes that could change the result
 };
 
-// `rows` has no empty ones. `columns` is the user's list, or empty. Throws InputError or AmbiguousColumns.
+// `rows` must have no empty ones. `columns` is the user's list, or empty. Throws InputError or
+// AmbiguousColumns.
 TableLayout find_layout(std::span<const TextRow> rows, std::string_view columns);
 
 }  // namespace motes

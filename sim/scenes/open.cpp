@@ -5,6 +5,7 @@
 #include "sim/base/text.hpp"
 #include "sim/core/model.hpp"
 #include "sim/io/gadget.hpp"
+#include "sim/io/lammps.hpp"
 #include "sim/io/ply.hpp"
 #include "sim/io/table.hpp"
 #include "sim/io/tipsy.hpp"
@@ -30,6 +31,7 @@ BodyTable read_in_format(Input& input, FileFormat format, const fs::path& path, 
   if (format == FileFormat::table) return read_table(input, options.columns, non_finite);
   if (format == FileFormat::tipsy) return read_tipsy(input, non_finite);
   if (format == FileFormat::ply) return read_ply(input, non_finite);
+  if (format == FileFormat::lammps) return read_lammps_dump(input, non_finite);
   if (format != FileFormat::gadget)
     throw InputError(fmt::format("it is a {}, not a file of particles", name_of(format)));
   const auto open_part = [&](int part) {
@@ -67,8 +69,7 @@ Scene read_scene_file(Input& input, const fs::path& path, const OpenOptions& opt
           opened.files.push_back(beside);
           OpenOptions own = options;
           own.columns = file.columns;
-          BodyTable table =
-              read_particles(bodies, recognise(bodies.peek(bytes_to_recognise)), beside, own, opened);
+          BodyTable table = read_particles(bodies, recognise(bodies, beside), beside, own, opened);
           file.path = fs::absolute(beside).string();
           return table;
         } catch (const InputError& error) {
@@ -96,7 +97,7 @@ Scene read_particle_file(Input& input, const fs::path& path, const OpenOptions& 
 OpenedFile open_input(Input& input, const fs::path& path, const OpenOptions& options) {
   OpenedFile opened;
   opened.files.push_back(path);
-  opened.format = recognise(input.peek(bytes_to_recognise));
+  opened.format = recognise(input, path);
   // A scene too damaged to be recognised should still get the scene parser's error messages.
   if (opened.format == FileFormat::table && path.extension() == ".toml" &&
       input.peek(bytes_to_recognise).find('=') != std::string_view::npos)

@@ -1,5 +1,7 @@
 #include "sim/scenes/save.hpp"
 
+#include <fmt/format.h>
+
 #include "sim/base/text.hpp"
 #include "sim/io/ply.hpp"
 #include "sim/io/table.hpp"
@@ -44,9 +46,12 @@ std::vector<std::string> check_saving(const std::filesystem::path& path, const S
   const Scene& scene = *config.scene;
   const SaveFormat format = save_format_of(path);
   std::vector<std::string> cautions;
-  if (!format_by_extension(path) && path.has_extension())
-    cautions.push_back(quote(path.filename().string()) + " is written as CSV; the known extensions are " +
-                       join(save_extensions));
+  if (!format_by_extension(path) && path.has_extension()) {
+    cautions.push_back(
+        fmt::format("{} is written as CSV, because Motes writes no format with the extension {}; the known "
+                    "extensions are {}",
+                    quote(path.filename().string()), quote(path.extension().string()), join(save_extensions)));
+  }
   if (!scene.view.colours.empty() && (format == SaveFormat::csv || format == SaveFormat::tipsy))
     cautions.emplace_back("this format keeps no colours; PLY, VTK and snapshots do");
   if (format == SaveFormat::ply && std::ranges::any_of(scene.origin.ids, [](std::int64_t id) {

@@ -52,6 +52,9 @@ struct GadgetForm {
   double gas_mass = 0;  // in the header
   double parts = 0;
   double first_x = 1;
+  std::size_t gadget4_types = 0;  // 0 for the header of Gadget-2
+  bool tree_counts = true;        // at the end of Gadget-4's header
+  std::size_t extra_header_bytes = 0;
 };
 
 // One gas particle, and one halo particle whose mass is in the header. The last block is internal energy.
@@ -70,7 +73,16 @@ std::string gadget_file(const GadgetForm& form) {
   Bytes header(form.order);
   header.add<std::uint32_t>({1, 1, 0, 0, 0, 0}).add<double>({form.gas_mass, 8, 0, 0, 0, 0, 0, 0});
   header.add<std::int32_t>({0, 0, 0, 0, 0, 0, 0, 0, 0, form.parts}).text.resize(256);
+  if (const std::size_t types = form.gadget4_types; types > 0) {
+    header.text.clear();
+    for (const std::size_t arrays : {1, 2}) header.add<std::int64_t>({1, 1}).text.resize(8 * types * arrays);
+    header.add<double>({form.gas_mass, 8}).text.resize(24 * types);
+    header.add<double>({0, 0, 0})
+        .add<std::int32_t>({form.parts})
+        .text.resize(24 * types + (form.tree_counts ? 48 : 32));
+  }
   block("HEAD", header.text);
+  if (form.extra_header_bytes > 0) block("XTRA", std::string(form.extra_header_bytes, '\0'));
   block("POS ", reals({form.first_x, 2, 3, -1, -2, -3}));
   block("VEL ", reals({4, 5, 6, 0, 0, 0.5}));
   block("ID  ", form.doubles ? Bytes(form.order).add<std::uint64_t>({11, 12}).text
@@ -87,6 +99,24 @@ TEST(Gadget, IsReadInBothFormatsOrdersAndPrecisionsAndNeverTakesEnergyForMass) {
     EXPECT_EQ(listed(opened), "1 2 3 4 5 6 7;-1 -2 -3 0 0 0.5 8;") << k;
     EXPECT_EQ(opened.scene->origin.ids, (std::vector<std::int64_t>{11, 12}));
     EXPECT_EQ(opened.scene->physics.parameters["G"], 43007.1);
+  }
+}
+
+TEST(Gadget, IsReadWithTheHeaderOfGadget4ForAnyNumberOfTypes) {
+  for (unsigned k = 0; k < 16; ++k) {
+    const GadgetForm form{.order = both_orders.at(k % 2),
+                          .labelled = (k & 2U) != 0,
+                          .gadget4_types = (k & 4U) != 0 ? 6U : 2U,
+                          .tree_counts = (k & 8U) != 0};
+    EXPECT_EQ(listed(open_bytes(gadget_file(form))), "1 2 3 4 5 6 7;-1 -2 -3 0 0 0.5 8;") << k;
+  }
+}
+
+TEST(Gadget, SkipsAnExtraHeaderEvenIfItIsAsLongAsThePositions) {
+  for (const std::size_t bytes : {264, 24, 48}) {
+    const OpenedFile opened = open_bytes(gadget_file({.extra_header_bytes = bytes}));
+    EXPECT_EQ(listed(opened), "1 2 3 4 5 6 7;-1 -2 -3 0 0 0.5 8;") << bytes;
+    EXPECT_TRUE(contains(assumptions_of(opened), "unknown records skipped"));
   }
 }
 
@@ -155,6 +185,20 @@ TEST(Ply, IsReadAsTextAndBinaryWithAnyTypesAndItsColours) {
         type, values);
     EXPECT_EQ(open_bytes(file).scene->view.colours, std::vector<std::uint32_t>{0xFF8000}) << values;
   }
+}
+
+TEST(Ply, MayHaveBooleanAndHalfPrecisionProperties) {
+  const auto header = [](std::string_view format) {
+    return fmt::format(
+        "ply\nformat {} 1.0\nelement vertex 1\nproperty bool ground\nproperty float16 x\nproperty half "
+        "y\nend_header\n",
+        format);
+  };
+  const std::string record =
+      Bytes(std::endian::little).add<std::uint8_t>({1}).add<std::uint16_t>({0xC100, 0x0200}).text;
+  for (const std::string& file :
+       {header("binary_little_endian") + record, header("ascii") + "True -2.5 3.0517578125e-05\n"})
+    EXPECT_EQ(listed(open_bytes(file)), "-2.5 3.0517578125e-05 0 0 0 0 1;");
 }
 
 TEST(Ply, IsRefusedWithTheLineOrTheOffset) {

@@ -40,7 +40,7 @@ TEST(Tables, SayWhatTheyAssumed) {
   EXPECT_TRUE(contains(notes_of(opened), "z, vx, vy, vz"));
   EXPECT_TRUE(contains(notes_of(opened), "every mass is taken as 1"));
   EXPECT_TRUE(contains(notes_of(opened), "'weight'"));
-  EXPECT_TRUE(contains(notes_of(open_bytes("name,x,y\n#1,0,0\nb,1,1\n")), "as comments: 1"));
+  EXPECT_TRUE(contains(notes_of(open_bytes("name,x,y\n#a,0,0\nb,1,1\n")), "as comments: 1"));
   const OpenedFile summed = open_bytes("name,x,y\na,1,2\nTotal,1,2\n");
   EXPECT_EQ(summed.scene->physics.bodies.size(), 1U);
   EXPECT_TRUE(contains(notes_of(summed), "as totals or averages: 1, from line 3"));
@@ -109,8 +109,8 @@ TEST(Tables, AreRefusedWithTheLineAndTheCause) {
   EXPECT_TRUE(contains(error("1 oops 3\n4 5 6\n7 8 9\n"), "line 1: 'oops'"));
   EXPECT_TRUE(contains(error("1.5 2.5\n4 5 6\n7 8 9\n"), "line 1: '1.5 2.5' is neither"));
   EXPECT_TRUE(contains(error("1,2,3\nx,y,z\n4,5,6\n"), "line 1: '1,2,3' is neither"));
-  EXPECT_TRUE(contains(error("3\n1 2 3\n4 5 6\n"), "line 1 promises 3 rows, and the file holds 2"));
-  EXPECT_TRUE(contains(error("1000000000000\nx y\n1 2\n"), "promises 1000000000000 rows"));
+  EXPECT_TRUE(contains(error("3\n1 2 3\n4 5 6\n"), "line 1 declares 3 rows, and the file holds 2"));
+  EXPECT_TRUE(contains(error("1000000000000\nx y\n1 2\n"), "declares 1000000000000 rows"));
   EXPECT_TRUE(contains(error("2\n3\n0.0\n0.5\n0.5\n1 0 0\n-1 0 0\n0 1 0\n0 -1 0\n"), "atos"));
   EXPECT_TRUE(contains(error("x,y\n1," + std::string(1 << 20, '2')), "line 2 is longer than the limit"));
   EXPECT_TRUE(contains(error(std::string("ab\0c", 4)), "binary"));

@@ -1,0 +1,116 @@
+#include "sim/io/foreign_formats.hpp"
+
+#include <fmt/format.h>
+#include <utf8.h>
+
+#include <algorithm>
+#include <array>
+
+#include "sim/base/error.hpp"
+#include "sim/io/delimited.hpp"
+
+namespace motes {
+namespace {
+
+constexpr std::string_view convert_advice = "save it as CSV or PLY";
+constexpr std::string_view unpack_advice = "unpack it first";
+constexpr std::string_view particles_advice = "open a file of particles";
+constexpr std::string_view mesh_advice = "save its vertices as CSV or PLY";
+constexpr std::string_view splats_name = "a file of packed Gaussian splats";
+constexpr std::string_view splats_advice = "export them as an uncompressed PLY";
+
+struct Signature {
+  std::string_view start;
+  std::string_view what;
+  std::string_view advice = convert_advice;
+};
+
+constexpr auto signatures = std::to_array<Signature>(
+    {{"\x89HDF", "an HDF5 file", "write Gadget's format 1 or 2, Tipsy or CSV"},
+     {"\x1F\x8B", "compressed with gzip", unpack_advice},
+     {"\3757zXZ", "compressed with xz", unpack_advice},
+     {"BZh", "compressed with bzip2", unpack_advice},
+     {"\x28\xB5\x2F\xFD", "compressed with Zstandard", unpack_advice},
+     {"7z\xBC\xAF", "a 7-Zip archive", unpack_advice},
+     {"PK\x03\x04", "a zip archive, such as an Excel workbook or a NumPy .npz",
+      "unpack it, or save the data as CSV"},
+     {"\xD0\xCF\x11\xE0", "a spreadsheet or another Office file", "save the sheet as CSV"},
+     {"\x89PNG", "a PNG image", particles_advice},
+     {"\xFF\xD8\xFF", "a JPEG image", particles_advice},
+     {"GIF89a", "a GIF image", particles_advice},
+     {"%PDF-", "a PDF document", particles_advice},
+     {"\x93NUMPY", "a NumPy array", "write it with numpy.savetxt"},
+     {"MATLAB 5.0 MAT-file", "a MATLAB MAT-file", "write it with writetable"},
+     {"MATLAB 7.3 MAT-file", "a MATLAB MAT-file", "write it with writetable"},
+     {"PAR1\x15", "a Parquet file"},
+     {{"ARROW1\0", 7}, "an Arrow (Feather) file"},
+     {"CDF\x01", "a netCDF file"},
+     {"CDF\x02", "a netCDF file"},
+     {"SQLite format 3", "an SQLite database"},
+     {"REBOUND Binary File", "a REBOUND binary file"},
+     {{"T\0\0\0CORD", 8}, "a DCD trajectory"},
+     {"SIMPLE  =", "a FITS file"},
+     {"LASF", "a LAS or LAZ point cloud"},
+     {"ASTM-E57", "an E57 point cloud"},
+     {"# .PCD", "a PCD point cloud"},
+     {"DRACO\x02", "a Draco mesh or point cloud"},
+     {"NGSP", splats_name, splats_advice},
+     {"glTF", "a glTF model", mesh_advice},
+     {"Kaydara FBX", "an FBX model", mesh_advice},
+     {"# vtk DataFile", "a VTK file", "open a CSV or PLY file instead"},
+     {"<VTKFile", "a VTK file", "open a CSV or PLY file instead"},
+     {"<?xml", "XML, such as VTK or VOTable"}});
+
+[[noreturn]] void refuse_format(std::string_view what, std::string_view advice = convert_advice) {
+  throw InputError(fmt::format("it is {}, which Motes does not read; {}", what, advice));
+}
+
+void refuse_foreign_text(std::string_view text) {
+  const std::vector<std::string_view> lines = trimmed_lines(text);
+  const auto first = std::ranges::find_if_not(lines, is_comment);
+  if (first == lines.end()) return;
+  const auto has_line = [&](std::string_view start) {
+    return std::ranges::any_of(lines, [&](std::string_view line) { return line.starts_with(start); });
+  };
+  // In the JSON of Horizons' API, the same text is one string with escaped newlines.
+  if (has_line("$$SOE") || (first->starts_with('{') && text.find("\\n$$SOE") != std::string_view::npos)) {
+    refuse_format("a JPL Horizons ephemeris",
+                  "it lists one body at many times, so copy one state vector per body into a table with the "
+                  "header x,y,z,vx,vy,vz,mass");
+  }
+  if (first->starts_with("solid") && (has_line("facet ") || has_line("endsolid")))
+    refuse_format("an ASCII STL mesh", mesh_advice);
+  if (*first == "OFF" || *first == "COFF" || *first == "NOFF" || *first == "CNOFF")
+    refuse_format("an OFF mesh", mesh_advice);
+  const auto starts_obj = [&](const char* keyword) { return first->starts_with(keyword); };
+  if (std::ranges::any_of(std::array{"v ", "o ", "g ", "mtllib "}, starts_obj) && has_line("v ") &&
+      (has_line("f ") || has_line("vn ") || has_line("vt ")))
+    refuse_format("a Wavefront OBJ mesh", mesh_advice);
+  if (has_line("FIELDS ") && has_line("POINTS ") && has_line("DATA ")) refuse_format("a PCD point cloud");
+  if (has_line("ATOM  ") && (has_line("CRYST1") || has_line("HEADER ") || has_line("REMARK ")))
+    refuse_format("a PDB structure");
+  if (has_line("Atoms") &&
+      std::ranges::any_of(lines, [](std::string_view line) { return line.ends_with("xlo xhi"); }))
+    refuse_format("a LAMMPS data file", "write a text dump with write_dump");
+}
+
+}  // namespace
+
+void refuse_foreign_format(const FileStart& file) {
+  // These have no signature, or only that of gzip or zip. The last bytes may be part of a character.
+  const bool binary = file.text.find('\0') != std::string_view::npos ||
+                      std::min(utf8::find_invalid(file.text), file.text.size()) + 4 < file.text.size();
+  constexpr std::array splat_extensions{".splat", ".ksplat", ".spz", ".sog"};
+  if (binary && std::ranges::find(splat_extensions, file.extension) != splat_extensions.end())
+    refuse_format(splats_name, splats_advice);
+  // Binary STL has 80 bytes of anything, a count, and 50 bytes per triangle.
+  if (file.bytes.size() > 84 &&
+      (file.size == 84 + 50 * std::uint64_t{decode<std::uint32_t>(&file.bytes[80], std::endian::little)}))
+    refuse_format("a binary STL mesh", mesh_advice);
+  for (const auto& [start, what, advice] : signatures) {
+    if (file.bytes.starts_with(start)) refuse_format(what, advice);
+  }
+  refuse_foreign_text(file.text);
+}
+
+}  // namespace motes

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace motes {
+
+struct FileStart {
+  std::string_view bytes;  // the first few kilobytes
+  std::string_view text;   // the same, as UTF-8
+  std::uint64_t size;      // of the whole file
+  std::string extension;   // in lower case, with its dot
+};
+
+// If the file is in a known format that Motes does not read, throws an InputError that names it and says what
+// to do.
+void refuse_foreign_format(const FileStart& file);
+
+}  // namespace motes
