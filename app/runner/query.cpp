@@ -9,8 +9,7 @@ namespace motes {
 FollowedParticle read_particle(Simulation& simulation, std::int64_t id,
                                const std::optional<FollowedParticle>& before) {
   const Body internal = simulation.particle(id);
-  FollowedParticle now{id, internal.position, simulation.config().scene->physics.units.to_user(internal),
-                       std::nullopt};
+  FollowedParticle now{id, internal.position, simulation.units().to_user(internal), std::nullopt};
   if (before)
     now.force =
         (now.body.velocity - before->body.velocity) * (now.body.mass / simulation.config().step_length());

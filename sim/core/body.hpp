@@ -23,12 +23,19 @@ struct Units {
   double length = 1;
   double time = 1;
   double mass = 1;
+  Vec3d velocity{};  // of the origin: a system that moves fast as a whole is computed in its rest frame
+
+  // The origin moves, so positions must be converted with the units at their own internal time.
+  [[nodiscard]] Units at(double internal_time) const {
+    return {origin + velocity * (internal_time * time), length, time, mass, velocity};
+  }
 
   [[nodiscard]] Body to_internal(const Body& body) const {
-    return {(body.position - origin) * (1 / length), body.velocity * (time / length), body.mass / mass};
+    return {(body.position - origin) * (1 / length), (body.velocity - velocity) * (time / length),
+            body.mass / mass};
   }
   [[nodiscard]] MOTES_HD Body to_user(const Body& body) const {
-    return {body.position * length + origin, body.velocity * (length / time), body.mass * mass};
+    return {body.position * length + origin, body.velocity * (length / time) + velocity, body.mass * mass};
   }
 };
 
@@ -54,6 +61,7 @@ class Totals {
   [[nodiscard]] double mass() const { return mass_; }
   [[nodiscard]] Vec3d centre_of_mass() const { return moment_ * (mass_ > 0 ? 1 / mass_ : 0); }
   [[nodiscard]] Vec3d momentum() const { return momentum_; }
+  [[nodiscard]] Vec3d mean_velocity() const { return momentum_ * (mass_ > 0 ? 1 / mass_ : 0); }
   [[nodiscard]] double kinetic_energy() const { return kinetic_energy_; }
   [[nodiscard]] bool finite() const {
     return std::isfinite(moment_.x + moment_.y + moment_.z + kinetic_energy_);

@@ -114,6 +114,20 @@ struct BodiesFile {
   std::string columns;
 };
 
+// The units that a table's header names.
+struct DeclaredUnits {
+  std::string names;  // for messages
+  double gravitational_constant;
+};
+
+// A stand-in of bounded size for a gravity scene's list of bodies, in the user's units.
+struct BodySample {
+  // The heaviest 32, in descending order, then some of the others with their masses scaled to stand for all.
+  std::vector<Body> bodies;
+  // Whether they are individual objects, such as planets, rather than samples of a smooth distribution.
+  bool point_masses = false;
+};
+
 // What determines the particles' motion.
 struct ScenePhysics {
   ModelPointer model;
@@ -130,7 +144,10 @@ struct ScenePhysics {
   std::vector<Attractor> attractors;
   std::optional<Container> container;
   std::vector<Body> bodies;  // in place of sources, in the user's units
+  BodySample sample;
   Units units;
+  // If dt was chosen for the adaptive integrator: the shorter one that the other integrators need. Otherwise 0.
+  double fixed_step_dt = 0;
   std::shared_ptr<const State> start;  // a snapshot's state, in host memory
 };
 
@@ -151,6 +168,7 @@ struct SceneOrigin {
   std::string description;
   bool built_in = false;
   BodiesFile bodies_file;
+  std::optional<DeclaredUnits> declared_units;
   std::vector<std::int64_t> ids;  // per body, if the file had any
   ScenePointer derived_from;      // set if this is another scene under a different model
 };

@@ -91,7 +91,7 @@ Totals sum_totals(const SimulationConfig& config, const State& state) {
   if (state.count == 0) return totals;
   with_particles(config, state, [&]<class T>(const Particles<T>& particles) {
     const TotalsTerm<T> term{particles, config.model().columns.size == Columns::Size::radius,
-                             config.scene->physics.units};
+                             config.scene->physics.units.at(state.time)};
     for (const Totals& part :
          dispatch(state, [&](auto loops) { return loops.partial_sums(config, state.count, term); }))
       totals.add(part);

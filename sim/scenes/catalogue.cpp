@@ -52,6 +52,10 @@ void override_config(SimulationConfig& config, std::int64_t count, std::span<con
   }
   if (count > 0) config.count = count;
   for (const std::string& setting : settings) config.parameters.assign(setting);
+  if (scene.physics.fixed_step_dt > 0 && config.parameters.text_of("integrator") != "adaptive") {
+    config.parameters.set("dt", scene.physics.fixed_step_dt);
+    for (const std::string& setting : settings) config.parameters.assign(setting);  // which may include dt
+  }
   if (scene.physics.start && !config.resumes()) {
     throw InputError(
         "a snapshot must resume with its own count, seed, stiffness and spread. To restart with other values, "

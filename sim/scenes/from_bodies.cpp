@@ -1,39 +1,39 @@
 #include "sim/scenes/from_bodies.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <limits>
 
 #include "sim/base/error.hpp"
 #include "sim/base/statistics.hpp"
 #include "sim/base/text.hpp"
+#include "sim/models/gravity/params.hpp"
+#include "sim/models/gravity/sample.hpp"
 #include "sim/scenes/model_registry.hpp"
 
 namespace motes {
 namespace {
 
-// Up to this many bodies are taken as real point masses; more are taken as samples of a smooth whole.
-constexpr std::size_t most_unsoftened = 32;
-
-// Beyond this many, a few cores could not show the direct sum moving.
-constexpr std::size_t most_summed_directly = 16'384;
+// Beyond this many, the direct sum is too slow for a few cores to animate.
+constexpr double max_direct_bodies = 16'384;
 
 struct Extent {
   Vec3d centre{};
-  double half_radius = 1;   // holds half of the bodies
-  double outer_radius = 1;  // holds nearly all
-  double speed = 0;         // the median, relative to the whole
+  Vec3d velocity{};
+  double half_radius = 1;   // contains half of the bodies
+  double outer_radius = 1;  // contains nearly all
+  double speed = 0;         // the median, relative to `velocity`
 };
 
 double first_positive(std::initializer_list<double> candidates) {
   return *std::ranges::find_if(candidates, [](double value) { return value > 0 && std::isfinite(value); });
 }
 
-// Medians, which one far-flung body does not move.
+// Uses medians, which are robust to outliers.
 Extent measure(std::span<const Body> bodies) {
   std::vector<Body> sample(std::min<std::size_t>(bodies.size(), 20'000));
-  // Not at even strides, which could pick one row of a lattice.
   for (std::size_t k = 0; k < sample.size(); ++k)
-    sample[k] = bodies[sample.size() < bodies.size() ? k * 2'654'435'761 % bodies.size() : k];
+    sample[k] = bodies[sample.size() < bodies.size() ? gravity::scattered_index(k, bodies.size()) : k];
   const auto sorted = [&](const auto& quantity) {
     std::vector<double> values(sample.size());
     std::ranges::transform(sample, values.begin(), quantity);
@@ -50,36 +50,47 @@ Extent measure(std::span<const Body> bodies) {
   const Vec3d drift = middle(&Body::velocity);
   const auto radii = sorted([&](const Body& body) { return length(body.position - centre); });
   const double outer =
-      first_positive({quantile(radii, bodies.size() > most_unsoftened ? 0.9 : 1), radii.back(), 1});
-  return {centre, first_positive({quantile(radii, 0.5), outer}), outer,
+      first_positive({quantile(radii, bodies.size() > gravity::few_bodies ? 0.9 : 1), radii.back(), 1});
+  return {centre, drift, first_positive({quantile(radii, 0.5), outer}), outer,
           quantile(sorted([&](const Body& body) { return length(body.velocity - drift); }), 0.5)};
 }
 
-// The shortest time in which anything much changes.
-double shortest_time(std::span<const Body> bodies, const Extent& extent, double mass,
-                     const Parameters& parameters) {
-  double shortest = std::numeric_limits<double>::infinity();
-  const auto consider = [&](double distance, double pair_mass, double speed) {
-    distance = std::hypot(distance, parameters["softening"]);
-    const double fastest = std::max(speed, std::sqrt(parameters["G"] * pair_mass / distance));
-    if (distance > 0 && fastest > 0) shortest = std::min(shortest, distance / fastest);
-  };
-  consider(extent.half_radius, mass, extent.speed);
-  if (bodies.size() <= most_unsoftened) {
-    for (const Body& a : bodies) {
-      for (const Body& b : bodies)
-        consider(&a == &b ? HUGE_VAL : length(a.position - b.position), a.mass + b.mass,
-                 length(a.velocity - b.velocity));
-    }
-  }
-  return first_positive({shortest, 1});
+// Massless bodies cost only linear time.
+bool suits_direct_sum(std::span<const Body> bodies) {
+  const auto sources =
+      static_cast<double>(std::ranges::count_if(bodies, [](const Body& body) { return body.mass > 0; }));
+  return sources <= 1024 ||
+         sources * static_cast<double>(bodies.size()) <= max_direct_bodies * max_direct_bodies;
+}
+
+// About half the spacing of the bodies within the half-mass radius.
+double softening_for(double half_radius, double count) {
+  return 0.5 * half_radius / std::cbrt(count);
+}
+
+// Whether `given` sets a numeric parameter, to any value.
+bool is_given(const ApplyGiven& given, Parameters parameters, std::string_view name) {
+  constexpr double marker = 1.2345678e-99;
+  parameters.set(name, marker);
+  given(parameters);
+  return parameters[name] != marker;
+}
+
+// The rest frame, if the bodies move together faster than they move apart; otherwise the user's frame.
+Vec3d frame_velocity(const BodySample& sample, const Totals& totals, const Extent& extent) {
+  const Vec3d bulk = totals.mass() > 0 ? totals.mean_velocity() : extent.velocity;
+  std::vector<double> speeds(sample.bodies.size());
+  std::ranges::transform(sample.bodies, speeds.begin(),
+                         [&](const Body& body) { return length(body.velocity - bulk); });
+  std::ranges::sort(speeds);
+  return length(bulk) > 2 * quantile(speeds, 0.9) ? bulk : Vec3d{0, 0, 0};
 }
 
 double power_of_two_near(double value) {
   return std::exp2(std::round(std::log2(std::clamp(value, 1e-140, 1e140))));
 }
 
-// Down to 1, 2 or 5 times a power of ten.
+// Rounds down to 1, 2 or 5 times a power of ten.
 double tidy(double value) {
   value = std::clamp(value, 1e-99, 1e99);
   const double exponent = std::floor(std::log10(value));
@@ -97,7 +108,7 @@ Scene scene_from_bodies(std::string name, BodyTable table, const ModelPointer& m
   Scene scene;
   scene.origin.name = std::move(name);
   scene.origin.description = "Bodies from a file, under their own gravity";
-  scene.physics.model = builtin_models().find(table.bodies.size() > most_summed_directly ? "tree" : "nbody");
+  scene.physics.model = builtin_models().find(suits_direct_sum(table.bodies) ? "nbody" : "tree");
   scene.physics.parameters = scene.model().parameters;
   if (model != nullptr) change_model(scene, model);
   if (table.gravitational_constant) scene.physics.parameters.set("G", *table.gravitational_constant);
@@ -112,33 +123,57 @@ void take_bodies(Scene& scene, BodyTable table) {
   scene.physics.bodies = std::move(table.bodies);
   scene.origin.ids = std::move(table.ids);
   scene.view.colours = std::move(table.colours);
+  const HeaderUnits& units = table.header_units;
+  if (const std::optional<double> constant = gravitational_constant_in(units))
+    scene.origin.declared_units = {units.length + ", " + units.mass + ", " + units.velocity, *constant};
 }
 
-Units suit_to_bodies(Scene& scene, const std::function<void(Parameters&)>& given) {
+Units suit_to_bodies(Scene& scene, const ApplyGiven& given) {
   const std::span<const Body> bodies = scene.physics.bodies;
-  const bool few = bodies.size() <= most_unsoftened;
+  const bool few = bodies.size() <= gravity::few_bodies;
   Totals totals;
   double lightest = HUGE_VAL;
-  double heaviest = 0;
   for (const Body& body : bodies) {
     totals.add(body);
     lightest = std::min(lightest, body.mass);
-    heaviest = std::max(heaviest, body.mass);
   }
   if (!totals.finite() || !std::isfinite(totals.mass()))
     throw InputError("its values are too large to sum in float64");
   const Extent extent = measure(bodies);
+  const BodySample& sample = scene.physics.sample = gravity::sample_bodies(bodies);
 
   Parameters& parameters = scene.physics.parameters;
-  if (!few)
-    parameters.set("softening", tidy(0.5 * extent.half_radius / std::cbrt(static_cast<double>(bodies.size()))));
+  if (sample.point_masses) {
+    parameters.set("integrator", "adaptive");
+    scene.physics.precision = Precision::f64;
+  } else {
+    parameters.set("softening", tidy(softening_for(extent.half_radius, static_cast<double>(bodies.size()))));
+  }
   given(parameters);
-  const double time = shortest_time(bodies, extent, totals.mass(), parameters);
-  parameters.set("dt", tidy(time / (few ? 200 : 50)));
+  const double strength = parameters["G"];
+  const double softening = parameters["softening"];
+  const gravity::Pair whole{{extent.half_radius, 0, 0}, {extent.speed, 0, 0}, totals.mass()};
+  const double time =
+      first_positive({sample.point_masses ? gravity::shortest_crossing_time(sample, strength, softening) : 0,
+                      whole.crossing_time(strength, softening), 1});
+  const double fixed_step = tidy(time / (sample.point_masses ? 200 : 50));
+  double view_radius = extent.outer_radius;
+  parameters.set("dt", fixed_step);
+  scene.physics.steps_per_frame = sample.point_masses && bodies.size() <= 1024 ? 8 : 1;
+  if (sample.point_masses && !is_given(given, parameters, "dt") &&
+      parameters.choice<gravity::Integrator>("integrator") == gravity::Integrator::adaptive) {
+    // Accuracy does not depend on dt, so it sets only the pace: the fastest orbit takes a second or two.
+    const gravity::OrbitScales orbits = gravity::orbit_scales(sample, strength, softening);
+    parameters.set("dt", tidy(first_positive({orbits.shortest_time, time}) / 10));
+    scene.physics.steps_per_frame = 1;
+    scene.physics.fixed_step_dt = fixed_step;
+    // A pair that starts at pericentre would leave the view at once.
+    if (bodies.size() == 2) view_radius = std::max(view_radius, orbits.largest_axis);
+  }
   given(parameters);
-  scene.physics.steps_per_frame = few ? 8 : 1;
 
-  scene.view.viewpoint = {.target = extent.centre, .distance = 4 * extent.outer_radius, .pitch_degrees = 55};
+  const double heaviest = sample.bodies.front().mass;
+  scene.view.viewpoint = {.target = extent.centre, .distance = 4 * view_radius, .pitch_degrees = 55};
   scene.view.look.heaviest = lightest < heaviest ? heaviest : 0;
   scene.view.look.colouring = few ? Colouring::index : Colouring::speed;
   scene.view.look.typical = first_positive({extent.speed, extent.half_radius / time, 1});
@@ -146,7 +181,31 @@ Units suit_to_bodies(Scene& scene, const std::function<void(Parameters&)>& given
   return {.origin = length(extent.centre) > 16 * extent.outer_radius ? extent.centre : Vec3d{0, 0, 0},
           .length = power_of_two_near(extent.half_radius),
           .time = power_of_two_near(time),
-          .mass = power_of_two_near(first_positive({totals.mass(), 1}))};
+          .mass = power_of_two_near(first_positive({totals.mass(), 1})),
+          .velocity = bodies.size() > 1 ? frame_velocity(sample, totals, extent) : Vec3d{0, 0, 0}};
+}
+
+void suit_to_sources(Scene& scene, const ApplyGiven& given) {
+  Parameters& parameters = scene.physics.parameters;
+  if (is_given(given, parameters, "softening")) return;
+  // The softening must not depend on the machine, so a scene without a count is given a typical one.
+  const double count = scene.physics.count > 0 ? static_cast<double>(scene.physics.count) : 10'000;
+  double softening = HUGE_VAL;
+  double speed = 0;
+  for (const Source<double>& source : scene.physics.sources) {
+    // A galaxy's radius is its disc's scale length, and most of its mass is in the halo.
+    const double half_radius = source.radius * (source.shape == Shape::galaxy ? 3.8 : 1);
+    if (half_radius == 0) continue;
+    softening = std::min(softening, softening_for(half_radius, std::max(count * source.share, 1.0)));
+    // A source that is not in equilibrium collapses or clumps, and reaches several times its virial speed.
+    const double boost = source.shape == Shape::galaxy || source.shape == Shape::plummer ? 1 : 4;
+    speed = std::max(speed, boost * std::sqrt(parameters["G"] * source.share / half_radius));
+  }
+  softening = first_positive({softening, softening_for(1, count)});
+  softening = parse_number(fmt::format("{:.2g}", softening)).value();
+  parameters.set("softening", softening);
+  if (speed > 0) parameters.set("dt", std::min(parameters["dt"], tidy(2 * softening / speed)));
+  given(parameters);
 }
 
 void suit_to_container(Scene& scene) {
@@ -164,19 +223,6 @@ void adopt_units(Scene& scene, const Units& units) {
   scene.view.look = scene.view.look.scaled(units.time / units.length, 1 / units.mass);
   // Scene files have one typical speed, under [look].
   scene.physics.typical_speed = scene.view.look.typical_speed();
-}
-
-const UnitSystem* likelier_units(std::span<const Body> bodies, double gravitational_constant) {
-  const Extent extent = measure(bodies);
-  double mass = 0;
-  for (const Body& body : bodies) mass += body.mass;
-  // The virial theorem, roughly.
-  const double wanted = 2 * extent.speed * extent.speed * extent.half_radius / mass;
-  const auto decades_off = [&](double constant) { return std::abs(std::log10(constant / wanted)); };
-  const UnitSystem& best = *std::ranges::min_element(
-      unit_systems, {}, [&](const UnitSystem& system) { return decades_off(system.gravitational_constant); });
-  const double off = decades_off(gravitational_constant);
-  return std::isfinite(off) && off > 4 && decades_off(best.gravitational_constant) < off / 4 ? &best : nullptr;
 }
 
 }  // namespace motes

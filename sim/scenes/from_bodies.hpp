@@ -8,27 +8,30 @@
 #include "sim/scenes/catalogue.hpp"
 #include "sim/scenes/unit_systems.hpp"
 
-// What a user's file leaves unsaid, chosen from what it holds.
+// Defaults for what a user's file does not specify, chosen from its contents.
 namespace motes {
 
-// The user's bodies under `model`; if that is null, under the direct sum, or the tree if they are many.
-// `settings` (KEY=VALUE) override the parameters, and the others follow them.
+// A scene of the user's bodies. If `model` is null, it uses the direct sum, or the tree if many bodies have
+// mass. `settings` (KEY=VALUE) override parameters, and the other parameters are chosen to suit them.
 Scene scene_from_bodies(std::string name, BodyTable table, const ModelPointer& model,
                         std::span<const std::string> settings);
 
 void take_bodies(Scene& scene, BodyTable table);
 
-// For gravity: chooses the step, the softening, the camera and the look, in the user's units, and returns the
-// units to compute in. `given` overrides parameters.
-Units suit_to_bodies(Scene& scene, const std::function<void(Parameters&)>& given);
+// Sets the parameters that the user gave explicitly.
+using ApplyGiven = std::function<void(Parameters&)>;
+
+// For gravity: chooses the integrator, the precision, the step, the softening, the camera and the look, in the
+// user's units, and returns the internal units.
+Units suit_to_bodies(Scene& scene, const ApplyGiven& given);
+
+// For gravity: if no softening is given, chooses one, and a step that resolves it.
+void suit_to_sources(Scene& scene, const ApplyGiven& given);
 
 // Chooses the camera and the material.
 void suit_to_container(Scene& scene);
 
-// Converts a camera and a look that are in the user's units.
+// Sets the internal units, and converts the camera and the look to them.
 void adopt_units(Scene& scene, const Units& units);
-
-// Units whose G would hold these bodies together, if `gravitational_constant` is far from doing so.
-const UnitSystem* likelier_units(std::span<const Body> bodies, double gravitational_constant);
 
 }  // namespace motes

@@ -85,10 +85,6 @@ Scene read_particle_file(Input& input, const fs::path& path, const OpenOptions& 
   Scene scene = scene_from_bodies(path.filename().string(), std::move(table), options.model, options.settings);
   if (std::error_code absent; fs::is_regular_file(path, absent))
     scene.origin.bodies_file = {fs::absolute(path).string(), options.columns};
-  if (const UnitSystem* const system = likelier_units(scene.physics.bodies, scene.physics.parameters["G"])) {
-    opened.notes.push_back(fmt::format("the speeds do not suit G = {:g}; they would suit --units {} ({})",
-                                       scene.physics.parameters["G"], system->name, system->units));
-  }
   return scene;
 }
 

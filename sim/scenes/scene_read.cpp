@@ -122,13 +122,19 @@ Scene read_scene(std::string_view name, std::string_view text, const LoadBodies*
   const auto given = [&](Parameters& parameters) { keys.table("parameters", parameters); };
   given(scene.physics.parameters);
   Units units;
-  if (scene.has_fixed_count() && scene.model().family == gravity::family) units = suit_to_bodies(scene, given);
+  const bool is_gravity = scene.model().family == gravity::family;
+  if (is_gravity && scene.has_fixed_count()) {
+    const Precision named = scene.physics.precision;
+    units = suit_to_bodies(scene, given);
+    if (root.contains("precision")) scene.physics.precision = named;
+  }
   if (scene.physics.container) suit_to_container(scene);
   keys.number("steps_per_frame", scene.physics.steps_per_frame, {1, 10'000});
   keys.table("look", scene.view.look);
   keys.table("camera", scene.view.viewpoint);
   check_contents(keys, scene, load == nullptr || scene.has_fixed_count());
   keys.finish();
+  if (is_gravity && !scene.physics.sources.empty()) suit_to_sources(scene, given);
   adopt_units(scene, units);
   return scene;
 }

@@ -138,7 +138,12 @@ KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint) {
 std::string scene_to_toml(const SimulationConfig& config, const Viewpoint& viewpoint,
                           const std::filesystem::path& folder) {
   const Scene& scene = *config.scene;
-  scene_keys::KeyWriter keys = scene_keys::write_scene(config, viewpoint);
+  // A snapshot's bodies are listed where its moving frame had taken them, so the camera must go there too.
+  const Units& units = scene.physics.units;
+  Viewpoint moved = viewpoint;
+  if (scene.physics.start)
+    moved.target += units.velocity * (scene.physics.start->time * units.time / units.length);
+  scene_keys::KeyWriter keys = scene_keys::write_scene(config, moved);
   if (const auto& [path, columns] = scene.origin.bodies_file; !path.empty()) {
     keys.line("file",
               scene_keys::toml_string(

@@ -9,6 +9,7 @@
 #include "sim/core/model.hpp"
 #include "sim/io/recognise.hpp"
 #include "sim/models/gravity/params.hpp"
+#include "sim/models/gravity/sample.hpp"
 #include "sim/scenes/from_bodies.hpp"
 #include "sim/scenes/scene_toml.hpp"
 
@@ -27,6 +28,7 @@ constexpr std::uint32_t snapshot_format = 1;
 constexpr std::uint32_t with_fixed_bodies = 1;
 constexpr std::uint32_t with_ids = 2;
 constexpr std::uint32_t with_colours = 4;
+constexpr std::uint32_t with_moving_frame = 8;  // its velocity follows the header
 
 struct SnapshotHeader {
   std::array<char, 8> signature;
@@ -36,7 +38,10 @@ struct SnapshotHeader {
   std::uint64_t scene_bytes;
   double time;
   double container_clock;
-  Units units;
+  Vec3d origin;
+  double unit_length;
+  double unit_time;
+  double unit_mass;
 };
 static_assert(sizeof(SnapshotHeader) == 96);
 
@@ -77,14 +82,15 @@ class SnapshotReader {
   Checksum checksum_;
 };
 
-void check_header(const SnapshotHeader& header, const Scene& scene) {
-  const Units& units = header.units;
+void check_header(const SnapshotHeader& header, const Units& units, const Scene& scene) {
   const auto is_scale = [](double value) { return value >= 1e-150 && value <= 1e150; };
-  const bool rescaled = units.length != 1 || units.time != 1 || units.mass != 1 || length(units.origin) != 0;
+  const bool rescaled = units.length != 1 || units.time != 1 || units.mass != 1 || length(units.origin) != 0 ||
+                        length(units.velocity) != 0;
   const bool fixed = (header.flags & with_fixed_bodies) != 0;
   if (!(header.count > 0 && header.time >= 0 && header.container_clock >= 0 &&
-        std::isfinite(header.time + header.container_clock + length(units.origin)) && is_scale(units.length) &&
-        is_scale(units.time) && is_scale(units.mass) && scene.physics.bodies.empty() &&
+        std::isfinite(header.time + header.container_clock + length(units.at(header.time).origin)) &&
+        is_scale(units.length) && is_scale(units.time) && is_scale(units.mass) &&
+        scene.physics.bodies.empty() &&
         (fixed || (header.flags == 0 && header.count == static_cast<std::uint64_t>(scene.physics.count))) &&
         (!rescaled || (fixed && scene.model().family == gravity::family)))) {
     throw InputError("offset 12: its header contradicts itself");
@@ -117,7 +123,9 @@ void list_bodies(Scene& scene, const State& state) {
   table.reserve(static_cast<double>(state.count));
   table.bodies.resize(static_cast<std::size_t>(state.count));
   scene.model().columns.id ? state.in_id_order().read(0, table.bodies) : state.read(0, table.bodies);
-  for (Body& body : table.bodies) body = scene.physics.units.to_user(body);
+  const Units units = scene.physics.units.at(state.time);
+  for (Body& body : table.bodies) body = units.to_user(body);
+  if (scene.model().family == gravity::family) scene.physics.sample = gravity::sample_bodies(table.bodies);
   scene.physics.bodies = std::move(table.bodies);
 }
 
@@ -133,6 +141,11 @@ Scene read_snapshot(std::string_view name, Input& input, const ModelRegistry& mo
         fmt::format("offset 8: it is a snapshot of format {}, perhaps from a later Motes; this one reads {}",
                     header.format, snapshot_format));
   }
+  Units units{header.origin, header.unit_length, header.unit_time, header.unit_mass};
+  if ((header.flags & with_moving_frame) != 0) {
+    input.require(sizeof units.velocity, "the velocity of its frame");
+    reader.read(&units.velocity, sizeof units.velocity);
+  }
   input.require(static_cast<double>(header.scene_bytes), "its scene");
   if (header.scene_bytes > largest_scene_file)
     throw InputError("offset 24: its scene is over the limit of 32 MiB");
@@ -142,8 +155,8 @@ Scene read_snapshot(std::string_view name, Input& input, const ModelRegistry& mo
 
   const bool fixed = (header.flags & with_fixed_bodies) != 0;
   Scene scene = fixed ? parse_scene_without_bodies(name, text, models) : parse_scene(name, text, {}, models);
-  check_header(header, scene);
-  adopt_units(scene, header.units);
+  check_header(header, units, scene);
+  adopt_units(scene, units);
   const bool has_ids = (header.flags & with_ids) != 0;
   const bool has_colours = (header.flags & with_colours) != 0;
   const std::size_t each = State::bytes_per_particle(scene.physics.precision, scene.model().columns) +
@@ -195,18 +208,24 @@ void write_snapshot(AtomicFile& file, const SimulationConfig& config, const View
   };
   const Scene& scene = *config.scene;
   const std::string text = scene_to_toml_without_bodies(config, viewpoint);
+  const Units& units = scene.physics.units;
+  const bool moving = length(units.velocity) > 0;
   SnapshotHeader header{{},
                         snapshot_format,
                         (scene.has_fixed_count() ? with_fixed_bodies : 0) |
                             (scene.origin.ids.empty() ? 0 : with_ids) |
-                            (scene.view.colours.empty() ? 0 : with_colours),
+                            (scene.view.colours.empty() ? 0 : with_colours) | (moving ? with_moving_frame : 0),
                         static_cast<std::uint64_t>(state.count),
                         text.size(),
                         state.time,
                         state.container_clock,
-                        scene.physics.units};
+                        units.origin,
+                        units.length,
+                        units.time,
+                        units.mass};
   std::ranges::copy(snapshot_signature, header.signature.begin());
   write(&header, MemorySpace::pageable, sizeof header);
+  if (moving) write(&units.velocity, MemorySpace::pageable, sizeof units.velocity);
   write(text.data(), MemorySpace::pageable, text.size());
   write_checksum();
   for (std::size_t i = 0; i < state.arrays().size(); ++i)

@@ -6,6 +6,7 @@
 #include "sim/cpu/parallel.hpp"
 #include "sim/models/gravity/reference.hpp"
 #include "sim/models/tree/params.hpp"
+#include "sim/simulation/diagnostics.hpp"
 
 namespace motes {
 namespace {
@@ -59,7 +60,7 @@ std::optional<double> total_energy(const Simulation& simulation, JobControl& con
   const double softening = config.parameters["softening"];
   const std::optional<double> potential =
       config.count <= max_direct_count
-          ? gravity::potential_energy(bodies, strength, softening, config.execution.threads)
+          ? direct_potential_energy(config, bodies, control)
           : tree::potential_energy(bodies, strength, softening, config.execution.threads, control);
   if (!potential) return std::nullopt;
   Totals totals;

@@ -1,9 +1,11 @@
 #include "sim/simulation/simulation.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "sim/models/tree/params.hpp"
 #include "sim/passes/passes.hpp"
 #include "sim/passes/totals.hpp"
 #include "sim/simulation/machine.hpp"
@@ -29,7 +31,8 @@ bool keeps_state(const SimulationConfig& from, const SimulationConfig& to) {
 MemoryUse Simulation::bytes_per_particle(const SimulationConfig& config) {
   const Model& model = config.model();
   const auto state = static_cast<double>(State::bytes_per_particle(config.precision, model.columns));
-  const double all = state + model.scratch_numbers * static_cast<double>(size_of(config.precision));
+  const double all = state + model.scratch_numbers * static_cast<double>(size_of(config.precision)) +
+                     (model.family == gravity::family ? gravity::adaptive_scratch_bytes(config) : 0);
   if (!config.execution.on_gpu()) return {.host = all};
   return {.host = config.execution.uses(Transfer::round_trip) ? state : 0, .device = all};
 }
@@ -56,6 +59,7 @@ bool Simulation::apply(const SimulationConfig& wanted, std::int64_t spare_up_to)
         std::string(wanted.model().name) + " takes at limit " + format_count(limit) + " particles", limit);
   }
   const SimulationConfig before = std::exchange(config_, wanted);
+  if (before.parameters != wanted.parameters || before.count != wanted.count) ++disturbances_;
   host_copy_ = {};
   steps_on_device_ = 0;
   if (before.scene != wanted.scene || before.precision != wanted.precision ||
@@ -76,6 +80,7 @@ bool Simulation::apply(const SimulationConfig& wanted, std::int64_t spare_up_to)
 }
 
 void Simulation::reset() {
+  ++disturbances_;
   state_.count = 0;
   state_.time = 0;
   state_.container_clock = 0;
@@ -121,6 +126,7 @@ void Simulation::write_fixed_bodies() {
 
 void Simulation::warm_up(double ms, VertexSink* sink) {
   const SimulationConfig real = config_;
+  const std::uint64_t disturbances = disturbances_ + (time() == start_time() ? 0 : 1);
   // One complete step loads every kernel, and with few particles it is quick however slow the real step is.
   if (!real.scene->has_fixed_count() && real.model().cost_exponent > 1) {
     SimulationConfig small = real;
@@ -128,10 +134,14 @@ void Simulation::warm_up(double ms, VertexSink* sink) {
     Simulation(small).step();
   }
   control_.cancel_after(ms);
-  while (!control_.cancelled() && step(sink)) timeline_.take();
+  try {
+    while (!control_.cancelled() && step(sink)) timeline_.take();
+  } catch (const Collision&) {  // NOLINT(bugprone-empty-catch): the real run may end before it gets this far
+  }
   control_.reset();
   reset();
   apply(real);
+  disturbances_ = disturbances;
   timeline_.take();
 }
 
@@ -142,20 +152,53 @@ bool Simulation::prime() {
 }
 
 bool Simulation::step(VertexSink* sink) {
+  return advance(config_, sink);
+}
+
+bool Simulation::step_towards(double end_time, VertexSink* sink) {
+  const double remaining = end_time - time();
+  if (!(remaining > 0)) return true;
+  // Differences this small come from rounding in the sum of the steps.
+  const double step_length = config_.step_length();
+  const double rounding = 1e-9 * step_length;
+  if (remaining > step_length + rounding) return step(sink);
+
+  const double before = state_.time;
+  bool completed = true;
+  if (remaining >= step_length - rounding) {
+    completed = step(sink);
+  } else if (remaining >= std::ranges::find(config_.parameters.specs(), "dt", &ParameterSpec::name)->low) {
+    SimulationConfig shortened = config_;
+    shortened.parameters.set("dt", remaining);
+    // A stepper may keep values that depend on dt from `prime`, so that is done with the full step.
+    completed = prime() && advance(shortened, sink);
+  }
+  // The unit of time is a power of two, so this is exact.
+  if (completed || state_.time != before) state_.time = end_time / config_.scene->physics.units.time;
+  return completed;
+}
+
+bool Simulation::advance(const SimulationConfig& config, VertexSink* sink) {
   if (!ready()) throw std::logic_error("the simulation was stepped after a cancelled change");
-  const StepContext now = context();
+  const StepContext now = context_with(config, timeline_);
   const bool round_trip = config_.execution.uses(Transfer::round_trip);
   if (round_trip && steps_on_device_ == 0) copy_state(Stage::upload);
-  if (!stepper_->prime(now) || !stepper_->prepare(now)) {
+  try {
+    if (!stepper_->prime(now) || !stepper_->prepare(now)) {
+      finish();
+      return false;
+    }
+  } catch (const Collision&) {
     finish();
-    return false;
+    throw;
   }
   const VertexRange without_vertices{0, state_.count};
   const VertexRanges ranges = sink != nullptr ? sink->open(now) : VertexRanges(&without_vertices, 1);
   stepper_->integrate(now, ranges);
-  state_.time += config_.step_length() / config_.scene->physics.units.time;
+  state_.time += config.step_length() / config_.scene->physics.units.time;
   if (sink != nullptr && ready()) recolour(now, ranges);
   apply_mouse_force(now, user_input_.mouse_force);
+  if (user_input_.mouse_force.action != MouseForce::Action::none) ++disturbances_;
   steps_on_device_ = (steps_on_device_ + 1) % config_.execution.steps_per_transfer;
   if (round_trip && steps_on_device_ == 0) copy_state(Stage::download);
   if (sink != nullptr && ready()) sink->close(now);
@@ -224,8 +267,16 @@ void Simulation::for_bodies(const UseBodies& use) const {
 }
 
 void Simulation::read_chunks(const State& state, const UseBodies& use) const {
+  const Units now = units();
+  const std::vector<Body>& listed = config_.scene->physics.bodies;
   state.for_chunks([&](std::int64_t first, std::span<Body> chunk) {
-    for (Body& body : chunk) body = config_.scene->physics.units.to_user(body);
+    for (auto i = static_cast<std::size_t>(first); Body& body : chunk) {
+      // Masses never change, so one that underflowed in float32 can be restored from the scene.
+      const bool underflowed = body.mass < std::numeric_limits<float>::min() && !listed.empty();
+      body = now.to_user(body);
+      if (underflowed) body.mass = listed[i].mass;
+      ++i;
+    }
     use(first, chunk);
   });
 }
@@ -245,6 +296,22 @@ std::vector<Vec3d> Simulation::accelerations() {
   const Units& units = config_.scene->physics.units;
   for (Vec3d& one : all) one = one * (units.length / units.time / units.time);
   return all;
+}
+
+std::optional<double> Simulation::estimate_potential_energy() {
+  std::unique_ptr<Stepper> temporary;
+  auto* estimator = dynamic_cast<tree::PotentialEstimator*>(stepper_.get());
+  if (estimator == nullptr) {
+    const Model model = tree::make_model();
+    temporary = (config_.execution.on_gpu() ? model.make_gpu : model.make_cpu)(config_);
+    estimator = &dynamic_cast<tree::PotentialEstimator&>(*temporary);
+  }
+  Timeline discarded;
+  const std::optional<double> energy = estimator->estimate_potential_energy(context_with(config_, discarded));
+  if (gpu_) gpu_->finish(discarded);
+  const Units& scales = config_.scene->physics.units;
+  const double unit = config_.parameters["G"] * scales.mass / scales.length * scales.mass;
+  return energy ? std::optional(*energy * unit) : std::nullopt;
 }
 
 std::vector<Body> Simulation::bodies() const {

@@ -6,6 +6,7 @@
 
 #include "sim/core/vertex_sink.hpp"
 #include "sim/device/gpu.hpp"
+#include "sim/models/gravity/collision.hpp"
 
 namespace motes {
 
@@ -32,7 +33,12 @@ class Simulation {
 
   // Returns false if cancelled. The state is then consistent: either unchanged, or stepped but missing some
   // particles until the next `apply`.
+  // The adaptive integrator throws Collision or NotFinite, with the state unchanged.
   bool step(VertexSink* sink = nullptr);
+
+  // One step, shortened if it would pass `end_time`, which is in the user's units. Calling it while
+  // `time() < end_time` ends with `time() == end_time` exactly; after that it does nothing. False if cancelled.
+  bool step_towards(double end_time, VertexSink* sink = nullptr);
 
   void pack(VertexSink& sink);
 
@@ -59,6 +65,17 @@ class Simulation {
   // See Stepper::accelerations. In the user's units. The work is left off the timeline.
   [[nodiscard]] std::vector<Vec3d> accelerations();
 
+  // For gravity, in the user's units, from a tree: see tree::PotentialEstimator. The work is left off the
+  // timeline. Returns nothing if cancelled.
+  [[nodiscard]] std::optional<double> estimate_potential_energy();
+
+  // Changes whenever conserved quantities may have changed legitimately: on a restart, a new count or
+  // parameter, or a step with the mouse force. Switching the backend and warming up do not change it.
+  [[nodiscard]] std::uint64_t disturbances() const { return disturbances_; }
+
+  // For converting the current state.
+  [[nodiscard]] Units units() const { return config_.scene->physics.units.at(state_.time); }
+
   [[nodiscard]] const SimulationConfig& config() const { return config_; }
   [[nodiscard]] bool ready() const { return stepper_ && state_.count == config_.count; }
   [[nodiscard]] double time() const { return state_.time * config_.scene->physics.units.time; }
@@ -77,14 +94,16 @@ class Simulation {
   static void require_memory(const SimulationConfig& config);
 
  private:
-  StepContext context() {
-    return {config_,
+  StepContext context() { return context_with(config_, timeline_); }
+  StepContext context_with(const SimulationConfig& config, Timeline& timeline) {
+    return {config,
             state_,
-            timeline_,
+            timeline,
             control_,
             gpu_ ? &*gpu_ : nullptr,
             supported_colouring(user_input_.colouring, config_)};
   }
+  bool advance(const SimulationConfig& config, VertexSink* sink);
   void move_to(const ExecutionConfig& execution);
   void fill(std::int64_t spare_up_to);
   void write_fixed_bodies();
@@ -101,6 +120,7 @@ class Simulation {
   State host_copy_;          // for the round-trip transfer mode
   int steps_on_device_ = 0;  // since the last round trip
   std::unique_ptr<Stepper> stepper_;
+  std::uint64_t disturbances_ = 0;
   Timeline timeline_;
   JobControl control_;
 };

@@ -94,7 +94,8 @@ TEST_P(UsersUnits, BeyondFloat32AndFarFromTheOriginStillOrbit) {
                                                       {1, 1, 0.01, 4'485'513.72}}) {
     const double speed = std::sqrt(constant * mass / radius);
     const std::string scene = fmt::format(
-        "format = 1\nmodel = 'nbody'\nparameters = {{G = {:e}, dt = {:.15e}}}\n[[body]]\nmass = {:e}\nposition "
+        "format = 1\nmodel = 'nbody'\nprecision = 'f32'\nparameters = {{G = {:e}, dt = "
+        "{:.15e}}}\n[[body]]\nmass = {:e}\nposition "
         "= [0, {:.15e}, 0]\n"
         "[[body]]\nmass = 0\nposition = [{:e}, {:.15e}, 0]\nvelocity = [0, {:.15e}, 0]\n",
         constant, std::numbers::pi / 2 * radius / speed / 200, mass, centre, radius, centre, speed);
@@ -105,10 +106,27 @@ TEST_P(UsersUnits, BeyondFloat32AndFarFromTheOriginStillOrbit) {
   }
 }
 
+std::string first_warning_about(const std::string& table) {
+  const std::vector<Warning> warnings = make_config(open_bytes(table).scene, 0, {}).warnings();
+  return warnings.empty() ? "" : warnings.front().text;
+}
+
 TEST(UsersFiles, AreToldWhichUnitsTheirSpeedsSuit) {
   const std::string planets =
       "m,x,y,vx,vy\n2e30,0,0,0,0\n6e24,1.5e11,0,0,3e4\n6e23,0,-2.3e11,2.4e4,0\n5e24,-1.1e11,0,0,-3.5e4\n";
-  EXPECT_TRUE(contains(notes_of(open_bytes(planets)), "--units si"));
+  EXPECT_TRUE(contains(first_warning_about(planets), "--units si"));
+}
+
+TEST(UsersFiles, AreToldWhichConstantTheirHeaderImplies) {
+  const auto warning = [](const std::string& length, const std::string& speed, const std::string& mass) {
+    return first_warning_about(fmt::format(
+        "x [{0}],y [{0}],vx [{1}],vy [{1}],mass [{2}]\n0,0,0,0,1\n1,0,0,1,0\n", length, speed, mass));
+  };
+  EXPECT_TRUE(contains(warning("pc", "km/s", "Msun"), "G = 0.00430092, which is --units pc "));
+  EXPECT_TRUE(contains(warning("AU", "AU/day", "M_sun"), "--units au-day"));
+  EXPECT_TRUE(contains(warning("Mpc/h", "km s-1", "1e10 Msun/h"), "--units gadget-mpc"));
+  EXPECT_TRUE(contains(warning("AU", "km/s", "Msun"), "--set G=887.128"));
+  EXPECT_EQ(warning("pc", "km/s", "stone"), "");
 }
 
 }  // namespace

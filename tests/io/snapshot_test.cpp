@@ -67,6 +67,15 @@ TEST(SnapshotFiles, KeepAUsersUnitsIdsAndColours) {
   EXPECT_EQ(resumed.scene->view.colours, config.scene->view.colours);
 }
 
+TEST(SnapshotFiles, KeepAMovingFrame) {
+  const SimulationConfig config =
+      make_config(open_bytes("x,y,vx,vy,m\n0,0,3e4,0,1\n1,0,3e4,1,0.1\n").scene, 0, execution_of(Backend::cpu));
+  ASSERT_EQ(std::round(config.scene->physics.units.velocity.x), 3e4);
+  const SimulationConfig resumed = resumed_after(config, 10, Backend::cpu);
+  EXPECT_EQ(listed(resumed.scene->physics.bodies), listed(bodies_after(config, 10)));
+  EXPECT_EQ(listed(bodies_after(resumed, 10)), listed(bodies_after(config, 20)));
+}
+
 TEST(SnapshotFiles, OfFormatOneStillOpenAndAnyDamageIsRefused) {
   const std::string whole(bytes_of(embedded::fixtures(), "snapshot-format-1.motes"));
   const Simulation simulation(make_config(open_bytes(whole).scene, 0, {}));

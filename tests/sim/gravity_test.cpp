@@ -2,7 +2,7 @@
 
 #include "sim/models/gravity/reference.hpp"
 #include "sim/simulation/diagnostics.hpp"
-#include "tests/support/fixtures.hpp"
+#include "tests/support/orbits.hpp"
 
 namespace motes::test {
 namespace {
@@ -12,7 +12,7 @@ ON_EACH_BACKEND(Gravity);
 
 // Chenciner and Montgomery (2000).
 TEST_P(Gravity, FigureEightReturnsAfterItsPeriod) {
-  Simulation simulation(scene_config("figure-eight", 0, GetParam(), Precision::f64));
+  Simulation simulation(scene_config("figure-eight", 0, GetParam(), Precision::f64, {"integrator=leapfrog"}));
   const std::vector<Body> start = simulation.bodies();
   EXPECT_NEAR(energy(simulation), -1.28714199, 1e-8);
   advance(simulation, 1000);
@@ -52,19 +52,11 @@ TEST_P(Gravity, JovianPlanetsReachThePublishedEnergy) {
 
 // Hairer, Lubich and Wanner, Geometric Numerical Integration.
 TEST_P(Gravity, OuterSolarSystemKeepsItsEnergyFor200000Days) {
-  Simulation simulation(scene_config("solar-system", 0, GetParam(), Precision::f64));
+  Simulation simulation(scene_config("solar-system", 0, GetParam(), Precision::f64, {"integrator=leapfrog"}));
   const double start = energy(simulation);
   EXPECT_NEAR(start, -3.21545318e-8, 1e-16);
   advance(simulation, 20'000);
   EXPECT_NEAR(std::abs(energy(simulation) / start - 1), 3e-6, 0.5e-6);
-}
-
-// A total mass of 1 and a semi-major axis of 1, so a period of 2 pi; starting at apocentre.
-std::vector<Body> kepler_pair(double eccentricity) {
-  const double apart = 1 + eccentricity;
-  const double speed = std::sqrt((1 - eccentricity) / apart);
-  return {{{-0.25 * apart, 0, 0}, {0, -0.25 * speed, 0}, 0.75},
-          {{0.75 * apart, 0, 0}, {0, 0.75 * speed, 0}, 0.25}};
 }
 
 // The distance from pericentre, after half a period.
@@ -122,6 +114,17 @@ TEST_P(Gravity, ForcesAreRightWhenTheSumTakesSeveralBatches) {
   }
 }
 
+TEST_P(Gravity, PotentialEnergyEqualsTheReferenceSum) {
+  for (const std::int64_t count : {1, 2, 33, 1025, 9001}) {
+    for (const double softening : {0.0, 0.1}) {
+      const Simulation simulation(scene_config("galaxies", count, GetParam(), Precision::f32,
+                                               {fmt::format("softening={}", softening)}));
+      const double reference = gravity::potential_energy(simulation.bodies(), 2, softening, 2);
+      EXPECT_NEAR(diagnose(simulation).potential_energy.value(), reference, 1e-13 * -reference) << count;
+    }
+  }
+}
+
 TEST_P(Gravity, CoincidentBodiesStayFinite) {
   const std::vector<Body> bodies{
       {{1, 1, 1}, {0, 0, 0}, 1}, {{1, 1, 1}, {0, 0, 0}, 1}, {{3, 1, 1}, {0, 0, 0}, 0}};
@@ -139,10 +142,10 @@ TEST_P(Gravity, SiUnitsFarFromTheOriginWorkInFloat32) {
   const double speed = std::sqrt(strength * mass / radius);
   const std::vector<Body> bodies{{centre, {0, 0, 0}, mass},
                                  {centre + Vec3d{radius, 0, 0}, {0, speed, 0}, 2e30}};
-  const auto end =
-      bodies_after(bodies_config(bodies, GetParam(), Precision::f32,
-                                 {"G=6.674e-11", fmt::format("dt={}", two_pi<double> * radius / speed / 2000)}),
-                   500);
+  const auto end = bodies_after(bodies_config(bodies, GetParam(), Precision::f32,
+                                              {"G=6.674e-11", "integrator=leapfrog",
+                                               fmt::format("dt={}", two_pi<double> * radius / speed / 2000)}),
+                                500);
   EXPECT_LT(length(end[1].position - centre - Vec3d{0, radius, 0}), 1e-4 * radius);
   EXPECT_NEAR(end[0].mass, mass, 1e-7 * mass);
 }

@@ -1,4 +1,4 @@
-#include "tests/support/fixtures.hpp"
+#include "tests/support/orbits.hpp"
 
 namespace motes::test {
 namespace {
@@ -98,6 +98,25 @@ TEST_P(EveryScene, UsesANewParameterFromTheNextStep) {
   ASSERT_TRUE(simulation.apply(config));
   advance(simulation, 1);
   EXPECT_LT(relative_error(simulation.bodies(), coasting), 1e-15);
+}
+
+TEST_P(EveryScene, EndsExactlyAtARequestedTime) {
+  for (const ScenePointer& scene : builtin_scenes()) {
+    const SimulationConfig config = scene_config(scene->name(), 161, GetParam(), Precision::f64);
+    Simulation whole(config);
+    EXPECT_EQ(relative_error(bodies_at(whole, 7 * config.step_length()), bodies_after(config, 7)), 0)
+        << scene->name();
+
+    // Half a step moves the particles about half as far.
+    Simulation half(config);
+    const std::vector<Body> moved = bodies_at(half, 7.5 * config.step_length());
+    const auto distance = [&](const std::vector<Body>& bodies) {
+      return length(bodies.back().position - whole.bodies().back().position);
+    };
+    EXPECT_NEAR(distance(moved) / distance(bodies_after(config, 8)), 0.5, 0.05) << scene->name();
+    EXPECT_TRUE(half.step_towards(0));
+    EXPECT_EQ(relative_error(half.bodies(), moved), 0);
+  }
 }
 
 TEST_P(EveryScene, PutsItsWorkOnTheTimeline) {

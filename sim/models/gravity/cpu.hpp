@@ -10,6 +10,8 @@ namespace motes::gravity {
 template <class T>
 class CpuStepper : public StepperBase<T> {
  public:
+  explicit CpuStepper(ForceMethod method) : StepperBase<T>(method, make_cpu_loops<T>()) {}
+
   void generate(const StepContext& context) final {
     const Generator generator = make_generator(context.config);
     const Particles<T> particles = context.state.particles<T>();

@@ -47,6 +47,8 @@ __global__ void pack_kernel(const Params<T> params, const Particles<T> particles
 template <class T>
 class GpuStepper : public StepperBase<T> {
  public:
+  explicit GpuStepper(ForceMethod method) : StepperBase<T>(method, make_gpu_loops<T>()) {}
+
   void generate(const StepContext& context) final {
     const Generator generator = make_generator(context.config);
     cuda::generate_in_pieces(context, [&](const VertexRange& range) {

@@ -32,6 +32,11 @@ MOTES_HD void attract_each_other(const Vec3<N>& towards, N inverse_cube, N mass_
 
 inline constexpr double flops_per_pair = 25;
 
+template <class T>
+MOTES_HD T attracting_mass(T mass, T negligible) {
+  return mass < negligible ? T(0) : mass;
+}
+
 // A step has three stages: drift, force summation and integration. Only the last changes the state, so the
 // summation can be cancelled. This is the scratch memory that links them.
 template <class T>
@@ -48,10 +53,11 @@ MOTES_HD PointMass<T> drift(const Params<T>& params, const Particles<T>& particl
   if (params.integrator == Integrator::leapfrog) {
     position += (particles.velocity.get(i) + workspace.acceleration.get(i) * (params.dt / 2)) * params.dt;
   }
-  return {position, particles.mass[i]};
+  return {position, attracting_mass(particles.mass[i], params.negligible_mass)};
 }
 
-// Completes body i's step, given the sum of attractions at the point that `drift` chose.
+// Completes body i's step, given the sum of attractions at the point that `drift` chose. The adaptive
+// integrator has already taken the step, and leaves the new position and velocity in those two places.
 template <class T>
 MOTES_HD void integrate(const Params<T>& params, const Particles<T>& particles, const Workspace<T>& workspace,
                         std::int64_t i, const Vec3<T>& attractions) {
@@ -71,6 +77,9 @@ MOTES_HD void integrate(const Params<T>& params, const Particles<T>& particles, 
       position += velocity * params.dt;
       velocity += acceleration * params.dt;
       break;
+    case Integrator::adaptive:
+      velocity = attractions;
+      break;
   }
   particles.position.set(i, position);
   particles.velocity.set(i, velocity);
@@ -84,10 +93,10 @@ MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particles<T>& p
   const T shade = params.colouring == Colouring::index
                       ? 1 - T(i) / T(params.count > 1 ? params.count - 1 : 1)
                       : shade_of(dot(velocity, velocity), params.typical * params.typical);
+  const T mass = attracting_mass(particles.mass[i], params.negligible_mass);
   // The fourth root, with a floor, keeps planets visible beside their sun.
-  const T brightness = params.heaviest > 0
-                           ? T(0.08) + T(0.92) * std::sqrt(std::sqrt(particles.mass[i] / params.heaviest))
-                           : T(1);
+  const T brightness =
+      params.heaviest > 0 ? T(0.08) + T(0.92) * std::sqrt(std::sqrt(mass / params.heaviest)) : T(1);
   return make_vertex(particles.position.get(i), pack_colour(lesser(brightness, T(1)), shade));
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "sim/models/gravity/law.hpp"
+#include "sim/models/gravity/radau.hpp"
+#include "sim/models/gravity/sample.hpp"
 
 namespace motes::gravity {
 namespace {
@@ -43,8 +45,30 @@ std::vector<ParameterSpec> parameter_specs() {
            .slider_low = 0.1,
            .slider_high = 10},
           {.name = "integrator",
-           .help = "Leapfrog is second order, the others first; Euler gains energy",
+           .help = "Leapfrog is second order and the Euler methods first; adaptive divides each step into as "
+                   "many high-order sub-steps as it needs",
            .choices = {integrator_names.begin(), integrator_names.end()}}};
+}
+
+double negligible_mass(const SimulationConfig& config) {
+  if (config.precision == Precision::f32) return 1e-24;
+  // With few bodies there is no time to save.
+  return config.count <= static_cast<std::int64_t>(few_bodies) ? 1e-100 : 1e-30;
+}
+
+std::vector<std::uint32_t> find_sources(const SimulationConfig& config) {
+  const ScenePhysics& physics = config.scene->physics;
+  const double negligible = negligible_mass(config) * physics.units.mass;
+  std::vector<std::uint32_t> sources;
+  for (std::size_t i = 0; i < physics.bodies.size(); ++i) {
+    if (physics.bodies[i].mass >= negligible) sources.push_back(static_cast<std::uint32_t>(i));
+  }
+  return sources;
+}
+
+double adaptive_scratch_bytes(const SimulationConfig& config) {
+  if (config.parameters.choice<Integrator>("integrator") != Integrator::adaptive) return 0;
+  return RadauSystem::arrays_for(RadauScheme::max_nodes) * double{sizeof(double)};
 }
 
 template <class T>
@@ -60,6 +84,7 @@ Params<T> make_params(const SimulationConfig& config) {
   return {.dt = T(values["dt"] / units.time),
           .strength = T(values["G"] * units.mass / units.length / speed / speed),
           .softening_squared = T(std::max(softening * softening, min_squared)),
+          .negligible_mass = T(negligible_mass(config)),
           .integrator = values.choice<Integrator>("integrator"),
           .colouring = scene.view.look.colouring,
           .typical = T(scene.view.look.typical),
@@ -82,9 +107,7 @@ Generator make_uncentred_generator(const SimulationConfig& config) {
 
 Generator make_generator(const SimulationConfig& config) {
   Generator generator = make_uncentred_generator(config);
-  // With more bodies than this, the random offset and velocity of the centre of mass are too small to see.
-  constexpr std::int64_t max_centred = 65'536;
-  if (config.count > max_centred) return generator;
+  if (config.count > max_centred_count) return generator;
   Totals totals;
   for (std::int64_t i = 0; i < config.count; ++i) {
     const Body body = generate<double>(generator, i);

@@ -10,9 +10,10 @@ namespace motes::gravity {
 
 inline constexpr std::string_view family = "gravity";
 
-enum class Integrator : std::uint8_t { leapfrog, symplectic_euler, euler };
+enum class Integrator : std::uint8_t { leapfrog, symplectic_euler, euler, adaptive };
 
-inline constexpr std::array<std::string_view, 3> integrator_names{"leapfrog", "symplectic-euler", "euler"};
+inline constexpr std::array<std::string_view, 4> integrator_names{"leapfrog", "symplectic-euler", "euler",
+                                                                  "adaptive"};
 
 std::vector<ParameterSpec> parameter_specs();
 
@@ -22,6 +23,7 @@ struct Params {
   T dt;
   T strength;  // G
   T softening_squared;
+  T negligible_mass;
   Integrator integrator;
 
   Colouring colouring;
@@ -32,6 +34,23 @@ struct Params {
 
 template <class T>
 Params<T> make_params(const SimulationConfig& config);
+
+// In internal units, in which the total mass is about 1. Lighter bodies are treated as massless: their Hill
+// spheres are smaller than the precision resolves, and their products would be slow denormals.
+double negligible_mass(const SimulationConfig& config);
+
+// The indices of the scene's listed bodies that attract others, in ascending order.
+std::vector<std::uint32_t> find_sources(const SimulationConfig& config);
+
+// With up to this many attracting bodies, a plain direct sum is about as fast as any model's own method.
+inline constexpr std::int64_t few_sources = 256;
+
+// Per body, beyond Model::scratch_numbers. It is 0 for the other integrators.
+double adaptive_scratch_bytes(const SimulationConfig& config);
+
+// With more generated bodies than this, the random offset and velocity of the centre of mass are too small to
+// see, and are not removed.
+inline constexpr std::int64_t max_centred_count = 65'536;
 
 // How to generate bodies from the scene's sources. The total mass is 1, and the centre of mass is at rest at
 // the origin.

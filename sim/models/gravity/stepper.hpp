@@ -1,9 +1,11 @@
 #pragma once
 
 #include "sim/core/vectors.hpp"
-#include "sim/models/gravity/law.hpp"
+#include "sim/models/gravity/adaptive.hpp"
 
 namespace motes::gravity {
+
+enum class ForceMethod : std::uint8_t { all_pairs, tree };
 
 // The stages of a step, for both the CPU and the GPU. A model supplies only `sum_attractions`.
 template <class T>
@@ -11,21 +13,20 @@ class StepperBase : public Stepper {
  public:
   static constexpr int scratch_numbers = 10;
 
+  StepperBase(ForceMethod method, std::unique_ptr<Loops<T>> loops)
+      : method_(method), loops_(std::move(loops)) {}
+
   void invalidate() final { primed_ = false; }
 
   bool prime(const StepContext& context) final {
     if (primed_) return true;
-    stride_ = round_up(context.state.count, array_padding);
-    const std::size_t array_bytes = static_cast<std::size_t>(stride_) * sizeof(T);
-    points_.fit(context.state.space(), 4 * array_bytes);
-    acceleration_.fit(context.state.space(), 3 * array_bytes);
-    attractions_.fit(context.state.space(), 3 * array_bytes);
-    Params<T> params = make_params<T>(context.config);
-    if (params.integrator == Integrator::leapfrog) {
-      // Leapfrog needs the force at the current positions, which is where Euler evaluates it.
-      params.integrator = Integrator::euler;
-      drift_all(context, params);
-      if (!sum_attractions(context, params)) return false;
+    list_sources(context);
+    const auto integrator = context.config.parameters.choice<Integrator>("integrator");
+    allocate(context);
+    allocate_adaptive(context, integrator == Integrator::adaptive);
+    if (integrator == Integrator::leapfrog) {
+      const Params<T> params = load_current_points(context);
+      if (!sum_forces(context, params)) return false;
       store_acceleration(context, params);
     }
     primed_ = true;
@@ -34,22 +35,21 @@ class StepperBase : public Stepper {
 
   bool prepare(const StepContext& context) final {
     const Params<T> params = make_params<T>(context.config);
+    if (params.integrator == Integrator::adaptive) return advance_adaptively(context, params);
     drift_all(context, params);
-    return sum_attractions(context, params);
+    return sum_forces(context, params);
   }
 
   std::vector<Vec3d> accelerations(const StepContext& context) final {
-    Params<T> params = make_params<T>(context.config);
-    params.integrator = Integrator::euler;
-    drift_all(context, params);
-    if (!sum_attractions(context, params)) return {};
+    const Params<T> params = load_current_points(context);
+    if (!sum_forces(context, params)) return {};
     std::vector<Vec3d> all = read_vectors<T>(attractions_, stride_, params.count);
     for (Vec3d& one : all) one = one * double{params.strength};
     return all;
   }
 
   [[nodiscard]] std::size_t scratch_bytes() const override {
-    return points_.bytes() + acceleration_.bytes() + attractions_.bytes();
+    return points_.bytes() + acceleration_.bytes() + attractions_.bytes() + sources_.bytes() + radau_.bytes();
   }
 
  protected:
@@ -60,6 +60,15 @@ class StepperBase : public Stepper {
   virtual void drift_all(const StepContext& context, const Params<T>& params) = 0;
   virtual void store_acceleration(const StepContext& context, const Params<T>& params) = 0;
 
+  // Fills the points with the current positions, which is where Euler evaluates the force.
+  Params<T> load_current_points(const StepContext& context) {
+    allocate(context);
+    Params<T> params = make_params<T>(context.config);
+    params.integrator = Integrator::euler;
+    drift_all(context, params);
+    return params;
+  }
+
   [[nodiscard]] std::int64_t padded_count() const { return stride_; }
   [[nodiscard]] Vec3Array<T> attractions() const { return vectors_in<T>(attractions_, stride_); }
   [[nodiscard]] Workspace<T> workspace() const {
@@ -67,11 +76,93 @@ class StepperBase : public Stepper {
   }
 
  private:
+  void allocate(const StepContext& context) {
+    stride_ = round_up(context.state.count, array_padding);
+    const std::size_t array_bytes = static_cast<std::size_t>(stride_) * sizeof(T);
+    points_.fit(context.state.space(), 4 * array_bytes);
+    acceleration_.fit(context.state.space(), 3 * array_bytes);
+    attractions_.fit(context.state.space(), 3 * array_bytes);
+  }
+
+  // Only listed bodies can be massless. Their masses never change, and a new scene gets a new stepper.
+  void list_sources(const StepContext& context) {
+    if (!context.config.scene->has_fixed_count()) {
+      source_count_ = context.state.count;
+    } else if (source_count_ < 0) {
+      const std::vector<std::uint32_t> sources = find_sources(context.config);
+      if (std::ssize(sources) < context.state.count && !sources.empty()) {
+        sources_ = Buffer(context.state.space(), std::span(sources).size_bytes());
+        copy_bytes(sources_.data(), sources_.space(), sources.data(), MemorySpace::pageable, sources_.bytes());
+      }
+      source_count_ = std::ssize(sources);
+    }
+  }
+
+  bool sum_forces(const StepContext& context, const Params<T>& params) {
+    // The model's tuned kernels win unless most bodies are massless.
+    if (4 * source_count_ > params.count || (method_ == ForceMethod::tree && source_count_ > 4 * few_sources))
+      return sum_attractions(context, params);
+    bool completed = false;
+    loops_->time(context, "forces", [&] {
+      completed =
+          loops_->sum_sources(context, {workspace().points, params.count, sources_.data<std::uint32_t>(),
+                                        source_count_, params.softening_squared, attractions()});
+      const auto sources = static_cast<double>(source_count_);
+      return Work{7.0 * sizeof(T), flops_per_interaction * sources, sources} *
+             static_cast<double>(params.count);
+    });
+    return completed;
+  }
+
+  // An odd number of cache lines, so that the arrays do not compete for one set of the cache.
+  static std::int64_t radau_stride(std::int64_t count) { return round_up(count, 8) | 8; }
+
+  void allocate_adaptive(const StepContext& context, bool wanted) {
+    if (!wanted) {
+      radau_ = {};
+      return;
+    }
+    const bool tree = method_ == ForceMethod::tree;
+    if (source_count_ <= few_sources || (!tree && sizeof(T) == sizeof(double))) {
+      scheme_ = RadauScheme::for_exact_forces();
+    } else {
+      // The tree's worst errors grow with the cube of the opening angle.
+      const double theta = tree ? context.config.parameters["theta"] : 0;
+      scheme_ = RadauScheme::for_noisy_forces(1e-5 + 0.02 * theta * theta * theta);
+      drift_all(context, make_params<T>(context.config));  // pads the points
+    }
+    const std::int64_t numbers = RadauSystem::arrays_for(scheme_.nodes) * radau_stride(context.state.count);
+    radau_.fit(context.state.space(), static_cast<std::size_t>(numbers) * sizeof(double));
+  }
+
+  bool advance_adaptively(const StepContext& context, const Params<T>& params) {
+    const Params<double> exact = make_params<double>(context.config);
+    const RadauSystem system{radau_.data<double>(), radau_stride(params.count),
+                             params.count,          sources_.data<std::uint32_t>(),
+                             source_count_,         exact.softening_squared};
+    const RadauCopy<T> arrays{{},
+                              system,
+                              context.state.particles<T>(),
+                              workspace().points,
+                              attractions(),
+                              exact.strength,
+                              params.negligible_mass};
+    AdaptiveStep<T> step{&context, loops_.get(), &scheme_, arrays, nullptr};
+    if (scheme_.noise > 0) step.sum_attractions = [&] { return sum_forces(context, params); };
+    return step.advance();
+  }
+
+  ForceMethod method_;
+  std::unique_ptr<Loops<T>> loops_;
   bool primed_ = false;
   std::int64_t stride_ = 0;
   Buffer points_;
   Buffer acceleration_;
   Buffer attractions_;
+  Buffer sources_;  // their indices, if some bodies are not sources
+  std::int64_t source_count_ = -1;
+  RadauScheme scheme_{};
+  Buffer radau_;
 };
 
 }  // namespace motes::gravity

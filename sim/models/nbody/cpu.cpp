@@ -56,6 +56,8 @@ void reduce_tile_on(Backend backend, const Batch<T>& batch, std::int64_t tile, s
 template <class T>
 class CpuStepper final : public gravity::CpuStepper<T> {
  public:
+  CpuStepper() : gravity::CpuStepper<T>(gravity::ForceMethod::all_pairs) {}
+
   [[nodiscard]] std::size_t scratch_bytes() const override {
     return gravity::CpuStepper<T>::scratch_bytes() + slots_.bytes();
   }

@@ -51,6 +51,8 @@ LaunchShape choose_shape(const GpuInfo& gpu, std::int64_t count, int block_size)
 template <class T>
 class GpuStepper final : public gravity::GpuStepper<T> {
  public:
+  GpuStepper() : gravity::GpuStepper<T>(gravity::ForceMethod::all_pairs) {}
+
   [[nodiscard]] std::size_t scratch_bytes() const override {
     return gravity::GpuStepper<T>::scratch_bytes() + slots_.bytes();
   }

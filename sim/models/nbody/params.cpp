@@ -2,6 +2,7 @@
 
 #include "sim/models/embedded_scenes.hpp"
 #include "sim/models/gravity/stepper.hpp"
+#include "sim/models/gravity/warnings.hpp"
 
 namespace motes::nbody {
 
@@ -15,6 +16,7 @@ Model make_model() {
           .cost_exponent = 2,
           .count_per_core = 2'500,
           .count_per_multiprocessor = 6'000,
+          .warnings = gravity::find_warnings,
           .make_cpu = make_cpu,
           .make_gpu = MOTES_IF_CUDA(make_gpu)};
 }

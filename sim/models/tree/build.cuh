@@ -138,4 +138,14 @@ __global__ void multipole_kernel(Node<T>* nodes, Range level, const PointMass<T>
   if (k < level.count) compute_multipole(nodes, level.first + static_cast<std::uint32_t>(k), points, theta);
 }
 
+// Each thread sums mass times potential over its stride. The host adds the sums in order, so the total repeats.
+template <class T>
+__global__ void weigh_potentials_kernel(const PointMass<T>* points, const T* potentials, std::int64_t count,
+                                        double* sums) {
+  double sum = 0;
+  for (std::int64_t i = cuda::thread_index(); i < count; i += std::int64_t{gridDim.x} * blockDim.x)
+    sum += double{points[i].mass} * potentials[i];
+  sums[cuda::thread_index()] = sum;
+}
+
 }  // namespace motes::tree

@@ -18,8 +18,9 @@ HWY_FLATTEN Interactions attract_simd(const GroupWalk<T>& walk) {
   return walk_group<motes::HWY_NAMESPACE::SimdLanes<T>, Attraction>(walk);
 }
 
-HWY_FLATTEN Interactions potential_simd(const GroupWalk<double>& walk) {
-  return walk_group<motes::HWY_NAMESPACE::SimdLanes<double>, Potential>(walk);
+template <class T>
+HWY_FLATTEN Interactions potential_simd(const GroupWalk<T>& walk) {
+  return walk_group<motes::HWY_NAMESPACE::SimdLanes<T>, Potential>(walk);
 }
 
 }  // namespace
@@ -30,7 +31,11 @@ HWY_AFTER_NAMESPACE();
 namespace motes::tree {
 namespace {
 
-HWY_EXPORT(potential_simd);
+template <class T>
+Interactions walk_potential(const GroupWalk<T>& walk) {
+  HWY_EXPORT_T(Table, potential_simd<T>);
+  return HWY_DYNAMIC_DISPATCH_T(Table)(walk);
+}
 
 template <class T>
 Interactions walk_with_simd(const GroupWalk<T>& walk) {
@@ -64,14 +69,38 @@ std::optional<Interactions> walk_all(const CpuTree<T>& tree, Interactions (*walk
   return completed ? std::optional(Interactions{with_bodies, with_cells}) : std::nullopt;
 }
 
+// With G = 1. `potentials` is scratch memory for one vector per point. Returns nothing if cancelled.
 template <class T>
-class CpuStepper final : public gravity::CpuStepper<T> {
+std::optional<double> sum_potential(CpuTree<T>& tree, std::span<const PointMass<T>> points, T theta,
+                                    T softening_squared, const Vec3Array<T>& potentials, int threads,
+                                    JobControl& control) {
+  tree.sort(points, threads);
+  if (control.cancelled()) return std::nullopt;
+  tree.build(theta, threads);
+  if (!walk_all<T>(tree, walk_potential<T>, softening_squared, potentials, threads, control))
+    return std::nullopt;
+  double energy = 0;
+  for (std::size_t i = 0; i < points.size(); ++i) energy -= 0.5 * points[i].mass * potentials.x[i];
+  return energy;
+}
+
+template <class T>
+class CpuStepper final : public gravity::CpuStepper<T>, public PotentialEstimator {
  public:
+  CpuStepper() : gravity::CpuStepper<T>(gravity::ForceMethod::tree) {}
+
   [[nodiscard]] std::size_t scratch_bytes() const override {
     return gravity::CpuStepper<T>::scratch_bytes() + tree_.bytes();
   }
 
   [[nodiscard]] Outline outline(const StepContext& /*context*/) const override { return tree_.outline(); }
+
+  std::optional<double> estimate_potential_energy(const StepContext& context) override {
+    const gravity::Params<T> params = this->load_current_points(context);
+    return sum_potential<T>(tree_, {this->workspace().points, static_cast<std::size_t>(params.count)},
+                            T(opening_angle), params.softening_squared, this->attractions(),
+                            context.config.execution.threads, context.control);
+  }
 
  protected:
   cpu::WorkLog& log() override { return log_; }
@@ -111,17 +140,12 @@ std::optional<double> potential_energy(std::span<const Body> bodies, double stre
   std::ranges::transform(bodies, points.begin(),
                          [](const Body& body) { return PointMass<double>{body.position, body.mass}; });
   CpuTree<double> tree;
-  tree.sort(points, threads);
-  tree.build(0.5, threads);
   std::vector<double> potentials(bodies.size());
   std::vector<double> unused(bodies.size());
-  if (!walk_all<double>(tree, HWY_DYNAMIC_POINTER(potential_simd), softening * softening,
-                        {potentials.data(), unused.data(), unused.data()}, threads, control)) {
-    return std::nullopt;
-  }
-  double energy = 0;
-  for (std::size_t i = 0; i < bodies.size(); ++i) energy -= 0.5 * strength * bodies[i].mass * potentials[i];
-  return energy;
+  const std::optional<double> energy =
+      sum_potential<double>(tree, points, 0.5, softening * softening,
+                            {potentials.data(), unused.data(), unused.data()}, threads, control);
+  return energy ? std::optional(strength * *energy) : std::nullopt;
 }
 
 std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config) {

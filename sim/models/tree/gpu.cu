@@ -19,8 +19,10 @@ std::uint32_t groups_per_launch(const GpuInfo& gpu, std::int64_t count, double t
 }
 
 template <class T>
-class GpuStepper final : public gravity::GpuStepper<T> {
+class GpuStepper final : public gravity::GpuStepper<T>, public PotentialEstimator {
  public:
+  GpuStepper() : gravity::GpuStepper<T>(gravity::ForceMethod::tree) {}
+
   [[nodiscard]] std::size_t scratch_bytes() const override {
     return gravity::GpuStepper<T>::scratch_bytes() + keys_.bytes() + order_.bytes() + sort_scratch_.bytes() +
            points_.bytes() + nodes_.bytes() + groups_.bytes() + log_.bytes();
@@ -43,6 +45,22 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     return outline;
   }
 
+  std::optional<double> estimate_potential_energy(const StepContext& context) override {
+    const gravity::Params<T> params = this->load_current_points(context);
+    build(context, opening_angle);
+    if (!walk<Potential>(context, params, opening_angle)) return std::nullopt;
+    constexpr unsigned blocks = 64;
+    constexpr unsigned threads = 256;
+    std::vector<double> sums(std::size_t{blocks} * threads);
+    const Buffer device_sums(MemorySpace::device, std::span(sums).size_bytes());
+    weigh_potentials_kernel<<<blocks, threads, 0, context.gpu->stream()>>>(
+        this->workspace().points, this->attractions().x, params.count, device_sums.data<double>());
+    cuda::check(cudaGetLastError(), "summing the potential energy");
+    context.gpu->copy(sums.data(), device_sums.data(), device_sums.bytes());
+    context.gpu->wait();
+    return -0.5 * std::accumulate(sums.begin(), sums.end(), 0.0);
+  }
+
  protected:
   Workers workers(const StepContext& context) override {
     if (context.colouring < Colouring::block || built_for_ != context.state.count)
@@ -54,18 +72,28 @@ class GpuStepper final : public gravity::GpuStepper<T> {
   }
 
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
+    const double theta = context.config.parameters["theta"];
+    build(context, theta);
+    last_launch_.note(context, walk_kernel<T, Attraction>, 32);
+    if (!walk<Attraction>(context, params, theta)) return false;
+    tally_.fetch(*context.gpu, &summary_.data<TreeSummary>()->interactions);
+    context.gpu->add_work(
+        [this, &config = context.config] { return walk_work(config, tally_.first(), tally_.second()); });
+    return true;
+  }
+
+ private:
+  void build(const StepContext& context, double theta) {
     constexpr int sort_passes = 8;
     built_for_ = 0;
     context.gpu->time(sort_task(context.config, sort_passes), [&] { sort(context); });
     context.gpu->time(build_task(context.config), [&] {
       build_nodes(context);
-      compute_multipoles(context);
+      compute_multipoles(context, T(theta));
     });
-    built_for_ = params.count;
-    return walk(context, params);
+    built_for_ = context.state.count;
   }
 
- private:
   void sort(const StepContext& context) {
     const std::int64_t count = context.state.count;
     const auto size = static_cast<std::size_t>(this->padded_count());
@@ -112,8 +140,7 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     return node_count_ <= wanted;
   }
 
-  void compute_multipoles(const StepContext& context) {
-    const T theta = T(context.config.parameters["theta"]);
+  void compute_multipoles(const StepContext& context, T theta) {
     auto first = static_cast<std::uint32_t>(node_count_);
     for (int level = levels_ - 1; level >= 0; --level) {
       const std::uint32_t count = summary().nodes_in_level[level];
@@ -123,14 +150,13 @@ class GpuStepper final : public gravity::GpuStepper<T> {
     }
   }
 
-  bool walk(const StepContext& context, const gravity::Params<T>& params) {
+  template <class Law>
+  bool walk(const StepContext& context, const gravity::Params<T>& params, double theta) {
     GpuQueue& gpu = *context.gpu;
     const std::uint32_t groups = summary().groups;
-    const std::uint32_t max_per_launch =
-        groups_per_launch<T>(gpu.info(), params.count, context.config.parameters["theta"]);
+    const std::uint32_t max_per_launch = groups_per_launch<T>(gpu.info(), params.count, theta);
     const std::uint32_t each = cuda::blocks_for(groups, cuda::blocks_for(groups, max_per_launch));
     cuda::Counts* const counts = &summary_.data<TreeSummary>()->interactions;
-    last_launch_.note(context, walk_kernel<T>, 32);
     for (std::uint32_t first = 0; first < groups; first += each) {
       if (first > 0) gpu.wait();
       if (context.control.cancelled()) return false;
@@ -143,11 +169,8 @@ class GpuStepper final : public gravity::GpuStepper<T> {
                          this->attractions(),
                          counts};
       gpu.time({Stage::kernel, "forces"},
-               [&] { walk_kernel<<<std::min(each, groups - first), 32, 0, gpu.stream()>>>(part); });
+               [&] { walk_kernel<T, Law><<<std::min(each, groups - first), 32, 0, gpu.stream()>>>(part); });
     }
-    tally_.fetch(gpu, counts);
-    gpu.add_work(
-        [this, &config = context.config] { return walk_work(config, tally_.first(), tally_.second()); });
     return true;
   }
 

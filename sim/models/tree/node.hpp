@@ -106,7 +106,8 @@ MOTES_HD void compute_multipole(Node<T>* nodes, std::uint32_t index, const Point
   const Vec3<T> sides = bounds.high - bounds.low;
   const T opening = greater(sides.x, greater(sides.y, sides.z)) / greater(theta, T(1e-9)) +
                     length(bounds.low + sides * T(0.5) - multipole.centre.position);
-  nodes[index] = {{links.bodies, links.children, opening * opening}, multipole, bounds};
+  // A cell of massless bodies is never opened.
+  nodes[index] = {{links.bodies, links.children, mass > 0 ? opening * opening : T(-1)}, multipole, bounds};
 }
 
 }  // namespace motes::tree

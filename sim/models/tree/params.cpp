@@ -4,6 +4,7 @@
 
 #include "sim/models/embedded_scenes.hpp"
 #include "sim/models/gravity/stepper.hpp"
+#include "sim/models/gravity/warnings.hpp"
 #include "sim/models/tree/law.hpp"
 
 namespace motes::tree {
@@ -39,6 +40,7 @@ Model make_model() {
           .count_per_core = 5'000,
           .count_per_multiprocessor = 12'000,
           .max_particles = max_sortable,
+          .warnings = gravity::find_warnings,
           .make_cpu = make_cpu,
           .make_gpu = MOTES_IF_CUDA(make_gpu)};
 }

@@ -16,6 +16,20 @@ Work walk_work(const SimulationConfig& config, double with_bodies, double with_c
 std::optional<double> potential_energy(std::span<const Body> bodies, double strength, double softening,
                                        int threads, JobControl& control);
 
+// The tree's steppers are also this. It uses their scratch memory, so it may be called only between steps.
+class PotentialEstimator {
+ public:
+  static constexpr double opening_angle = 0.7;
+
+  PotentialEstimator() = default;
+  PotentialEstimator(const PotentialEstimator&) = delete;
+  PotentialEstimator& operator=(const PotentialEstimator&) = delete;
+  virtual ~PotentialEstimator() = default;
+
+  // Of the state, in internal units with G = 1, to about 1e-4. Returns nothing if cancelled.
+  virtual std::optional<double> estimate_potential_energy(const StepContext& context) = 0;
+};
+
 std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config);
 std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config);
 

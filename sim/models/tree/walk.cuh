@@ -43,7 +43,7 @@ __device__ void append(Value* list, int& size, bool wants, Value value) {
   size += __popc(lanes);
 }
 
-template <class T, int Slots>
+template <class T, class Law, int Slots>
 class WarpWalker {
  public:
   __device__ WarpWalker(const Walk<T>& walk, WarpMemory<T>& memory) : walk_(walk), memory_(memory) {}
@@ -134,7 +134,7 @@ class WarpWalker {
         const Source source = sources[k + u];
 #pragma unroll
         for (int slot = 0; slot < Slots; ++slot)
-          sums_[slot] += Attraction::of(positions_[slot], source, walk_.softening_squared);
+          sums_[slot] += Law::of(positions_[slot], source, walk_.softening_squared);
       }
     }
   }
@@ -151,7 +151,7 @@ class WarpWalker {
 };
 
 // A block is one warp, so that a slow group delays no other.
-template <class T>
+template <class T, class Law>
 __global__ void __launch_bounds__(32) walk_kernel(const Walk<T> walk) {
   static_assert(group_size == 3 * 32 && leaf_size <= 32);
   __shared__ WarpMemory<T> memory;
@@ -159,11 +159,11 @@ __global__ void __launch_bounds__(32) walk_kernel(const Walk<T> walk) {
   const Range targets = group.links.bodies;
   const Bounds<T> bounds = group.bounds;
   if (targets.count > 64) {
-    WarpWalker<T, 3>(walk, memory).run(targets, bounds);
+    WarpWalker<T, Law, 3>(walk, memory).run(targets, bounds);
   } else if (targets.count > 32) {
-    WarpWalker<T, 2>(walk, memory).run(targets, bounds);
+    WarpWalker<T, Law, 2>(walk, memory).run(targets, bounds);
   } else {
-    WarpWalker<T, 1>(walk, memory).run(targets, bounds);
+    WarpWalker<T, Law, 1>(walk, memory).run(targets, bounds);
   }
 }
 
