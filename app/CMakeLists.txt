@@ -5,15 +5,17 @@ find_package(nlohmann_json REQUIRED)
 find_package(reproc++ REQUIRED)
 find_package(Threads REQUIRED)
 
-# The lessons' own code is timed, so it is fully optimised.
-add_library(motes_lessons OBJECT classroom/catalogue.cpp)
+# The lessons' own code is timed, so it is fully optimised. A lesson with kernels is a .cu file, which is compiled
+# as C++ in a build without CUDA.
+motes_glob(lesson_sources classroom/lessons/*.cpp classroom/lessons/*.cu)
+add_library(motes_lessons OBJECT ${lesson_sources})
 target_link_libraries(motes_lessons PRIVATE motes_sim)
-if(MOTES_CUDA)
-  target_sources(motes_lessons PRIVATE classroom/kernels.cu)
+set_target_properties(motes_lessons PROPERTIES UNITY_BUILD ${MOTES_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+if(NOT MOTES_CUDA)
+  set_source_files_properties(${lesson_sources} PROPERTIES LANGUAGE CXX)
 endif()
 
 motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp lab/*.cpp classroom/*.cpp application/*.cpp ui/*.cpp)
-list(FILTER app_sources EXCLUDE REGEX "/classroom/catalogue[.]cpp$")
 add_library(motes_app STATIC ${app_sources})
 target_link_libraries(motes_app
   PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json reproc++ Threads::Threads
@@ -28,7 +30,6 @@ endif()
 target_compile_definitions(motes_app PUBLIC MOTES_VERSION="${PROJECT_VERSION}" MOTES_BUILD="${build}")
 
 motes_embed(motes_app report_style lab/report.css)
-motes_glob(lesson_sources classroom/lessons/*.inl)
 motes_embed(motes_app lesson_sources ${lesson_sources})
 motes_glob(lesson_recordings recordings/lessons/*.json)
 motes_embed(motes_app lesson_recordings ${lesson_recordings})

@@ -7,7 +7,7 @@ shift
 
 sources=("$@")
 if ((${#sources[@]} == 0)); then
-  while read -r file; do sources+=("$file"); done < <(find include sim render app examples tests -name '*.[ch]pp' -o -name '*.inl' -o -name '*.cu' -o -name '*.cuh')
+  while read -r file; do sources+=("$file"); done < <(find include sim render app examples tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
   shellcheck --external-sources motes .ci/run env/*.sh tests/*.sh app/thumbnails/*.sh
 fi
 clang-format --dry-run --Werror "${sources[@]}"
@@ -44,7 +44,9 @@ batches() {
   local file
   for file in "${sources[@]}"; do
     [[ $file == *.cpp || $file == *.cu ]] || continue
-    if [[ $file == *.cu || $file == *_absent.cpp || $file == *headless_* ]] ||
+    if [[ $file == */lessons/*.cu ]]; then
+      echo "${file%/*}.cu $file"
+    elif [[ $file == *.cu || $file == *_absent.cpp || $file == *headless_* ]] ||
       grep -qE '#include (<(cuda|nv|hwy/foreach)|"sim/device/check)|^int main' "$file"; then
       echo "$file $file"
     else

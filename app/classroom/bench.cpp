@@ -7,24 +7,24 @@
 
 namespace motes {
 
-void Bench::add(int figure, std::string series, double x, double y) {
-  readings.points.push_back({figure, std::move(series), x, y, on_gpu});
+void Bench::add(int figure, std::string series, double x, Estimate y) {
+  readings.points.push_back({figure, std::move(series), x, y.value, on_gpu, y.uncertainty});
 }
 
-void Bench::pause() const {
-  if (!services.go_on()) throw LessonCancelled();
+void Bench::check_cancelled() const {
+  if (!services.keep_running()) throw LessonCancelled();
 }
 
-double Bench::median_ms(const Sample& sample, double budget_ms) const {
+Estimate Bench::median_ms(const Sample& sample, double budget_ms) const {
   Sampler sampler(budget_ms);
-  pause();
+  check_cancelled();
   while (!sampler.done()) {
     double ms = 0;
     const double cost_ms = wall_ms([&] { ms = sample(); });
     sampler.offer(ms, cost_ms);
-    if (cost_ms > 100) pause();  // beside samples this long, the cooled caches do not matter
+    if (cost_ms > 100) check_cancelled();  // it may evict caches, which only short samples would notice
   }
-  return median(sampler.samples());
+  return Estimate::median_of(sampler.samples());
 }
 
 SimulationConfig Bench::config(std::string_view scene, std::int64_t count, Backend backend) const {
@@ -32,7 +32,7 @@ SimulationConfig Bench::config(std::string_view scene, std::int64_t count, Backe
                      {.backend = backend, .threads = machine.threads, .device = device});
 }
 
-double Bench::step_ms(Simulation& simulation) const {
+Estimate Bench::step_ms(Simulation& simulation) const {
   simulation.prime();
   return median_ms([&] {
     simulation.timeline().take();
@@ -46,9 +46,9 @@ double wall_ms(const std::function<void()>& work) {
   return now_ms() - begin;
 }
 
-void require_right(bool right, std::string_view variant) {
-  if (!right)
-    throw std::runtime_error(std::string(variant) + " gave a wrong answer, so its time does not count");
+void require_correct(bool correct, std::string_view variant) {
+  if (!correct)
+    throw std::runtime_error(std::string(variant) + " gave a wrong answer, so its timing is meaningless");
 }
 
 bool close_to(double value, double expected, double tolerance) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <stdexcept>
 
 #include "app/classroom/readings.hpp"
@@ -12,18 +13,19 @@ struct LessonCancelled : std::runtime_error {
   LessonCancelled() : std::runtime_error("the lesson was cancelled") {}
 };
 
-// What a lesson may ask of the program around it.
+// What a lesson needs from the application.
 struct BenchServices {
-  std::function<bool()> go_on = [] { return true; };  // called between measurements, never during one
+  std::function<bool()> keep_running = [] { return true; };  // called between measurements, never during one
 
-  // A step of the product's own, with its records brought to OpenGL. Nothing if that cannot be done here.
-  std::function<std::optional<double>(const SimulationConfig&)> delivered_ms;
+  // The time of a simulation step and its vertex transfer to OpenGL. Empty if that mode does not work here.
+  std::function<std::optional<Estimate>(const SimulationConfig&)> step_with_transfer_ms;
 
   // Runs the lesson's `in_child` in a fresh process, and returns the lines that it printed.
   std::function<std::vector<std::string>()> run_child;
 };
 
-// Where a lesson measures, by the sweep's rules: warm-up by duration, then the median of enough samples.
+// Times a lesson's work as a sweep does, with a warm-up and then the median of many samples, and keeps the
+// results.
 class Bench {
  public:
   using Sample = std::function<double()>;
@@ -37,27 +39,27 @@ class Bench {
   Readings readings;
   bool on_gpu = false;  // which part is running
 
-  void add(int figure, std::string series, double x, double y);
-  void add(int figure, std::string series, double y) { add(figure, std::move(series), 0, y); }
+  void add(int figure, std::string series, double x, Estimate y);
+  void add(int figure, std::string series, Estimate y) { add(figure, std::move(series), 0, y); }
 
   // `sample` returns milliseconds.
-  [[nodiscard]] double median_ms(const Sample& sample, double budget_ms = 80) const;
+  [[nodiscard]] Estimate median_ms(const Sample& sample, double budget_ms = 80) const;
 
-  // Throws LessonCancelled.
-  void pause() const;
+  // Throws LessonCancelled if the user has cancelled.
+  void check_cancelled() const;
 
   // A built-in scene on this machine's processors.
   [[nodiscard]] SimulationConfig config(std::string_view scene, std::int64_t count, Backend backend) const;
 
-  // A step's median wall time.
-  double step_ms(Simulation& simulation) const;
+  // The median wall time of a step.
+  Estimate step_ms(Simulation& simulation) const;
 };
 
-// Work that is complete when it returns.
+// Times work that is complete when it returns.
 double wall_ms(const std::function<void()>& work);
 
-// A fast wrong answer must not win: it ends the lesson.
-void require_right(bool right, std::string_view variant);
+// A variant that is fast but incorrect must not win, so this throws and ends the lesson.
+void require_correct(bool correct, std::string_view variant);
 bool close_to(double value, double expected, double tolerance = 1e-4);
 
 }  // namespace motes

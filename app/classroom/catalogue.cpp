@@ -1,49 +1,43 @@
-// The lessons' texts and CPU parts. It is optimised as the simulator's loops are.
-#include <fmt/format.h>
+#include "app/classroom/lessons/catalogue.hpp"
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
-#include <ctime>
-#include <numeric>
-
-#include "app/classroom/lesson.hpp"
-#include "app/lab/fits.hpp"
-#include "sim/base/platform.hpp"
-#include "sim/base/text.hpp"
-#include "sim/cpu/parallel.hpp"
-#include "sim/scenes/catalogue.hpp"
-#include "sim/scenes/model_registry.hpp"
-#include "sim/simulation/accuracy.hpp"
-#include "sim/simulation/diagnostics.hpp"
-
-namespace motes::lessons {
-namespace {
-
-using Kind = Figure::Kind;
-using fmt::format;
-
-std::string times(double ratio) {
-  return format_figure(ratio) + " times";
-}
-
-std::string faster_or_slower(double ms, double than_ms) {
-  return format_speed_up(than_ms / ms);
-}
-
-}  // namespace
-}  // namespace motes::lessons
-
-#include "app/classroom/lessons/all.inl"
+#include <array>
 
 namespace motes {
 
 std::vector<Lesson> all_lessons() {
   using namespace lessons;
-  return {async_launch::lesson(), clocks::lesson(),          warm_up::lesson(),    dead_loop::lesson(),
-          transfers::lesson(),    fair_baseline::lesson(),   small_n::lesson(),    memory_layout::lesson(),
-          block_size::lesson(),   inside_a_kernel::lesson(), divergence::lesson(), kernel_ladder::lesson(),
-          algorithm::lesson(),    accuracy::lesson()};
+  return {async_launch_lesson(), clocks_lesson(),          warm_up_lesson(),    dead_loop_lesson(),
+          transfers_lesson(),    fair_baseline_lesson(),   small_n_lesson(),    memory_layout_lesson(),
+          block_size_lesson(),   inside_a_kernel_lesson(), divergence_lesson(), kernel_ladder_lesson(),
+          algorithm_lesson(),    accuracy_lesson()};
+}
+
+std::string_view series_label(std::string_view series) {
+  using Entry = std::pair<std::string_view, std::string_view>;
+  constexpr std::array<Entry, 19> labels{{
+      {"wrong: host timer, no wait", "wrong: host timer, not synchronised"},
+      {"host timer, with a wait", "host timer, synchronised"},
+      {"step of clock()", "clock()"},
+      {"step of system_clock", "system_clock"},
+      {"step of steady_clock", "steady_clock"},
+      {"wrong: CPU, repeating", "wrong: CPU, redundant loop"},
+      {"wrong: GPU, repeating", "wrong: GPU, redundant loop"},
+      {"CPU, depending", "CPU, dependent loop"},
+      {"GPU, depending", "GPU, dependent loop"},
+      {"staying for 100 steps, each", "copied once per 100 steps"},
+      {"CPU, one part of a float4", "CPU, one field of a float4"},
+      {"GPU, one part of a float4", "GPU, one field of a float4"},
+      {"CPU, at random", "CPU, random access"},
+      {"GPU, at random", "GPU, random access"},
+      {"four bodies a thread", "four bodies per thread"},
+      {"four bodies a thread ", "four bodies per thread"},
+      {"Motes's own", "Motes's kernel"},
+      {"Motes's own ", "Motes's kernel"},
+      {"the roof", "roofline"},
+  }};
+  const auto found = std::ranges::find(labels, series, &Entry::first);
+  return found == labels.end() ? series : found->second;
 }
 
 }  // namespace motes

@@ -6,7 +6,9 @@
 #include <random>
 #include <sstream>
 
+#include "app/lab/findings.hpp"
 #include "app/lab/measurement.hpp"
+#include "app/metrics/load_monitor.hpp"
 #include "embedded/lesson_recordings.hpp"
 #include "embedded/lesson_sources.hpp"
 #include "sim/base/child_process.hpp"
@@ -29,7 +31,7 @@ std::vector<std::string> run_child(const std::string& program, std::string_view 
     fs::path path = fs::temp_directory_path() / fmt::format("motes-lesson-{}", std::random_device()());
 
     Folder() {
-      if (!fs::create_directory(path)) throw std::runtime_error("cannot make " + quote(path.string()));
+      if (!fs::create_directory(path)) throw std::runtime_error("cannot create " + quote(path.string()));
     }
     ~Folder() {
       std::error_code ignored;
@@ -41,17 +43,45 @@ std::vector<std::string> run_child(const std::string& program, std::string_view 
   const fs::path output = folder.path / "output";
   ChildProcess child({program, "lesson", std::string(lesson), "--device", std::to_string(device), "--as-child",
                       output.string()});
-  if (child.finish() != 0) throw std::runtime_error("the lesson's second process failed");
+  if (child.finish() != 0) throw std::runtime_error("the lesson's child process failed");
   return lines_of(read_file(output));
 }
 
-std::optional<double> delivered_ms(const Capabilities& capabilities, const SimulationConfig& config) {
+std::optional<Estimate> step_with_transfer_ms(const Capabilities& capabilities,
+                                              const SimulationConfig& config) {
   if (!capabilities.has_opengl() || (config.execution.uses(Transfer::interop) && capabilities.no_interop))
     return std::nullopt;
   Measurement measurement(capabilities, {config.execution, config.precision, ""}, config, 200, nullptr);
   while (!measurement.advance(HUGE_VAL)) {
   }
-  return measurement.point().step.summary.median;
+  return measurement.point().step.estimate();
+}
+
+std::string heading_for(const Readings& readings, bool recorded) {
+  return (recorded ? "Recorded on " : "Measured here, on ") + readings.machine +
+         (recorded ? ", not on this machine" : "");
+}
+
+FigurePanel panel_of(const Readings& readings, int figure, bool recorded) {
+  FigurePanel panel{heading_for(readings, recorded), recorded};
+  std::vector<ShownSeries>& all = panel.series;
+  for (const Reading& point : readings.points) {
+    if (point.figure != figure) continue;
+    const std::string label = std::string(series_label(point.series)) + (recorded ? " (recorded)" : "");
+    auto series = std::ranges::find(all, label, &ShownSeries::label);
+    if (series == all.end()) series = all.insert(series, {label, label.starts_with(wrong_prefix), recorded});
+    series->points.push_back(point);
+  }
+  return panel;
+}
+
+std::string_view source_of(const Lesson& lesson) {
+  std::string stem = std::string(lesson.name) + ".";
+  std::ranges::replace(stem, '-', '_');
+  for (const EmbeddedFile& file : embedded::lesson_sources()) {
+    if (file.name.starts_with(stem)) return file.bytes;
+  }
+  throw std::logic_error("no source file is named after the lesson " + quote(lesson.name));
 }
 
 Json json_of(const Readings& readings) {
@@ -61,6 +91,7 @@ Json json_of(const Readings& readings) {
                       {"series", point.series},
                       {"x", point.x},
                       {"y", point.y},
+                      {"uncertainty", point.uncertainty},
                       {"gpu", point.on_gpu},
                       {"wrong", point.series.starts_with(wrong_prefix)}});
   }
@@ -78,24 +109,38 @@ Lesson find_lesson(std::string_view name) {
 }
 
 LessonResult run_lesson(const Lesson& lesson, const Capabilities& capabilities, int device,
-                        const std::string& program, const std::function<bool()>& go_on,
+                        const std::string& program, const std::function<bool()>& keep_running,
                         const OnGlThread& on_gl_thread) {
-  Bench bench(capabilities.machine, device,
-              {go_on,
+  const Machine& machine = capabilities.machine;
+  const bool uses_gpu = lesson.on_gpu != nullptr && machine.has_gpu();
+  if (uses_gpu) cuda::select_device(device);
+  LoadMonitor load(uses_gpu ? &machine.gpu(device) : nullptr);
+  std::optional<Warning> busy;
+  Bench bench(machine, device,
+              {[&] {
+                 if (!busy) busy = load.poll();
+                 return keep_running();
+               },
                [&](const SimulationConfig& config) {
-                 std::optional<double> ms;
-                 on_gl_thread([&] { ms = delivered_ms(capabilities, config); });
+                 std::optional<Estimate> ms;
+                 on_gl_thread([&] { ms = step_with_transfer_ms(capabilities, config); });
                  return ms;
                },
                [&] { return run_child(program, lesson.name, device); }});
-  bench.readings.machine = MachineRecord::of(capabilities.machine, device).name();
-  if (lesson.on_cpu != nullptr) lesson.on_cpu(bench);
-  if (lesson.on_gpu != nullptr && capabilities.machine.has_gpu()) {
-    cuda::select_device(device);
-    bench.on_gpu = true;
-    lesson.on_gpu(bench);
-    return {bench.readings, std::nullopt};
+  bench.readings.machine = MachineRecord::of(machine, device).name();
+  // A lesson that ends too soon for the load to be judged is measured again.
+  const double until_ms = now_ms() + 2 * LoadMonitor::min_interval_ms;
+  while (lesson.on_cpu != nullptr) {
+    bench.readings.points.clear();
+    lesson.on_cpu(bench);
+    if (uses_gpu || now_ms() >= until_ms) break;
   }
+  bench.on_gpu = uses_gpu;
+  if (uses_gpu) lesson.on_gpu(bench);
+  if (!busy) busy = load.check();
+  if (busy) bench.readings.warnings.push_back(*busy);
+  if (uses_gpu) return {bench.readings, std::nullopt};
+
   std::optional<Readings> recorded = recorded_readings(lesson.name);
   if (recorded && std::ranges::none_of(recorded->points, &Reading::on_gpu)) recorded.reset();
   return {bench.readings, recorded};
@@ -108,27 +153,25 @@ std::optional<Readings> recorded_readings(std::string_view lesson) {
   const Json json = Json::parse(file->bytes).at("measured");
   Readings readings{json.at("machine"), {}, json.at("facts"), json.at("printed")};
   for (const Json& point : json.at("points"))
-    readings.points.push_back(
-        {point.at("figure"), point.at("series"), point.at("x"), point.at("y"), point.at("gpu")});
+    readings.points.push_back({point.at("figure"), point.at("series"), point.at("x"), point.at("y"),
+                               point.at("gpu"), point.value("uncertainty", 0.0)});
   return readings;
 }
 
-std::vector<ShownSeries> series_of(const LessonResult& result, int figure) {
-  std::vector<ShownSeries> all;
-  const auto add = [&](const Reading& point, bool recorded) {
-    if (point.figure != figure) return;
-    const std::string label = recorded ? point.series + " (recorded)" : point.series;
-    auto series = std::ranges::find(all, label, &ShownSeries::label);
-    if (series == all.end()) series = all.insert(series, {label, label.starts_with(wrong_prefix), recorded});
-    series->points.push_back(point);
-  };
-  for (const Reading& point : result.here.points) add(point, false);
-  // With its own CPU's, so that the recorded GPU has something to be compared with.
+std::vector<FigurePanel> panels_of(const LessonResult& result, int figure) {
+  std::vector<FigurePanel> panels{panel_of(result.here, figure, false)};
+  if (panels.front().series.empty()) panels.clear();
+  // The recording includes its own CPU's times, which are the only ones that its GPU may be compared with.
   const auto needs_gpu = [&](const Reading& point) { return point.figure == figure && point.on_gpu; };
-  if (result.recorded && std::ranges::any_of(result.recorded->points, needs_gpu)) {
-    for (const Reading& point : result.recorded->points) add(point, true);
-  }
-  return all;
+  if (result.recorded && std::ranges::any_of(result.recorded->points, needs_gpu))
+    panels.push_back(panel_of(*result.recorded, figure, true));
+  return panels;
+}
+
+Sentences warnings_of(const Readings& readings) {
+  Sentences sentences;
+  for (const Warning& warning : readings.warnings) sentences.push_back(as_sentence(warning));
+  return sentences;
 }
 
 std::uint32_t colour_of(const ShownSeries& series, std::size_t index) {
@@ -169,20 +212,18 @@ Chart chart_of(const Figure& figure, const std::vector<ShownSeries>& all) {
 
 std::vector<Explanation> explanations_of(const Lesson& lesson, const LessonResult& result) {
   std::vector<Explanation> all{
-      {"Measured here, on " + result.here.machine, false, lesson.explain(result.here), result.here.printed}};
+      {heading_for(result.here, false), false, lesson.explain(result.here), result.here.printed}};
   if (all.front().sentences.empty()) all.clear();
   if (const auto& recorded = result.recorded)
-    all.push_back({"There is no GPU here. Recorded on " + recorded->machine, true, lesson.explain(*recorded),
+    all.push_back({"There is no GPU here. " + heading_for(*recorded, true), true, lesson.explain(*recorded),
                    recorded->printed});
   return all;
 }
 
 std::vector<Excerpt> excerpts_of(const Lesson& lesson) {
-  std::string file(lesson.name);
-  std::ranges::replace(file, '-', '_');
   std::vector<Excerpt> excerpts;
   std::optional<std::size_t> indent;
-  for (const std::string& line : lines_of(bytes_of(embedded::lesson_sources(), file + ".inl"))) {
+  for (const std::string& line : lines_of(source_of(lesson))) {
     const std::string_view words = trim(line);
     if (words == "// [end]") {
       indent.reset();
@@ -198,6 +239,7 @@ std::vector<Excerpt> excerpts_of(const Lesson& lesson) {
 
 Json lesson_json(const Lesson& lesson, const LessonResult& result) {
   Json json{{"format", 1},
+            {"warnings", warnings_json(result.here.warnings)},
             {"lesson", lesson.name},
             {"question", lesson.question},
             {"figures", Json::array()},

@@ -6,7 +6,7 @@
 #include "app/runner/capabilities.hpp"
 #include "app/runner/worker.hpp"
 
-// Running a lesson, and putting its results in words and plots for the terminal and the window alike.
+// Runs a lesson, and prepares its results for the terminal and the window.
 namespace motes {
 
 struct LessonResult {
@@ -17,23 +17,33 @@ struct LessonResult {
 // Throws InputError, listing the valid names.
 Lesson find_lesson(std::string_view name);
 
-// `program` starts this one again. With OpenGL in `capabilities`, `on_gl_thread` must reach the thread
-// whose context is current.
+// `program` is this executable, for child processes. With OpenGL in `capabilities`, `on_gl_thread` must reach
+// the thread whose context is current.
 LessonResult run_lesson(const Lesson& lesson, const Capabilities& capabilities, int device,
-                        const std::string& program, const std::function<bool()>& go_on,
+                        const std::string& program, const std::function<bool()>& keep_running,
                         const OnGlThread& on_gl_thread = call_directly);
 
 std::optional<Readings> recorded_readings(std::string_view lesson);
 
 struct ShownSeries {
-  std::string label;  // says so if it is recorded
+  std::string label;  // ends in "(recorded)" if it is
   bool wrong = false;
   bool recorded = false;
   std::vector<Reading> points = {};
 };
 
-// This machine's series, and the recording's if the figure needs a GPU.
-std::vector<ShownSeries> series_of(const LessonResult& result, int figure);
+// One machine's part of a figure. Each has its own axes, so that two machines never appear to compete.
+struct FigurePanel {
+  std::string heading;  // names the machine
+  bool recorded = false;
+  std::vector<ShownSeries> series = {};
+};
+
+// This machine's panel if it measured anything, and the recording's if the figure needs a GPU.
+std::vector<FigurePanel> panels_of(const LessonResult& result, int figure);
+
+// "The machine was busy, ...", to be shown before any result.
+Sentences warnings_of(const Readings& readings);
 
 std::uint32_t colour_of(const ShownSeries& series, std::size_t index);
 std::string format_reading(double value, std::string_view unit);
@@ -49,7 +59,7 @@ struct Explanation {
 
 std::vector<Explanation> explanations_of(const Lesson& lesson, const LessonResult& result);
 
-// Marked lines of the lesson's own source.
+// Lines of the lesson's source file that are marked to be shown.
 struct Excerpt {
   int figure = 0;
   std::string title;

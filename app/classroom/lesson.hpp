@@ -15,22 +15,25 @@ struct Figure {
 
 using Sentences = std::vector<std::string>;
 
-// One file in lessons/. There, the lines between `// [1] A title` and `// [end]` are shown beside figure 1.
+// Each is one file in lessons/. Its lines between `// [1] A title` and `// [end]` are shown beside figure 1.
 struct Lesson {
   std::string_view name;
   std::string_view question;
   std::vector<std::string_view> predictions;
   std::vector<Figure> figures;
 
-  // From one machine's readings, which may lack the GPU's.
+  // Explains the readings of one machine, which may have no GPU.
   Sentences (*explain)(const Readings&) = nullptr;
 
   void (*on_cpu)(Bench&) = nullptr;
-  void (*on_gpu)(Bench&) = nullptr;  // null in a build without CUDA too
-  void (*in_child)() = nullptr;      // prints to standard output
+  void (*on_gpu)(Bench&) = nullptr;  // called only if there is a GPU
+  void (*in_child)() = nullptr;      // runs in a fresh process, and prints to standard output
 };
 
 // In the order of the lecture.
 std::vector<Lesson> all_lessons();
+
+// The text that is shown for a series. Its name is fixed, because scripts read it in the JSON.
+std::string_view series_label(std::string_view series);
 
 }  // namespace motes

@@ -1,32 +1,60 @@
 #include "app/classroom/readings.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <stdexcept>
 
 namespace motes {
+namespace {
+
+template <class Iterator, class Matches>
+Estimate find_reading(Iterator begin, Iterator end, std::string_view series, const Matches& matches) {
+  const auto found = std::find_if(
+      begin, end, [&](const Reading& point) { return point.series == series && matches(point.x); });
+  if (found == end) throw std::out_of_range("the lesson did not measure " + std::string(series));
+  return {found->y, found->uncertainty};
+}
+
+}  // namespace
 
 bool Readings::has(std::string_view series) const {
   return std::ranges::find(points, series, &Reading::series) != points.end();
 }
 
-double Readings::last(std::string_view series) const {
-  const Curve all = curve(series);
-  return all.points.at(all.points.size() - 1).kernel_ms;
+Estimate Readings::first(std::string_view series) const {
+  return find_reading(points.begin(), points.end(), series, [](double) { return true; });
 }
 
-double Readings::at(std::string_view series, double x) const {
-  for (const Reading& point : points) {
-    if (point.series == series && point.x == x) return point.y;
-  }
-  throw std::out_of_range("the lesson did not measure " + std::string(series));
+Estimate Readings::last(std::string_view series) const {
+  return find_reading(points.rbegin(), points.rend(), series, [](double) { return true; });
+}
+
+Estimate Readings::at(std::string_view series, double x) const {
+  return find_reading(points.begin(), points.end(), series, [&](double other) { return other == x; });
 }
 
 Curve Readings::curve(std::string_view series) const {
   Curve result;
   for (const Reading& point : points) {
-    if (point.series == series) result.points.push_back({point.x, point.y, point.y});
+    if (point.series == series && point.uncertainty <= Estimate::max_uncertainty)
+      result.points.push_back({point.x, point.y, point.y, point.uncertainty});
   }
   return result;
+}
+
+std::string Readings::conclude(std::string_view topic, const std::vector<Estimate>& evidence, std::string text,
+                               bool significant) const {
+  const auto withheld = [&](const std::string& reason) {
+    return fmt::format("No conclusion about {}: {}.", topic, reason);
+  };
+  if (!warnings.empty()) return withheld("the machine was busy");
+  for (const Estimate& estimate : evidence) {
+    if (!estimate.usable())
+      return withheld(fmt::format("the timings are uncertain by {:.0f}%", 100 * estimate.uncertainty));
+  }
+  if (!significant) return withheld("the effect cannot be told from the noise");
+  return text;
 }
 
 }  // namespace motes

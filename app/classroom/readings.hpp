@@ -5,18 +5,21 @@
 #include <vector>
 
 #include "app/metrics/curve.hpp"
+#include "app/metrics/estimate.hpp"
+#include "sim/base/warning.hpp"
 
 namespace motes {
 
-// A series whose name starts so is measured wrongly on purpose, and is marked wherever it appears.
+// A series whose name has this prefix is measured incorrectly on purpose, and is marked wherever it appears.
 inline constexpr std::string_view wrong_prefix = "wrong: ";
 
 struct Reading {
   int figure = 0;
   std::string series;
-  double x = 0;  // in a timeline, x and y are a span's begin and end
+  double x = 0;  // in a timeline, x and y are the start and end of a span
   double y = 0;
   bool on_gpu = false;
+  double uncertainty = 0;  // of y, relative; 0 if y is not a timing
 
   bool operator==(const Reading&) const = default;
 };
@@ -25,18 +28,25 @@ struct Reading {
 struct Readings {
   std::string machine;
   std::vector<Reading> points;
-  std::map<std::string, double> facts;  // figures for the explanation that are not plotted
-  std::vector<std::string> printed;     // lines to show as they are
+  std::map<std::string, double> facts;  // values that the explanation uses, but that are not plotted
+  std::vector<std::string> printed;     // program output, shown verbatim
+  std::vector<Warning> warnings = {};   // that the machine was busy
 
   [[nodiscard]] bool has(std::string_view series) const;
 
   // These throw if the series is missing.
-  [[nodiscard]] double first(std::string_view series) const { return curve(series).points.at(0).kernel_ms; }
-  [[nodiscard]] double last(std::string_view series) const;
-  [[nodiscard]] double at(std::string_view series, double x) const;
+  [[nodiscard]] Estimate first(std::string_view series) const;
+  [[nodiscard]] Estimate last(std::string_view series) const;
+  [[nodiscard]] Estimate at(std::string_view series, double x) const;
 
-  // With y as both of its times, for the sweep's fits.
+  // For the functions in fits.hpp: both of its times are y, and points that are too noisy are left out.
   [[nodiscard]] Curve curve(std::string_view series) const;
+
+  // Every statement about timings goes through here. It returns `text`, unless the machine was busy, the
+  // `evidence` is too noisy, or the caller's own test found it not `significant`. Then it says why the
+  // conclusion about `topic` is withheld.
+  [[nodiscard]] std::string conclude(std::string_view topic, const std::vector<Estimate>& evidence,
+                                     std::string text, bool significant = true) const;
 
   bool operator==(const Readings&) const = default;
 };

@@ -26,7 +26,7 @@ struct LessonOptions : MachineOptions {
 
 void declare_lesson(CLI::App& command, LessonOptions& options) {
   command.add_option("NAME", options.lesson, "The lesson")->type_name("");
-  command.add_option("--as-child", options.child_output)->group("");  // how a lesson starts its second process
+  command.add_option("--as-child", options.child_output)->group("");  // how a lesson starts its child process
   command.add_flag("--json", options.json, "Print the results as JSON");
   add_machine_options(command, options);
 }
@@ -62,9 +62,9 @@ std::string timeline_text(const std::vector<ShownSeries>& all) {
 
 std::string figure_text(const Figure& figure, const std::vector<ShownSeries>& all) {
   if (figure.kind == Figure::Kind::timeline) return timeline_text(all);
-  double most = 0;
+  double largest = 0;
   for (const ShownSeries& series : all)
-    most = std::max(most, std::ranges::max(series.points, {}, &Reading::y).y);
+    largest = std::max(largest, std::ranges::max(series.points, {}, &Reading::y).y);
   std::string text;
   for (const ShownSeries& series : all) {
     if (figure.kind == Figure::Kind::lines) text += fmt::format("  {}\n", series.label);
@@ -72,9 +72,10 @@ std::string figure_text(const Figure& figure, const std::vector<ShownSeries>& al
       const std::string label = figure.kind == Figure::Kind::lines
                                     ? fmt::format("  {:>8} {}", format_short(point.x), figure.x_title)
                                     : series.label;
-      text += fmt::format("  {:<46}{:>17}  {}\n", label, format_reading(point.y, figure.unit),
-                          std::string(most > 0 ? static_cast<std::size_t>(std::lround(30 * point.y / most)) : 0,
-                                      series.wrong ? 'x' : '#'));
+      text += fmt::format(
+          "  {:<48}{:>17}  {}\n", label, format_reading(point.y, figure.unit),
+          std::string(largest > 0 ? static_cast<std::size_t>(std::lround(30 * point.y / largest)) : 0,
+                      series.wrong ? 'x' : '#'));
     }
   }
   return text;
@@ -82,14 +83,17 @@ std::string figure_text(const Figure& figure, const std::vector<ShownSeries>& al
 
 std::string result_text(const Lesson& lesson, const LessonResult& result) {
   std::string text;
-  if (result.recorded)
-    text += "\n" + wrapped("Rows marked (recorded) are from " + result.recorded->machine +
-                           ", and not from this machine.");
+  for (const std::string& warning : warnings_of(result.here)) text += "\n" + wrapped(warning);
   for (int index = 0; index < std::ssize(lesson.figures); ++index) {
-    const std::vector<ShownSeries> all = series_of(result, index);
-    if (all.empty()) continue;
+    const std::vector<FigurePanel> panels = panels_of(result, index);
+    if (panels.empty()) continue;
     const Figure& figure = lesson.figures[static_cast<std::size_t>(index)];
-    text += fmt::format("\n{}\n{}", figure.title, figure_text(figure, all));
+    text += fmt::format("\n{}\n", figure.title);
+    for (const FigurePanel& panel : panels) {
+      if (result.recorded)
+        text += fmt::format("\n {}{}:\n", panel.heading, panels.size() > 1 ? " (own scale)" : "");
+      text += figure_text(figure, panel.series);
+    }
     for (const Excerpt& excerpt : excerpts_of(lesson)) {
       if (excerpt.figure == index)
         text += (excerpt.title == "..." ? "" : "\n// " + excerpt.title + "\n") + excerpt.code;
@@ -113,8 +117,8 @@ void list_lessons(bool as_json) {
   print(as_json ? dump(json) : text);
 }
 
-void be_child(const Lesson& lesson, const LessonOptions& options) {
-  if (lesson.in_child == nullptr) throw InputError("this lesson has no second process");
+void run_as_child(const Lesson& lesson, const LessonOptions& options) {
+  if (lesson.in_child == nullptr) throw InputError("this lesson has no child process");
   if (std::freopen(options.child_output->c_str(), "w", stdout) == nullptr)
     throw InputError("cannot write " + quote(*options.child_output));
   // Choosing a device would start CUDA, which the lesson wants to time.
@@ -140,7 +144,7 @@ void lesson(const LessonOptions& options) {
   }
   const Lesson lesson = find_lesson(*options.lesson);
   if (options.child_output) {
-    be_child(lesson, options);
+    run_as_child(lesson, options);
     return;
   }
   const int device = options.device.value_or(0);
@@ -156,6 +160,9 @@ void lesson(const LessonOptions& options) {
       return true;
     });
   }();
+  if (options.json) {
+    for (const Warning& warning : result.here.warnings) remark(warning.text);
+  }
   print(options.json ? dump(lesson_json(lesson, result)) : result_text(lesson, result));
 }
 

@@ -1,9 +1,12 @@
 #include <CLI/CLI.hpp>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/sweep_output.hpp"
+#include "app/lab/findings.hpp"
 #include "app/lab/sweep_file.hpp"
+#include "sim/base/text.hpp"
 
 namespace motes::cli {
 namespace {
@@ -32,7 +35,11 @@ void report(const ReportOptions& options) {
     require_distinct({file, options.output, options.csv});
     sweeps.push_back(load_sweep(file));
   }
-  SweepOutput(options.csv, options.output).write(std::move(sweeps), options.recording);
+  SweepOutput output(options.csv, options.output, options.recording);
+  for (const LabelledSweep& sweep : sweeps) {
+    for (const Warning& warning : sweep_warnings(sweep.result)) remark(quote(sweep.file) + ": " + warning.text);
+  }
+  output.write(std::move(sweeps));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "app/cli/option_values.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/sweep_output.hpp"
+#include "app/lab/findings.hpp"
 #include "app/lab/sweep_file.hpp"
 #include "render/offscreen.hpp"
 #include "sim/base/text.hpp"
@@ -88,8 +89,9 @@ void sweep(const SweepOptions& options) {
   if (!options.output) throw InputError("sweep needs a name for its results, such as -o sweep.json");
   const std::filesystem::path path = *options.output;
   require_distinct({options.file, options.output, options.csv, options.report, options.trace});
+  if (!options.resume || !std::filesystem::exists(path)) require_extension_for("JSON", *options.output);
   const AtomicFile writable(path);
-  SweepOutput output(options.csv, options.report);
+  SweepOutput output(options.csv, options.report, options.recording);
   TraceOutput trace(options, {});
 
   const Machine machine = detect_machine_for(options);
@@ -98,7 +100,9 @@ void sweep(const SweepOptions& options) {
   const Capabilities capabilities = probe_without_window(options, machine, context);
   if (machine.has_gpu() && capabilities.no_interop) remark("no interop: " + capabilities.no_interop->cause);
 
-  Sweep sweep(capabilities, start_or_resume(options, path, capabilities, base), trace.get());
+  SweepResult start = start_or_resume(options, path, capabilities, base);
+  output.merge_with(start.outputs, path);
+  Sweep sweep(capabilities, std::move(start), trace.get());
   if (!sweep.result().complete)
     remark(fmt::format(
         "sweeping for up to about {:g} s; every point is saved, and --resume continues after Ctrl-C",
@@ -108,8 +112,10 @@ void sweep(const SweepOptions& options) {
     if (sweep.advance(HUGE_VAL)) write_file(path, sweep_to_json(sweep.result()));
   }
   trace.save();
-  output.write({{sweep.result(), LabelledSweep::Origin::this_run, path.filename().string()}},
-               options.recording);
+  output.write({{sweep.result(), LabelledSweep::Origin::this_run, path.filename().string()}});
+  if (options.json) {
+    for (const Warning& warning : sweep_warnings(sweep.result())) remark(warning.text);
+  }
   print(options.json ? sweep_to_json(sweep.result()) : sweep_to_text(sweep.result()));
 }
 

@@ -9,18 +9,32 @@
 
 namespace motes::cli {
 
-// The table and the page, either of which may not be wanted. Paths that cannot be written are refused at once.
+// Throws InputError if the extension of `name` belongs to a format other than `format`, which is "CSV", "HTML"
+// or "JSON". An unknown extension only gets a remark.
+void require_extension_for(std::string_view format, const std::string& name);
+
+// The CSV table and the HTML report, each optional. A name that cannot be written is refused at once.
 class SweepOutput {
  public:
-  SweepOutput(const std::optional<std::string>& csv, const std::optional<std::string>& html);
+  SweepOutput(const std::optional<std::string>& csv, const std::optional<std::string>& html, bool recording);
 
-  // With `recording`, the shipped sweeps of the same scenes go beside them; all of those, if there are no
-  // others.
-  void write(std::vector<LabelledSweep> sweeps, bool recording);
+  // Adds the outputs that the sweep in `file` was started with, unless others were given now. It then updates
+  // `names` to describe them all. The file may come from anyone, so a stored name is refused, with a remark, if
+  // it could do harm.
+  void merge_with(SweepOutputNames& names, const std::filesystem::path& file);
+
+  // With `recording`, adds the built-in sweeps of the same scenes, or all of them if `sweeps` is empty.
+  void write(std::vector<LabelledSweep> sweeps);
 
  private:
-  std::optional<AtomicFile> csv_;
-  std::optional<AtomicFile> html_;
+  struct Target {
+    std::optional<std::string> given;
+    std::optional<AtomicFile> file = {};
+  };
+
+  Target csv_;
+  Target html_;
+  bool recording_;
 };
 
 std::string sweep_to_text(const SweepResult& result);

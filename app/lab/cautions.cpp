@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "app/lab/findings.hpp"
 #include "sim/base/text.hpp"
@@ -8,19 +9,34 @@
 namespace motes {
 namespace {
 
-void add_drift(const SweepResult& result, std::vector<Finding>& findings) {
-  for (const SweepPoint& again : result.repeats) {
-    const SweepPoint* const first = result.find(again.of, again.count);
-    if (first == nullptr) continue;
-    const double change = again.step.summary.median / first->step.summary.median - 1;
-    const bool drifted = std::abs(change) > 0.1 + again.step.uncertainty + first->step.uncertainty;
-    findings.push_back({"drift", result.plan.label(again.of),
-                        fmt::format("The first point of {}, measured again at the end, differed by {:+}%: {}.",
-                                    result.plan.label(again.of), std::lround(100 * change),
-                                    drifted ? "the machine drifted, so close other programs and sweep again"
-                                            : "no drift to speak of"),
-                        change});
+Finding drift_of(const SweepResult& result, const SweepPoint& first, const SweepPoint& again) {
+  const std::string label = result.plan.label(first.of);
+  const Estimate ratio = again.step.estimate() / first.step.estimate();
+  const double change = ratio.value - 1;
+  const bool drifted = std::abs(change) > 0.1 + ratio.uncertainty;
+  const bool steady = !drifted && std::abs(change) + ratio.uncertainty <= 0.15;
+  const bool busy = first.busy || again.busy;
+  if (busy || result.too_noisy() || !ratio.usable() || !(drifted || steady)) {
+    return {"withheld", label,
+            fmt::format("No conclusion about drift in {}: {}.", label,
+                        busy ? "the machine was busy" : "its two measurements are too noisy to compare")};
   }
+  return {"drift", label,
+          fmt::format("The first point of {}, measured again at the end, differed by {:+}%: {}.", label,
+                      std::lround(100 * change),
+                      drifted ? "the machine drifted, so close other programs and sweep again"
+                              : "no drift that matters"),
+          change};
+}
+
+std::string count_noisy(const SweepResult& result) {
+  return fmt::format("{} of {} points have a median that is uncertain by over {:.0f}%",
+                     std::ranges::count_if(result.points, &SweepPoint::noisy), result.points.size(),
+                     100 * noisy_uncertainty);
+}
+
+bool many_noisy(const SweepResult& result) {
+  return 3 * std::ranges::count_if(result.points, &SweepPoint::noisy) > std::ssize(result.points);
 }
 
 void add_clocks(const SweepResult& result, std::vector<Finding>& findings) {
@@ -47,10 +63,10 @@ void add_clocks(const SweepResult& result, std::vector<Finding>& findings) {
 }
 
 void add_skipped(const SweepResult& result, std::vector<Finding>& findings) {
-  std::vector<Case> told;
+  std::vector<Case> reported;
   for (const SkippedPoint& skipped : result.skipped) {
-    if (std::ranges::find(told, skipped.of) != told.end()) continue;
-    told.push_back(skipped.of);
+    if (std::ranges::find(reported, skipped.of) != reported.end()) continue;
+    reported.push_back(skipped.of);
     const auto count = std::ranges::count(result.skipped, skipped.of, &SkippedPoint::of);
     findings.push_back({"caution", result.plan.label(skipped.of),
                         fmt::format("{} skipped {} point{}, the first at {} particles ({}).",
@@ -61,23 +77,58 @@ void add_skipped(const SweepResult& result, std::vector<Finding>& findings) {
 
 }  // namespace
 
+std::vector<Warning> sweep_warnings(const SweepResult& result) {
+  std::vector<Warning> warnings;
+  if (result.busy) warnings.push_back(*result.busy);
+  if (many_noisy(result)) {
+    warnings.push_back(
+        {"noise",
+         fmt::format("the data are too noisy {}: {}; sweep again on an idle machine, or for more seconds",
+                     result.too_noisy() ? "to support any finding" : "to show small effects",
+                     count_noisy(result))});
+  }
+  return warnings;
+}
+
+std::string as_sentence(const Warning& warning) {
+  std::string sentence = warning.text + ".";
+  sentence.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(sentence.front())));
+  return sentence;
+}
+
 void add_cautions(const SweepResult& result, std::vector<Finding>& findings) {
-  add_drift(result, findings);
+  for (const Warning& warning : sweep_warnings(result))
+    findings.push_back({warning.kind, "", as_sentence(warning)});
+  if (result.busy) {
+    findings.push_back(
+        {"busy", "",
+         fmt::format("The other work affected {} of the {} points, and no finding uses an affected point.",
+                     std::ranges::count_if(result.points, &SweepPoint::busy), result.points.size())});
+  }
+  for (const SweepPoint& again : result.repeats) {
+    if (const SweepPoint* const first = result.find(again.of, again.count))
+      findings.push_back(drift_of(result, *first, again));
+  }
   if (!result.complete) findings.push_back({"caution", "", "The sweep is not finished."});
-  if (const auto noisy = std::ranges::count_if(result.points, &SweepPoint::noisy); noisy > 0) {
+  if (!many_noisy(result) && std::ranges::any_of(result.points, &SweepPoint::noisy))
+    findings.push_back({"caution", "", "Noisy points: " + count_noisy(result) + "."});
+  if (const auto retaken = std::ranges::count_if(
+          result.points, [](const SweepPoint& point) { return point.replaced_ms.has_value(); });
+      retaken > 0) {
     findings.push_back({"caution", "",
-                        fmt::format("Noisy points, whose median is uncertain by over {:.0f}%: {} of {}.",
-                                    100 * noisy_uncertainty, noisy, result.points.size())});
+                        fmt::format("Points that were measured again, because they lay far off their curve or "
+                                    "the machine was busy: {}.",
+                                    retaken)});
   }
   add_clocks(result, findings);
   add_skipped(result, findings);
   findings.push_back(
       {"method", "",
-       fmt::format("A time is the median of steps run to completion, each packing its draw records and "
-                   "bringing them to {}. "
-                   "Drawing is not included, nor is set-up{}.",
-                   result.opengl.empty() ? "main memory, there being no OpenGL" : "OpenGL",
-                   result.context_ms > 0 ? ": starting CUDA alone took " + format_ms(result.context_ms) : "")});
+       fmt::format(
+           "Each time is the median of steps timed to completion, including vertex packing and the transfer to "
+           "{}. Drawing is not included, nor is start-up{}.",
+           result.opengl.empty() ? "host memory (there is no OpenGL)" : "OpenGL",
+           result.context_ms > 0 ? ": initialising CUDA alone took " + format_ms(result.context_ms) : "")});
 }
 
 }  // namespace motes

@@ -11,7 +11,7 @@ namespace motes {
 
 void LogAxis::include(double value) {
   if (!(value > 1e-30 && value < 1e30)) return;
-  // What falls in the margin needs no further decade.
+  // A value that falls within the margin needs no extra decade.
   if (value < low / 1.3) low = std::pow(10.0, std::floor(std::log10(value)));
   if (value > high * 1.4) high = std::pow(10.0, std::ceil(std::log10(value)));
 }
@@ -46,14 +46,13 @@ void Chart::add(ChartLine line) {
 }
 
 void Chart::add_level(double level, const std::string& text) {
-  lines.insert(lines.begin(), {"", 0xF2F5FA, 0.45F, 1, Marker::none, 0, {{x.from(), level}, {x.to(), level}}});
+  lines.insert(lines.begin(), {"", 0xF2F5FA, 0.45F, 1, Marker::none, {{x.from(), level}, {x.to(), level}}});
   notes.push_back({x.to(), level, true, false, text});
 }
 
 void Chart::add_upright(double place, double top, const std::string& text) {
-  lines.insert(
-      lines.begin(),
-      {"", 0xF2F5FA, text.empty() ? 0.2F : 0.8F, 1, Marker::none, 0, {{place, y.from()}, {place, top}}});
+  lines.insert(lines.begin(),
+               {"", 0xF2F5FA, text.empty() ? 0.2F : 0.8F, 1, Marker::none, {{place, y.from()}, {place, top}}});
   if (!text.empty()) notes.push_back({place, y.from(), false, true, text});
 }
 

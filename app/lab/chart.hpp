@@ -13,11 +13,11 @@ struct LogAxis {
   std::string (*label)(double);
   std::string title = {};
 
-  // Widens it to whole decades.
+  // Extends the range by whole decades until it holds `value`.
   void include(double value);
   [[nodiscard]] std::vector<double> decades() const;
 
-  // The ends as drawn, with a margin.
+  // The limits as drawn, which include a margin.
   [[nodiscard]] double from() const { return low / 1.5; }
   [[nodiscard]] double to() const { return high * 1.7; }
 };
@@ -42,7 +42,7 @@ struct ChartLine {
   float opacity = 1;
   float weight = 2;  // in pixels; 0 for markers alone
   Marker marker = Marker::none;
-  int source = 0;  // each machine's lines have their own marker shape
+
   std::vector<ChartPoint> points = {};
 };
 
@@ -58,10 +58,10 @@ struct Chart {
   std::vector<ChartLine> lines = {};
   std::vector<ChartNote> notes = {};
 
-  // Widens the axes to hold it.
+  // Extends the axes to hold the line.
   void add(ChartLine line);
 
-  // These span the axes as they now are, so they come last.
+  // A horizontal and a vertical reference line. They span the present axes, so add them last.
   void add_level(double level, const std::string& text);
   void add_upright(double place, double top, const std::string& text);
 };

@@ -6,12 +6,13 @@
 
 #include "app/lab/colours.hpp"
 #include "app/lab/findings.hpp"
+#include "app/lab/fits.hpp"
 #include "sim/base/text.hpp"
 
 namespace motes {
 namespace {
 
-// Paths keep their own colours, unless another axis makes several curves of each.
+// An execution configuration keeps its own colour, unless a varied key gives it several curves.
 std::uint32_t colour_of(const Case& of, std::size_t index) {
   constexpr std::array<std::uint32_t, 8> colours{0x56B4E9, 0xF0A91E, 0x1FBF92, 0xCC79A7,
                                                  0xF0E442, 0xE8601C, 0x9C8CFF, 0xC8D0E0};
@@ -24,10 +25,26 @@ ChartLine kernel_line(const Curve& curve, std::uint32_t colour) {
   return line;
 }
 
+void mark_crossover(Chart& chart, const Curve& baseline, double count) {
+  chart.add_upright(count, baseline.at(count, &CurvePoint::total_ms).value_or(chart.y.low),
+                    "crossover " + format_rough(count));
+}
+
+void add_significant_crossover(Chart& chart, const SweepResult& result) {
+  const std::vector<Case> cases = result.measured_cases();
+  const auto gpu = std::ranges::find_if(cases, [](const Case& of) { return of.execution.on_gpu(); });
+  const auto baseline = gpu != cases.end() ? baseline_for(result, *gpu) : std::nullopt;
+  if (!baseline) return;
+  constexpr Measure total = &CurvePoint::total_ms;
+  const Curve slow = result.reliable_curve(*baseline, total);
+  const CurveComparison comparison = compare_curves(slow, result.reliable_curve(*gpu, total), total);
+  if (comparison.outcome == CurveComparison::Outcome::crossover) mark_crossover(chart, slow, comparison.count);
+}
+
 }  // namespace
 
 Chart empty_scaling_chart() {
-  return {{1e3, 1e5, count_label, "particles"}, {0.1, 100, ms_label, "time of a step"}};
+  return {{1e3, 1e5, count_label, "particles"}, {0.1, 100, ms_label, "step time"}};
 }
 
 void add_live_curve(Chart& chart, const Curve& curve) {
@@ -37,17 +54,17 @@ void add_live_curve(Chart& chart, const Curve& curve) {
   chart.add(std::move(total));
 }
 
-void add_sweep(Chart& chart, const SweepResult& result, int source, const std::string& tag, bool with_kernels) {
+void add_sweep(Chart& chart, const SweepResult& result, bool with_kernels) {
   const std::vector<Case> cases = result.measured_cases();
   for (std::size_t index = 0; index < cases.size(); ++index) {
     const Case& of = cases[index];
-    ChartLine line{result.plan.label(of) + tag, colour_of(of, index), source == 0 ? 1 : 0.6F,
-                   source == 0 ? 2 : 1.3F,      Marker::filled,       source};
+    ChartLine line{result.plan.label(of), colour_of(of, index), 1, 2, Marker::filled};
     for (const SweepPoint* point : result.points_of(of)) {
       const Summary& ms = point->step.summary;
-      line.points.push_back({static_cast<double>(point->count), ms.median, ms.p05, ms.p95, point->noisy(),
+      line.points.push_back({static_cast<double>(point->count), ms.median, ms.p05, ms.p95,
+                             point->noisy() || point->busy,
                              fmt::format("{}: {} particles, {}{}", line.label, format_count(point->count),
-                                         format_ms(ms.median), point->noisy() ? ", noisy" : "")});
+                                         format_ms(ms.median), point->caveat())});
     }
     const bool kernel_shown = index > 0 && cases[index - 1].execution.backend == of.execution.backend &&
                               cases[index - 1].varied == of.varied;
@@ -57,10 +74,8 @@ void add_sweep(Chart& chart, const SweepResult& result, int source, const std::s
 }
 
 void add_crossover(Chart& chart, const Curve& baseline, const Curve& challenger) {
-  if (const auto even = crossover(baseline, challenger, &CurvePoint::total_ms)) {
-    chart.add_upright(*even, baseline.at(*even, &CurvePoint::total_ms).value_or(chart.y.low),
-                      "crossover " + format_rough(*even));
-  }
+  if (const auto count = crossover(baseline, challenger, &CurvePoint::total_ms))
+    mark_crossover(chart, baseline, *count);
 }
 
 void add_sixty_fps(Chart& chart) {
@@ -71,26 +86,24 @@ std::string letter_of(std::size_t index) {
   return std::string(1, static_cast<char>('A' + index % 26)) + (index < 26 ? "" : std::to_string(index / 26));
 }
 
-Chart scaling_chart(std::span<const LabelledSweep* const> sweeps) {
-  Chart chart = empty_scaling_chart();
+std::vector<Chart> scaling_charts(std::span<const LabelledSweep* const> sweeps) {
+  std::vector<Chart> charts;
+  Chart axes = empty_scaling_chart();
+  for (const LabelledSweep* sweep : sweeps) {
+    add_sweep(axes, sweep->result, true);
+    charts.push_back({axes.x, axes.y, std::exchange(axes.lines, {})});
+  }
   for (std::size_t i = 0; i < sweeps.size(); ++i) {
-    std::string tag = sweeps.size() > 1 ? " \u00b7 " + letter_of(i) : "";
-    if (sweeps[i]->origin == LabelledSweep::Origin::recording) tag += " (recording)";
-    add_sweep(chart, sweeps[i]->result, static_cast<int>(i), tag, sweeps.size() == 1);
+    charts[i].x = axes.x;
+    charts[i].y = axes.y;
+    add_significant_crossover(charts[i], sweeps[i]->result);
+    add_sixty_fps(charts[i]);
   }
-  if (sweeps.size() == 1) {
-    const SweepResult& result = sweeps.front()->result;
-    const std::vector<Case> cases = result.measured_cases();
-    const auto gpu = std::ranges::find_if(cases, [](const Case& of) { return of.execution.on_gpu(); });
-    if (const auto baseline = gpu != cases.end() ? baseline_for(result, *gpu) : std::nullopt)
-      add_crossover(chart, result.curve(*baseline), result.curve(*gpu));
-  }
-  add_sixty_fps(chart);
-  return chart;
+  return charts;
 }
 
 Chart roofline_chart(const Ceilings& ceilings, Precision precision) {
-  Chart chart{{0.1, 100, plain_label, "flops a byte"}, {1, 100, plain_label, "GFLOP/s"}};
+  Chart chart{{0.1, 100, plain_label, "flops per byte"}, {1, 100, plain_label, "GFLOP/s"}};
   for (const Backend backend : {Backend::gpu, Backend::cpu, Backend::cpu_scalar}) {
     const Roof* const roof = ceilings.roof_of(backend);
     if (roof == nullptr) continue;
@@ -101,7 +114,6 @@ Chart roofline_chart(const Ceilings& ceilings, Precision precision) {
                0.9F,
                1.5F,
                Marker::none,
-               0,
                {{ridge, top}}});
   }
   return chart;
@@ -113,11 +125,10 @@ void add_kernel(Chart& chart, const RooflinePoint& place, std::uint32_t colour, 
              1,
              0,
              place.fits_in_cache ? Marker::hollow : Marker::filled,
-             0,
              {{place.intensity, place.flops_per_s / 1e9, 0, 0, false, std::move(note)}}});
 }
 
-// A roof starts as its ridge alone, because its ends depend on the axes.
+// A roof is added as only its ridge point, because its ends depend on the final axes.
 void extend_roofs(Chart& chart) {
   for (ChartLine& line : chart.lines) {
     if (line.weight == 0) continue;

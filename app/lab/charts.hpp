@@ -6,7 +6,7 @@
 #include "app/lab/roofline.hpp"
 #include "app/lab/sweep_result.hpp"
 
-// The plots that Motes makes.
+// The scaling and roofline plots.
 namespace motes {
 
 Chart empty_scaling_chart();
@@ -14,17 +14,18 @@ Chart empty_scaling_chart();
 // The step as a thick line and its kernel as a thin one, with hollow points.
 void add_live_curve(Chart& chart, const Curve& curve);
 
-// Filled points with whiskers from the 5th to the 95th percentile. `tag` follows each label. A `source` above 0
-// is a machine other than the first.
-void add_sweep(Chart& chart, const SweepResult& result, int source, const std::string& tag, bool with_kernels);
+// Filled points with whiskers from the 5th to the 95th percentile. A chart holds only one machine's curves.
+void add_sweep(Chart& chart, const SweepResult& result, bool with_kernels);
 
 // Both curves must be from one machine.
 void add_crossover(Chart& chart, const Curve& baseline, const Curve& challenger);
 
 void add_sixty_fps(Chart& chart);
 
-// Several machines' sweeps, lettered A, B, ... in the legend. A crossover is marked only on a sweep alone.
-Chart scaling_chart(std::span<const LabelledSweep* const> sweeps);
+// One chart per sweep, so that two machines never appear to compete. All have the same axis ranges.
+std::vector<Chart> scaling_charts(std::span<const LabelledSweep* const> sweeps);
+
+// A, B, C ..., for telling sweeps apart.
 std::string letter_of(std::size_t index);
 
 // A roof for each backend that was measured. Kernels whose data fits in the cache are hollow.

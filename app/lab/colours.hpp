@@ -6,8 +6,8 @@
 #include "sim/base/timeline.hpp"
 #include "sim/core/execution_config.hpp"
 
-// One colour for each stage and each path, wherever it appears. They are 0xRRGGBB, for a dark ground, after
-// Okabe and Ito's palette, which the colour-blind can tell apart.
+// Each stage and each execution configuration has one colour everywhere. They are 0xRRGGBB, for a dark
+// background, and based on Okabe and Ito's palette, which colour-blind readers can distinguish.
 namespace motes {
 
 inline std::uint32_t hex_colour(Stage stage) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/base/statistics.hpp"
+#include "sim/base/warning.hpp"
 #include "sim/core/parameters.hpp"
 
 // The pieces that every JSON output shares.
@@ -12,7 +13,7 @@ namespace motes {
 
 using Json = nlohmann::ordered_json;
 
-// A file's name need not be valid UTF-8, and must not stop the output.
+// Replaces invalid UTF-8, which a file name may contain, instead of throwing.
 inline std::string dump(const Json& json, int indent = 2) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -23,6 +24,12 @@ inline Json summary_json(const Summary& summary) {
 
 inline Json summary_json(const std::vector<double>& samples) {
   return samples.empty() ? Json() : summary_json(summarise(samples));
+}
+
+inline Json warnings_json(const std::vector<Warning>& warnings) {
+  Json json = Json::array();
+  for (const Warning& warning : warnings) json.push_back({{"kind", warning.kind}, {"text", warning.text}});
+  return json;
 }
 
 inline Json parameters_json(const Parameters& parameters) {

@@ -29,23 +29,23 @@ Measurement::Measurement(const Capabilities& capabilities, const Case& of, Simul
   point_.state_bytes = working_set_bytes(config_);
 }
 
-bool Measurement::set_up(double slice_ms) {
+bool Measurement::prepare(double slice_ms) {
   if (pipeline_.is_ready_for(config_)) return true;
   const double begin_ms = now_ms();
-  const std::int64_t made = pipeline_.simulation().state().count;
-  pipeline_.control().cancel_after(std::max(slice_ms, least_slice_ms_));
+  const std::int64_t generated = pipeline_.simulation().state().count;
+  pipeline_.control().cancel_after(std::max(slice_ms, min_slice_ms_));
   pipeline_.run(AdvanceJob{.config = config_});
   pipeline_.control().reset();
   point_.allocation_ms += now_ms() - begin_ms;
-  // Planning the particles starts anew in each slice, and may take all of it.
-  if (pipeline_.simulation().state().count == made) least_slice_ms_ = 2 * (now_ms() - begin_ms);
+  // Planning where the particles go restarts in each slice, so lengthen a slice that generated none.
+  if (pipeline_.simulation().state().count == generated) min_slice_ms_ = 2 * (now_ms() - begin_ms);
   return pipeline_.is_ready_for(config_);
 }
 
 bool Measurement::advance(double slice_ms) {
   const double until_ms = now_ms() + slice_ms;
-  if (!set_up(slice_ms)) return false;
-  // Whatever ran since the last slice has taken over the caches. That matters only to short steps.
+  if (!prepare(slice_ms)) return false;
+  // Whatever ran since the last slice has evicted the data from the caches. That matters only to short steps.
   if (!sampler_.samples().empty() && sampler_.samples().back() < 5)
     pipeline_.run(AdvanceJob{.config = config_, .steps = config_.execution.steps_per_transfer});
   do {
@@ -54,7 +54,7 @@ bool Measurement::advance(double slice_ms) {
   return sampler_.done();
 }
 
-// The steps up to one transfer, as the time of one.
+// Runs the steps up to one vertex transfer, and records their mean time.
 void Measurement::sample() {
   const int steps = config_.execution.steps_per_transfer;
   const double begin_ms = now_ms();

@@ -8,11 +8,11 @@
 
 namespace motes {
 
-// One point, measured through the window's own pipeline, on the calling thread, a slice of time at a time.
-// It starts from fresh memory, so that it does not depend on what was measured before.
+// Measures one point with the same pipeline as the window, on the calling thread, in time slices.
+// It starts from newly allocated memory, so that it does not depend on what was measured before.
 class Measurement {
  public:
-  // Without OpenGL in `capabilities`, records go as far as main memory. Otherwise its context must be current.
+  // Without OpenGL in `capabilities`, vertices go only to host memory. Otherwise its context must be current.
   Measurement(const Capabilities& capabilities, const Case& of, SimulationConfig config, double budget_ms,
               Trace* trace);
 
@@ -22,7 +22,7 @@ class Measurement {
   [[nodiscard]] SweepPoint point() const;
 
  private:
-  bool set_up(double slice_ms);
+  bool prepare(double slice_ms);
   void sample();
 
   SimulationConfig config_;
@@ -31,7 +31,7 @@ class Measurement {
   Pipeline pipeline_;
   Sampler sampler_;
   SweepPoint point_;
-  double least_slice_ms_ = 0;
+  double min_slice_ms_ = 0;
   std::map<Stage, std::vector<double>> stage_ms_;
 };
 

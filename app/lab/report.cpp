@@ -15,7 +15,7 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-// Every piece of text enters the page through here, or through the chart.
+// All text enters the page through here or through a chart, and is escaped.
 std::string element(std::string_view tag, std::string_view text, std::string_view style = "") {
   return fmt::format("<{0}{1}>{2}</{0}>\n", tag, style.empty() ? "" : fmt::format(" class=\"{}\"", style),
                      escape_html(text));
@@ -45,7 +45,7 @@ std::string folded_table(std::string_view title, const Row& header, const std::v
 
 std::string point_tables(const SweepResult& result) {
   std::vector<Row> times;
-  std::vector<Row> set_up;
+  std::vector<Row> start_up;
   for (const Case& of : result.measured_cases()) {
     for (const SweepPoint* point : result.points_of(of)) {
       const Summary& ms = point->step.summary;
@@ -54,28 +54,28 @@ std::string point_tables(const SweepResult& result) {
       for (const Stage stage : {Stage::kernel, Stage::upload, Stage::download, Stage::interop}) {
         row.push_back(point->stages.contains(stage) ? format_ms(point->stages.at(stage).summary.median) : "");
       }
-      row.push_back(std::to_string(point->step.samples.size()) + (point->noisy() ? ", noisy" : ""));
+      row.push_back(std::to_string(point->step.samples.size()) + point->caveat());
       if (point->first_step_ms == 0) continue;
-      set_up.push_back({row[0], row[1], format_ms(point->allocation_ms), format_ms(point->first_step_ms),
-                        row[2], point->occupancy ? fmt::format("{:.0f}%", 100 * *point->occupancy) : "",
-                        point->clocks
-                            ? fmt::format("{:.0f} MHz {}", point->clocks->core_mhz, point->clocks->throttled_by)
-                            : ""});
+      start_up.push_back(
+          {row[0], row[1], format_ms(point->allocation_ms), format_ms(point->first_step_ms), row[2],
+           point->occupancy ? fmt::format("{:.0f}%", 100 * *point->occupancy) : "",
+           point->clocks ? fmt::format("{:.0f} MHz {}", point->clocks->core_mhz, point->clocks->throttled_by)
+                         : ""});
     }
   }
   std::vector<Row> skipped;
   skipped.reserve(result.skipped.size());
   for (const SkippedPoint& point : result.skipped)
     skipped.push_back({result.plan.label(point.of), format_count(point.count), point.reason});
-  return folded_table(
-             "Every point",
-             {"path", "particles", "step", "5%", "95%", "kernel", "upload", "download", "interop", "samples"},
-             times, "figures") +
-         folded_table("Set-up, which no other figure includes",
-                      {"path", "particles", "allocating and filling", "first step", "later steps", "occupancy",
-                       "GPU clock"},
-                      set_up, "figures") +
-         folded_table("Skipped points", {"path", "particles", "reason"}, skipped, "");
+  return folded_table("Every point",
+                      {"configuration", "particles", "step", "5%", "95%", "kernel", "upload", "download",
+                       "interop", "samples"},
+                      times, "figures") +
+         folded_table("Start-up costs, which no other figure includes",
+                      {"configuration", "particles", "allocating and filling", "first step", "later steps",
+                       "occupancy", "GPU clock"},
+                      start_up, "figures") +
+         folded_table("Skipped points", {"configuration", "particles", "reason"}, skipped, "");
 }
 
 std::string findings_list(const SweepResult& result) {
@@ -100,16 +100,14 @@ std::string subject_of(const SweepPlan& plan) {
 std::string sweep_section(const LabelledSweep& sweep, const std::string& letter) {
   const SweepResult& result = sweep.result;
   std::string html = element("h2", letter + sweep.title(), style_of(sweep));
-  if (!letter.empty())
-    html +=
-        chart_to_html(scaling_chart(std::array{&sweep}), "Time of a step against particles on this machine");
+
   html += findings_list(result);
   if (result.ceilings) {
     html += element("h3", "Ceilings and roofline") + facts(list_ceilings(*result.ceilings)) +
             chart_to_html(roofline_chart(result), "Roofline") +
             element("p",
                     "Each dot is a kernel at one count. Hollow dots have data that fits in the cache, and may "
-                    "pass the sloping roof.",
+                    "lie above the memory ceiling.",
                     "quiet");
   }
   const std::vector<std::string_view> settings(result.plan.settings.begin(), result.plan.settings.end());
@@ -128,24 +126,32 @@ std::string sweep_section(const LabelledSweep& sweep, const std::string& letter)
          point_tables(result);
 }
 
-// Only sweeps of one scene and model belong on one plot.
+// The charts of one scene and model come together, one per sweep, so that machines are easy to compare.
 std::string subject_section(const std::vector<const LabelledSweep*>& sweeps) {
-  const bool several = sweeps.size() > 1;
+  const auto letter = [&](std::size_t i) { return sweeps.size() > 1 ? letter_of(i) + ": " : ""; };
   std::string html =
-      element("h2", subject_of(sweeps.front()->result.plan) + ": time of a step against particles");
-  html += "<ul>";
-  for (std::size_t i = 0; i < sweeps.size(); ++i)
-    html += element("li", (several ? letter_of(i) + ": " : "") + sweeps[i]->title(), style_of(*sweeps[i]));
-  html += "</ul>" + chart_to_html(scaling_chart(sweeps), "Time of a step against particles");
-  html += element("p",
-                  std::string("Medians with transfers and without drawing. Whiskers run from the 5th to the "
-                              "95th percentile, and crosses mark noisy points. ") +
-                      (several ? "Crossovers and speed-ups below each come from one machine alone."
-                               : "Thin lines are the kernels alone."),
-                  "quiet");
-  for (std::size_t i = 0; i < sweeps.size(); ++i)
-    html += sweep_section(*sweeps[i], several ? letter_of(i) + ": " : "");
+      element("h2", subject_of(sweeps.front()->result.plan) + ": step time against particle count");
+  const std::vector<Chart> charts = scaling_charts(sweeps);
+  for (std::size_t i = 0; i < sweeps.size(); ++i) {
+    html += element("h3", letter(i) + sweeps[i]->title(), style_of(*sweeps[i])) +
+            chart_to_html(charts[i], "Step time against particle count");
+  }
+  html +=
+      element("p",
+              std::string("Thick lines are median step times, including transfers but not drawing, and thin "
+                          "lines are the kernels alone. Whiskers run from the 5th to the 95th percentile. "
+                          "Crosses mark points that are noisy, or were measured while the machine was busy.") +
+                  (sweeps.size() > 1 ? " Each chart and each finding comes from one machine alone." : ""),
+              "quiet");
+  for (std::size_t i = 0; i < sweeps.size(); ++i) html += sweep_section(*sweeps[i], letter(i));
   return html;
+}
+
+std::string page_start(std::string_view sweep_file) {
+  return fmt::format(
+      "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"motes-sweep\" "
+      "content=\"{}\">",
+      escape_html(sweep_file));
 }
 
 }  // namespace
@@ -159,12 +165,21 @@ std::string sweeps_to_html(std::span<const LabelledSweep> sweeps) {
     (same == subjects.end() ? subjects.emplace_back() : *same).push_back(&sweep);
   }
   std::string html = fmt::format(
-      "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
-      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">"
+      "{}<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">"
       "<title>Motes: is the GPU really faster?</title>\n<style>\n{}</style></head>\n<body><main>\n{}",
-      embedded::report_style().front().bytes, element("h1", "Is the GPU really faster?"));
+      page_start(sweeps.empty() ? "" : sweeps.front().file), embedded::report_style().front().bytes,
+      element("h1", "Is the GPU really faster?"));
+  for (const LabelledSweep& sweep : sweeps) {
+    for (const Warning& warning : sweep_warnings(sweep.result))
+      html +=
+          element("p", as_sentence(warning) + (sweeps.size() > 1 ? " (" + sweep.title() + ")" : ""), "warning");
+  }
   for (const auto& subject : subjects) html += subject_section(subject);
   return html + "</main></body></html>\n";
+}
+
+bool is_report_of(std::string_view text, std::string_view name) {
+  return text.starts_with(page_start(name));
 }
 
 }  // namespace motes

@@ -48,7 +48,7 @@ std::vector<std::pair<std::string, std::string>> list_ceilings(const Ceilings& c
     };
     rows.emplace_back("bus, pinned", both_ways(gpu->bus.pinned_upload, gpu->bus.pinned_download));
     rows.emplace_back("bus, pageable", both_ways(gpu->bus.pageable_upload, gpu->bus.pageable_download));
-    rows.emplace_back("empty kernel", fmt::format("{} \u00b5s between events, {} launched and waited for",
+    rows.emplace_back("empty kernel", fmt::format("{} \u00b5s between events, {} from launch to completion",
                                                   format_figure(1000 * gpu->empty_kernel_ms),
                                                   format_figure(1000 * gpu->launch_and_wait_ms)));
   }

@@ -7,27 +7,27 @@
 
 namespace motes {
 
-// Decides, step by step, which times count and when there are enough. It reads no clock of its own.
+// Decides which timings to keep as samples, and when there are enough. It reads no clock itself.
 class Sampler {
  public:
-  static constexpr std::size_t least_samples = 5;
-  static constexpr std::size_t most_samples = 60;
-  static constexpr double quiet_uncertainty = 0.01;
+  static constexpr std::size_t min_samples = 5;
+  static constexpr std::size_t max_samples = 60;
+  static constexpr double target_uncertainty = 0.01;
 
-  // A quarter of the budget warms up. Sampling then takes a quarter at least, and the rest while it is noisy.
+  // The first quarter of the budget is a warm-up. Sampling takes the second, and the rest while it is noisy.
   explicit Sampler(double budget_ms) : budget_ms_(budget_ms) {}
 
-  // `cost_ms` is what producing the sample took. True if it counts. Short steps are counted only now and then,
-  // so that the few that are kept span the budget and not its first millisecond.
+  // `cost_ms` is the time that producing the sample took. Returns true if the sample is kept. Short steps are
+  // thinned out, so that the samples span the whole budget and not only its first millisecond.
   bool offer(double sample_ms, double cost_ms) {
     const bool warm = spent_ms_ >= budget_ms_ / 4;
     spent_ms_ += cost_ms;
     if (!warm || spent_ms_ < next_ms_) return false;
-    next_ms_ = spent_ms_ + 0.75 * budget_ms_ / most_samples;
+    next_ms_ = spent_ms_ + 0.75 * budget_ms_ / max_samples;
     samples_.push_back(sample_ms);
-    done_ = samples_.size() >= least_samples &&
+    done_ = samples_.size() >= min_samples &&
             (spent_ms_ >= budget_ms_ ||
-             (spent_ms_ >= budget_ms_ / 2 && median_uncertainty(samples_) <= quiet_uncertainty));
+             (spent_ms_ >= budget_ms_ / 2 && median_uncertainty(samples_) <= target_uncertainty));
     return true;
   }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace motes {
@@ -22,18 +21,14 @@ double place(const LogAxis& axis, double value, double from, double to) {
 }
 
 std::string stroke_of(const ChartLine& line) {
-  constexpr std::array dashes{"none", "7 4", "2 3", "10 3 2 3"};
-  return fmt::format(R"(stroke="#{:06x}" stroke-width="{}" stroke-dasharray="{}" fill="none")", line.colour,
-                     line.weight, dashes.at(static_cast<std::size_t>(line.source) % dashes.size()));
+  return fmt::format(R"(stroke="#{:06x}" stroke-width="{}" fill="none")", line.colour, line.weight);
 }
 
 std::string marker_of(const ChartLine& line, double x, double y, std::string_view note) {
-  constexpr std::array shapes{"m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0", "m-3-3h6v6h-6z",
-                              "m0-4.5l4.5 4.5-4.5 4.5-4.5-4.5z", "m0-4.5l4 7.5h-8z", "m0 4.5l4-7.5h-8z"};
   if (line.marker == Marker::none) return "";
-  return fmt::format(R"(<path d="M{:.1f} {:.1f}{}" stroke="#{:06x}" fill="#{:06x}"><title>{}</title></path>)",
-                     x, y, shapes.at(static_cast<std::size_t>(line.source) % shapes.size()), line.colour,
-                     line.marker == Marker::filled ? line.colour : 0x0B0F19, escape_html(note));
+  return fmt::format(
+      R"(<circle cx="{:.1f}" cy="{:.1f}" r="3.5" stroke="#{:06x}" fill="#{:06x}"><title>{}</title></circle>)",
+      x, y, line.colour, line.marker == Marker::filled ? line.colour : 0x0B0F19, escape_html(note));
 }
 
 class Drawing {

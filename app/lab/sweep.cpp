@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/lab/fits.hpp"
 #include "sim/base/text.hpp"
 
 namespace motes {
@@ -15,8 +16,8 @@ int device_of(const SweepPlan& plan) {
   return on_gpu == plan.cases.end() ? 0 : on_gpu->execution.device;
 }
 
-// Copies through main memory are steady within a measurement and not between two: they depend on where the
-// pages and the threads happen to lie, and on the machine's other work.
+// Copies through host memory are steady within a measurement but not between two: they depend on where the
+// pages and the threads are placed, and on the machine's other work.
 bool copies(const Case& of) {
   return of.execution.on_gpu() && of.execution.transfer != Transfer::interop;
 }
@@ -30,12 +31,12 @@ double gain_of_round(const SweepPoint& point) {
   const double ms = point.step.summary.median;
   const double rounds = rounds_of(point);
   if (!copies(point.of) || ms < 0.8 || point.kernel().summary.median > 0.9 * ms || rounds >= 100) return 0;
-  // A few rounds can agree by chance, so until there are many a scatter is presumed.
+  // A few rounds can agree by chance, so until there are many some scatter is assumed.
   const double uncertainty = std::max(point.step.uncertainty, 0.08 / rounds);
-  return uncertainty > Sampler::quiet_uncertainty ? uncertainty * uncertainty / (rounds + 1) : 0;
+  return uncertainty > Sampler::target_uncertainty ? uncertainty * uncertainty / (rounds + 1) : 0;
 }
 
-// A case's first point has no others to go by. Smaller counts are tried until a step is long enough to scale.
+// A case's first point has none to extrapolate from, so smaller counts are tried until a step is long enough.
 double trial_cost_ms(SimulationConfig config, std::int64_t count, double limit_ms) {
   config.count = count;
   Simulation::require_memory(config);
@@ -44,7 +45,7 @@ double trial_cost_ms(SimulationConfig config, std::int64_t count, double limit_m
     simulation.step();
     const double ms = timed_step(simulation, nullptr).value().ms();
     if (ms < limit_ms / 100) continue;
-    return (Sampler::least_samples + 1.0) * config.execution.steps_per_transfer * ms *
+    return (Sampler::min_samples + 1.0) * config.execution.steps_per_transfer * ms *
            std::pow(static_cast<double>(count) / static_cast<double>(config.count),
                     config.model().cost_exponent);
   }
@@ -79,9 +80,16 @@ double predict_cost_ms(const SweepResult& result, const Case& of, std::int64_t c
     return last + std::max(last - time_of(*smaller.front()), 0.0) *
                       (size(count) - size(smaller.back()->count)) / grown;
   };
-  const double steps = (Sampler::least_samples + 1.0) * of.execution.steps_per_transfer;
+  const double steps = (Sampler::min_samples + 1.0) * of.execution.steps_per_transfer;
   return scaled([](const SweepPoint& point) { return point.allocation_ms; }, 1) +
          steps * scaled([](const SweepPoint& point) { return point.step.summary.median; }, cost_exponent);
+}
+
+std::optional<double> outlier_factor(const SweepResult& result, const SweepPoint& point) {
+  const std::vector<const SweepPoint*> points = result.points_of(point.of);
+  const auto index = static_cast<std::size_t>(std::ranges::find(points, &point) - points.begin());
+  const double factor = departure_from_neighbours(result.curve(point.of), index);
+  return factor > 1.5 ? std::optional(factor) : std::nullopt;
 }
 
 Sweep::Sweep(Capabilities capabilities, SweepResult result, Trace* trace)
@@ -96,14 +104,16 @@ Sweep::Sweep(Capabilities capabilities, SweepResult result, Trace* trace)
   if (const MachineRecord here = MachineRecord::of(machine, device);
       here != result_.machine || capabilities_.opengl.renderer != result_.opengl) {
     throw InputError(fmt::format(
-        "the sweep was begun on {}, and this is {}, or its drivers differ; one file holds one machine",
+        "the sweep was started on {}, and this is {}, or its drivers differ; one file holds one machine",
         quote(result_.machine.name()), quote(here.name())));
   }
   if (machine.has_gpu()) monitor_ = std::make_unique<GpuMonitor>(machine.gpu(device));
+  const bool uses_gpu = std::ranges::any_of(plan.cases, [](const Case& of) { return of.execution.on_gpu(); });
+  load_.emplace(uses_gpu ? &machine.gpu(device) : nullptr);
   if (!result_.ceilings)
     std::ranges::move(plan_ceilings(machine, device, ceilings_), std::back_inserter(ceiling_parts_));
 
-  // Every case at one count, then the next count: what is compared is measured close together in time.
+  // All cases at one count, then the next count, so that points that are compared are measured close in time.
   for (const std::int64_t count : plan.counts) {
     for (std::size_t of = 0; of < plan.cases.size(); ++of) {
       const auto same = [&](const SkippedPoint& skipped) {
@@ -132,7 +142,7 @@ std::string Sweep::activity() const {
   if (!ceiling_parts_.empty()) return "measuring this machine's ceilings";
   if (todo_.empty()) return result_.complete ? "finished" : "finishing";
   const Todo& next = todo_.front();
-  constexpr std::array purposes{"", "another round: ", "checking for drift: "};
+  constexpr std::array purposes{"", "measuring again: ", "another round: ", "checking for drift: "};
   return fmt::format("{}{} at {}", purposes.at(static_cast<std::size_t>(next.visit)),
                      result_.plan.label(result_.plan.cases[next.of]), format_count(next.count));
 }
@@ -148,10 +158,11 @@ double Sweep::longest_point_ms() const {
          std::clamp(3.3 * static_cast<double>(result_.plan.cases.size()), 8.0, 20.0);
 }
 
-// An even share of what the slow points will leave. More than a thirtieth of the whole would add little.
+// An equal share of the time that the slow points will leave. Over 1/30 of the total would add little.
 double Sweep::budget_ms() const {
   const double whole_ms = 1000 * result_.plan.seconds;
   if (todo_.front().visit == Todo::Visit::round) return whole_ms / 2000;
+  if (todo_.front().visit == Todo::Visit::retake) return whole_ms / 200;
   double spare_ms = left_ms_ - for_rounds_ms_;
   double sharing = 2;
   for (const Todo& todo : todo_) {
@@ -182,16 +193,19 @@ bool Sweep::advance(double slice_ms) {
   if (!ceiling_parts_.empty()) {
     ceiling_parts_.front()();
     ceiling_parts_.pop_front();
+    ceilings_unjudged_ = true;
     gained = ceiling_parts_.empty();
     if (gained) result_.ceilings = ceilings_;
   } else if (!todo_.empty()) {
     gained = measure(slice_ms);
+    if (todo_.empty() && !repeats_queued_) queue_retake();
     if (todo_.empty() && !repeats_queued_) queue_round();
   } else if (!std::exchange(repeats_queued_, true)) {
     queue_repeats();
   } else {
     result_.complete = true;
   }
+  if (result_.complete || (gained && load_->interval_ms() >= 500)) check_load();
   left_ms_ -= now_ms() - begin_ms;
   return gained;
 }
@@ -217,60 +231,115 @@ bool Sweep::measure(double slice_ms) {
     skip(std::string("too large: ") + error.what());
     return true;
   } catch (const std::bad_alloc&) {
-    skip("too large: main memory ran out");
+    skip("too large: out of host memory");
     return true;
   } catch (const GpuError& error) {
-    skip(std::string("failed: ") + error.what());  // such as a block with more registers than the GPU has
+    skip(std::string("failed: ") + error.what());  // for example, a block that needs too many registers
     return true;
   }
-  const auto clocks = monitor_ && configs_[todo.of].execution.on_gpu() ? monitor_->read() : std::nullopt;
-  if (todo.visit == Todo::Visit::round) {
-    std::ranges::find_if(result_.points, [&](const SweepPoint& point) {
-      return point.count == todo.count && point.of == result_.plan.cases[todo.of];
-    })->add_round(measurement_->point());
-  } else {
-    auto& points = todo.visit == Todo::Visit::repeat ? result_.repeats : result_.points;
-    points.emplace_back(measurement_->point()).clocks = clocks;
-  }
+  store(todo, measurement_->point());
   measurement_.reset();
   todo_.pop_front();
   return true;
 }
 
+// Empty for a point that is not in the plan, as in a file that was edited.
+std::optional<Sweep::Todo> Sweep::revisit(const SweepPoint& point, Todo::Visit visit) const {
+  const std::vector<Case>& cases = result_.plan.cases;
+  const auto of = static_cast<std::size_t>(std::ranges::find(cases, point.of) - cases.begin());
+  return of < cases.size() ? std::optional(Todo{of, point.count, visit}) : std::nullopt;
+}
+
+SweepPoint& Sweep::point_for(const Todo& todo) {
+  return *std::ranges::find_if(todo.visit == Todo::Visit::repeat ? result_.repeats : result_.points,
+                               [&](const SweepPoint& point) {
+                                 return point.count == todo.count && point.of == result_.plan.cases[todo.of];
+                               });
+}
+
+void Sweep::store(const Todo& todo, SweepPoint point) {
+  if (monitor_ && point.of.execution.on_gpu()) point.clocks = monitor_->read();
+  switch (todo.visit) {
+    case Todo::Visit::first:
+      may_retake_.push_back(result_.points.size());
+      result_.points.push_back(std::move(point));
+      break;
+    case Todo::Visit::retake:
+      // The new measurement always wins: keeping the one nearer to the curve would hide real jumps.
+      point.replaced_ms = point_for(todo).step.summary.median;
+      point_for(todo) = std::move(point);
+      break;
+    case Todo::Visit::round:
+      point_for(todo).add_round(point);
+      break;
+    case Todo::Visit::repeat:
+      result_.repeats.push_back(std::move(point));
+      break;
+  }
+  unjudged_.push_back(todo);
+}
+
+// Marks what was measured since the last check, if the machine was busy.
+void Sweep::check_load() {
+  const bool too_short = load_->interval_ms() < LoadMonitor::min_interval_ms;
+  const std::optional<Warning> warning = load_->check();
+  busy_now_ = warning || (too_short && busy_now_);
+  if (!result_.busy) result_.busy = warning;
+  if (busy_now_) {
+    for (const Todo& todo : unjudged_) point_for(todo).busy = true;
+    if (ceilings_unjudged_) result_.ceilings_busy = true;
+  }
+  unjudged_.clear();
+  ceilings_unjudged_ = false;
+}
+
 void Sweep::skip(std::string reason) {
   const Todo todo = todo_.front();
-  if (todo.visit == Todo::Visit::round) left_ms_ = 0;  // or the same point would be tried again
+  if (todo.visit == Todo::Visit::round) left_ms_ = 0;  // otherwise the same point would be tried again
   if (todo.visit == Todo::Visit::first)
     result_.skipped.push_back({result_.plan.cases[todo.of], todo.count, std::move(reason)});
   measurement_.reset();
   todo_.pop_front();
 }
 
-// The next round goes where it gains most for its cost.
+// Chooses the point that lies furthest off its curve, or else one that was measured while the machine was busy.
+void Sweep::queue_retake() {
+  const double available_ms = left_ms_ - for_rounds_ms_ + 150 * result_.plan.seconds;  // may overrun by 15%
+  double worst = 0;
+  std::size_t chosen = 0;
+  for (const std::size_t index : may_retake_) {
+    const SweepPoint& point = result_.points[index];
+    const Todo retake = revisit(point, Todo::Visit::retake).value();
+    const double factor = outlier_factor(result_, point).value_or(point.busy && !busy_now_ ? 1 : 0);
+    if (!(factor > worst) || predicted_ms(retake) > available_ms) continue;
+    worst = factor;
+    chosen = index;
+    todo_ = {retake};
+  }
+  if (worst > 0) std::erase(may_retake_, chosen);
+}
+
+// Chooses the point where another round gains most for its cost.
 void Sweep::queue_round() {
   double best = 0;
-  const std::vector<Case>& cases = result_.plan.cases;
   for (const SweepPoint& point : result_.points) {
-    const auto of = static_cast<std::size_t>(std::ranges::find(cases, point.of) - cases.begin());
-    if (of == cases.size()) continue;
-    const Todo round{of, point.count, Todo::Visit::round};
-    const double ms = predicted_ms(round);
+    const std::optional<Todo> round = revisit(point, Todo::Visit::round);
+    if (!round) continue;
+    const double ms = predicted_ms(*round);
     const double worth = gain_of_round(point) / std::sqrt(ms);
     if (ms > left_ms_ || !(worth > best)) continue;
     best = worth;
-    todo_ = {round};
+    todo_ = {*round};
   }
 }
 
 void Sweep::queue_repeats() {
   result_.repeats.clear();
-  const std::vector<Case>& cases = result_.plan.cases;
   for (const bool on_gpu : {true, false}) {
     const auto first = std::ranges::find_if(
         result_.points, [&](const SweepPoint& point) { return point.of.execution.on_gpu() == on_gpu; });
     if (first == result_.points.end()) continue;
-    const auto of = static_cast<std::size_t>(std::ranges::find(cases, first->of) - cases.begin());
-    if (of < cases.size()) todo_.push_back({of, first->count, Todo::Visit::repeat});
+    if (const auto repeat = revisit(*first, Todo::Visit::repeat)) todo_.push_back(*repeat);
   }
 }
 

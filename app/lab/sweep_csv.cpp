@@ -20,7 +20,7 @@ std::string number_if(bool known, Number value) {
   return known ? fmt::format("{}", value) : "";
 }
 
-// The header and a row come from one list, so they cannot fall out of step.
+// The header and a row come from one list, so they always match.
 std::vector<std::pair<std::string, std::string>> cells_of(const LabelledSweep& sweep, const SweepPoint& point) {
   const SweepResult& result = sweep.result;
   const ExecutionConfig& execution = point.of.execution;
@@ -59,7 +59,8 @@ std::vector<std::pair<std::string, std::string>> cells_of(const LabelledSweep& s
                              {"flops", number_if(point.work.flops > 0, point.work.flops)},
                              {"occupancy", number_if(point.occupancy.has_value(), point.occupancy.value_or(0))},
                              {"gpu_core_mhz", number_if(point.clocks.has_value(), clocks.core_mhz)},
-                             {"throttled_by", text_cell(clocks.throttled_by)}});
+                             {"throttled_by", text_cell(clocks.throttled_by)},
+                             {"busy", point.busy ? "true" : "false"}});
   return cells;
 }
 
@@ -77,6 +78,11 @@ std::string sweeps_to_csv(std::span<const LabelledSweep> sweeps) {
     for (const SweepPoint& point : sweep.result.points) add_line(cells_of(sweep, point), &Cell::second);
   }
   return text;
+}
+
+bool is_csv_of(std::string_view text, std::string_view name) {
+  const std::string header = sweeps_to_csv({});
+  return text == header || text.starts_with(header + text_cell(name) + ",");
 }
 
 }  // namespace motes

@@ -18,11 +18,14 @@ std::string sweep_to_json(const SweepResult& result);
 SweepResult parse_sweep(std::string_view text);
 LabelledSweep load_sweep(const std::filesystem::path& path);
 
-// The sweeps that ship inside the program.
+// The sweeps that are built into the program.
 std::vector<LabelledSweep> shipped_recordings();
 
-// One row a point.
+// One row per point.
 std::string sweeps_to_csv(std::span<const LabelledSweep> sweeps);
+
+// Whether `text` is a table that `sweeps_to_csv` made, starting with the sweep in the file called `name`.
+bool is_csv_of(std::string_view text, std::string_view name);
 
 Json machine_json(const MachineRecord& machine);
 std::string ceilings_to_json(const MachineRecord& machine, const Ceilings& ceilings);

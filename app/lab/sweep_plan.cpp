@@ -37,10 +37,11 @@ Variation parse_variation(std::string_view text, const Parameters& parameters) {
 }
 
 Case vary(Case base, const std::string& key, const std::string& value, Parameters parameters) {
-  const auto whole = [&](int most) {
+  const auto whole = [&](int max_value) {
     const double number = parse_number(value).value_or(0);
-    if (!(number >= 1 && number <= most) || number != std::floor(number)) {
-      throw InputError(fmt::format("{} must be a whole number from 1 to {}, not {}", key, most, quote(value)));
+    if (!(number >= 1 && number <= max_value) || number != std::floor(number)) {
+      throw InputError(
+          fmt::format("{} must be a whole number from 1 to {}, not {}", key, max_value, quote(value)));
     }
     return static_cast<int>(number);
   };
@@ -64,10 +65,10 @@ bool applies(std::string_view key, Backend backend) {
   return key != "block-size" || backend == Backend::gpu;
 }
 
-// Everything, unless another axis multiplies the curves: then only what shows that axis best.
-std::vector<ExecutionConfig> choose_paths(const SweepRequest& request, std::string_view key,
-                                          const ExecutionConfig& base, const Machine& machine,
-                                          bool has_interop) {
+// By default, all that work here. A varied key multiplies the curves, so then only those that it affects most.
+std::vector<ExecutionConfig> choose_executions(const SweepRequest& request, std::string_view key,
+                                               const ExecutionConfig& base, const Machine& machine,
+                                               bool has_interop) {
   std::vector<Backend> backends = request.backends;
   if (backends.empty()) {
     if (key.empty()) backends.push_back(Backend::cpu_scalar);
@@ -82,20 +83,20 @@ std::vector<ExecutionConfig> choose_paths(const SweepRequest& request, std::stri
     if (key.empty()) transfers.push_back(Transfer::pageable);
     if (key.empty() || key == "steps-per-transfer") transfers.push_back(Transfer::round_trip);
   }
-  std::vector<ExecutionConfig> paths;
+  std::vector<ExecutionConfig> executions;
   for (const Backend backend : backends) {
     if (!applies(key, backend)) continue;
     for (const Transfer transfer : transfers) {
-      paths.push_back(without_ignored_settings({.backend = backend,
-                                                .transfer = transfer,
-                                                .threads = base.threads,
-                                                .device = base.device,
-                                                .block_size = base.block_size}));
-      machine.require(paths.back());
+      executions.push_back(without_ignored_settings({.backend = backend,
+                                                     .transfer = transfer,
+                                                     .threads = base.threads,
+                                                     .device = base.device,
+                                                     .block_size = base.block_size}));
+      machine.require(executions.back());
     }
   }
-  if (paths.empty()) throw InputError(fmt::format("{} does not apply to the backends chosen", key));
-  return paths;
+  if (executions.empty()) throw InputError(fmt::format("{} does not apply to the backends chosen", key));
+  return executions;
 }
 
 }  // namespace
@@ -104,7 +105,7 @@ std::vector<std::int64_t> spaced_counts(std::int64_t from, std::int64_t to) {
   std::vector<std::int64_t> counts{from};
   for (std::int64_t decade = 1; decade <= to / 2; decade *= 10) {
     for (const std::int64_t count : {2 * decade, 5 * decade, 10 * decade}) {
-      // One too close to an end would tell nothing new.
+      // A count close to either end would add no information.
       if (count > from + from / 4 && count + count / 4 < to) counts.push_back(count);
     }
   }
@@ -118,8 +119,8 @@ SweepPlan plan_sweep(const SweepRequest& request, const SimulationConfig& base, 
     throw InputError(quote(base.scene->name()) +
                      " has fixed bodies, and a sweep varies the count; try plummer or tidal");
   }
-  const std::int64_t usual_end = base.model().cost_exponent > 1.5 ? 1'000'000 : 100'000'000;
-  const std::int64_t to = request.to.value_or(std::max(usual_end, request.from.value_or(0)));
+  const std::int64_t default_to = base.model().cost_exponent > 1.5 ? 1'000'000 : 100'000'000;
+  const std::int64_t to = request.to.value_or(std::max(default_to, request.from.value_or(0)));
   const std::int64_t from = request.from.value_or(std::min<std::int64_t>(100, to));
   if (from > to)
     throw InputError(fmt::format("--from {} is above --to {}", format_count(from), format_count(to)));
@@ -140,7 +141,7 @@ SweepPlan plan_sweep(const SweepRequest& request, const SimulationConfig& base, 
   for (const ParameterSpec& spec : base.parameters.specs())
     plan.settings.push_back(fmt::format("{}={}", spec.name, base.parameters.text_of(spec.name)));
   for (const ExecutionConfig& execution :
-       choose_paths(request, variation.key, base.execution, machine, has_interop)) {
+       choose_executions(request, variation.key, base.execution, machine, has_interop)) {
     for (const std::string& value : variation.values) {
       const Case next = vary({execution, base.precision, ""}, variation.key, value, base.parameters);
       if (std::ranges::find(plan.cases, next) == plan.cases.end()) plan.cases.push_back(next);

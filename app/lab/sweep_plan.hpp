@@ -21,7 +21,7 @@ struct Case {
 inline constexpr std::array<std::string_view, 4> axis_names{"threads", "block-size", "precision",
                                                             "steps-per-transfer"};
 
-// What a user asks for. What is left empty is chosen for them.
+// What the user asked for. Empty fields get defaults.
 struct SweepRequest {
   std::vector<Backend> backends;
   std::vector<Transfer> transfers;
@@ -31,7 +31,7 @@ struct SweepRequest {
   double seconds = 30;
 };
 
-// All that is needed to measure a sweep again, or to go on with it.
+// Everything that is needed to repeat or resume a sweep.
 struct SweepPlan {
   std::string scene;
   std::string model;
@@ -48,7 +48,7 @@ struct SweepPlan {
   // "gpu interop", or "cpu, threads=4".
   [[nodiscard]] std::string label(const Case& of) const;
 
-  // For a case's measurements, with a count of 0. Throws InputError if this version lacks what the plan names.
+  // A case's configuration, with a count of 0. Throws InputError for an unknown scene, model or parameter.
   [[nodiscard]] SimulationConfig config(const Case& of) const;
 };
 
@@ -56,7 +56,7 @@ struct SweepPlan {
 SweepPlan plan_sweep(const SweepRequest& request, const SimulationConfig& base, const Machine& machine,
                      bool has_interop);
 
-// 1, 2 and 5 times the powers of ten, and both ends.
+// 1, 2 and 5 times each power of ten, and both ends of the range.
 std::vector<std::int64_t> spaced_counts(std::int64_t from, std::int64_t to);
 
 }  // namespace motes

@@ -11,7 +11,7 @@
 namespace motes {
 namespace {
 
-// A value and the way to it, so that an error can say where the damage is. What is missing reads as null.
+// A JSON value and its path, so that an error can say where the damage is. A missing key reads as null.
 class Node {
  public:
   Node(const Json* json, std::string place)
@@ -42,9 +42,10 @@ class Node {
   [[nodiscard]] int whole_or(int otherwise, int low) const {
     return json_ != nullptr ? static_cast<int>(number(low, 1e6)) : otherwise;
   }
+  [[nodiscard]] bool is_true() const { return json_ != nullptr && *json_ == true; }
   [[nodiscard]] std::int64_t count() const { return static_cast<std::int64_t>(number(1, 1e15)); }
 
-  // Without control characters, which could drive a terminal.
+  // Control characters are replaced, because they could act on a terminal.
   [[nodiscard]] std::string text() const {
     if (json_ != nullptr && !json_->is_string()) fail("text");
     std::string plain = json_ != nullptr ? json_->get<std::string>() : "";
@@ -63,7 +64,7 @@ class Node {
 
   [[noreturn]] void fail(std::string_view expected) const {
     throw InputError(
-        fmt::format("it is damaged: {} should be {}", place_.empty() ? "the whole" : place_, expected));
+        fmt::format("it is damaged: {} should be {}", place_.empty() ? "the whole file" : place_, expected));
   }
 
  private:
@@ -105,8 +106,8 @@ Case read_case(const Node& node, int machine_threads) {
   return of;
 }
 
-Timings read_timings(const Node& node, double least_ms) {
-  const double middle = node["median"].number(least_ms, 1e12);
+Timings read_timings(const Node& node, double min_ms) {
+  const double middle = node["median"].number(min_ms, 1e12);
   Timings timings{
       {node["mean"].number_or(middle), middle, node["p05"].number_or(middle), node["p95"].number_or(middle)},
       {},
@@ -131,6 +132,8 @@ SweepPoint read_point(const Node& node, int machine_threads) {
   point.first_step_ms = node["setup_ms"]["first_step"].number_or(0);
   if (const Node occupancy = node["occupancy"]) point.occupancy = occupancy.number(0, 1);
   for (const Node& round : node["round_ms"].items()) point.round_ms.push_back(round.number());
+  point.busy = node["busy"].is_true();
+  if (const Node replaced = node["replaced_ms"]) point.replaced_ms = replaced.number();
   if (const Node clocks = node["gpu_clocks"]) {
     point.clocks = {clocks["core_mhz"].number(), clocks["memory_mhz"].number(), clocks["celsius"].number(),
                     clocks["throttled_by"].text()};
@@ -177,7 +180,14 @@ SweepResult read_sweep(const Node& root) {
   result.date = root["date"].text();
   result.opengl = root["opengl"].text();
   result.context_ms = root["context_ms"].number_or(0);
-  result.complete = !root["complete"] || root["complete"].json() == true;
+  result.complete = !root["complete"] || root["complete"].is_true();
+  for (const Node& warning : root["warnings"].items()) {
+    // Other kinds are computed from the points.
+    if (warning["kind"].text() == "busy") result.busy = {"busy", warning["text"].text()};
+  }
+  result.ceilings_busy = root["ceilings_busy"].is_true();
+  const Node outputs = root["outputs"];
+  result.outputs = {outputs["csv"].text(), outputs["report"].text(), outputs["recording"].is_true()};
   result.plan = read_plan(root, threads);
   if (const Node ceilings = root["ceilings"]) result.ceilings = read_ceilings(ceilings);
   for (const Node& point : root["points"].items()) {

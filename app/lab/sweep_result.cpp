@@ -7,9 +7,9 @@
 namespace motes {
 namespace {
 
-// Evenly spaced in time.
+// Keeps a few samples, evenly spaced in time.
 std::vector<double> thinned(const std::vector<double>& samples) {
-  const std::size_t count = std::min(samples.size(), Sampler::least_samples);
+  const std::size_t count = std::min(samples.size(), Sampler::min_samples);
   std::vector<double> kept(count);
   for (std::size_t k = 0; k < count; ++k) kept[k] = samples[(2 * k + 1) * samples.size() / (2 * count)];
   return kept;
@@ -23,13 +23,17 @@ Timings Timings::of(std::vector<double> samples) {
   return timings;
 }
 
+std::string SweepPoint::caveat() const {
+  return std::string(noisy() ? ", noisy" : "") + (busy ? ", machine busy" : "");
+}
+
 const Timings& SweepPoint::kernel() const {
   const auto found = stages.find(Stage::kernel);
   return found != stages.end() && found->second.summary.median > 0 ? found->second : step;
 }
 
 void SweepPoint::add_round(const SweepPoint& again) {
-  // Every round has as many samples in the pool, so that a long one does not outvote the others.
+  // Every round contributes equally many samples, so that a long one does not outweigh the others.
   const auto pooled = [&](const Timings& so_far, const Timings& more) {
     std::vector<double> samples = round_ms.empty() ? thinned(so_far.samples) : so_far.samples;
     std::ranges::copy(thinned(more.samples), std::back_inserter(samples));
@@ -78,15 +82,30 @@ const SweepPoint* SweepResult::find(const Case& of, std::int64_t count) const {
   return found == points.end() ? nullptr : &*found;
 }
 
-Curve SweepResult::curve(const Case& of, double lean) const {
-  // Three percent stands for what straight lines between the points miss.
-  const auto leaning = [&](const Timings& timings) {
-    return timings.summary.median * std::pow(1.03 + timings.uncertainty, lean);
-  };
+Curve SweepResult::curve(const Case& of) const {
   Curve result{of.execution, {}};
   for (const SweepPoint* point : points_of(of)) {
     result.points.push_back(
-        {static_cast<double>(point->count), leaning(point->kernel()), leaning(point->step)});
+        {static_cast<double>(point->count), point->kernel().summary.median, point->step.summary.median});
+  }
+  return result;
+}
+
+bool SweepResult::too_noisy() const {
+  const auto very_noisy = [](const SweepPoint& point) {
+    return point.step.uncertainty > 2 * noisy_uncertainty;
+  };
+  return 2 * std::ranges::count_if(points, very_noisy) > std::ssize(points);
+}
+
+Curve SweepResult::reliable_curve(const Case& of, Measure measure) const {
+  Curve result{of.execution, {}};
+  if (too_noisy()) return result;
+  for (const SweepPoint* point : points_of(of)) {
+    const Estimate ms = (measure == &CurvePoint::kernel_ms ? point->kernel() : point->step).estimate();
+    if (point->busy || !ms.usable()) continue;
+    result.points.push_back({static_cast<double>(point->count), point->kernel().summary.median,
+                             point->step.summary.median, ms.uncertainty});
   }
   return result;
 }

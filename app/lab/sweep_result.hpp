@@ -4,7 +4,9 @@
 
 #include "app/lab/sweep_plan.hpp"
 #include "app/metrics/curve.hpp"
+#include "app/metrics/estimate.hpp"
 #include "sim/base/statistics.hpp"
+#include "sim/base/warning.hpp"
 #include "sim/ceilings/ceilings.hpp"
 #include "sim/device/monitor.hpp"
 
@@ -17,6 +19,7 @@ struct Timings {
   double uncertainty = 0;  // of the median, relative
 
   static Timings of(std::vector<double> samples);
+  [[nodiscard]] Estimate estimate() const { return {summary.median, uncertainty}; }
 };
 
 // Above this uncertainty a point is flagged.
@@ -25,19 +28,24 @@ inline constexpr double noisy_uncertainty = 0.05;
 struct SweepPoint {
   Case of;
   std::int64_t count = 0;
-  Timings step;  // wall time, with the records packed and delivered but not drawn
+  Timings step;  // wall time, including vertex packing and transfer but not drawing
   std::map<Stage, Timings> stages;
   Work work;               // of a step's kernels
-  double state_bytes = 0;  // what those kernels go through, on their own processor
+  double state_bytes = 0;  // the working set of those kernels
   double allocation_ms = 0;
   double first_step_ms = 0;
   std::optional<double> occupancy;
   std::optional<GpuClocks> clocks;
-  std::vector<double> round_ms;  // each round's median, if there were several
+  std::vector<double> round_ms;       // each round's median, if there were several
+  bool busy = false;                  // other work was running while it was measured
+  std::optional<double> replaced_ms;  // the median of an earlier measurement that was discarded
 
   [[nodiscard]] bool noisy() const { return step.uncertainty > noisy_uncertainty; }
 
-  // The whole step, in a file that has no kernel time.
+  // ", noisy", ", machine busy" or nothing.
+  [[nodiscard]] std::string caveat() const;
+
+  // Falls back on the whole step, for a file that has no kernel times.
   [[nodiscard]] const Timings& kernel() const;
 
   // Pools another measurement of the same point. The uncertainty then covers the scatter between them too.
@@ -50,7 +58,7 @@ struct SkippedPoint {
   std::string reason;
 };
 
-// A machine as a file remembers it.
+// The description of a machine that is stored in files.
 struct MachineRecord {
   std::string cpu;
   int threads = 0;
@@ -63,12 +71,21 @@ struct MachineRecord {
   bool operator==(const MachineRecord&) const = default;
 };
 
+// The files that were asked for besides the JSON, relative to its folder, so that --resume can write them.
+struct SweepOutputNames {
+  std::string csv;
+  std::string report;
+  bool recording = false;  // they include the built-in recording
+
+  bool operator==(const SweepOutputNames&) const = default;
+};
+
 struct SweepResult {
   MachineRecord machine;
   std::string version;
   std::string compiler;
   std::string date;
-  std::string opengl;  // the renderer that the records went to; empty if they stopped in main memory
+  std::string opengl;  // the renderer that received the vertices; empty if they stayed in host memory
   double context_ms = 0;
 
   SweepPlan plan;
@@ -77,16 +94,25 @@ struct SweepResult {
   std::vector<SkippedPoint> skipped;
   std::vector<SweepPoint> repeats;  // the first point on each processor, measured again at the end
   bool complete = false;
+  std::optional<Warning> busy;  // the first evidence of other work during the sweep
+  bool ceilings_busy = false;   // the ceilings were measured during such work
+  SweepOutputNames outputs;
 
   // The cases that have points, in order of appearance.
   [[nodiscard]] std::vector<Case> measured_cases() const;
 
-  // By rising count.
+  // Sorted by count.
   [[nodiscard]] std::vector<const SweepPoint*> points_of(const Case& of) const;
   [[nodiscard]] const SweepPoint* find(const Case& of, std::int64_t count) const;
 
-  // Medians, moved by `lean` times their uncertainty.
-  [[nodiscard]] Curve curve(const Case& of, double lean = 0) const;
+  // The medians of all of a case's points.
+  [[nodiscard]] Curve curve(const Case& of) const;
+
+  // Most points are very noisy. The few others are then quiet only by luck, and none can be trusted.
+  [[nodiscard]] bool too_noisy() const;
+
+  // Only the points whose `measure` can support a finding, with its uncertainty.
+  [[nodiscard]] Curve reliable_curve(const Case& of, Measure measure) const;
 };
 
 // A sweep and where it came from, for showing beside others.
@@ -97,7 +123,7 @@ struct LabelledSweep {
   Origin origin = Origin::this_run;
   std::string file;
 
-  // Says so wherever it was not measured here and now.
+  // Starts with "Recorded on" unless it was measured in this run.
   [[nodiscard]] std::string title() const;
 };
 

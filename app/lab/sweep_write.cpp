@@ -73,6 +73,8 @@ Json json_of(const SweepPoint& point, const std::string& model) {
        {"gpu_clocks", nullptr}});
   for (const auto& [stage, timings] : point.stages) json["stages_ms"][name_of(stage)] = json_of(timings);
   if (!point.round_ms.empty()) json["round_ms"] = point.round_ms;
+  if (point.busy) json["busy"] = true;
+  if (point.replaced_ms) json["replaced_ms"] = *point.replaced_ms;
   if (const auto& clocks = point.clocks) {
     json["gpu_clocks"] = {{"core_mhz", clocks->core_mhz},
                           {"memory_mhz", clocks->memory_mhz},
@@ -82,7 +84,7 @@ Json json_of(const SweepPoint& point, const std::string& model) {
   return json;
 }
 
-// A line for each key, and for each object of a list: readable, and a tenth of the lines of full indenting.
+// One line per key, and per object in a list. That is readable, in a tenth of the lines of full indentation.
 std::string dump_by_lines(const Json& object) {
   const auto compact = [](const Json& json) { return std::string(trim(dump(json, -1))); };
   std::string text;
@@ -110,22 +112,29 @@ Json machine_json(const MachineRecord& machine) {
 
 std::string sweep_to_json(const SweepResult& result) {
   const SweepPlan& plan = result.plan;
-  Json json{{"format", sweep_format},
-            {"complete", result.complete},
-            {"date", result.date},
-            {"machine", machine_json(result.machine)},
-            {"build", {{"version", result.version}, {"compiler", result.compiler}}},
-            {"scene", plan.scene},
-            {"model", plan.model},
-            {"parameters", Json::object()},
-            {"seed", plan.seed},
-            {"drawing_included", false},
-            {"opengl", or_null(result.opengl)},
-            {"context_ms", result.context_ms},
-            {"vary", or_null(plan.varied_key)},
-            {"seconds", plan.seconds},
-            {"counts", plan.counts},
-            {"ceilings", result.ceilings ? json_of(*result.ceilings) : Json()}};
+  Json json{{"format", sweep_format}};
+  if (const auto warnings = sweep_warnings(result); !warnings.empty())
+    json["warnings"] = warnings_json(warnings);
+  json.update({{"complete", result.complete},
+               {"date", result.date},
+               {"machine", machine_json(result.machine)},
+               {"build", {{"version", result.version}, {"compiler", result.compiler}}},
+               {"scene", plan.scene},
+               {"model", plan.model},
+               {"parameters", Json::object()},
+               {"seed", plan.seed},
+               {"drawing_included", false},
+               {"opengl", or_null(result.opengl)},
+               {"context_ms", result.context_ms},
+               {"vary", or_null(plan.varied_key)},
+               {"seconds", plan.seconds},
+               {"counts", plan.counts},
+               {"ceilings", result.ceilings ? json_of(*result.ceilings) : Json()}});
+  if (result.ceilings_busy) json["ceilings_busy"] = true;
+  if (const SweepOutputNames& names = result.outputs; names != SweepOutputNames()) {
+    json["outputs"] = {
+        {"csv", or_null(names.csv)}, {"report", or_null(names.report)}, {"recording", names.recording}};
+  }
   if (!plan.scene_text.empty()) json["scene_toml"] = plan.scene_text;
   for (const std::string& setting : plan.settings) {
     const std::string value = setting.substr(setting.find('=') + 1);

@@ -42,7 +42,7 @@ void add_cpu_evidence(const Load& load, Evidence& evidence) {
   }
   if (cpu.throttled_ms > 0.2 * std::max(load.wall_ms, own_ms))
     evidence.emplace_back("the container was throttled by its CPU quota");
-  if (load.always_computing && cpu.own_ms && !cpu.waiting_ms && own_ms + cpu.helper_ms < 0.7 * load.wall_ms)
+  if (load.always_computing && cpu.own_ms && own_ms + cpu.helper_ms < 0.7 * load.wall_ms)
     evidence.push_back(
         fmt::format("Motes's CPU time was only {:.0f}% of the wall time", 100 * own_ms / load.wall_ms));
 }

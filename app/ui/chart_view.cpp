@@ -3,14 +3,14 @@
 #include <implot.h>
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 
 #include "app/ui/widgets.hpp"
 
 namespace motes::ui {
 namespace {
 
-void set_up(ImAxis id, const LogAxis& axis, bool titled, float labels_that_fit) {
+void set_up_axis(ImAxis id, const LogAxis& axis, bool titled, float labels_that_fit) {
   const std::vector<double> ticks = axis.decades();
   const auto stride =
       1 + static_cast<std::size_t>(static_cast<float>(ticks.size() - 1) / std::max(labels_that_fit, 1.0F));
@@ -44,15 +44,13 @@ void decorate(const ChartPoint& point, ImU32 colour) {
 
 void plot(const ChartLine& line, std::size_t index) {
   if (line.points.empty()) return;
-  constexpr std::array shapes{ImPlotMarker_Circle, ImPlotMarker_Square, ImPlotMarker_Diamond, ImPlotMarker_Up,
-                              ImPlotMarker_Down};
   const ImU32 colour = rgb(line.colour, static_cast<std::uint32_t>(255 * line.opacity));
   const ImVec4 shade = ImGui::ColorConvertU32ToFloat4(colour);
   ImPlot::SetNextLineStyle(shade, em(line.weight / 16));
   if (line.marker != Marker::none) {
-    ImPlot::SetNextMarkerStyle(
-        shapes.at(static_cast<std::size_t>(line.source) % shapes.size()), em(line.weight == 0 ? 0.36F : 0.17F),
-        line.marker == Marker::filled ? shade : ImGui::ColorConvertU32ToFloat4(ink), em(0.08F), shade);
+    ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, em(line.weight == 0 ? 0.36F : 0.17F),
+                               line.marker == Marker::filled ? shade : ImGui::ColorConvertU32ToFloat4(ink),
+                               em(0.08F), shade);
   }
   // Lines with one label share a legend entry; what follows "##" is not shown.
   const std::string label = line.label.empty() ? "##" + std::to_string(index) : line.label;
@@ -72,8 +70,8 @@ void show_chart(const char* id, const Chart& chart, float height, bool roomy, fl
           id, {width, height},
           ImPlotFlags_NoTitle | ImPlotFlags_NoMenus | ImPlotFlags_NoMouseText | ImPlotFlags_NoBoxSelect))
     return;
-  set_up(ImAxis_X1, chart.x, roomy, width / em(2.8F * type_size));
-  set_up(ImAxis_Y1, chart.y, roomy, height / em(1.4F * type_size));
+  set_up_axis(ImAxis_X1, chart.x, roomy, width / em(2.8F * type_size));
+  set_up_axis(ImAxis_Y1, chart.y, roomy, height / em(1.4F * type_size));
   ImPlot::SetupLegend(ImPlotLocation_NorthWest, ImPlotLegendFlags_NoMenus | ImPlotLegendFlags_NoButtons);
   for (std::size_t index = 0; index < chart.lines.size(); ++index) plot(chart.lines[index], index);
   for (const ChartNote& note : chart.notes) {
@@ -82,6 +80,30 @@ void show_chart(const char* id, const Chart& chart, float height, bool roomy, fl
                        note.text.c_str());
   }
   ImPlot::EndPlot();
+}
+
+void show_machine_charts(std::span<const MachineChart> charts, float height, bool roomy) {
+  const auto count = static_cast<float>(charts.size());
+  const float width = ImGui::GetContentRegionAvail().x;
+  // Cells about twice as wide as they are tall.
+  const float columns =
+      std::clamp(std::round(std::sqrt(count * width / (2 * height))), 1.0F, std::max(count, 1.0F));
+  const float rows = std::ceil(count / columns);
+  const ImVec2 gap = ImGui::GetStyle().ItemSpacing;
+  const ImVec2 cell{(width + gap.x) / columns - gap.x, (height + gap.y) / rows - gap.y};
+  for (std::size_t i = 0; i < charts.size(); ++i) {
+    if (i % static_cast<std::size_t>(columns) != 0) ImGui::SameLine();
+    if (ImGui::BeginChild(("machine " + std::to_string(i)).c_str(), cell, 0, ImGuiWindowFlags_NoScrollbar)) {
+      {
+        const Font font(roomy ? 0.9F : 0.8F, false);
+        text(shortened(charts[i].title, cell.x), charts[i].recorded ? caution : muted);
+      }
+      tooltip(charts[i].title);
+      show_chart("##chart", charts[i].chart, std::max(ImGui::GetContentRegionAvail().y, em(3)),
+                 roomy && cell.y > em(16));
+    }
+    ImGui::EndChild();
+  }
 }
 
 }  // namespace motes::ui

@@ -10,7 +10,7 @@
 namespace motes::ui {
 namespace {
 
-// As large as fits the room that is left.
+// The largest font size, up to `largest`, at which the text fits the remaining space.
 float fitting_size(std::string_view all, float largest) {
   const Font font = Font::for_code(1);
   const ImVec2 needed = ImGui::CalcTextSize(std::string(all).c_str());
@@ -20,10 +20,10 @@ float fitting_size(std::string_view all, float largest) {
 }
 
 double highest(const std::vector<ShownSeries>& all) {
-  double most = 1e-300;
+  double largest = 1e-300;
   for (const ShownSeries& series : all)
-    most = std::max(most, std::ranges::max(series.points, {}, &Reading::y).y);
-  return most;
+    largest = std::max(largest, std::ranges::max(series.points, {}, &Reading::y).y);
+  return largest;
 }
 
 void bars(const Figure& figure, const std::vector<ShownSeries>& all) {
@@ -104,28 +104,54 @@ void question_slide(const Lecture& lecture) {
        lecture.measuring() ? caution : muted);
 }
 
+void warnings(const LessonResult& result) {
+  const Font font(1.15F, true);
+  for (const std::string& warning : warnings_of(result.here)) paragraph(warning, caution);
+}
+
+void figure_panel(const Figure& figure, const FigurePanel& panel, bool with_heading) {
+  if (with_heading) {
+    const Font font(1.05F, true);
+    paragraph(panel.heading, panel.recorded ? caution : accent);
+  }
+  if (figure.kind == Figure::Kind::lines) {
+    show_chart("##lesson", chart_of(figure, panel.series), ImGui::GetContentRegionAvail().y, true,
+               with_heading ? 1 : 1.3F);
+  } else {
+    figure.kind == Figure::Kind::bars ? bars(figure, panel.series) : timeline(panel.series);
+  }
+}
+
+// One above the other, each in a frame and with its own scale.
+void figure_panels(const Figure& figure, const std::vector<FigurePanel>& panels, bool with_headings) {
+  const auto weight = [&](const FigurePanel& panel) {
+    return figure.kind == Figure::Kind::bars ? 1.2F + static_cast<float>(panel.series.size()) : 1.0F;
+  };
+  float weight_left = 0;
+  for (const FigurePanel& panel : panels) weight_left += weight(panel);
+  for (const FigurePanel& panel : panels) {
+    const float height = ImGui::GetContentRegionAvail().y * weight(panel) / weight_left;
+    weight_left -= weight(panel);
+    if (ImGui::BeginChild(panel.heading.c_str(), {0, height},
+                          with_headings ? ImGuiChildFlags_FrameStyle : ImGuiChildFlags_None,
+                          ImGuiWindowFlags_NoScrollbar))
+      figure_panel(figure, panel, with_headings);
+    ImGui::EndChild();
+  }
+}
+
 void figure_slide(const Lesson& lesson, const LessonResult& result, int index) {
   const Figure& figure = lesson.figures.at(static_cast<std::size_t>(index));
-  const std::vector<ShownSeries> all = series_of(result, index);
+  const std::vector<FigurePanel> panels = panels_of(result, index);
+  warnings(result);
   {
     const Font font(2, true);
     paragraph(figure.title);
   }
-  if (std::ranges::any_of(all, &ShownSeries::recorded)) {
-    const Font font(1.15F, false);
-    paragraph(
-        "What is marked (recorded) is from " + result.recorded.value().machine + ", and not from this machine.",
-        caution);
-  }
   const bool has_code = std::ranges::count(excerpts_of(lesson), index, &Excerpt::figure) > 0;
   if (ImGui::BeginChild("figure", {has_code ? 0.53F * ImGui::GetContentRegionAvail().x : 0, 0})) {
-    if (all.empty()) {
-      text("This could not be measured here.", muted);
-    } else if (figure.kind == Figure::Kind::lines) {
-      show_chart("##lesson", chart_of(figure, all), ImGui::GetContentRegionAvail().y, true, 1.3F);
-    } else {
-      figure.kind == Figure::Kind::bars ? bars(figure, all) : timeline(all);
-    }
+    if (panels.empty()) text("This could not be measured here.", muted);
+    figure_panels(figure, panels, result.recorded.has_value());
   }
   ImGui::EndChild();
   if (!has_code) return;
@@ -136,6 +162,8 @@ void figure_slide(const Lesson& lesson, const LessonResult& result, int index) {
 
 void explanation_slide(const Lesson& lesson, const LessonResult& result) {
   const std::vector<Explanation> parts = explanations_of(lesson, result);
+  warnings(result);
+  // Choose the font size at which the text about fills the slide.
   float letters = 0;
   for (const Explanation& part : parts) {
     letters += 150 + 60 * static_cast<float>(part.printed.size());

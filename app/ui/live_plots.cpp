@@ -13,6 +13,9 @@
 namespace motes::ui {
 namespace {
 
+// The Results page has room for more machines.
+constexpr std::size_t max_live_charts = 4;
+
 // The two curves that the speed-up compares.
 struct Contest {
   const Curve* baseline = nullptr;
@@ -65,7 +68,7 @@ void build_scaling_plot(const SimulationRunner& runner, Experiments& experiments
   chart.x.include(100);
   chart.x.include(count);
   for (const Curve& curve : curves) {
-    // Those of another thread count or block size would look the same as these.
+    // Leave out curves with another thread count or block size, which would have the same colour and label.
     ExecutionConfig present = config.execution;
     present.backend = curve.execution.backend;
     present.transfer = curve.execution.transfer;
@@ -73,23 +76,31 @@ void build_scaling_plot(const SimulationRunner& runner, Experiments& experiments
   }
   if (const auto& own = experiments.own();
       own && experiments.own_matches(config) && own->result.plan.varied_key.empty()) {
-    add_sweep(chart, own->result, 0, "", false);
+    add_sweep(chart, own->result, false);
   }
-  // There is room here for the lines of other machines, but only for one entry each in the legend.
-  int source = 0;
+  std::vector<MachineChart> charts{{"This machine", false, std::move(chart)}};
   for (const LabelledSweep* other : experiments.others(config.scene->name())) {
-    const std::size_t first = chart.lines.size();
+    if (charts.size() == max_live_charts) break;
     const MachineRecord& theirs = other->result.machine;
-    const std::string origin = "recorded on " + (theirs.gpu.empty() ? theirs.cpu : theirs.gpu);
-    add_sweep(chart, other->result, ++source, ", " + origin, false);
-    for (std::size_t i = first; i < chart.lines.size(); ++i)
-      chart.lines[i].label = i == first ? "faint: " + origin : "";
+    charts.push_back(
+        {"Recorded on " + (theirs.gpu.empty() ? theirs.cpu : theirs.gpu), true, empty_scaling_chart()});
+    add_sweep(charts.back().chart, other->result, false);
+    add_sixty_fps(charts.back().chart);
   }
+  Chart& own_chart = charts.front().chart;
   if (contest.baseline != nullptr && contest.challenger != nullptr)
-    add_crossover(chart, *contest.baseline, *contest.challenger);
-  add_sixty_fps(chart);
-  chart.add_upright(count, chart.y.to(), "");
-  show_chart("##scaling", chart, height, false);
+    add_crossover(own_chart, *contest.baseline, *contest.challenger);
+  add_sixty_fps(own_chart);
+  own_chart.add_upright(count, own_chart.y.to(), "");
+  if (charts.size() == 1) {
+    show_chart("##scaling", own_chart, height, false);
+  } else {
+    // A legend would cover charts this small. The colours are the same in all, and the points have tooltips.
+    for (MachineChart& other : std::span(charts).subspan(1)) {
+      for (ChartLine& line : other.chart.lines) line.label.clear();
+    }
+    show_machine_charts(charts, height, false);
+  }
   steady_paragraph(speed_up(contest, count, machine), 2, accent);
 }
 

@@ -148,20 +148,18 @@ void SweepPanel::plot() {
     const Font font(1.15F, true);
     text(scene() + ": time of a step against particles");
   }
-  for (std::size_t i = 0; i < sweeps.size(); ++i) {
-    const Font font(0.9F, false);
-    paragraph((sweeps.size() > 1 ? letter_of(i) + ": " : "") + sweeps[i]->title(),
-              sweeps[i]->origin == LabelledSweep::Origin::this_run ? muted : caution);
+  std::vector<MachineChart> charts;
+  for (Chart& chart : scaling_charts(sweeps)) {
+    const LabelledSweep& sweep = *sweeps[charts.size()];
+    charts.push_back({sweep.title(), sweep.origin != LabelledSweep::Origin::this_run, std::move(chart)});
   }
-  show_chart("##sweep", scaling_chart(sweeps), std::max(ImGui::GetContentRegionAvail().y - em(4.6F), em(5)),
-             true);
+  if (charts.empty()) charts.push_back({"Nothing has been measured yet", false, empty_scaling_chart()});
+  show_machine_charts(charts, std::max(ImGui::GetContentRegionAvail().y - em(4.6F), em(5)), true);
   if (const Sweep* const sweep = experiments_->sweep()) {
     ImGui::ProgressBar(static_cast<float>(sweep->progress()), {share_of_row(1), 0}, sweep->activity().c_str());
   }
   const Font font(0.82F, false);
-  paragraph(std::string("With transfers, without drawing. Crosses mark noisy points.") +
-                (sweeps.size() == 1 ? " Thin lines are kernels alone." : ""),
-            muted);
+  paragraph("With transfers, without drawing. Crosses mark noisy points. Thin lines are kernels alone.", muted);
   if (!experiments_->saved_as().empty()) paragraph("Saved as " + experiments_->saved_as(), muted);
 }
 
@@ -178,7 +176,7 @@ void SweepPanel::findings() {
       paragraph(last, accent);
     }
     const Font font(0.92F, false);
-    paragraph(finding.text);
+    paragraph(finding.text, is_warning(finding) ? caution : bright);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "app/lab/charts.hpp"
 #include "app/lab/fits.hpp"
 #include "app/lab/measurement.hpp"
 #include "app/lab/roofline.hpp"
@@ -18,7 +19,7 @@ using Law = std::function<double(double count)>;
 const Case cpu{{.backend = Backend::cpu, .threads = 8}, Precision::f32, ""};
 const Case gpu{{.backend = Backend::gpu, .transfer = Transfer::pinned}, Precision::f32, ""};
 
-// Thirty samples a point, scattered by `noise` around known times.
+// Thirty samples per point, scattered by `noise` around known times.
 void add_curve(SweepResult& result, const Case& of, const Law& kernel, const Law& transfers, double noise = 0,
                std::uint64_t seed = 1) {
   for (const std::int64_t count : spaced_counts(100, 100'000'000)) {
@@ -89,7 +90,7 @@ TEST(Findings, SayWhenThereIsNoCrossover) {
   EXPECT_TRUE(contains(finding(result, "speed-up", "gpu pinned").text, "3.01 times slower"));
 }
 
-TEST(Findings, FitTheExponentClearOfTheFloor) {
+TEST(Findings, FitTheExponentAboveTheFloor) {
   for (const double exponent : {1.0, 1.5, 2.0}) {
     SweepResult result;
     add_curve(result, gpu, [&](double n) { return 0.008 + std::pow(n / 1e6, exponent); }, nothing, 0.03);
@@ -105,7 +106,7 @@ TEST(Findings, ClaimNoExponentForAFlatCurveAndNoFloorForAStraightOne) {
   EXPECT_FALSE(find_floor(known_pair().curve(cpu), &CurvePoint::kernel_ms));
 }
 
-TEST(Findings, LocateTheFallOutOfTheCache) {
+TEST(Findings, LocateTheCacheCliff) {
   SweepResult result;
   add_curve(result, cpu, [](double n) { return 0.02 + n * (n > 700'000 ? 3e-6 : 1e-6); }, nothing, 0.03);
   const Finding cliff = finding(result, "cache", "cpu");
@@ -117,11 +118,11 @@ TEST(Findings, SeeNoCliffInOneSlowPoint) {
   for (const double slow : {1e6, 1e8}) {
     SweepResult result;
     add_curve(result, cpu, [&](double n) { return n * (n == slow ? 3e-6 : 1e-6); }, nothing, 0.03);
-    EXPECT_TRUE(contains(finding(result, "cache", "cpu").text, "no fall"));
+    EXPECT_TRUE(contains(finding(result, "cache", "cpu").text, "no cache cliff"));
   }
 }
 
-TEST(Findings, GiveTheLargestCountAtSixtyASecond) {
+TEST(Findings, GiveTheLargestCountAtSixtyStepsPerSecond) {
   EXPECT_NEAR(finding(known_pair(), "60-fps", "cpu").value.value_or(0), 1e9 / 60, 1);
   SweepResult quick;
   add_curve(quick, gpu, [](double n) { return 1e-8 * n; }, nothing);
@@ -146,6 +147,104 @@ TEST(Findings, ReportDriftOnlyWhenThereIsSome) {
   EXPECT_TRUE(contains(finding(result, "drift", "cpu").text, "no drift"));
   result.repeats.front().step.summary.median *= 1.5;
   EXPECT_TRUE(contains(finding(result, "drift", "cpu").text, "+50%: the machine drifted"));
+}
+
+std::string text_of_kind(const SweepResult& result, std::string_view kind) {
+  std::string text;
+  for (const Finding& one : find_all(result)) text += one.kind == kind ? one.text + "\n" : "";
+  return text;
+}
+
+SweepResult threads_sweep(const std::function<double(int threads)>& cost, double uncertainty) {
+  SweepResult result;
+  result.plan.varied_key = "threads";
+  for (const int threads : {1, 2, 4}) {
+    add_curve(
+        result, {{.backend = Backend::cpu, .threads = threads}, Precision::f32, std::to_string(threads)},
+        [&](double n) { return 1e-6 * n * cost(threads); }, nothing);
+  }
+  for (SweepPoint& point : result.points) point.stages[Stage::kernel].uncertainty = uncertainty;
+  return result;
+}
+
+TEST(Findings, OfNoiseSaySoFirstAndClaimNothing) {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    SweepResult result = known_pair(0.8, seed);
+    result.repeats = {result.points.front()};
+    const std::vector<Finding> all = find_all(result);
+    EXPECT_TRUE(all.front().text.starts_with("The data are too noisy to support any finding"));
+    for (const Finding& one : all) EXPECT_TRUE(contains("noise withheld caution method", one.kind)) << one.text;
+    EXPECT_TRUE(contains(text_of_kind(result, "withheld"), "speed-up of gpu pinned: the data are too noisy"));
+  }
+}
+
+TEST(Findings, SayFirstThatTheMachineWasBusyAndUseNoAffectedPoint) {
+  SweepResult result = known_pair();
+  result.busy = {"busy", "the machine was busy"};
+  for (SweepPoint& point : result.points) point.busy = point.count > 10'000'000;
+  EXPECT_EQ(find_all(result).front().text, "The machine was busy.");
+  EXPECT_TRUE(contains(finding(result, "speed-up", "gpu pinned").text, "At 10M particles"));
+  for (SweepPoint& point : result.points) point.busy = true;
+  EXPECT_EQ(
+      text_of_kind(result, "speed-up") + text_of_kind(result, "exponent") + text_of_kind(result, "60-fps"), "");
+  EXPECT_TRUE(contains(text_of_kind(result, "withheld"), "the machine was busy"));
+}
+
+TEST(Findings, SeeNoWinnerBetweenEqualCurves) {
+  int claims = 0;
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    SweepResult result;
+    for (const Case& of : {cpu, gpu})
+      add_curve(result, of, [](double n) { return 1e-6 * n; }, nothing, 0.08, seed);
+    claims += text_of_kind(result, "crossover").empty() ? 0 : 1;
+    claims += contains(text_of_kind(result, "speed-up"), "pinned is not measurably") ? 0 : 1;
+  }
+  EXPECT_LE(claims, 4);  // 5% of the 80 tests
+}
+
+TEST(Findings, WithholdFitsThatThePointsDoNotSupport) {
+  SweepResult jagged;
+  add_curve(jagged, cpu, [](double n) { return n * (n == 2e7 ? 4e-6 : 1e-6); }, nothing);
+  EXPECT_EQ(text_of_kind(jagged, "exponent"), "");
+  EXPECT_TRUE(contains(text_of_kind(jagged, "withheld"), "one power law"));
+
+  const SweepResult uncertain = threads_sweep([](int threads) { return 0.8 + 0.2 / threads; }, 0.2);
+  EXPECT_TRUE(contains(text_of_kind(uncertain, "withheld"), "serial fraction is too uncertain"));
+  EXPECT_TRUE(contains(text_of_kind(uncertain, "varied"), "within the noise"));
+  const SweepResult lawless = threads_sweep([](int threads) { return threads == 2 ? 2 : 1.0 / threads; }, 0);
+  EXPECT_TRUE(contains(text_of_kind(lawless, "withheld"), "the times do not follow it"));
+  EXPECT_EQ(text_of_kind(uncertain, "amdahl") + text_of_kind(lawless, "amdahl"), "");
+}
+
+TEST(Findings, DoNotMistakeNoiseForTheAbsenceOfDrift) {
+  SweepResult result = known_pair();
+  result.repeats = {result.points.front()};
+  result.repeats.front().step.summary.median *= 1.33;
+  result.repeats.front().step.uncertainty = 0.24;
+  EXPECT_EQ(text_of_kind(result, "drift"), "");
+  EXPECT_TRUE(contains(text_of_kind(result, "withheld"), "drift"));
+}
+
+TEST(Outliers, AreThePointsFarOffTheirNeighboursCurve) {
+  for (const double slow : {0.0, 100.0, 5e4, 1e8}) {
+    SweepResult result;
+    add_curve(result, cpu, [&](double n) { return (0.01 + 1e-6 * n) * (n == slow ? 1.9 : 1); }, nothing, 0.03);
+    for (const SweepPoint& point : result.points)
+      EXPECT_EQ(outlier_factor(result, point).has_value(), static_cast<double>(point.count) == slow)
+          << point.count;
+  }
+}
+
+TEST(Charts, GiveEachMachineItsOwnWithEqualRanges) {
+  LabelledSweep first{known_pair(), LabelledSweep::Origin::this_run, ""};
+  LabelledSweep second{{}, LabelledSweep::Origin::file, "b.json"};
+  add_curve(second.result, cpu, [](double n) { return 1e-3 * n; }, nothing);
+  const std::vector<Chart> charts = scaling_charts(std::array<const LabelledSweep*, 2>{&first, &second});
+  ASSERT_EQ(charts.size(), 2U);
+  EXPECT_EQ(std::ranges::count(charts[0].lines, "cpu", &ChartLine::label), 1);
+  EXPECT_EQ(std::ranges::count(charts[1].lines, "gpu pinned", &ChartLine::label), 0);
+  EXPECT_EQ(charts[0].y.high, charts[1].y.high);
+  EXPECT_EQ(charts[0].y.low, charts[1].y.low);
 }
 
 TEST(Roofline, PlacesKernelsUnderTheRightLimit) {
@@ -181,7 +280,7 @@ TEST(Sampler, SpendsItsBudgetOnNoiseAndThePointIsFlagged) {
   Sampler sampler(200);
   Random random(5, 0, 0);
   EXPECT_NEAR(feed(sampler, [&](double) { return 0.1 * std::exp(random.bell<double>()); }), 200, 5);
-  EXPECT_LE(sampler.samples().size(), Sampler::most_samples + 1);
+  EXPECT_LE(sampler.samples().size(), Sampler::max_samples + 1);
   SweepPoint point;
   point.step = Timings::of(sampler.samples());
   EXPECT_TRUE(point.noisy());
@@ -192,7 +291,7 @@ TEST(Sampler, TakesFiveSlowStepsAfterOneToWarmUp) {
   EXPECT_EQ(feed(sampler, [](double) { return 500; }), 3000);
 }
 
-TEST(Rounds, WeighAlikeAndTheirScatterCountsAsUncertainty) {
+TEST(Rounds, HaveEqualWeightAndTheirScatterCountsAsUncertainty) {
   const auto steady = [](double ms, std::size_t samples) {
     SweepPoint point;
     point.step = point.stages[Stage::download] = Timings::of(std::vector(samples, ms));
@@ -215,7 +314,7 @@ TEST(Measurements, FinishInSlicesShorterThanPlanningTheirParticles) {
   int slices = 1;
   while (!measurement.advance(1e-6) && slices < 1000) ++slices;
   ASSERT_LT(slices, 1000);
-  EXPECT_GE(measurement.point().step.samples.size(), Sampler::least_samples);
+  EXPECT_GE(measurement.point().step.samples.size(), Sampler::min_samples);
 }
 
 TEST(SweepPlans, PredictSlowPointsWithoutScalingTheFloor) {

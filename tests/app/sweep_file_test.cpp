@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/lab/findings.hpp"
 #include "app/lab/json.hpp"
 #include "app/lab/report.hpp"
 #include "embedded/fixtures.hpp"
@@ -21,7 +22,7 @@ std::string refusal(const std::string& text) {
   return error_of<InputError>([&] { parse_sweep(text); });
 }
 
-// Findings are worked out afresh from the points, so their wording is free to change.
+// Findings are recomputed from the points, so their wording is free to change.
 Json stored_part(const std::string& text) {
   Json json = Json::parse(text);
   json.erase("findings");
@@ -110,6 +111,35 @@ TEST(Reports, CompareNothingAcrossMachines) {
   EXPECT_TRUE(contains(page, "from gpu.json"));
   for (const char* claim : {"crossover", " beats ", "times faster", "times slower"})
     EXPECT_EQ(page.find(claim), std::string::npos) << claim;
+}
+
+TEST(SweepFiles, KeepTheLoadAndTheOutputNames) {
+  SweepResult result = parse_sweep(format_1());
+  result.busy = {"busy", "the machine was busy"};
+  result.ceilings_busy = result.points.front().busy = true;
+  result.points.front().replaced_ms = 7;
+  result.outputs = {"a.csv", "b/a.html", true};
+  const SweepResult read = parse_sweep(sweep_to_json(result));
+  EXPECT_EQ(read.busy, result.busy);
+  EXPECT_EQ(read.outputs, result.outputs);
+  EXPECT_TRUE(read.ceilings_busy && read.points.front().busy && !read.points.back().busy);
+  EXPECT_EQ(read.points.front().replaced_ms, 7);
+
+  const std::string page =
+      sweeps_to_html(std::array{LabelledSweep{read, LabelledSweep::Origin::file, "a.json"}});
+  EXPECT_LT(page.find("The machine was busy."), page.find("<h2"));
+}
+
+TEST(Recordings, KeepTheFindingsThatTheySupport) {
+  for (const LabelledSweep& recording : shipped_recordings()) {
+    const std::vector<Finding> all = find_all(recording.result);
+    const auto count = [&](std::string_view kind) { return std::ranges::count(all, kind, &Finding::kind); };
+    EXPECT_EQ(count("noise"), 0) << recording.file;
+    EXPECT_EQ(count("speed-up"), 5) << recording.file;
+    EXPECT_EQ(count("crossover"), 4) << recording.file;
+    EXPECT_EQ(count("60-fps"), 6) << recording.file;
+    EXPECT_EQ(count("exponent"), 3) << recording.file;
+  }
 }
 
 TEST(Recordings, AreFinishedSweepsThatSayWhereTheyWereMade) {

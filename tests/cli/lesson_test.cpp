@@ -21,8 +21,9 @@ TEST(Lessons, AllHaveARecordingThatTheyExplainAndCodeToShow) {
     const Readings recorded = recorded_readings(lesson.name).value();
     EXPECT_TRUE(contains(recorded.machine, "H100"));
     EXPECT_GE(lesson.explain(recorded).size(), 2U) << lesson.name;
+    EXPECT_FALSE(contains(all_said(lesson, recorded), "No conclusion")) << lesson.name;
     for (int figure = 0; figure < std::ssize(lesson.figures); ++figure)
-      EXPECT_FALSE(series_of({recorded, {}}, figure).empty()) << lesson.name;
+      EXPECT_FALSE(panels_of({recorded, {}}, figure).empty()) << lesson.name;
     ASSERT_FALSE(excerpts_of(lesson).empty()) << lesson.name;
     for (const Excerpt& excerpt : excerpts_of(lesson)) {
       EXPECT_LT(excerpt.figure, std::ssize(lesson.figures));
@@ -40,13 +41,44 @@ TEST(Lessons, ExplainUnusualNumbersAsTheyAre) {
   EXPECT_TRUE(contains(all_said(lesson, blocking), "CUDA_LAUNCH_BLOCKING"));
 }
 
+TEST(Lessons, WithholdConclusionsFromNoiseAndFromABusyMachine) {
+  for (const Lesson& lesson : all_lessons()) {
+    if (lesson.name == "accuracy") continue;  // it times nothing
+    Readings noisy = recorded_readings(lesson.name).value();
+    Readings busy = noisy;
+    for (Reading& point : noisy.points) point.uncertainty = 0.6;
+    busy.warnings = {{"busy", "the machine was busy"}};
+    EXPECT_TRUE(contains(all_said(lesson, noisy), "No conclusion")) << lesson.name;
+    EXPECT_TRUE(contains(all_said(lesson, busy), ": the machine was busy.")) << lesson.name;
+    for (const char* claim : {"times faster", "times slower", "times as long", "overtook"})
+      EXPECT_FALSE(contains(all_said(lesson, noisy) + all_said(lesson, busy), claim)) << lesson.name;
+    EXPECT_EQ(lesson_json(lesson, {busy, {}})["warnings"][0]["kind"], "busy");
+  }
+}
+
+TEST(Lessons, CallNoWinnerWithinTheNoise) {
+  const Lesson lesson = find_lesson("block-size");
+  Readings readings = recorded_readings(lesson.name).value();
+  EXPECT_TRUE(contains(all_said(lesson, readings), "2 lanes of each warp were idle"));
+  for (Reading& point : readings.points) point.uncertainty = 0.1;
+  EXPECT_TRUE(contains(all_said(lesson, readings),
+                       "Blocks of 30 were not measurably faster or slower than blocks of 32."));
+  EXPECT_TRUE(contains(all_said(lesson, readings), "31 of each warp's 32 lanes"));
+}
+
 TEST(Lessons, KeepARecordingApartFromThisMachine) {
   const Lesson lesson = find_lesson("dead-loop");
   const LessonResult result = run_lesson(lesson, without_gpu(), 0, "", [] { return true; });
-  for (const ShownSeries& series : series_of(result, 0)) {
-    const bool measured_here = std::ranges::count(result.here.points, series.points.front()) == 1;
-    EXPECT_NE(series.label.ends_with("(recorded)"), measured_here);
-    EXPECT_EQ(series.wrong, static_cast<bool>(contains(series.label, "repeating")));
+  const std::vector<FigurePanel> panels = panels_of(result, 0);
+  ASSERT_EQ(panels.size(), 2U);
+  for (const FigurePanel& panel : panels) {
+    EXPECT_EQ(panel.heading.starts_with("Recorded on"), panel.recorded);
+    for (const ShownSeries& series : panel.series) {
+      const bool measured_here = std::ranges::count(result.here.points, series.points.front()) == 1;
+      EXPECT_NE(panel.recorded, measured_here);
+      EXPECT_NE(series.label.ends_with("(recorded)"), measured_here);
+      EXPECT_EQ(series.wrong, static_cast<bool>(contains(series.label, "redundant")));
+    }
   }
   const std::vector<Explanation> parts = explanations_of(lesson, result);
   ASSERT_EQ(parts.size(), 2U);
@@ -58,7 +90,7 @@ TEST(Lessons, KeepARecordingApartFromThisMachine) {
 TEST(Lessons, CanBeCancelledAndRefuseWrongAnswers) {
   EXPECT_THROW(run_lesson(find_lesson("algorithm"), without_gpu(), 0, "", [] { return false; }),
                LessonCancelled);
-  EXPECT_TRUE(contains(error_of<std::runtime_error>([] { require_right(close_to(NAN, 1), "the kernel"); }),
+  EXPECT_TRUE(contains(error_of<std::runtime_error>([] { require_correct(close_to(NAN, 1), "the kernel"); }),
                        "wrong answer"));
 }
 

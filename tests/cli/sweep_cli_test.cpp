@@ -15,7 +15,7 @@ Json read_json(const std::string& path) {
 
 const Words small_sweep{"sweep", "--from", "100", "--to", "2k", "--seconds", "2"};
 
-TEST(SweepCli, MeasuresEveryPathAndWritesAllThreeFiles) {
+TEST(SweepCli, MeasuresEveryBackendAndWritesAllThreeFiles) {
   const Scratch scratch;
   const Finished finished = motes(small_sweep + Words{"--disable", "cuda", "--seed", "7", "--set", "drag=0.5",
                                                       "-o", scratch / "s.json", "--csv", scratch / "s.csv",
@@ -47,7 +47,8 @@ TEST(SweepCli, MeasuresEveryPathAndWritesAllThreeFiles) {
 TEST(SweepCli, ResumesAfterAKillAndKeepsWhatItHad) {
   const Scratch scratch;
   const std::string path = scratch / "s.json";
-  Process first(motes_command({"sweep", "--backend", "cpu", "--to", "50k", "--seconds", "4", "-o", path}));
+  Process first(motes_command({"sweep", "--backend", "cpu", "--to", "50k", "--seconds", "4", "-o", path,
+                               "--csv", scratch / "s.csv", "--report", scratch / "s.html"}));
   while (first.running() && (!std::filesystem::exists(path) || read_json(path)["points"].size() < 2)) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
@@ -60,6 +61,9 @@ TEST(SweepCli, ResumesAfterAKillAndKeepsWhatItHad) {
   ASSERT_EQ(motes({"sweep", "--resume", "-o", path}).status, 0);
   const Json after = read_json(path);
   EXPECT_EQ(after["complete"], true);
+  EXPECT_TRUE(contains(read_file(scratch / "s.csv"), "step_ms_median"));
+  EXPECT_TRUE(contains(read_file(scratch / "s.html"), "<svg"));
+  EXPECT_FALSE(contains(motes({"sweep", "--resume", "-o", path}).err, "is not written"));
   EXPECT_EQ(after["points"].size() + after["skipped"].size(), 9U);
   for (std::size_t i = 0; i < before["points"].size(); ++i) EXPECT_EQ(after["points"][i], before["points"][i]);
 
@@ -69,6 +73,42 @@ TEST(SweepCli, ResumesAfterAKillAndKeepsWhatItHad) {
   write_file(path, R"({"format": 1, "poi)");
   EXPECT_EQ(motes({"sweep", "--resume", "-o", path}).status, 2);
   EXPECT_EQ(read_file(path), R"({"format": 1, "poi)");
+}
+
+TEST(SweepCli, LetsNoStoredNameReplaceOrStrayFromItsOwnOutputs) {
+  const Scratch scratch;
+  std::filesystem::create_directory(scratch / "in");
+  const std::string path = scratch / "in/s.json";
+  Json sweep = motes({"sweep", "-n", "100", "--backend", "cpu", "--seconds", "1", "--json", "-o", path}).json();
+  write_file(scratch / "in/mine.csv", "mine");
+  std::filesystem::create_directory_symlink(scratch.folder(), scratch / "in/link");
+  for (const std::string& name :
+       Words{"mine.csv", "../out.csv", scratch / "out.csv", "link/out.csv", ".profile"}) {
+    sweep["outputs"]["csv"] = name;
+    write_file(path, sweep.dump());
+    const Finished resumed = run(motes_command({"sweep", "--resume", "-o", path}), scratch / "in");
+    EXPECT_EQ(resumed.status, 0) << name;
+    EXPECT_TRUE(contains(resumed.err, "is not written because")) << name;
+  }
+  EXPECT_EQ(read_file(scratch / "in/mine.csv"), "mine");
+  EXPECT_FALSE(std::filesystem::exists(scratch / "out.csv") ||
+               std::filesystem::exists(scratch / "in/.profile"));
+}
+
+TEST(SweepCli, RefusesAnExtensionThatNamesAnotherFormat) {
+  const Scratch scratch;
+  const Words sweep = small_sweep + Words{"-o", scratch / "s.json"};
+  for (const Words& command :
+       {Words{"report", "--recording", "-o", scratch / "plot.PDF"},
+        Words{"report", "--recording", "--csv", scratch / "x.html"},
+        sweep + Words{"--report", scratch / "x.png"}, sweep + Words{"--csv", scratch / "x.xlsx"},
+        small_sweep + Words{"-o", scratch / "s.csv"}}) {
+    const Finished refused = motes(command);
+    EXPECT_EQ(refused.status, 2) << command.back();
+    EXPECT_TRUE(contains(refused.err, "not what its extension says")) << command.back();
+  }
+  EXPECT_EQ(scratch.file_count(), 0U);
+  EXPECT_TRUE(contains(motes({"report", "--recording", "--csv", scratch / "x.dat"}).err, "is written as CSV"));
 }
 
 TEST(SweepCli, WritesNothingOverTheFileThatItSweeps) {

@@ -1,20 +1,33 @@
-#include "sim/models/gravity/law.hpp"
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "app/classroom/bench.hpp"
+#include "sim/base/text.hpp"
 #include "sim/models/gravity/reference.hpp"
 
+// What several lessons share.
 namespace motes::lessons {
 
-// CUDA's float4, for both compilers.
+inline std::string times(const Estimate& ratio) {
+  return format_figure(ratio.value) + " times";
+}
+
+// The same as CUDA's float4, but available without CUDA.
 struct alignas(16) Float4 {
   float x, y, z, w;
 };
 
-// Arithmetic that no compiler can skip: each round needs the last.
+// Arithmetic that no compiler can skip: each round needs the one before.
 MOTES_HD float chain(float x, int rounds) {
   for (int k = 0; k < rounds; ++k) x = x * 0.999F + 0.001F;
   return x;
 }
 
-// What `chain` gives from 0, in closed form.
+// Compares with the closed form of chain(0, rounds).
 inline bool is_chain(float value, int rounds) {
   return close_to(value, 1 - std::pow(0.999, rounds), 1e-3);
 }
@@ -23,7 +36,7 @@ inline bool all_are(const std::vector<float>& values, float expected) {
   return std::ranges::count(values, expected) == std::ssize(values);
 }
 
-// A star cluster, and a check of the accelerations found for it.
+// A star cluster, and a check of accelerations against a float64 sum.
 struct Cluster {
   explicit Cluster(const SimulationConfig& config)
       : softening(static_cast<float>(config.parameters["softening"])),
@@ -42,8 +55,8 @@ struct Cluster {
       const std::size_t i = k * (bodies.size() - 1) / 32;
       const Vec3d exact =
           gravity::reference_acceleration(bodies, i, 1, softening);
-      const Vec3d off = Vec3d{found[i].x, found[i].y, found[i].z} - exact;
-      require_right(length(off) < 1e-3 * length(exact), variant);
+      const Vec3d error = Vec3d{found[i].x, found[i].y, found[i].z} - exact;
+      require_correct(length(error) < 1e-3 * length(exact), variant);
     }
   }
 

@@ -1,24 +1,34 @@
-namespace motes::lessons::fair_baseline {
+#include <fmt/format.h>
 
-void on_gpu(Bench& bench);
+#include <array>
+#include <cmath>
+
+#include "app/classroom/lessons/catalogue.hpp"
+#include "app/classroom/lessons/support.hpp"
+#include "sim/base/text.hpp"
+#include "sim/cpu/parallel.hpp"
+#include "sim/models/gravity/law.hpp"
+
+namespace motes::lessons {
+namespace {
+namespace fair_baseline {
 
 constexpr int count = 8192;
 constexpr std::array baselines{"CPU imitating GPU threads", "CPU, scalar",
                                "CPU, all threads", "CPU, threads and SIMD"};
 
-// Motes's own step of direct gravity.
-inline void measure_step(Bench& bench, Backend backend, const char* name) {
+// Times a step of the nbody model.
+void measure_step(Bench& bench, Backend backend, const char* name) {
   const SimulationConfig config = bench.config("plummer", count, backend);
   Simulation simulation(config);
   Cluster(config).check(simulation.accelerations(), name);
   bench.add(0, name, bench.step_ms(simulation));
 }
 
-#ifdef __CUDACC__
 void on_gpu(Bench& bench) {
   measure_step(bench, Backend::gpu, "GPU");
 }
-#else
+
 // [0] One GPU thread's work, as it is often ported
 void imitate(int block, int thread, const Cluster& in, Float4* a) {
   const int i = block * 256 + thread;
@@ -36,7 +46,7 @@ void imitate(int block, int thread, const Cluster& in, Float4* a) {
 }
 // [end]
 
-// The law that cpu-scalar runs.
+// The force law that the cpu-scalar backend uses.
 Vec3<float> scalar_sum(const Cluster& in, std::int64_t i) {
   const Vec3<float> own{in.points[i].x, in.points[i].y, in.points[i].z};
   Vec3<float> sum{0, 0, 0};
@@ -80,32 +90,43 @@ void on_cpu(Bench& bench) {
 Sentences explain(const Readings& got) {
   Sentences said;
   if (got.has("GPU")) {
-    std::string each;
-    for (const char* baseline : baselines)
-      each += format("{}{} than \"{}\"", each.empty() ? "" : "; ",
-                     faster_or_slower(got.last("GPU"), got.last(baseline)),
-                     baseline);
-    said.push_back(format("One GPU time, {}, gave four headlines: {}.",
-                          format_ms(got.last("GPU")), each));
+    std::string list;
+    std::vector<Estimate> speed_ups;
+    for (const char* baseline : baselines) {
+      speed_ups.push_back(got.last(baseline) / got.last("GPU"));
+      list += fmt::format("{}{} than \"{}\"", list.empty() ? "" : "; ",
+                          describe_speed_up(speed_ups.back()), baseline);
+    }
+    said.push_back(got.conclude(
+        "the GPU's speed-up", speed_ups,
+        fmt::format("One GPU time, {}, gives four different speed-ups: {}.",
+                    format_ms(got.last("GPU").value), list)));
   }
-  said.push_back(format(
-      "With threads and SIMD, the same CPU was {} than the imitation. A "
-      "speed-up means nothing until its baseline is named.",
-      faster_or_slower(got.last(baselines[3]), got.last(baselines[0]))));
+  const Estimate tuning = got.last(baselines[0]) / got.last(baselines[3]);
+  said.push_back(
+      got.conclude("the CPU baselines", {tuning},
+                   fmt::format("With threads and SIMD, the same CPU was {} "
+                               "than when it imitated GPU threads.",
+                               describe_speed_up(tuning))));
+  said.emplace_back(
+      "A speed-up means nothing until its baseline is named.");
   return said;
 }
 
-Lesson lesson() {
+}  // namespace fair_baseline
+}  // namespace
+
+Lesson fair_baseline_lesson() {
+  using namespace fair_baseline;
   return {
       "fair-baseline",
       "A GPU sums gravity for 8,192 bodies. How many times faster is it "
       "than the CPU?",
-      {"About 10", "About 100", "Over 1,000", "It depends on whom you ask"},
-      {{Kind::bars, "One step of the same forces"}},
+      {"About 10", "About 100", "Over 1,000", "It depends on the baseline"},
+      {{Figure::Kind::bars, "The same forces, computed five ways"}},
       explain,
       on_cpu,
-      MOTES_IF_CUDA(on_gpu)};
+      on_gpu};
 }
-#endif
 
-}  // namespace motes::lessons::fair_baseline
+}  // namespace motes::lessons

@@ -1,33 +1,28 @@
-// The lessons' GPU parts.
-#include <algorithm>
-#include <array>
-#include <cstdio>
-#include <cstring>
-#include <numeric>
+#pragma once
+
+#include <vector>
 
 #include "app/classroom/bench.hpp"
-#include "sim/base/text.hpp"
-#include "sim/ceilings/ceilings.hpp"
 #include "sim/cuda/launch.cuh"
-#include "sim/scenes/catalogue.hpp"
-#include "sim/scenes/model_registry.hpp"
-#include "sim/simulation/accuracy.hpp"
 
+// What the lessons' CUDA code shares.
 namespace motes::lessons {
-namespace {
 
 using cuda::blocks_for;
 using cuda::check;
 
 template <class T>
-class OnGpu {
+class DeviceArray {
  public:
-  explicit OnGpu(const std::vector<T>& values) : buffer_(MemorySpace::device, values.size() * sizeof(T)) {
+  explicit DeviceArray(const std::vector<T>& values)
+      : buffer_(MemorySpace::device, values.size() * sizeof(T)) {
     set(values);
   }
 
   [[nodiscard]] T* data() const { return buffer_.data<T>(); }
-  void set(const std::vector<T>& values) const { cuda::copy(data(), values.data(), buffer_.bytes()); }
+  void set(const std::vector<T>& values) const {
+    cuda::copy(data(), values.data(), buffer_.bytes());
+  }
 
   [[nodiscard]] std::vector<T> get() const {
     std::vector<T> values(buffer_.bytes() / sizeof(T));
@@ -50,11 +45,12 @@ class Event {
     check(cudaEventRecord(event_, stream), "recording an event");
   }
 
-  // Waits for this one.
+  // Blocks until this event has happened.
   [[nodiscard]] double ms_since(const Event& earlier) const {
     float ms = 0;
     check(cudaEventSynchronize(event_), "waiting for an event");
-    check(cudaEventElapsedTime(&ms, earlier.event_, event_), "reading an event");
+    check(cudaEventElapsedTime(&ms, earlier.event_, event_),
+          "reading an event");
     return ms;
   }
 
@@ -62,14 +58,14 @@ class Event {
   cudaEvent_t event_ = nullptr;
 };
 
-void wait_for_gpu() {
+inline void wait_for_gpu() {
   check(cudaGetLastError(), "launching a kernel");
   check(cudaDeviceSynchronize(), "running a kernel");
 }
 
-// The median time of what `enqueue` puts on the default stream.
+// Times the work that `enqueue` puts on the default stream.
 template <class Enqueue>
-double event_ms(const Bench& bench, const Enqueue& enqueue) {
+Estimate event_ms(const Bench& bench, const Enqueue& enqueue) {
   const Event start;
   const Event stop;
   return bench.median_ms([&] {
@@ -81,12 +77,9 @@ double event_ms(const Bench& bench, const Enqueue& enqueue) {
   });
 }
 
-int threads_that_fit(const Bench& bench) {
+inline int max_resident_threads(const Bench& bench) {
   const GpuInfo& gpu = bench.machine.gpu(bench.device);
   return gpu.multiprocessors * gpu.threads_per_multiprocessor;
 }
 
-}  // namespace
 }  // namespace motes::lessons
-
-#include "app/classroom/lessons/all.inl"
