@@ -15,10 +15,22 @@ if(NOT MOTES_CUDA)
   set_source_files_properties(${lesson_sources} PROPERTIES LANGUAGE CXX)
 endif()
 
+# The students' files and the code that runs them are data here: they are compiled when a kernel is checked.
+motes_glob(exercise_sources classroom/exercises/*.cpp)
+add_library(motes_exercises STATIC ${exercise_sources})
+target_link_libraries(motes_exercises PUBLIC motes_sim nlohmann_json::nlohmann_json Threads::Threads)
+target_compile_options(motes_exercises PRIVATE ${MOTES_QUICK_FLAGS})
+target_compile_definitions(motes_exercises PRIVATE MOTES_BUILD_COMPILER="${CMAKE_CXX_COMPILER}")
+motes_glob(exercise_files classroom/exercises/files/*.c* classroom/exercises/files/*.hpp
+           classroom/exercises/harness/*.inl)
+list(FILTER exercise_files EXCLUDE REGEX "/[.]clang-[a-z]*$")
+motes_embed(motes_exercises exercise_files ${exercise_files})
+motes_unite(motes_exercises)
+
 motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp lab/*.cpp classroom/*.cpp application/*.cpp ui/*.cpp)
 add_library(motes_app STATIC ${app_sources})
 target_link_libraries(motes_app
-  PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json reproc++ Threads::Threads
+  PUBLIC motes_sim motes_render motes_exercises imgui::imgui nlohmann_json::nlohmann_json reproc++ Threads::Threads
   PRIVATE motes_lessons implot::implot)
 target_compile_options(motes_app PRIVATE ${MOTES_QUICK_FLAGS})
 target_precompile_headers(motes_app PRIVATE precompiled.hpp)

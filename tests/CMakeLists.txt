@@ -28,6 +28,13 @@ motes_glob(io_tests io/*.cpp)
 add_executable(motes_io_tests ${io_tests})
 motes_add_tests(motes_io_tests 180)
 
+if(LINUX)
+  motes_glob(exercise_tests exercises/*.cpp)
+  add_executable(motes_exercise_tests ${exercise_tests})
+  target_link_libraries(motes_exercise_tests PRIVATE motes_exercises)
+  motes_add_tests(motes_exercise_tests 180)
+endif()
+
 motes_glob(app_tests render/*.cpp app/*.cpp)
 add_executable(motes_app_tests ${app_tests})
 target_link_libraries(motes_app_tests PRIVATE motes_cli)

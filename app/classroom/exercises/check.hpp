@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/classroom/exercises/exercise.hpp"
+#include "app/lab/json.hpp"
+#include "sim/base/warning.hpp"
+
+namespace motes::exercises {
+
+struct CheckOptions {
+  bool timing = true;
+  std::optional<std::uint64_t> seed;  // of the inputs; without one they are fresh each time
+
+  // Another thread may set it. The check then throws platform::Cancelled within a moment.
+  const std::atomic<bool>* cancel = nullptr;
+
+  // Called on the checking thread as each step begins.
+  std::function<void(std::string_view step)> progress;
+};
+
+struct CheckResult {
+  Submission submission;
+  std::optional<Failure> failure;
+  LaunchShape shape;        // of a CUDA kernel that compiled
+  std::vector<int> counts;  // at which it passed on the CPU
+  std::string printed;      // the start of what the kernel printed
+  std::vector<Warning> warnings;
+  Json timings = Json::array();
+
+  // The caller fills these in, for a result that is saved.
+  std::string name;
+  Json machine;
+
+  [[nodiscard]] bool passed() const { return !failure; }
+};
+
+// Takes the steps in order, and stops at the first failure. A wrong kernel is a result. It throws only if the
+// check cannot be made, as when there is no compiler. It prints nothing, and may run on any thread.
+CheckResult check(const Submission& submission, const CheckOptions& options = {});
+
+}  // namespace motes::exercises

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace motes::exercises {
+
+// Why a student's kernel was rejected.
+struct Failure {
+  enum class Kind : std::uint8_t { compile, out_of_bounds, race, timeout, crash, wrong_result };
+  static constexpr std::array<std::string_view, 6> kind_names{"compile", "out-of-bounds", "race",
+                                                              "timeout", "crash",         "wrong-result"};
+
+  Kind kind = Kind::compile;
+  int line = 0;  // in the student's file, from 1; 0 if no line is to blame
+  std::string message;
+
+  [[nodiscard]] std::string_view kind_name() const { return kind_names.at(static_cast<std::size_t>(kind)); }
+  bool operator==(const Failure&) const = default;
+};
+
+}  // namespace motes::exercises
