@@ -4,18 +4,16 @@
 #include <string>
 
 #include "app/application/numbered_name.hpp"
-#include "render/surface.hpp"
-#include "sim/base/child_process.hpp"
-#include "sim/io/file.hpp"
+#include "app/application/video_encoder.hpp"
 
 namespace motes {
 
-// Frames to what a name asks for: one PNG, numbered PNGs, or through ffmpeg an MP4 or a GIF. 60 frames are a
+// Writes frames in the format that the name asks for: one PNG, numbered PNGs, or an MP4 or GIF of 60 frames per
 // second.
 class FrameWriter {
  public:
   // In a PNG's name, %d or %04d stands for the frame's number. Throws InputError for a name that cannot be
-  // written, and if ffmpeg is needed and missing.
+  // written, and if a video needs ffmpeg or an encoder that is missing.
   FrameWriter(const std::string& name, gl::Size size);
 
   [[nodiscard]] bool takes_every_frame() const { return encoder_ || name_.is_numbered(); }
@@ -23,17 +21,13 @@ class FrameWriter {
 
   void add(const Image& image);
 
-  // A video appears under its name only now, and whole.
+  // A video appears under its name only now, and only if it is complete.
   void finish();
 
  private:
-  void start_encoder(bool gif);
-
-  gl::Size size_;
   NumberedName name_;
   std::int64_t frame_ = 0;
-  std::optional<AtomicFile> video_;
-  std::optional<ChildProcess> encoder_;  // after the file, so that it has ended when the draft is removed
+  std::optional<VideoEncoder> encoder_;
 };
 
 }  // namespace motes
