@@ -131,5 +131,23 @@ TEST(MemoryBudget, OffersACountThatItWouldAccept) {
   EXPECT_TRUE(contains(refusal, format_count(largest)));
 }
 
+TEST(HostMemory, ReturnsOnlyAddressSpaceForUntouchedPages) {
+  // 6 GB are held and 1 GB is touched. The physical limit may be the machine's or a cgroup's.
+  EXPECT_EQ((platform::HostMemory{.physical = 7e9, .resident = 1e9}.available(6e9)), 8e9);
+  EXPECT_EQ((platform::HostMemory{.physical = 7e9, .resident = 3e9}.available(2e9)), 9e9);
+  EXPECT_EQ((platform::HostMemory{.physical = 7e9, .resident = 1e9, .address_space = 1e9}.available(6e9)), 7e9);
+  EXPECT_EQ((platform::HostMemory{.physical = 2e9, .resident = 1e9, .address_space = 1e9}.available(6e9)), 3e9);
+}
+
+TEST(MemoryBudget, DoesNotGrowWithMemoryThatIsAllocatedButUntouched) {
+  const double before = MemoryBudget::measure({.host = 40}, {}, 0).available.host;
+  const Buffer untouched(MemorySpace::pageable, static_cast<std::size_t>(0.7 * before));
+  const MemoryBudget budget =
+      MemoryBudget::measure({.host = 40}, {.host = static_cast<double>(untouched.bytes())}, 0);
+  // Counted twice, it would add 70%. The margin is for other programs.
+  EXPECT_LT(budget.available.host, 1.35 * before + platform::host_memory().resident);
+  EXPECT_GT(budget.available.host, 0.65 * before);
+}
+
 }  // namespace
 }  // namespace motes::test

@@ -106,6 +106,22 @@ TEST_P(Passes, PicksAParticleAndFindsItAgainAfterSorting) {
   }
 }
 
+TEST_P(Passes, SumTheSameTotalsAsTheBodiesGive) {
+  for (const auto& [scene, count] :
+       {std::pair{"tidal", 140'001}, {"plummer", 33}, {"ball-pit", 1025}, {"dam-break", 1}}) {
+    for (const Precision precision : {Precision::f32, Precision::f64}) {
+      Simulation simulation(scene_config(scene, count, GetParam(), precision));
+      advance(simulation, 2);
+      Totals expected;
+      expected.add(simulation.bodies());
+      const Totals totals = simulation.totals();
+      EXPECT_NEAR(totals.mass() / expected.mass(), 1, 1e-12) << scene;
+      EXPECT_NEAR(totals.kinetic_energy() / expected.kinetic_energy(), 1, 1e-12) << scene;
+      EXPECT_LT(length(totals.centre_of_mass() - expected.centre_of_mass()), 1e-12) << scene;
+    }
+  }
+}
+
 TEST_P(Passes, ColoursBySpeedAgeGroupAndDensity) {
   const SimulationConfig tidal = scene_config("tidal", 1025, GetParam());
   const std::vector<Body> bodies = bodies_after(tidal, 2);

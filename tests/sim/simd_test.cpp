@@ -20,5 +20,18 @@ TEST(Simd, EveryInstructionSetAgreesWithScalarFloat64) {
   }
 }
 
+TEST(Simd, TargetsAreShownByTheirUsualNames) {
+  for (const auto& [stored, shown] : {std::pair{"AVX3", "AVX-512"},
+                                      {"AVX3_ZEN4", "AVX-512"},
+                                      {"AVX2", "AVX2"},
+                                      {"SSE4", "SSE4.2"},
+                                      {"NEON_WITHOUT_AES", "NEON"},
+                                      {"AVX-512", "AVX-512"},
+                                      {"", ""}})
+    EXPECT_EQ(simd_display_name(stored), shown);
+  const Machine machine{.cpu = "", .simd = "AVX3", .gpus = {}};
+  EXPECT_EQ(machine.describe(execution_of(Backend::cpu)), "cpu (2 threads, AVX-512)");
+}
+
 }  // namespace
 }  // namespace motes::test

@@ -59,10 +59,6 @@ constexpr LatticeSums lattice_sums = [] {
   return sums;
 }();
 
-double sound_speed(const SimulationConfig& config) {
-  return config.parameters["stiffness"] * grid::falling_speed(config);
-}
-
 // The second term is an artificial viscosity that damps particle noise. It vanishes as the count grows.
 double viscosity(const SimulationConfig& config, double spacing) {
   return config.parameters["viscosity"] + 0.05 * grid::falling_speed(config) * spacing;
@@ -73,6 +69,10 @@ Resolution resolve(const SimulationConfig& config) {
 }
 
 }  // namespace
+
+double sound_speed(const SimulationConfig& config) {
+  return config.parameters["stiffness"] * grid::falling_speed(config);
+}
 
 Model make_model() {
   return {.name = "fluid",
@@ -86,6 +86,7 @@ Model make_model() {
           .count_per_multiprocessor = 2'200,
           .max_particles = max_sortable,
           .resolve = resolve,
+          .warnings = fill_warnings,
           .make_cpu = make_cpu,
           .make_gpu = MOTES_IF_CUDA(make_gpu)};
 }
@@ -99,17 +100,6 @@ grid::Scales Physics::scales(const SimulationConfig& config) {
           .slices = 4,
           .longest_step = 1 / (sound / (0.7 * spacing) + 8 * viscosity(config, spacing) / (spacing * spacing)),
           .speed_limit = 0.5 * sound};
-}
-
-grid::Fill Physics::fill(const SimulationConfig& config) {
-  const double spacing = scales(config).spacing;
-  const double sound = sound_speed(config);
-  // It starts squeezed by its own weight.
-  grid::Fill fill =
-      grid::plan_fill(config, spacing, grid::Packing::even, config.parameters["gravity"] / (sound * sound));
-  fill.lattice.size = rest_density * spacing * spacing * spacing;
-  fill.lattice.jitter = 1e-3 * spacing;
-  return fill;
 }
 
 template <class T>

@@ -13,6 +13,11 @@ inline constexpr double rest_density = 1000;
 // The kernel's support radius. With less, the lattice would resist shear enough to speed up surface waves.
 inline constexpr double reach_in_spacings = 2.15;
 
+double sound_speed(const SimulationConfig& config);
+
+// Warns if the count does not resolve the container, or the water does not start at the requested level.
+std::vector<Warning> fill_warnings(const SimulationConfig& config);
+
 struct Physics {
   static grid::Scales scales(const SimulationConfig& config);
   static grid::Fill fill(const SimulationConfig& config);

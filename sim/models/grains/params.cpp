@@ -56,6 +56,10 @@ Resolution resolve(const SimulationConfig& config) {
   return grid::resolve(config, Physics::scales(config));
 }
 
+std::vector<Warning> warnings(const SimulationConfig& config) {
+  return grid::resolution_warnings(config, grid::Packing::apart);
+}
+
 }  // namespace
 
 Model make_model() {
@@ -70,6 +74,7 @@ Model make_model() {
           .count_per_multiprocessor = 1'500,
           .max_particles = max_sortable,
           .resolve = resolve,
+          .warnings = warnings,
           .make_cpu = make_cpu,
           .make_gpu = MOTES_IF_CUDA(make_gpu)};
 }
@@ -87,13 +92,20 @@ grid::Scales Physics::scales(const SimulationConfig& config) {
 }
 
 grid::Fill Physics::fill(const SimulationConfig& config) {
+  grid::require_resolution(config, grid::Packing::apart);
+  const Container& container = config.scene->physics.container.value();
+  const Vec3d room = grid::room_for_lattice(container);
   const double diameter = scales(config).spacing;
-  grid::Fill fill = grid::plan_fill(config, diameter, grid::Packing::apart);
-  grid::Lattice& lattice = fill.lattice;
+  grid::Lattice lattice =
+      grid::make_lattice(config, grid::sites_along(room.x, diameter, grid::Packing::apart),
+                         grid::sites_along(room.y, diameter, grid::Packing::apart), diameter);
   lattice.size = diameter / 2;
   lattice.spread = config.parameters["spread"];
-  lattice.jitter = diameter * (0.005 + 0.3 * lattice.spread);  // or the columns would stand for ever
-  return fill;
+  // Without jitter the columns would stand for ever. Beyond its spare room a grain overlaps others, so
+  // stiff ones must have less.
+  lattice.max_jitter = diameter * (0.005 + 0.3 * lattice.spread);
+  lattice.jitter = 0.005 * diameter * std::min(10 / grid::relative_stiffness(config, diameter), 1.0);
+  return grid::plan_fill(container, lattice, {diameter / 2, diameter / 2});
 }
 
 // With these constants the discrete steps sample exp(-g t) sin(w t) exactly, and a contact lasts a whole number

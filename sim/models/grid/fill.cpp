@@ -6,79 +6,50 @@
 #include "sim/base/text.hpp"
 
 namespace motes::grid {
-namespace {
 
-// Across the fill, and up to the container's lid.
-Vec3d room_of(const Container& container) {
-  return Vec3d{container.fill_high.x, container.fill_high.y, container.high.z} - container.fill_low;
-}
-
-double sites_along(double side, double spacing, Packing packing) {
-  return std::max(std::floor(side / spacing + (packing == Packing::even ? 0.5 : 1e-9)), 1.0);
-}
-
-}  // namespace
-
-double spacing_for(const Container& container, std::int64_t count, Packing packing) {
-  if (container.spacing > 0) return container.spacing;
-  const Vec3d sides = container.high - container.low;
-  const Vec3d room = room_of(container);
-  // A few particles do not grow to fill the space: they would not fit between the walls.
-  double largest = std::min({sides.x, sides.y, sides.z}) / 5;
-  for (const MovingSolid& solid : container.solids) {
-    if (solid.at_rest.form == Form::hourglass) largest = std::min(largest, 0.75 * solid.at_rest.neck);
-  }
-  double spacing = std::min(std::cbrt(container.fill_volume / static_cast<double>(count)), largest);
-  while (packing == Packing::apart) {
-    const Vec3d sites{sites_along(room.x, spacing, packing), sites_along(room.y, spacing, packing),
-                      sites_along(room.z, spacing, packing)};
-    if (sites.x * sites.y * sites.z >= static_cast<double>(count)) break;
-    spacing = std::max({room.x / (sites.x + 1), room.y / (sites.y + 1), room.z / (sites.z + 1)});
-  }
-  return spacing;
-}
-
-Fill plan_fill(const SimulationConfig& config, double spacing, Packing packing, double squeeze) {
+Lattice make_lattice(const SimulationConfig& config, double columns, double rows, double layer_height) {
   const Container& container = config.scene->physics.container.value();
-  const Vec3d room = room_of(container);
-  const double columns = sites_along(room.x, spacing, packing);
-  const double rows = sites_along(room.y, spacing, packing);
-  Fill fill{{.origin = container.fill_low,
-             .pitch = {room.x / columns, room.y / rows, spacing},
-             .count = config.count,
-             .seed = config.seed},
-            {}};
-  Lattice& lattice = fill.lattice;
-  if (packing == Packing::even) lattice.pitch.z *= spacing * spacing / (lattice.pitch.x * lattice.pitch.y);
-  const Vec3d pitch = lattice.pitch;
-  const double filled = static_cast<double>(config.count) * spacing * spacing * spacing / container.fill_volume;
-  lattice.surface = std::min(filled, 1.0) * (container.fill_high.z - container.fill_low.z);
-  lattice.squeeze = squeeze;
-  const double clearance = spacing * (packing == Packing::even ? 0.4 : 0.5);
+  const Vec3d room = room_for_lattice(container);
+  return {.origin = container.fill_low,
+          .pitch = {room.x / columns, room.y / rows, layer_height},
+          .columns = static_cast<int>(columns),
+          .rows = static_cast<int>(rows),
+          .count = config.count,
+          .seed = config.seed};
+}
 
+Fill plan_fill(const Container& container, const Lattice& lattice, const SiteRule& rule) {
+  Fill fill{lattice, {}};
   std::int64_t sites = 0;
-  for (int z = 0; sites < config.count; ++z) {
-    if ((z + 1) * pitch.z > room.z * (1 + 1e-8))
+  int z = 0;
+  for (; sites < lattice.count; ++z) {
+    if ((z + 1) * lattice.pitch.z > room_for_lattice(container).z * (1 + 1e-8))
       throw InputError(
-          format_count(config.count) +
+          format_count(lattice.count) +
           " particles do not fit under the container's lid and around its solids; lower its fill_high");
-    lattice.full_layers_end = sites;
-    for (int y = 0; y < rows; ++y) {
+    fill.lattice.full_layers_end = sites;
+    for (int y = 0; y < lattice.rows; ++y) {
       bool in_run = false;
-      for (int x = 0; x < columns;) {
-        const double spare =
-            container.clearance(lattice.origin + lattice.offset_of(cast<double>(Vec3<int>{x, y, z}))) -
-            clearance;
-        // Nothing changes within that distance. Half of it is taken, as an hourglass's is only approximate.
-        const int alike = static_cast<int>(std::clamp(0.5 * std::abs(spare) / pitch.x, 1.0, columns - x));
-        if (spare >= 0 && !in_run) fill.runs.push_back({sites, {x, y, z}});
-        in_run = spare >= 0;
-        sites += in_run ? alike : 0;
+      for (int x = 0; x < lattice.columns;) {
+        const Vec3<int> site{x, y, z};
+        const double clearance = container.clearance(lattice.origin + lattice.offset_of(cast<double>(site)));
+        const bool used =
+            clearance >= rule.safe_clearance || (clearance >= rule.min_clearance && rule.accepts(site));
+        // Sites within this distance get the same answer. It is halved, as an hourglass's is only approximate.
+        const double margin = 0.5 * std::max(clearance - rule.safe_clearance, rule.min_clearance - clearance);
+        const int alike =
+            static_cast<int>(std::clamp<double>(margin / lattice.pitch.x, 1, lattice.columns - x));
+        if (used && !in_run) fill.runs.push_back({sites, site});
+        in_run = used;
+        sites += used ? alike : 0;
         x += alike;
       }
     }
   }
-  lattice.top_sites = sites - lattice.full_layers_end;
+  fill.lattice.top_sites = sites - fill.lattice.full_layers_end;
+  const double unused =
+      static_cast<double>(sites - lattice.count) / static_cast<double>(fill.lattice.top_sites);
+  fill.level = (z - unused) * lattice.pitch.z;
   return fill;
 }
 

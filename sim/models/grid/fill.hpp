@@ -1,22 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "sim/base/random.hpp"
-#include "sim/core/scene.hpp"
 #include "sim/core/state.hpp"
+#include "sim/models/grid/resolution.hpp"
 
-// Exactly the wanted number of particles on a lattice, layer by layer from the bottom of the fill, around the
-// solids.
+// The initial state: exactly the requested number of particles on a lattice, layer by layer from the bottom of
+// the fill, avoiding the solids.
 namespace motes::grid {
-
-// What the particles need of their lattice.
-enum class Packing : std::uint8_t {
-  apart,  // no two nearer than the spacing
-  even    // each with the spacing's cube to itself
-};
-
-double spacing_for(const Container& container, std::int64_t count, Packing packing);
 
 // Consecutive sites along x, the first of which is number `first_site`.
 struct SiteRun {
@@ -27,32 +20,46 @@ struct SiteRun {
 struct Lattice {
   Vec3d origin{};
   Vec3d pitch{};
+  int columns = 1;                   // along x
+  int rows = 1;                      // along y
   std::int64_t full_layers_end = 0;  // the particles from here on are spread over the top layer's sites
   std::int64_t top_sites = 0;
   std::int64_t count = 0;
 
   std::uint64_t seed = 0;
-  double jitter = 0;
-  double size = 0;    // the largest radius, or the mass
-  double spread = 0;  // of the sizes, to either side of their mean
-  double surface = 0;
-  double squeeze = 0;  // the strain at unit depth below the surface
+  double jitter = 0;       // the largest random displacement along each axis
+  double max_jitter = 0;   // grains below the largest radius add their spare room to `jitter`, up to this
+  double size = 0;         // the largest radius, or the mass
+  double spread = 0;       // the sizes' largest deviation from their mean, as a fraction of it
+  double surface = 0;      // the height of the fill
+  double compression = 0;  // the hydrostatic strain at unit depth below the surface
 
   // From the origin to a site.
   [[nodiscard]] MOTES_HD Vec3d offset_of(const Vec3d& index) const {
     const double height = (index.z + 0.5) * pitch.z;
     return {(index.x + 0.5) * pitch.x, (index.y + 0.5) * pitch.y,
-            height - squeeze * height * (surface - height / 2)};
+            height - compression * height * (surface - height / 2)};
   }
 };
 
 struct Fill {
   Lattice lattice;
   std::vector<SiteRun> runs;
+  double level = 0;  // the height that the particles reach, if the top layer were evened out
 };
 
-// Sets the lattice's geometry. Throws InputError if the container cannot hold that many.
-Fill plan_fill(const SimulationConfig& config, double spacing, Packing packing, double squeeze = 0);
+// Which lattice sites are used, by their distance from the nearest solid.
+struct SiteRule {
+  double min_clearance = 0;
+  double safe_clearance = 0;
+  std::function<bool(const Vec3<int>& site)> accepts = nullptr;  // decides between those two distances
+};
+
+// `columns` by `rows` sites across the fill, in layers that are `layer_height` apart.
+Lattice make_lattice(const SimulationConfig& config, double columns, double rows, double layer_height);
+
+// Throws InputError if the container cannot hold the lattice's count.
+Fill plan_fill(const Container& container, const Lattice& lattice, const SiteRule& rule);
 
 template <class T>
 MOTES_HD void generate(const Lattice& lattice, const SiteRun* runs, std::int64_t run_count,
@@ -72,8 +79,9 @@ MOTES_HD void generate(const Lattice& lattice, const SiteRun* runs, std::int64_t
 
   Random random(lattice.seed, static_cast<std::uint64_t>(i), 0);
   const double size = lattice.size * (1 + lattice.spread * random.between(-1.0, 1.0)) / (1 + lattice.spread);
-  const Vec3d position =
-      lattice.origin + lattice.offset_of(index) + random.bell3<double>() * (lattice.jitter / 3);
+  const double jitter =
+      lesser(lattice.jitter + (lattice.size - size) / std::numbers::sqrt3, lattice.max_jitter);
+  const Vec3d position = lattice.origin + lattice.offset_of(index) + random.bell3<double>() * (jitter / 3);
   particles.set(i, {cast<T>(position), {0, 0, 0}, T(size)});
   particles.id[i] = static_cast<std::uint32_t>(i);
 }

@@ -46,6 +46,16 @@ double falling_speed(const SimulationConfig& config) {
   return std::sqrt(gravity * (container.fill_high.z - container.low.z));
 }
 
+double relative_stiffness(const SimulationConfig& config, double spacing) {
+  const Container& container = config.scene->physics.container.value();
+  const double filled = static_cast<double>(config.count) * std::pow(spacing, 3) / container.fill_volume;
+  const double depth =
+      std::max(std::min(filled, 1.0) * (container.fill_high.z - container.fill_low.z), spacing);
+  const double speed =
+      std::sqrt(config.parameters["gravity"] * (container.fill_low.z - container.low.z + depth));
+  return speed > 0 ? config.parameters["stiffness"] * (falling_speed(config) / speed) : HUGE_VAL;
+}
+
 Resolution resolve(const SimulationConfig& config, const Scales& scales) {
   return {scales.spacing / 2,
           static_cast<int>(std::min(std::ceil(config.parameters["dt"] / scales.longest_step), 1e9))};

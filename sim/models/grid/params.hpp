@@ -67,6 +67,12 @@ Params<T> make_params(const StepContext& context, const Scales& scales);
 // and the current one.
 double falling_speed(const SimulationConfig& config);
 
+// The speed of sound divided by sqrt(g H), for the current gravity and the height that the particles
+// really fill; infinite without gravity. A strain e
+// stores elastic energy of about (e times this)^2 g H, so the initial state's strain must be in inverse
+// proportion.
+double relative_stiffness(const SimulationConfig& config, double spacing);
+
 Resolution resolve(const SimulationConfig& config, const Scales& scales);
 
 // The cell boundaries on the floor and two walls, without the finer slices along x.

@@ -1,0 +1,144 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/scenes/scene_toml.hpp"
+#include "tests/support/containers.hpp"
+
+namespace motes::test {
+namespace {
+
+using InitialState = OnEachBackend;
+ON_FAST_BACKENDS(InitialState);
+
+SimulationConfig container_config(const char* model, const char* container, std::int64_t count,
+                                  Backend backend = Backend::cpu) {
+  const std::string text = fmt::format("format = 1\nmodel = '{}'\n[container]\n{}", model, container);
+  return make_config(std::make_shared<Scene>(parse_scene("test", text)), count, execution_of(backend));
+}
+
+// The largest rise of the kinetic and potential energy per unit mass, while the solids stand still. It is
+// relative to the initial energy or, without gravity, to a thousandth of what the scene's gravity would give.
+double energy_gain(SimulationConfig config, int steps) {
+  config.parameters.set("pace", 0.0);
+  config.execution.threads = 1;
+  Simulation simulation(config);
+  const auto energy_under = [&](double gravity) {
+    const Totals totals = simulation.totals();
+    return totals.kinetic_energy() / totals.mass() +
+           gravity * (totals.centre_of_mass().z - config.scene->physics.container.value().low.z);
+  };
+  const double start = energy_under(config.parameters["gravity"]);
+  const double scale = std::max(start, energy_under(9.81e-3));
+  double gain = 0;
+  for (int step = 0; step < steps; ++step) {
+    advance(simulation, 1);
+    gain = std::max(gain, (energy_under(config.parameters["gravity"]) - start) / scale);
+  }
+  return gain;
+}
+
+std::int64_t count_named_in(const std::string& message) {
+  const std::size_t first = message.rfind("at least ") + 9;
+  return parse_count(message.substr(first, message.find(' ', first) - first));
+}
+
+TEST_P(InitialState, OfStiffWaterAndGrainsReleasesNoEnergy) {
+  for (const char* scene : {"dam-break", "wave-tank", "lattice"})
+    EXPECT_LT(energy_gain(scene_config(scene, 500, GetParam(), Precision::f32, {"stiffness=200"}), 300), 0.01)
+        << scene;
+}
+
+TEST_P(InitialState, ReleasesNoEnergyForAnyParametersOrCount) {
+  constexpr const char* with_solids =
+      "high = [1.3, 0.83, 2]\nfill_high = [1.3, 0.83, 0.7]\nsolid = [{form = 'plane', centre = [0, 0, 0.107]},"
+      "{form = 'pillar', centre = [0.5, 0.4, 0], radius = 0.01}, {centre = [1, 0.3, 0.4], radius = 0.2}]";
+  std::vector configs{container_config("fluid", with_solids, 1, GetParam()),
+                      container_config("grains", with_solids, 1, GetParam())};
+  for (const char* scene : {"dam-break", "wave-tank", "ball-pit", "hourglass", "lattice"})
+    configs.push_back(scene_config(scene, 1, GetParam()));
+  for (std::uint64_t trial = 0; trial < 210; ++trial) {
+    Random random(15, trial, 0);
+    SimulationConfig config = configs[trial % configs.size()];
+    config.count = std::lround(std::pow(1100, std::sqrt(random.uniform<double>())));
+    config.seed = trial;
+    for (const ParameterSpec& spec : config.parameters.specs()) {
+      const double low = std::max(spec.low, 1e-3 * spec.high);
+      const std::array values{spec.low, spec.high, spec.initial,
+                              low * std::pow(spec.high / low, random.uniform<double>())};
+      config.parameters.set(spec.name, values.at(static_cast<std::size_t>(4 * random.uniform<double>())));
+    }
+    EXPECT_LT(energy_gain(config, config.count < 50 ? 400 : 40), 0.01) << "trial " << trial;
+  }
+}
+
+TEST(Resolution, RefusesTooFewParticlesAndNamesACountThatFillsTheContainer) {
+  struct Case {
+    const char* container;
+    const char* cause;
+    double volume;
+    double centre_height;
+  };
+  for (const auto& [container, cause, volume, centre_height] : {
+           Case{"high = [1, 0.03, 1]\nfill_high = [0.5, 0.03, 0.4]", "side of the container", 0.006, 0.2},
+           Case{"fill_high = [1, 1, 0.04]", "side of the fill", 0.04, 0.02},
+           Case{"fill_high = [0.02, 1, 0.5]", "side of the fill", 0.01, 0.25},
+           Case{
+               "fill_high = [1, 1, 0.5]\nsolid = [{form = 'plane', normal = [1, 0, 0], centre = [0.96, 0, 0]}]",
+               "space between", 0.02, 0.25},
+       }) {
+    SimulationConfig config = container_config("fluid", container, 500);
+    const std::string refusal = error_of<InputError>([&] { bodies_after(config, 0); });
+    ASSERT_TRUE(contains(refusal, cause));
+    config.count = count_named_in(refusal);
+    const Totals totals = Simulation(config).totals();
+    EXPECT_NEAR(totals.mass() / (1000 * volume), 1, 0.01) << container;
+    EXPECT_NEAR(totals.centre_of_mass().z / centre_height, 1, 0.1) << container;
+    EXPECT_LT(energy_gain(config, 10), 0.01) << container;
+  }
+  const SimulationConfig narrow_neck =
+      container_config("grains",
+                       "low = [-1, -1, -1]\nfill_low = [-1, -1, 0.2]\nfill_high = [1, 1, 0.6]\nsolid = [{form "
+                       "= 'hourglass', neck = 0.04}]",
+                       2000);
+  EXPECT_TRUE(contains(error_of<InputError>([&] { bodies_after(narrow_neck, 0); }), "neck"));
+}
+
+TEST(Resolution, WarnsOfSolidsAndGapsSmallerThanAParticle) {
+  for (const auto& [solid, cause] :
+       {std::pair{"solid = [{centre = [0.5, 0.5, 0.8], radius = 0.02}]", "a sphere measures 0.04"},
+        {"solid = [{form = 'pillar', centre = [0.5, 0.5, 0], radius = 0.015}]", "a pillar measures 0.03"},
+        {"solid = [{form = 'pillar', centre = [0.5, 0.13, 0], radius = 0.1}]",
+         "beside a pillar measures 0.03"}}) {
+    SimulationConfig config = container_config("fluid", solid, 2000);
+    EXPECT_EQ(bodies_after(config, 1).size(), 2000U);
+    const std::vector<Warning> warnings = config.warnings();
+    ASSERT_EQ(warnings.size(), 1U) << solid;
+    EXPECT_EQ(warnings[0].kind, "resolution");
+    EXPECT_TRUE(contains(warnings[0].text, cause));
+    config.count = count_named_in(warnings[0].text);
+    EXPECT_TRUE(config.warnings().empty()) << solid;
+  }
+}
+
+TEST(Resolution, OfBuiltInScenesIsDoubtedOnlyAtLowCountsAndWheneverTheWaterIsWrong) {
+  for (const char* scene : {"ball-pit", "hourglass", "lattice", "dam-break", "wave-tank"}) {
+    EXPECT_FALSE(scene_config(scene, 10, Backend::cpu).warnings().empty()) << scene;
+    for (const std::int64_t count : {1500, 2000, 4000, 32'000, 5'000'000})
+      EXPECT_TRUE(scene_config(scene, count, Backend::cpu).warnings().empty()) << scene << count;
+  }
+  for (const char* stiffness : {"stiffness=10", "stiffness=200"}) {
+    SimulationConfig config = scene_config("dam-break", 1, Backend::cpu, Precision::f32, {stiffness});
+    for (; config.count < 3000; config.count += 1 + config.count / 8) {
+      if (!config.warnings().empty()) continue;
+      const Totals totals = Simulation(config).totals();
+      EXPECT_NEAR(totals.mass(), 3000, 30) << config.count;
+      EXPECT_NEAR(totals.centre_of_mass().z, 1, 0.1) << config.count;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace motes::test
