@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <system_error>
+#include <tuple>
 #include <vector>
 
 #include "sim/base/platform.hpp"
@@ -50,7 +51,7 @@ class ChildProcess {
 
   // Closes its stdin, and reads its stdout to the end.
   std::string read_output() {
-    process_.close(reproc::stream::in);
+    close_input();
     std::string output;
     while (reproc::drain(process_, reproc::sink::string(output), reproc::sink::null) ==
            std::errc::interrupted) {
@@ -60,7 +61,7 @@ class ChildProcess {
 
   // Closes its stdin and waits. Returns the exit status, 128 plus the signal that ended it, or -1.
   int finish() {
-    process_.close(reproc::stream::in);
+    close_input();
     for (;;) {
       const auto [status, error] = process_.wait(reproc::infinite);
       if (error != std::errc::interrupted) return error ? -1 : status;
@@ -68,6 +69,9 @@ class ChildProcess {
   }
 
  private:
+  // It can fail only for a process that was never started.
+  void close_input() { std::ignore = process_.close(reproc::stream::in); }
+
   reproc::process process_;
 };
 
