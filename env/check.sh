@@ -9,6 +9,7 @@ sources=("$@")
 if ((${#sources[@]} == 0)); then
   while read -r file; do sources+=("$file"); done < <(find include sim render app examples tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
   shellcheck --external-sources motes .ci/run env/*.sh tests/*.sh app/thumbnails/*.sh
+  bash env/check_includes.sh
 fi
 clang-format --dry-run --Werror "${sources[@]}"
 
@@ -24,22 +25,28 @@ mkdir -p build/lint && touch build/lint/curand_mtgp32_kernel.h
 
 clang --no-default-config -x c++-header app/precompiled.hpp "${flags[@]}" -Wno-pragma-once-outside-header -fpch-instantiate-templates -o build/lint/precompiled.pch
 
-# Lints the first file with the others included before it, since parsing headers is most of the cost.
-tidy() {
+# Checks that a header compiles alone. Or lints the first file with the others included before it, since parsing
+# headers is most of the cost.
+check() {
   local file=$1 extra=() other
   [[ $file == *.cpp ]] && extra=(-include-pch build/lint/precompiled.pch)
   for other in "${@:2}"; do extra+=(-include "$PWD/$other"); done
   if [[ -d $cuda ]]; then
     extra+=(-isystem "$cuda/include")
-    [[ $file == *.cu ]] && extra+=(-xcuda -Ibuild/lint --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version -fno-openmp)
-  elif [[ $file == *.cu ]] || grep -qE '#include (<(cuda|nv)|"sim/device/check)' "$file"; then
+    [[ $file == *.cu || $file == *.cuh ]] && extra+=(-xcuda -Ibuild/lint --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version -fno-openmp)
+  elif [[ $file == *.cu || $file == *.cuh ]] || grep -qE '#include (<(cuda|nv)|"sim/device/check)' "$file"; then
     echo "not linted without CUDA: $file"
+    return
+  fi
+  if [[ $file == *.hpp || $file == *.cuh ]]; then
+    clang --no-default-config -fsyntax-only -w -xc++ "${flags[@]}" "${extra[@]}" "$file"
     return
   fi
   clang-tidy --quiet "$file" -- "${flags[@]}" "${extra[@]}" 2>&1 | sed '/warnings\? generated/d'
 }
 
 # A line for each folder, and one for each file that cannot share: alternatives, CUDA's, Highway's and programs.
+# Then a line for each header.
 batches() {
   local file
   for file in "${sources[@]}"; do
@@ -53,6 +60,7 @@ batches() {
       echo "${file%/*} $file"
     fi
   done | sort | awk '$1 != key && NR > 1 { print "" } { key = $1; printf "%s ", $2 } END { print "" }'
+  printf '%s\n' "${sources[@]}" | grep -E '\.(hpp|cuh)$' || true
 }
 
 # Headers are linted through the files that include them. Making a batch's folder claims it.
@@ -63,7 +71,7 @@ for ((worker = 0; worker < $(getconf _NPROCESSORS_ONLN); ++worker)); do
     status=0 index=0
     while read -ra batch; do
       if ((${#batch[@]} > 0)) && mkdir "build/lint/claimed/$((index++))" 2>/dev/null; then
-        tidy "${batch[@]}" || status=1
+        check "${batch[@]}" || status=1
       fi
     done < <(batches)
     exit $status

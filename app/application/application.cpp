@@ -43,6 +43,7 @@ FrameReport Application::tick(UserInterface* ui) {
   // A recording leaves out the frames that only redraw an old state while a slow step runs.
   const bool frame_is_new = advanced.new_state || (runner.paused() && runner.idle());
   move_camera(frame_is_new);
+  if (runner.timing() == Timing::live) update_warnings();
   notices.update(stepped_ms);
   if (ui != nullptr) timeline_.time(layout, Track::window, [&] { ui->lay_out(); });
   draw(ui);
@@ -72,6 +73,22 @@ void Application::do_background_work() {
 
 void Application::apply(std::optional<QueryResult> result) {
   if (result) viewport.controls.apply(std::move(*result), viewport.displayed());
+}
+
+void Application::update_warnings() {
+  // What was dismissed for one scene is shown again for the next.
+  if (std::exchange(warned_scene_, runner.running().scene) != runner.running().scene) notices.set_warnings({});
+  std::vector<Warning> warnings = runner.warnings();
+  if (const Documents::Document* const document = documents.running())
+    warnings.insert(warnings.begin(), document->opened.warnings.begin(), document->opened.warnings.end());
+  notices.set_warnings(warnings);
+
+  // Starting NVML would delay the first frame.
+  if (!load_ && now_ms() - started_ms_ > 1000) {
+    const Machine& machine = capabilities.machine;
+    load_.emplace(machine.has_gpu() ? &machine.gpu(runner.requested().execution.device) : nullptr);
+  }
+  if (load_) busy_ = load_->poll();
 }
 
 void Application::move_camera(bool frame_is_new) {

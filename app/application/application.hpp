@@ -9,6 +9,7 @@
 #include "app/application/tour.hpp"
 #include "app/classroom/lecture.hpp"
 #include "app/lab/experiments.hpp"
+#include "app/metrics/load_monitor.hpp"
 #include "app/viewport/viewport.hpp"
 
 namespace motes {
@@ -60,6 +61,9 @@ class Application {
   // Completes the files that are being written. Call it before the program ends.
   void finish();
 
+  // Set while other work on the machine makes the live timings unreliable.
+  [[nodiscard]] const std::optional<Warning>& busy() const { return busy_; }
+
   // The parts, each of which uses only those before it.
   const bool kiosk;
   Settings settings;
@@ -81,6 +85,7 @@ class Application {
  private:
   void do_background_work();
   void apply(std::optional<QueryResult> result);
+  void update_warnings();
   void move_camera(bool frame_is_new);
   void draw(UserInterface* ui);
   std::vector<StageBreakdown> profile(double end_ms);
@@ -89,6 +94,10 @@ class Application {
   Timeline timeline_;  // of this thread's and OpenGL's work
   FrameBudget frame_;
   double camera_moved_ms_ = 0;
+  double started_ms_ = now_ms();
+  std::optional<LoadMonitor> load_;
+  std::optional<Warning> busy_;
+  ScenePointer warned_scene_;
 };
 
 }  // namespace motes

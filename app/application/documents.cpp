@@ -47,9 +47,10 @@ void Documents::cancel() {
 
 void Documents::choose_units(const UnitSystem& system) {
   if (running() == nullptr) return;
-  open(current_->path, {.columns = current_->options.columns,
-                        .model = runner_->requested().scene->physics.model,
-                        .settings = {fmt::format("G={}", system.gravitational_constant)}});
+  OpenOptions options = current_->options;
+  options.model = runner_->requested().scene->physics.model;
+  options.settings = {fmt::format("G={}", system.gravitational_constant)};
+  open(current_->path, options);
 }
 
 std::optional<double> Documents::progress() const {
@@ -73,7 +74,7 @@ void Documents::update(double now_ms) {
   const FileStamp stamp = stamp_of(current_->path);
   if (stamp == stamp_ || stamp.second == 0 || stamp.second == static_cast<std::uintmax_t>(-1)) return;
   stamp_ = stamp;
-  open(current_->path);
+  open(current_->path, {.skip_invalid = current_->options.skip_invalid});
   reloading_ = true;
 }
 
@@ -105,7 +106,7 @@ void Documents::start_running() {
   runner_->reset();
   if (!reloading_) runner_->set_paused(false);
   std::string text = fmt::format("{} {}.", reloading_ ? "Reloaded" : "Opened", quote(scene->name()));
-  for (const std::string& note : incoming_.opened.notes) text += "\n" + note;
+  for (const std::string& note : incoming_.opened.notes_without_warnings()) text += "\n" + note;
   notices_->post({.text = text, .topic = "file"});
   current_ = incoming_;
   stamp_ = incoming_stamp_;

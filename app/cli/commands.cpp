@@ -39,6 +39,8 @@ void check_first_word(const CLI::App& app, const std::optional<std::string>& wor
 void check_shared_options(const Command& command) {
   if (command.file != nullptr && !command.file->columns.empty() && !command.file->file)
     throw InputError("--columns needs a file");
+  if (command.file != nullptr && command.file->skip_invalid && !command.file->file)
+    throw InputError("--skip-invalid needs a file");
   if (command.machine != nullptr && command.machine->disabled.stage_timers && command.name != "run" &&
       command.name != "render")
     throw InputError("--disable stage-timers is for run and render, to measure what the timers cost");

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "sim/base/platform.hpp"
+#include "sim/base/text.hpp"
 #include "sim/base/timeline.hpp"
 
 namespace motes::cli {
@@ -20,15 +21,28 @@ void to_stderr(std::string_view text) noexcept {
 }  // namespace
 
 void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+  const std::string safe = printable(text);
+  if (std::fwrite(safe.data(), 1, safe.size(), stdout) != safe.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+}
+
+void print_to_stderr(std::string_view text) noexcept {
+  try {
+    to_stderr(printable(text));
+  } catch (const std::exception&) {
+    to_stderr("out of memory");
   }
 }
 
 void remark(std::string_view text) noexcept {
   to_stderr("motes: ");
-  to_stderr(text);
+  print_to_stderr(text);
   to_stderr("\n");
+}
+
+void remark(const Warning& warning) {
+  remark("warning: " + warning.text);
 }
 
 ProgressLine::ProgressLine()
@@ -42,7 +56,7 @@ void ProgressLine::show(std::string_view text) {
   if (now_ms() < next_ms_) return;
   next_ms_ = now_ms() + 200;
   shown_ = true;
-  to_stderr(fmt::format("\r{}\x1b[K", text));
+  to_stderr(fmt::format("\r{}\x1b[K", printable(text)));
 }
 
 void ProgressLine::update(std::string_view unit, std::int64_t done, std::int64_t total) {

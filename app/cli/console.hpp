@@ -3,13 +3,19 @@
 #include <cstdint>
 #include <string_view>
 
+#include "sim/base/warning.hpp"
+
 namespace motes::cli {
+
+// All of these escape control characters, which a file's name or contents could otherwise send to the terminal.
 
 // To standard output. Throws if that fails, as on a full disk.
 void print(std::string_view text);
+void print_to_stderr(std::string_view text) noexcept;
 
 // A line on standard error.
 void remark(std::string_view text) noexcept;
+void remark(const Warning& warning);
 
 // A line on standard error that is rewritten as slow work goes on. It shows only on a terminal.
 class ProgressLine {

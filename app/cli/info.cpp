@@ -45,6 +45,9 @@ void info(const InfoOptions& options) {
   for (const std::string& setting : options.settings) config.parameters.assign(setting);
   const Totals totals = totals_at_start(config);
   const Vec3d centre = totals.centre_of_mass();
+  std::vector<Warning> warnings = opened.warnings;
+  std::ranges::copy(config.warnings(), std::back_inserter(warnings));
+  for (const Warning& warning : warnings) remark(warning);
   if (options.json) {
     print(dump({{"format", 1},
                 {"file_format", name_of(opened.format)},
@@ -56,7 +59,8 @@ void info(const InfoOptions& options) {
                 {"colours", !opened.scene->view.colours.empty()},
                 {"model", model.name},
                 {"parameters", parameters_json(config.parameters)},
-                {"notes", opened.notes}}));
+                {"notes", opened.notes},
+                {"warnings", warnings_json(warnings)}}));
     return;
   }
   std::string text;

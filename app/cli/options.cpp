@@ -46,6 +46,8 @@ void add_file_options(CLI::App& command, FileOptions& options) {
         ColumnNames::parse(text);
         options.columns = text;
       });
+  command.add_flag("--skip-invalid", options.skip_invalid,
+                   "Drop the rows that are not finite, and say how many");
   add(command, "--units", "NAME", "Sets G: nbody, si, cgs, au-day, au-year, pc, kpc or gadget", [&](Text text) {
     const UnitSystem& system = unit_systems.at(
         find_name("system of units", lower_case(text), names_of(unit_systems, &UnitSystem::name)));

@@ -25,6 +25,7 @@ struct MachineOptions {
 struct FileOptions {
   std::optional<std::string> file;
   std::string columns;
+  bool skip_invalid = false;
   ModelPointer model;
   std::vector<std::string> settings;
 };

@@ -20,6 +20,7 @@ CommandLine relaunch_words(const std::string& program, const SimulationConfig& c
     words.push_back((std::filesystem::path(".") / document->path)
                         .string());  // so that it is not taken for an option or a command
     if (!document->options.columns.empty()) add("columns", document->options.columns);
+    if (document->options.skip_invalid) words.emplace_back("--skip-invalid");
   } else {
     return words;
   }

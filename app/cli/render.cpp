@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/interrupt.hpp"
 #include "app/cli/option_values.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/results.hpp"
@@ -50,13 +51,17 @@ void render(const RenderOptions& options) {
 
   Results results;
   results.machine = detect_machine_for(options, options.overlay || may_use_gpu(options));
-  SimulationConfig config = resolve_config(options, results.machine);
+  OpenedFile input;
+  SimulationConfig config = resolve_config(options, results.machine, &input);
+  require_not_read(*options.output, input);
   Offscreen surface(options.size, config.execution.device);
   const Capabilities capabilities =
       probe_capabilities(results.machine, surface.info(), config.execution.device, options.disabled);
   fit_to_display(config, capabilities);
   explain_view(options.view, config);
+  results.begin(input, config);
 
+  const InterruptHandler handler;
   Application app(capabilities, surface, config, {.timing = Timing::recorded, .view = options.view});
   std::optional<ui::Overlay> overlay;
   if (options.overlay) overlay.emplace(app, nullptr);
@@ -64,15 +69,22 @@ void render(const RenderOptions& options) {
   app.warm_up(100, panels);
   app.viewport.controls.camera.zoom(std::log(options.zoom) / std::log(Camera::magnification_per_notch));
   app.profiler.trace_to(trace.get());
-  results.start = diagnose(app.runner.simulation());
+  if (options.json) results.start = diagnose(app.runner.simulation());
+  LoadMonitor load(capabilities.draws_on_device || config.execution.on_gpu()
+                       ? &results.machine.gpu(config.execution.device)
+                       : nullptr);
   {
+    const auto tick = [&] {
+      if (InterruptHandler::interrupted()) throw std::runtime_error("interrupted");
+      return app.tick(panels);
+    };
     ProgressLine progress;
     for (std::int64_t frame = 1; frame <= options.skipped_frames; ++frame) {
-      app.tick(panels);
+      tick();
       progress.update("skipping frame", frame, options.skipped_frames);
     }
     for (std::int64_t frame = 1; frame <= frames; ++frame) {
-      const FrameReport report = app.tick(panels);
+      const FrameReport report = tick();
       results.step_ms.insert(results.step_ms.end(), report.step_ms.begin(), report.step_ms.end());
       for (const StageBreakdown& breakdown : report.breakdowns) results.samples.add(breakdown);
       if (writer.takes_every_frame() || frame == frames) {
@@ -82,12 +94,15 @@ void render(const RenderOptions& options) {
       progress.update("frame", frame, frames);
     }
   }
+  if (const auto busy = load.check()) results.warn(*busy);
   for (const Notice& notice : app.notices.all()) remark(notice.text);
   writer.finish();
   trace.save();
   results.memory = app.runner.memory();
   results.drawing = {surface.info().renderer, app.viewport.renderer().technique(), surface.size()};
-  results.conclude(app.runner.simulation());
+  if (!app.runner.simulation().totals().finite()) throw NotFinite();
+  const std::optional<Warning> drift = app.runner.check_energy();
+  results.conclude(app.runner.simulation(), app.runner.energy(), drift);
   print(options.json ? to_json(results) : to_text(results));
 }
 

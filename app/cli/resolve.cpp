@@ -13,21 +13,27 @@ namespace motes::cli {
 namespace {
 
 ScenePointer announced(const OpenedFile& opened) {
-  for (const std::string& note : opened.notes) remark(note);
+  for (const std::string& note : opened.notes_without_warnings()) remark(note);
+  for (const Warning& warning : opened.warnings) remark(warning);
   const Scene& scene = *opened.scene;
   if (opened.is_of_particles()) {
-    remark(fmt::format("{} bodies under {}, with G={} dt={} softening={}; --set and --units change them",
-                       format_count(std::ssize(scene.physics.bodies)), scene.model().name,
-                       scene.physics.parameters["G"], scene.physics.parameters["dt"],
-                       scene.physics.parameters["softening"]));
+    remark(fmt::format(
+        "{} bodies under {}, with G={} dt={} softening={} integrator={}; --set and --units change them",
+        format_count(std::ssize(scene.physics.bodies)), scene.model().name, scene.physics.parameters["G"],
+        scene.physics.parameters["dt"], scene.physics.parameters["softening"],
+        scene.physics.parameters.text_of("integrator")));
   }
   return opened.scene;
 }
 
 ScenePointer resolve_scene(const SceneOptions& options, OpenedFile* opened) {
   if (options.file && options.scene) throw InputError("give a file or --scene, not both");
-  if (options.file)
-    return announced(opened != nullptr ? *opened = open_given_file(options) : open_given_file(options));
+  if (options.file) {
+    OpenedFile input = open_given_file(options);
+    if (options.trace) require_not_read(*options.trace, input);
+    if (opened != nullptr) *opened = input;
+    return announced(input);
+  }
   if (options.scene == "") throw InputError("--scene needs a name; `motes scenes` lists them");
   return choose_builtin_scene(options.scene.value_or(""), options.model);
 }
@@ -41,7 +47,10 @@ Machine detect_machine_for(const MachineOptions& options, bool wants_gpu) {
 }
 
 OpenOptions open_options_of(const FileOptions& options) {
-  return {.columns = options.columns, .model = options.model, .settings = options.settings};
+  return {.columns = options.columns,
+          .model = options.model,
+          .settings = options.settings,
+          .skip_invalid = options.skip_invalid};
 }
 
 OpenedFile open_given_file(const FileOptions& options) {
@@ -67,17 +76,36 @@ SimulationConfig resolve_config(const SimulationOptions& options, const Machine&
   return config;
 }
 
+bool same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
+  std::error_code unreachable;
+  const auto resolved = [&](const std::filesystem::path& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unreachable), unreachable);
+  };
+  return std::filesystem::equivalent(a, b, unreachable) || (!resolved(a).empty() && resolved(a) == resolved(b));
+}
+
+bool was_read(const std::filesystem::path& output, const OpenedFile& input) {
+  return !is_stream(output) &&
+         std::ranges::any_of(input.files, [&](const auto& file) { return same_file(file, output); });
+}
+
+void require_not_read(const std::filesystem::path& output, const OpenedFile& input) {
+  if (was_read(output, input))
+    throw InputError(quote(output.string()) +
+                     " is an input, so it cannot be an output too; choose another name");
+}
+
 void require_distinct(std::initializer_list<std::optional<std::string>> files) {
-  std::vector<std::filesystem::path> seen;
-  for (const auto& file : files) {
-    if (!file) continue;
-    std::error_code unreachable;
-    const auto path =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(*file, unreachable), unreachable);
-    if (!unreachable && std::ranges::find(seen, path) != seen.end())
-      throw InputError(quote(*file) + " is named for two different things");
-    seen.push_back(path);
+  for (const auto* file = files.begin(); file != files.end(); ++file) {
+    const auto is_same = [&](const auto& earlier) { return earlier && *file && same_file(*earlier, **file); };
+    if (std::any_of(files.begin(), file, is_same))
+      throw InputError(quote(**file) + " is named for two different things");
   }
+}
+
+double start_time_of(const SimulationConfig& config) {
+  const ScenePhysics& physics = config.scene->physics;
+  return config.resumes() ? physics.start->time * physics.units.time : 0;
 }
 
 TraceOutput::TraceOutput(const SceneOptions& options, const std::optional<std::string>& output) {

@@ -12,7 +12,7 @@ namespace motes::cli {
 Machine detect_machine_for(const MachineOptions& options, bool wants_gpu = true);
 
 // Everything but the count, which is 0 if it was neither given nor fixed by the scene. Remarks on what it
-// assumed. `opened` is told of the file, if one was given.
+// assumed, and refuses a trace that would replace an input. `opened` is told of the file, if one was given.
 SimulationConfig resolve_config(const SimulationOptions& options, const Machine& machine,
                                 OpenedFile* opened = nullptr);
 
@@ -30,6 +30,16 @@ void fit_to_display(SimulationConfig& config, const Capabilities& capabilities);
 
 // Throws InputError if two of the files are one, so that writing the second would lose the first.
 void require_distinct(std::initializer_list<std::optional<std::string>> files);
+
+// Whether two paths name one file, which need not exist yet.
+bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
+// Whether `output` is the input, or a file that it names. The second throws InputError if so.
+bool was_read(const std::filesystem::path& output, const OpenedFile& input);
+void require_not_read(const std::filesystem::path& output, const OpenedFile& input);
+
+// In the user's units: a snapshot's own time, or 0.
+double start_time_of(const SimulationConfig& config);
 
 // The trace that --trace asks for, if it does.
 class TraceOutput {

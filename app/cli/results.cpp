@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/cli/console.hpp"
 #include "app/lab/sweep_file.hpp"
 #include "app/metrics/bottleneck.hpp"
 #include "sim/base/error.hpp"
@@ -75,11 +76,25 @@ void Samples::add(const StageBreakdown& breakdown) {
   }
 }
 
-void Results::conclude(const Simulation& simulation) {
+void Results::begin(const OpenedFile& input, const SimulationConfig& initial) {
+  warnings = input.warnings;
+  for (const Warning& warning : initial.warnings()) warn(warning);
+}
+
+void Results::warn(const Warning& warning) {
+  remark(warning);
+  // A busy machine puts every timing in doubt, so it comes first.
+  warnings.insert(warning.kind == "busy" ? warnings.begin() : warnings.end(), warning);
+}
+
+void Results::conclude(const Simulation& simulation, const EnergyMonitor& energy,
+                       const std::optional<Warning>& drift) {
   config = simulation.config();
   time = simulation.time();
-  end = step_ms.empty() ? start : diagnose(simulation);
-  if (!end.totals.finite()) throw NotFinite();
+  if (start) end = step_ms.empty() ? start : diagnose(simulation);
+  initial_energy = energy.initial_energy();
+  final_energy = energy.latest_energy();
+  if (drift) warn(*drift);
 }
 
 std::string to_json(const Results& results) {
@@ -89,6 +104,8 @@ std::string to_json(const Results& results) {
   machine.threads = config.execution.stepping_threads();
   if (config.execution.backend == Backend::cpu_scalar) machine.simd = "none";
   Json json{{"format", 1},
+            {"warnings", warnings_json(results.warnings)},
+            {"interrupted", results.interrupted},
             {"scene", config.scene->name()},
             {"model", config.model().name},
             {"backend", name_of(config.execution.backend)},
@@ -133,17 +150,19 @@ std::string to_json(const Results& results) {
     json["energy_drift"] = accuracy->energy_drift;
   }
   if (config.scene->physics.container) json["radius"] = config.resolution().radius;
-  json["start"] = to_json(results.start);
-  json["end"] = to_json(results.end);
+  json["start"] = to_json(results.start.value());
+  json["end"] = to_json(results.end.value());
   return dump(json);
 }
 
 std::string to_text(const Results& results) {
   const SimulationConfig& config = results.config;
-  std::string text =
-      fmt::format("{} ({}, {}): {} particles, {} steps, to time {:g}\nComputed by {}", config.scene->name(),
-                  config.model().name, name_of(config.precision), format_count(config.count),
-                  results.step_ms.size(), results.time, results.machine.describe(config.execution));
+  // Standard error has the reason, and may not be kept with these figures.
+  const bool busy = !results.warnings.empty() && results.warnings.front().kind == "busy";
+  std::string text = busy ? "The machine was busy, so these timings are unreliable.\n" : "";
+  text += fmt::format("{} ({}, {}): {} particles, {} steps, to time {:g}\nComputed by {}", config.scene->name(),
+                      config.model().name, name_of(config.precision), format_count(config.count),
+                      results.step_ms.size(), results.time, results.machine.describe(config.execution));
   if (!config.execution.on_gpu()) text += " on " + results.machine.cpu;
   if (const auto transfer = transfer_used(results)) text += fmt::format(", {}", name_of(*transfer));
   if (const auto& drawing = results.drawing) {
@@ -153,10 +172,11 @@ std::string to_text(const Results& results) {
   text += "\n";
   if (config.scene->physics.container) text += describe_resolution(config) + "\n";
   if (!results.step_ms.empty()) text += timing_table(results);
-  if (results.start.potential_energy && results.end.potential_energy) {
-    const double before = results.start.totals.kinetic_energy() + *results.start.potential_energy;
-    const double after = results.end.totals.kinetic_energy() + *results.end.potential_energy;
-    text += fmt::format("\nEnergy {:.9g} at the start, {:.9g} at the end\n", before, after);
+  if (results.initial_energy && results.final_energy) {
+    // For many bodies the potential energy is a tree's estimate, and no more digits are shown than it has.
+    const int digits = config.count > 4096 ? 4 : 9;
+    text += fmt::format("\nEnergy {0:.{2}g} at the start, {1:.{2}g} at the end\n", *results.initial_energy,
+                        *results.final_energy, digits);
   }
   if (results.accuracy) text += "\n" + describe_accuracy(*results.accuracy) + "\n";
   return text;

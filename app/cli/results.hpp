@@ -7,8 +7,10 @@
 
 #include "app/metrics/frame_profiler.hpp"
 #include "app/runner/capabilities.hpp"
+#include "sim/scenes/open.hpp"
 #include "sim/simulation/accuracy.hpp"
 #include "sim/simulation/diagnostics.hpp"
+#include "sim/simulation/energy_monitor.hpp"
 
 namespace motes::cli {
 
@@ -40,8 +42,12 @@ struct Results {
   std::vector<double> step_ms;
   Samples samples;  // of steps for `run`, of frames for `render`
   MemoryUse memory;
-  Diagnostics start;
-  Diagnostics end;
+  std::optional<Diagnostics> start;  // these two only for JSON: their potential energy is O(N^2)
+  std::optional<Diagnostics> end;
+  std::optional<double> initial_energy;
+  std::optional<double> final_energy;
+  std::vector<Warning> warnings;
+  bool interrupted = false;
   std::optional<Accuracy> accuracy;
 
   struct Drawing {
@@ -51,8 +57,14 @@ struct Results {
   };
   std::optional<Drawing> drawing;
 
-  // Takes the last of the figures; throws if the state is no longer finite.
-  void conclude(const Simulation& simulation);
+  // Takes the warnings that are known before the first step. Those of the input have been printed already.
+  void begin(const OpenedFile& input, const SimulationConfig& initial);
+
+  // Prints it too.
+  void warn(const Warning& warning);
+
+  // Takes the last of the figures. `drift` is the result of the energy monitor's last check.
+  void conclude(const Simulation& simulation, const EnergyMonitor& energy, const std::optional<Warning>& drift);
 };
 
 std::string to_json(const Results& results);

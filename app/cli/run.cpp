@@ -1,13 +1,18 @@
 #include "app/cli/run.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
+#include <cmath>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/interrupt.hpp"
 #include "app/cli/option_values.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/results.hpp"
 #include "app/cli/save_output.hpp"
+#include "app/metrics/load_monitor.hpp"
 #include "sim/base/error.hpp"
 
 namespace motes::cli {
@@ -17,6 +22,12 @@ void declare_run(CLI::App& command, RunOptions& options) {
   add_simulation_options(command, options);
   add(command, "--steps", "K", "How many steps (default: 100)",
       [&](Text text) { options.steps = text == "0" ? 0 : parse_count(text); });
+  add(command, "--until", "TIME",
+      "In place of --steps: end exactly at this simulated time, in the input's units", [&](Text text) {
+        options.until = parse_number(text);
+        if (!options.until || !std::isfinite(*options.until) || *options.until < 0)
+          throw InputError("expected a time of 0 or more, not " + quote(text));
+      });
   add_text(command, "--save", "OUT",
            "Save at the end: .csv, .ply, .vtk, .vtu, .tipsy, a .motes snapshot or a .toml scene", options.save);
   add(command, "--every", "K", "Save every K steps instead, as a series that ParaView plays",
@@ -26,44 +37,99 @@ void declare_run(CLI::App& command, RunOptions& options) {
   command.add_flag("--json", options.json, "Print the results as JSON");
 }
 
+// How many steps the run will take. For --until it may be one out, through rounding.
+std::int64_t planned_steps(const RunOptions& options, const SimulationConfig& config) {
+  if (!options.until) return options.steps.value_or(100);
+  if (options.steps) throw InputError("give --steps or --until, not both");
+  const double start = start_time_of(config);
+  if (*options.until < start)
+    throw InputError(
+        fmt::format("--until {} is before the snapshot's time, which is {}", *options.until, start));
+  constexpr double max_steps = 1e9;
+  const double steps = std::ceil((*options.until - start) / config.step_length());
+  if (steps > max_steps) {
+    throw InputError(
+        fmt::format("--until {:g} would take {:.2g} steps of {:g}, and the limit is a billion; check the "
+                    "units, or raise dt",
+                    *options.until, steps, config.step_length()));
+  }
+  return static_cast<std::int64_t>(steps);
+}
+
+// Returns false if a signal ended the run early.
+bool take_steps(const RunOptions& options, std::int64_t planned, Simulation& simulation, SaveOutput& output,
+                Trace* trace, Results& results) {
+  const ExecutionConfig& execution = simulation.config().execution;
+  LoadMonitor load(execution.on_gpu() ? &results.machine.gpu(execution.device) : nullptr);
+  simulation.warm_up(100);
+  simulation.prime();
+  simulation.timeline().take();
+  ProgressLine progress;
+  const double end_ms = now_ms() + 1000 * options.seconds.value_or(HUGE_VAL);
+  std::int64_t taken = 0;
+  const auto finished = [&] {
+    return (options.until ? simulation.time() >= *options.until : taken == planned) || now_ms() >= end_ms;
+  };
+  while (!finished() && !InterruptHandler::interrupted()) {
+    const TimedStep step = time_step(simulation, [&] {
+                             return options.until ? simulation.step_towards(*options.until) : simulation.step();
+                           }).value();
+    results.step_ms.push_back(step.ms());
+    results.samples.add(breakdown_of(step));
+    if (trace != nullptr) trace->add(step.spans);
+    output.at_step(++taken, simulation);
+    progress.update("step", taken, std::max(taken, planned));
+  }
+  // Writing a series and waiting for a GPU may leave every thread asleep.
+  if (const auto busy = load.check(!execution.on_gpu() && !options.every); busy && taken > 0)
+    results.warn(*busy);
+  return finished();
+}
+
 }  // namespace
 
 void run(const RunOptions& options) {
   Results results;
   results.machine = detect_machine_for(options, may_use_gpu(options));
-  SimulationConfig config = resolve_config(options, results.machine);
+  OpenedFile input;
+  SimulationConfig config = resolve_config(options, results.machine, &input);
   // The same on every machine, so that runs can be compared.
   if (config.count == 0) config.count = static_cast<std::int64_t>(config.model().count_per_core);
   Simulation::require_memory(config);
   if (options.check_forces && !supports_accuracy_check(config.model()))
-    throw InputError("--check-forces is for nbody and tree, not " + std::string(config.model().name));
-  SaveOutput output(options, config);
+    throw InputError("--check-forces is for nbody and tree, not " + config.model().name);
+  const std::int64_t planned = planned_steps(options, config);
   TraceOutput trace(options, options.save);
+  SaveOutput output(options, input, config);
+  results.begin(input, config);
 
+  const InterruptHandler handler;
   Simulation simulation(config);
-  results.start = diagnose(simulation);
-  output.at_step(0, simulation);
-  if (options.steps > 0) {
-    simulation.warm_up(100);
-    simulation.prime();
-    simulation.timeline().take();
-    ProgressLine progress;
-    const double until_ms = now_ms() + 1000 * options.seconds.value_or(HUGE_VAL);
-    for (std::int64_t k = 1; k <= options.steps && now_ms() < until_ms; ++k) {
-      const TimedStep step = timed_step(simulation, nullptr).value();
-      results.step_ms.push_back(step.ms());
-      results.samples.add(breakdown_of(step));
-      if (trace.get() != nullptr) trace.get()->add(step.spans);
-      output.at_step(k, simulation);
-      progress.update("step", k, options.steps);
-    }
+  EnergyMonitor energy;
+  if (planned > 0 || !options.save) energy.start(simulation);
+  if (options.json) results.start = diagnose(simulation);
+  try {
+    output.at_step(0, simulation);
+    if (planned > 0)
+      results.interrupted = !take_steps(options, planned, simulation, output, trace.get(), results);
+    trace.save();
+    if (!simulation.totals().finite()) throw NotFinite();
+  } catch (...) {
+    output.abandon();
+    throw;
   }
-  trace.save();
-  results.memory = simulation.memory();
-  results.conclude(simulation);
-  if (options.check_forces) results.accuracy = AccuracyCheck().measure(simulation);
   output.finish(std::ssize(results.step_ms), simulation);
-  print(options.json ? to_json(results) : to_text(results));
+  results.memory = simulation.memory();
+  results.conclude(simulation, energy, results.step_ms.empty() ? std::nullopt : energy.check(simulation));
+  if (options.check_forces && !results.interrupted) results.accuracy = AccuracyCheck().measure(simulation);
+
+  // The saved file must be all that its stream holds.
+  const std::string text = options.json ? to_json(results) : to_text(results);
+  options.save&& is_standard_output(*options.save) ? print_to_stderr(text) : print(text);
+  if (results.interrupted) {
+    throw std::runtime_error(fmt::format("interrupted after {} steps, at time {:g}{}", results.step_ms.size(),
+                                         results.time, options.save ? "; that state was saved" : ""));
+  }
 }
 
 Command run_command() {

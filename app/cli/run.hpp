@@ -9,8 +9,9 @@
 namespace motes::cli {
 
 struct RunOptions : SimulationOptions {
-  std::int64_t steps = 100;
+  std::optional<std::int64_t> steps = {};
   std::optional<double> seconds = {};  // of wall time, after which it stops early
+  std::optional<double> until = {};    // simulated time
   std::optional<std::string> save = {};
   std::optional<std::int64_t> every = {};
   bool check_forces = false;

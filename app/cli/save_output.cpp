@@ -1,47 +1,79 @@
 #include "app/cli/save_output.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
-#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
 #include "sim/scenes/save.hpp"
 
 namespace motes::cli {
+namespace {
 
-SaveOutput::SaveOutput(const RunOptions& options, const SimulationConfig& config) : options_(&options) {
-  if (options.every && !options.save) throw InputError("--every needs --save, such as --save out.vtu");
-  if (!options.save) return;
-  const std::filesystem::path path = *options.save;
-  if (options.every) {
-    if (save_format_of(path) == SaveFormat::scene)
-      throw InputError("a scene does not change as it runs, so it takes no --every");
-    if (!series_.emplace(*options.save).is_numbered())
-      series_.emplace(std::filesystem::path(path).replace_extension().string() + "_", 6,
-                      path.extension().string());
-    index_name_ = NumberedName(*options.save).without_number() + ".series";
-    if (std::filesystem::path(series_->with(0)).parent_path() !=
-        std::filesystem::path(series_->with(1)).parent_path())
-      throw InputError("the number belongs in the file's name, not in a folder's");
-  }
-  const AtomicFile writable(series_ ? series_->with(0) : *options.save);
-  for (const std::string& caution : check_saving(path, config)) remark(caution);
+// NAME.bak, or NAME.bak2 and so on: an earlier backup may be the only copy of the initial conditions.
+std::string unused_backup_name(const std::string& name) {
+  std::string backup = name + ".bak";
+  for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(backup)); ++number)
+    backup = fmt::format("{}.bak{}", name, number);
+  return backup;
 }
 
-void SaveOutput::at_step(std::int64_t step, const Simulation& simulation) {
-  if (series_ && step % options_->every.value() == 0) add_to_series(step, simulation);
+void back_up(const std::string& name) {
+  const std::string backup = unused_backup_name(name);
+  AtomicFile copy(backup);
+  std::filesystem::copy_file(name, copy.draft());
+  // The copy has the input's permissions, and must be opened for writing to be synced.
+  std::filesystem::permissions(copy.draft(), std::filesystem::perms::owner_write,
+                               std::filesystem::perm_options::add);
+  copy.commit_draft();
+  remark(fmt::format("--save replaces the input {}, so its old contents are kept as {}", quote(name),
+                     quote(backup)));
+}
+
+}  // namespace
+
+SaveOutput::SaveOutput(const RunOptions& options, const OpenedFile& input, const SimulationConfig& config)
+    : options_(&options) {
+  if (options.every && !options.save) throw InputError("--every needs --save, such as --save out.vtu");
+  if (!options.save) return;
+  const std::string& name = *options.save;
+  for (const std::string& caution : check_saving(name, config)) remark(caution);
+  if (options.every) {
+    if (series_.emplace(name, input, config); options.trace && series_->includes(*options.trace))
+      throw InputError(quote(*options.trace) + " is named for both the trace and the series");
+    return;
+  }
+  const AtomicFile writable(name);
+  const bool continues_itself =
+      input.format == FileFormat::snapshot && save_format_of(name) == SaveFormat::snapshot;
+  replaces_input_ = !continues_itself && was_read(name, input);
+  if (replaces_input_) const AtomicFile backup_is_writable(unused_backup_name(name));
+}
+
+void SaveOutput::at_step(std::int64_t steps, const Simulation& simulation) {
+  if (!series_) return;
+  if (const std::int64_t step = series_->first_step() + steps; step % options_->every.value() == 0)
+    series_->add(step, simulation);
 }
 
 void SaveOutput::finish(std::int64_t steps, const Simulation& simulation) {
-  if (!series_ && options_->save) save(*options_->save, simulation);
-  if (series_ && steps % options_->every.value() != 0) add_to_series(steps, simulation);
+  if (series_) {
+    series_->add(series_->first_step() + steps, simulation);
+    series_->write_index();
+  } else if (options_->save) {
+    if (replaces_input_) back_up(*options_->save);
+    save(*options_->save, simulation);
+  }
 }
 
-void SaveOutput::add_to_series(std::int64_t step, const Simulation& simulation) {
-  const std::filesystem::path path = series_->with(step);
-  require_distinct({options_->file, path.string()});
-  save(path, simulation);
-  // The index never names a file that is not whole, wherever the run is stopped.
-  index_["files"].push_back({{"name", path.filename().string()}, {"time", simulation.time()}});
-  write_file(index_name_, dump(index_));
+void SaveOutput::abandon() noexcept {
+  try {
+    if (series_) series_->write_index();
+  } catch (const std::exception& error) {
+    remark(error.what());
+  }
 }
 
 }  // namespace motes::cli

@@ -1,29 +1,29 @@
 #pragma once
 
-#include "app/application/numbered_name.hpp"
+#include <optional>
+
 #include "app/cli/run.hpp"
-#include "app/lab/json.hpp"
-#include "sim/simulation/simulation.hpp"
+#include "app/cli/series.hpp"
 
 namespace motes::cli {
 
-// What --save asks for, if anything: one file at the end, or with --every a series and its index for ParaView.
+// What --save asks for, if anything: one file at the end, or with --every a series.
 class SaveOutput {
  public:
   // Refuses at once what could not be written, and remarks on what would not be kept.
-  SaveOutput(const RunOptions& options, const SimulationConfig& config);
+  SaveOutput(const RunOptions& options, const OpenedFile& input, const SimulationConfig& config);
 
-  // For the start, and after every step.
-  void at_step(std::int64_t step, const Simulation& simulation);
+  // Call for the initial state, and after every step. `steps` counts those of this run.
+  void at_step(std::int64_t steps, const Simulation& simulation);
   void finish(std::int64_t steps, const Simulation& simulation);
 
- private:
-  void add_to_series(std::int64_t step, const Simulation& simulation);
+  // Call if the run fails, to bring the series' index up to date.
+  void abandon() noexcept;
 
+ private:
   const RunOptions* options_;
-  std::optional<NumberedName> series_;
-  std::string index_name_;
-  Json index_{{"file-series-version", "1.0"}, {"files", Json::array()}};
+  std::optional<Series> series_;
+  bool replaces_input_ = false;
 };
 
 }  // namespace motes::cli

@@ -95,7 +95,11 @@ void sweep(const SweepOptions& options) {
   TraceOutput trace(options, {});
 
   const Machine machine = detect_machine_for(options);
-  const SimulationConfig base = resolve_config({options}, machine);
+  OpenedFile input;
+  const SimulationConfig base = resolve_config({options}, machine, &input);
+  for (const auto& name : {options.output, options.csv, options.report}) {
+    if (name) require_not_read(*name, input);
+  }
   std::optional<HeadlessContext> context;
   const Capabilities capabilities = probe_without_window(options, machine, context);
   if (machine.has_gpu() && capabilities.no_interop) remark("no interop: " + capabilities.no_interop->cause);

@@ -132,6 +132,8 @@ CommandLine run_window(const WindowOptions& options) {
   WindowStart start = resolve_start(options, machine);
   SimulationConfig& config = start.config;
   TraceOutput trace(options, {});
+  for (const std::string& file : options.compared_sweeps) require_distinct({file, options.trace});
+  if (const auto log = platform::environment("MOTES_STATUS_LOG")) require_not_read(*log, start.opened);
   SettingsFile remembered(platform::settings_folder());
   std::optional<StallGuard> guard(std::in_place, options.argv);
   std::optional<Window> window;

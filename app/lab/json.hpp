@@ -13,9 +13,10 @@ namespace motes {
 
 using Json = nlohmann::ordered_json;
 
-// Replaces invalid UTF-8, which a file name may contain, instead of throwing.
+// Replaces invalid UTF-8, which a file name may contain, instead of throwing. Everything but ASCII is escaped,
+// so that no control character in a name reaches a terminal.
 inline std::string dump(const Json& json, int indent = 2) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json.dump(indent, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
 inline Json summary_json(const Summary& summary) {

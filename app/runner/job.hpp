@@ -26,6 +26,7 @@ struct AdvanceJob {
 struct AdvanceResult {
   StepBatch batch;
   bool finite = true;
+  std::vector<Warning> warnings = {};  // all that apply now
   QueryResult query_result = {};
 };
 

@@ -1,6 +1,8 @@
 #include "app/runner/notices.hpp"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 namespace motes {
 
@@ -11,6 +13,26 @@ void NoticeQueue::post(Notice notice) {
     notices_.push_back(std::move(notice));
   } else {
     *earlier = std::move(notice);
+  }
+}
+
+void NoticeQueue::set_warnings(const std::vector<Warning>& warnings) {
+  // A warning's figures change as the simulation runs, so it is known by its kind and its place among that
+  // kind.
+  std::vector<std::string> topics;
+  std::map<std::string, int> counts;
+  for (const Warning& warning : warnings) {
+    const std::string& topic =
+        topics.emplace_back(warning.kind + " warning " + std::to_string(counts[warning.kind]++));
+    const std::string text = "Warning: " + warning.text + ".";
+    if (const auto shown = std::ranges::find(notices_, topic, &Notice::topic); shown != notices_.end()) {
+      shown->text = text;
+    } else if (std::ranges::count(warning_topics_, topic) == 0) {
+      post({.text = text, .topic = topic, .sticky = true});
+    }
+  }
+  for (const std::string& topic : std::exchange(warning_topics_, topics)) {
+    if (std::ranges::count(topics, topic) == 0) dismiss(topic);
   }
 }
 

@@ -26,6 +26,9 @@ class NoticeQueue {
   void post(Notice notice);
   void post(std::string text) { post(Notice{.text = std::move(text)}); }
 
+  // Keeps one sticky notice for each of these, until it no longer applies or the user dismisses it.
+  void set_warnings(const std::vector<Warning>& warnings);
+
   void dismiss(std::string_view topic);
   void clear() { notices_.clear(); }
 
@@ -39,6 +42,7 @@ class NoticeQueue {
 
  private:
   std::vector<Notice> notices_;
+  std::vector<std::string> warning_topics_;  // of the last call, dismissed or not
 };
 
 }  // namespace motes

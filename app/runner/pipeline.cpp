@@ -29,11 +29,14 @@ bool Pipeline::reconfigure(const AdvanceJob& job) {
   on_gl_thread_([&] { memory_.largest_count = largest; });
 
   ready_ = false;
+  if (job.reset || config.scene != current.scene) energy_warning_.reset();
   if (job.reset) simulation_.reset();
   output_->trim(config);
   if (!simulation_.apply(config, spare_up_to)) return false;
   output_->reserve(config, spare_up_to);
   if (job.warm_up_ms > 0) simulation_.warm_up(job.warm_up_ms, output_.get());
+  if (job.warm_up_ms > 0) check_energy();
+  if (job.interactive) config_warnings_ = config.warnings();
   on_gl_thread_([&] { update_memory_use(); });
   ready_ = true;
   return true;
@@ -53,6 +56,18 @@ bool Pipeline::still_finite() {
   return finite;
 }
 
+std::optional<Warning> Pipeline::check_energy() {
+  // The check needs memory of its own, and lacking that is no reason to change the simulation.
+  const Warning unchecked{"energy", "there is not enough memory to check that the energy is conserved"};
+  try {
+    return energy_.check(simulation_);
+  } catch (const OutOfMemory&) {
+    return unchecked;
+  } catch (const std::bad_alloc&) {
+    return unchecked;
+  }
+}
+
 AdvanceResult Pipeline::run(const AdvanceJob& job) {
   simulation_.timeline().take();
   simulation_.set_user_input(job.user_input);
@@ -68,6 +83,12 @@ AdvanceResult Pipeline::run(const AdvanceJob& job) {
   const bool primed = (job.steps == 0 && job.warm_up_ms == 0) || simulation_.prime();
   batch.preparation = simulation_.timeline().take();
   if (!primed) return result;
+  if (job.interactive && job.steps > 0 && energy_.due(simulation_)) {
+    const std::optional<Warning> warning = check_energy();
+    if (!control().cancelled()) energy_warning_ = warning;
+  }
+  result.warnings = config_warnings_;
+  if (energy_warning_) result.warnings.push_back(*energy_warning_);
 
   const std::optional<std::int64_t> followed = particle_to_follow(job.query, at_start);
   QueryResult& answer = result.query_result;

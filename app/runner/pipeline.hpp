@@ -5,6 +5,7 @@
 #include "app/runner/job.hpp"
 #include "app/runner/vertex_output.hpp"
 #include "app/runner/worker.hpp"
+#include "sim/simulation/energy_monitor.hpp"
 #include "sim/simulation/machine.hpp"
 
 namespace motes {
@@ -23,6 +24,11 @@ class Pipeline {
   AdvanceResult run(const AdvanceJob& job);
   std::optional<Accuracy> run(const AccuracyJob& job);
   SaveResult run(const SaveJob& job);
+
+  // For a caller that is not interactive, which gets no energy warning from its jobs. The baseline is the state
+  // after the job that warmed up.
+  std::optional<Warning> check_energy();
+  [[nodiscard]] const EnergyMonitor& energy() const { return energy_; }
 
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
   VertexOutput& output() { return *output_; }
@@ -53,6 +59,9 @@ class Pipeline {
   Simulation simulation_;
   std::unique_ptr<VertexOutput> output_;
   AccuracyCheck accuracy_;
+  EnergyMonitor energy_;
+  std::vector<Warning> config_warnings_;
+  std::optional<Warning> energy_warning_;
   bool ready_ = false;  // the state and the vertex buffers both match the configuration
   bool has_written_vertices_ = false;
   double next_check_ms_ = 0;

@@ -21,7 +21,7 @@ void SimulationRunner::recover(const ScheduledJob& failed) {
     served_view_.reset();
     const std::string cause = recover_from_advance(failed.config);
     // Unless it will be tried again, the state that these jobs were requested for is gone.
-    while (!retrying_ && !queue_.empty() && queue_.front().config == failed.config) {
+    while (!cause.empty() && !retrying_ && !queue_.empty() && queue_.front().config == failed.config) {
       abandon(queue_.front(), cause);
       queue_.pop_front();
     }
@@ -40,7 +40,7 @@ void SimulationRunner::recover(const ScheduledJob& failed) {
   }
 }
 
-// Returns the cause.
+// Returns the cause, or nothing if the state is intact.
 std::string SimulationRunner::recover_from_advance(const SimulationConfig& failed) {
   // If the very first configuration is refused, the command line was wrong.
   const bool is_first = !pipeline_->has_written_vertices() && !lost_on_gpu_;
@@ -64,6 +64,12 @@ std::string SimulationRunner::recover_from_advance(const SimulationConfig& faile
   } catch (const std::bad_alloc&) {
     revert_or_shrink(failed, out_of_host_memory);
     return out_of_host_memory;
+  } catch (const Collision& error) {
+    halt(error.what());
+    return {};
+  } catch (const NotFinite& error) {
+    halt(error.what());
+    return {};
   } catch (const gl::Error& error) {
     // Fewer particles would not help, so the count is never reduced for this.
     retrying_ = !was_retry;

@@ -265,6 +265,7 @@ void SimulationRunner::finish_advance(const ScheduledJob& finished, AdvanceResul
     served_view_.reset();
     return;
   }
+  warnings_ = std::move(result.warnings);
   report.query_result = std::move(result.query_result);
   if (batch.steps.empty()) return;
   report.new_state = true;

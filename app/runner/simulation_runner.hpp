@@ -109,6 +109,9 @@ class SimulationRunner {
   // The last check's result, until the configuration changes.
   [[nodiscard]] const std::optional<Accuracy>& accuracy() const { return accuracy_; }
 
+  // Reasons to doubt the running simulation. They are kept up to date only with live timing.
+  [[nodiscard]] const std::vector<Warning>& warnings() const { return warnings_; }
+
   // Of a job that has outlasted a frame and is still running.
   struct Progress {
     double fraction, elapsed_ms;
@@ -120,6 +123,8 @@ class SimulationRunner {
 
   // Only while `idle`, as a recorded runner always is between frames.
   [[nodiscard]] const Simulation& simulation() const { return pipeline_->simulation(); }
+  [[nodiscard]] const EnergyMonitor& energy() const { return pipeline_->energy(); }
+  std::optional<Warning> check_energy() { return pipeline_->check_energy(); }
 
  private:
   struct ScheduledJob {
@@ -184,6 +189,7 @@ class SimulationRunner {
   int cold_jobs_;
   LiveCurves curves_;
   std::optional<Accuracy> accuracy_;
+  std::vector<Warning> warnings_;
 
   std::deque<ScheduledJob> queue_;
   std::optional<ScheduledJob> active_;  // while there is one, `result_` and the pipeline belong to the worker

@@ -46,19 +46,22 @@ void large_figure(const std::string& figure, std::string_view caption, ImU32 cap
   tooltip(help);
 }
 
-void headline(const SimulationRunner& runner, const Metrics& metrics) {
+void headline(const SimulationRunner& runner, const Metrics& metrics, const std::optional<Warning>& busy) {
   if (!ImGui::BeginTable("headline", 2, ImGuiTableFlags_SizingStretchSame)) return;
   const bool running = metrics.fps && !runner.paused();
   const double pace = metrics.steps_per_second / runner.steps_per_second();
   const bool slow = running && pace < 0.9 && runner.timing() == Timing::live;
   std::string caption = runner.paused() ? "paused" : "new states per second";
   if (slow) caption = fmt::format("slow motion: {}\u00d7 slower", format_figure(1 / pace));
-  large_figure(running ? format_figure(metrics.fps.value_or(0)) + " fps" : "\u2013 fps", caption,
-               slow ? caution : muted,
-               fmt::format("New states shown each second. With redraws of an old state, the window draws "
-                           "{:.0f} frames per second. "
-                           "At full speed this scene takes {:.0f} steps per second, however fast the machine.",
-                           metrics.redraws_per_second, runner.steps_per_second()));
+  if (busy) caption = "busy machine: unreliable times";
+  large_figure(
+      running ? format_figure(metrics.fps.value_or(0)) + " fps" : "\u2013 fps", caption,
+      slow || busy ? caution : muted,
+      (busy ? "Warning: " + busy->text + ".\n" : "") +
+          fmt::format("New states shown each second. With redraws of an old state, the window draws "
+                      "{:.0f} frames per second. "
+                      "At full speed this scene takes {:.0f} steps per second, however fast the machine.",
+                      metrics.redraws_per_second, runner.steps_per_second()));
   const double per_frame = running ? metrics.steps_per_second / metrics.fps.value_or(1) : 1;
   large_figure(
       metrics.step_ms > 0 && !runner.paused() ? format_ms(*metrics.step_ms) : "\u2013 ms",
@@ -247,12 +250,12 @@ MetricsPanel::Request MetricsPanel::plot_chooser() {
   return request;
 }
 
-MetricsPanel::Request MetricsPanel::build() {
+MetricsPanel::Request MetricsPanel::build(const std::optional<Warning>& busy) {
   const SimulationRunner& runner = *runner_;
   const Capabilities& capabilities = runner.capabilities();
   const ExecutionConfig& execution = runner.requested().execution;
   const Metrics& metrics = profiler_->metrics();
-  headline(runner, metrics);
+  headline(runner, metrics, busy);
   const float top = ImGui::GetCursorPosY();
   bars(runner, metrics);
   history(profiler_->history());
@@ -264,13 +267,13 @@ MetricsPanel::Request MetricsPanel::build() {
   const float height = std::clamp(ImGui::GetContentRegionAvail().y - em(9), em(7), em(26));
   *roofline_ ? build_roofline(runner, metrics, *experiments_, height)
              : build_scaling_plot(runner, *experiments_, height);
-  steady_paragraph(describe_bottleneck(metrics, {.execution = execution,
-                                                 .paused = runner.paused(),
-                                                 .software_drawing = capabilities.opengl.software,
-                                                 .drawing_shares_processor =
-                                                     execution.on_gpu() ? capabilities.draws_on_device
-                                                                        : capabilities.opengl.software}),
-                   2);
+  const std::string bottleneck = describe_bottleneck(
+      metrics, {.execution = execution,
+                .paused = runner.paused(),
+                .software_drawing = capabilities.opengl.software,
+                .drawing_shares_processor =
+                    execution.on_gpu() ? capabilities.draws_on_device : capabilities.opengl.software});
+  steady_paragraph(busy ? "Warning: " + busy->text + "." : bottleneck, 2, busy ? caution : bright);
   ImGui::Separator();
   devices(runner, *viewport_);
   return request;

@@ -22,7 +22,7 @@ class MetricsPanel {
         kiosk_(kiosk),
         widget_bounds_(&widget_bounds) {}
 
-  Request build();
+  Request build(const std::optional<Warning>& busy);
 
  private:
   Request plot_chooser();

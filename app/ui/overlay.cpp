@@ -212,7 +212,7 @@ void Overlay::build_side_panels() {
         [&] { build_left_panel(); });
   panel("metrics", {screen.x - em(margin), em(margin)}, {1, 0}, {em(metrics_width), std::min(height, em(58))},
         {0, 0}, [&] {
-          const MetricsPanel::Request request = metrics_.build();
+          const MetricsPanel::Request request = metrics_.build(app_->busy());
           if (request == MetricsPanel::Request::results) sweeps_.open = true;
           if (request == MetricsPanel::Request::sweep) sweeps_.start();
         });

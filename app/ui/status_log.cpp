@@ -32,6 +32,7 @@ void StatusLog::write(Application& app, const Overlay& overlay) {
             {"overlay", overlay.visible()},
             {"keys", overlay.showing_keys()},
             {"notice", app.notices.text()},
+            {"busy", app.busy().has_value()},
             {"fps", metrics.fps.value_or(0)},
             {"view", {view[0].x, view[3].x, view[3].w}},
             {"curves", Json::object()}};

@@ -27,6 +27,11 @@ struct OpenedFile {
   // Every file that was read: the input, the file that a scene names, and all the parts of a Gadget snapshot.
   std::vector<std::filesystem::path> files;
 
+  [[nodiscard]] std::vector<std::string> notes_without_warnings() const {
+    std::vector<std::string> rest = notes;
+    for (const Warning& warning : warnings) std::erase(rest, warning.text);
+    return rest;
+  }
   [[nodiscard]] bool is_of_particles() const { return format < FileFormat::scene; }
 };
 

@@ -244,6 +244,27 @@ TEST_F(Runner, AnOpenGlErrorInANewBufferGoesBackToTheOldCount) {
   EXPECT_EQ(runner.running().count, 100);
 }
 
+TEST_F(Runner, WarnsOfDriftingEnergyUntilAReset) {
+  SimulationRunner& runner = start(bodies_config({{{0, 0, 0}, {0, 0, 0}, 1}, {{1, 0, 0}, {0, 1, 0}, 1e-3}},
+                                                 Backend::cpu, Precision::f64, {"integrator=euler", "dt=0.1"}));
+  until([&] { return !runner.warnings().empty(); });
+  EXPECT_EQ(runner.warnings().back().kind, "energy");
+  runner.set_paused(true);
+  runner.reset();
+  until([&] { return runner.warnings().empty(); });
+}
+
+TEST_F(Runner, PausesAtACollisionAndCanStillSave) {
+  SimulationRunner& runner =
+      start(bodies_config({{{-1, 0, 0}, {0, 0, 0}, 1}, {{1, 0, 0}, {0, 0, 0}, 1}}, Backend::cpu, Precision::f64,
+                          {"integrator=adaptive", "dt=1"}));
+  until([&] { return runner.paused(); });
+  EXPECT_TRUE(contains(notices.text(), "Paused: "));
+  runner.save(scratch / "a.motes", {});
+  runner.finish_saves();
+  EXPECT_EQ(saved("a.motes")->count, 2);
+}
+
 class StandingStill final : public Stepper {
  public:
   void generate(const StepContext& context) override {
@@ -297,6 +318,19 @@ TEST(Notices, WaitTheirTurnAndReplaceOnlyThoseOfTheirTopic) {
   EXPECT_EQ(notices.text(), "new\nd");
   notices.update(120'000);
   EXPECT_EQ(notices.text(), "new");
+}
+
+TEST(Notices, ShowAWarningUntilItEndsOrIsDismissed) {
+  NoticeQueue notices;
+  notices.set_warnings({{"assumed", "a"}, {"assumed", "b"}, {"energy", "2%"}});
+  notices.set_warnings({{"assumed", "a"}, {"energy", "3%"}});
+  EXPECT_EQ(notices.text(), "Warning: a.\nWarning: 3%.");
+  notices.dismiss(notices.all().back().topic);
+  notices.set_warnings({{"assumed", "a"}, {"energy", "4%"}});
+  EXPECT_EQ(notices.text(), "Warning: a.");
+  notices.set_warnings({});
+  notices.set_warnings({{"energy", "5%"}});
+  EXPECT_EQ(notices.text(), "Warning: 5%.");
 }
 
 TEST(ViewControls, StopFollowingWhenTheToolChangesAndIgnoreALateAnswer) {

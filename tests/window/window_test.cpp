@@ -123,8 +123,14 @@ TEST_F(Window, OneClickSweepsAndCanBeCancelledAndResumedWhileTheSceneWaits) {
   click("sweep");
   const Json started = until([](const Json& now) { return now["swept"] > 0; });
   key("Escape");
-  const Json cancelled = until("measuring", false);
-  EXPECT_EQ(cancelled["time"], started["time"]);
+  const Json cancelled = until([&](const Json& now) {
+    if (now["measuring"]) {
+      EXPECT_EQ(now["time"], started["time"]);
+    }
+    return !now["measuring"];
+  });
+  // The frame that cancels the sweep takes the scene's next step, and does not catch up.
+  EXPECT_LT(cancelled["time"], started["time"].get<double>() + 1.5 * started["dt"].get<double>());
   EXPECT_FALSE(cancelled["sweep_complete"]);
   EXPECT_EQ(Json::parse(read_file(folder() / "motes-sweep-0001.json"))["points"].size(), cancelled["swept"]);
   until([&](const Json& now) { return now["time"] > cancelled["time"]; });

@@ -9,7 +9,7 @@
 namespace motes::test {
 namespace {
 
-constexpr gl::Size picture_size{320, 240};
+constexpr gl::Size image_size{320, 240};
 
 constexpr Disabled shaders_only{.cpu_drawing = true};
 
@@ -43,11 +43,11 @@ double mean_difference(const Image& a, const Image& b) {
   return sum / static_cast<double>(a.pixels.size());
 }
 
-class Pictures : public testing::Test {
+class Images : public testing::Test {
  protected:
   void SetUp() override {
     try {
-      surface_ = std::make_unique<Offscreen>(picture_size, 0);
+      surface_ = std::make_unique<Offscreen>(image_size, 0);
     } catch (const gl::Error& error) {
       SKIP_GPU_TEST(std::string("there is no OpenGL: ") + error.what());
     }
@@ -63,13 +63,13 @@ class Pictures : public testing::Test {
                                          Application::Options{.timing = timing});
   }
 
-  Image picture(const SimulationConfig& config, int frames, const Disabled& disabled = {}) {
+  Image render(const SimulationConfig& config, int frames, const Disabled& disabled = {}) {
     const auto app = application_for(config, Timing::recorded, disabled);
     for (int k = 0; k < frames; ++k) app->tick();
-    return picture();
+    return render();
   }
 
-  Image picture() { return surface_->read(); }
+  Image render() { return surface_->read(); }
 
   // A cloud of `count` that stays one point, and moves right and up across a camera 4 away.
   static SimulationConfig moving_point(Backend backend, std::int64_t count) {
@@ -86,9 +86,9 @@ class Pictures : public testing::Test {
       const auto app = application_for(moving_point(backend, count), Timing::recorded, disabled);
       for (int frame = 1; frame <= 12; ++frame) {
         app->tick();
-        const double pixels = 0.01 * frame * Camera::focal_length * picture_size.height / 4;
-        EXPECT_NEAR(brightest(picture()).x, 160 + 5 * pixels, 0.8) << count << " particles, frame " << frame;
-        EXPECT_NEAR(brightest(picture()).y, 120 - 2 * pixels, 0.8) << count << " particles, frame " << frame;
+        const double pixels = 0.01 * frame * Camera::focal_length * image_size.height / 4;
+        EXPECT_NEAR(brightest(render()).x, 160 + 5 * pixels, 0.8) << count << " particles, frame " << frame;
+        EXPECT_NEAR(brightest(render()).y, 120 - 2 * pixels, 0.8) << count << " particles, frame " << frame;
       }
     }
   }
@@ -97,7 +97,7 @@ class Pictures : public testing::Test {
   std::unique_ptr<Offscreen> surface_;
 };
 
-TEST_F(Pictures, ShowTheColoursThatParticlesBrought) {
+TEST_F(Images, ShowTheColoursThatParticlesBrought) {
   for (const std::size_t count : {34, 100'002}) {
     // Orange on the left, and blue on the right.
     auto scene = std::make_shared<Scene>(*scene_config("galaxies", 1, Backend::cpu).scene);
@@ -113,7 +113,7 @@ TEST_F(Pictures, ShowTheColoursThatParticlesBrought) {
           application_for(make_config(scene, 0, execution_of(backend)), Timing::recorded, disabled);
       app->runner.set_paused(true);
       app->tick();
-      const Image image = picture();
+      const Image image = render();
       const auto level = [&](std::size_t x, std::size_t channel) {
         return int{image.pixels[3 * (120 * 320 + x) + channel]};
       };
@@ -125,7 +125,7 @@ TEST_F(Pictures, ShowTheColoursThatParticlesBrought) {
   }
 }
 
-TEST_F(Pictures, ASphereHasItsSizeIsLitFromAboveAndHidesWhatIsBehind) {
+TEST_F(Images, ASphereHasItsSizeIsLitFromAboveAndHidesWhatIsBehind) {
   const auto config = edited(scene_config("lattice", 0, Backend::cpu, Precision::f32, {"gravity=0"}),
                              [](Scene& scene, Container& container) {
                                // The near one is red and the far one green. They are drawn near one first.
@@ -137,7 +137,7 @@ TEST_F(Pictures, ASphereHasItsSizeIsLitFromAboveAndHidesWhatIsBehind) {
                              });
   for (const Disabled& disabled :
        {Disabled{}, shaders_only, Disabled{.compute_shaders = true, .cpu_drawing = true}}) {
-    const Image image = picture(config, 1, disabled);
+    const Image image = render(config, 1, disabled);
     const auto level = [&](int x, int y, int channel) { return image.pixels[3 * (y * 320 + x) + channel]; };
     int red = 0;
     for (int k = 0; k < 320 * 240; ++k) {
@@ -150,7 +150,7 @@ TEST_F(Pictures, ASphereHasItsSizeIsLitFromAboveAndHidesWhatIsBehind) {
   }
 }
 
-TEST_F(Pictures, ExposureMakesUpForHalfOfAChangeInTheLight) {
+TEST_F(Images, ExposureMakesUpForHalfOfAChangeInTheLight) {
   const auto gain_at = [](float light) {
     Exposure exposure;
     exposure.adapt_to(std::vector{glm::vec3(0), glm::vec3(light), glm::vec3(light / 4)});
@@ -162,61 +162,61 @@ TEST_F(Pictures, ExposureMakesUpForHalfOfAChangeInTheLight) {
     auto scene = std::make_shared<Scene>(*config.scene);
     scene->view.look.exposure = exposure;
     config.scene = scene;
-    return mean_level(picture(config, 1, disabled));
+    return mean_level(render(config, 1, disabled));
   };
   // Levels are square roots of light, so without it four times the light would nearly double them.
   for (const Disabled& disabled : {Disabled{}, shaders_only})
     EXPECT_NEAR(at_exposure(8, disabled) / at_exposure(2, disabled), 1.25, 0.17);
 }
 
-TEST_F(Pictures, ACrowdedCloudLosesNoLight) {
+TEST_F(Images, ACrowdedCloudLosesNoLight) {
   const auto picture_at = [&](double magnification) {
     const auto app =
         application_for(scene_config("tidal", 300'001, Backend::cpu), Timing::recorded, shaders_only);
     app->tick();
     app->viewport.controls.camera.zoom(std::log(magnification) / std::log(Camera::magnification_per_notch));
     app->tick();
-    return picture();
+    return render();
   };
   EXPECT_LT(mean_difference(picture_at(0.49999), picture_at(0.50001)), 0.01);
 }
 
-TEST_F(Pictures, WaterLooksTheSameWithAndWithoutComputeShaders) {
+TEST_F(Images, WaterLooksTheSameWithAndWithoutComputeShaders) {
   const SimulationConfig config = scene_config("dam-break", 2000, Backend::cpu);
-  const Image with = picture(config, 5, shaders_only);
-  EXPECT_LT(mean_difference(with, picture(config, 5, {.compute_shaders = true, .cpu_drawing = true})), 0.1);
-  EXPECT_GT(mean_difference(with, picture(config, 40, shaders_only)), 0.5);
+  const Image with = render(config, 5, shaders_only);
+  EXPECT_LT(mean_difference(with, render(config, 5, {.compute_shaders = true, .cpu_drawing = true})), 0.1);
+  EXPECT_GT(mean_difference(with, render(config, 40, shaders_only)), 0.5);
 }
 
-TEST_F(Pictures, PixelsFollowParticlesFromTheCpu) {
+TEST_F(Images, PixelsFollowParticlesFromTheCpu) {
   expect_pixels_follow(Backend::cpu);
   expect_pixels_follow(Backend::cpu_scalar, shaders_only);
 }
 
-TEST_F(Pictures, PixelsFollowParticlesFromTheGpu) {
+TEST_F(Images, PixelsFollowParticlesFromTheGpu) {
   SKIP_WITHOUT_GPU();
   expect_pixels_follow(Backend::gpu);
 }
 
-TEST_F(Pictures, AreEqualAcrossTransferModesAndLikeTheCpus) {
+TEST_F(Images, AreEqualAcrossTransferModesAndLikeTheCpus) {
   SKIP_WITHOUT_GPU();
   if (const auto limitation = capabilities().no_interop)
     SKIP_GPU_TEST("there is no interop: " + limitation->cause);
   for (const auto& [scene, count] : {std::pair{"tidal", 33}, {"tidal", 300'001}, {"plummer", 1025}}) {
     SimulationConfig config = scene_config(scene, count, Backend::gpu);
-    const Image through_interop = picture(config, 5);
-    EXPECT_GT(mean_difference(through_interop, picture(config, 30)), 0.2);
+    const Image through_interop = render(config, 5);
+    EXPECT_GT(mean_difference(through_interop, render(config, 30)), 0.2);
     for (const Transfer mode : {Transfer::pinned, Transfer::pageable, Transfer::round_trip}) {
       config.execution.transfer = mode;
-      EXPECT_EQ(mean_difference(picture(config, 5), through_interop), 0)
+      EXPECT_EQ(mean_difference(render(config, 5), through_interop), 0)
           << scene << " through " << name_of(mode);
     }
     config.execution.backend = Backend::cpu;
-    EXPECT_LT(mean_difference(picture(config, 5), through_interop), 0.05) << scene;
+    EXPECT_LT(mean_difference(render(config, 5), through_interop), 0.05) << scene;
   }
 }
 
-TEST_F(Pictures, EachTransferModeIsChargedForItsOwnLegs) {
+TEST_F(Images, EachTransferModeIsChargedForItsOwnLegs) {
   SKIP_WITHOUT_GPU();
   if (const auto limitation = capabilities().no_interop)
     SKIP_GPU_TEST("there is no interop: " + limitation->cause);
@@ -239,7 +239,7 @@ TEST_F(Pictures, EachTransferModeIsChargedForItsOwnLegs) {
   EXPECT_NEAR(app->viewport.displayed().time, 10 * config.parameters["dt"], 1e-12);
 }
 
-TEST_F(Pictures, WithoutInteropTheGpuGoesOnWithCopies) {
+TEST_F(Images, WithoutInteropTheGpuGoesOnWithCopies) {
   SKIP_WITHOUT_GPU();
   const auto app =
       application_for(scene_config("tidal", 1025, Backend::gpu), Timing::recorded, {.interop = true});
@@ -247,11 +247,11 @@ TEST_F(Pictures, WithoutInteropTheGpuGoesOnWithCopies) {
   EXPECT_TRUE(app->runner.running().execution.uses(Transfer::pinned));
 }
 
-TEST_F(Pictures, BrightnessHoldsAcrossCounts) {
+TEST_F(Images, BrightnessHoldsAcrossCounts) {
   const Backend backend = capabilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
   for (const Disabled& disabled : {Disabled{}, shaders_only}) {
     const auto level = [&](std::int64_t count) {
-      return mean_level(picture(scene_config("tidal", count, backend), 1, disabled));
+      return mean_level(render(scene_config("tidal", count, backend), 1, disabled));
     };
     const double reference = level(100'000);
     for (const std::int64_t count : {1'000, 10'000, backend == Backend::gpu ? 20'000'000 : 1'000'000}) {
@@ -260,23 +260,23 @@ TEST_F(Pictures, BrightnessHoldsAcrossCounts) {
   }
 }
 
-TEST_F(Pictures, AllTechniquesAgree) {
+TEST_F(Images, AllTechniquesAgree) {
   const SimulationConfig config = scene_config("tidal", 150'000, Backend::cpu);
-  const Image sprites = picture(config, 1, {.compute_shaders = true, .cpu_drawing = true});
+  const Image sprites = render(config, 1, {.compute_shaders = true, .cpu_drawing = true});
   EXPECT_GT(mean_level(sprites), 12);
-  EXPECT_LT(mean_difference(picture(config, 1, shaders_only), sprites), 0.6);
-  EXPECT_LT(mean_difference(picture(config, 1), sprites), 3);  // in software, the glow is simpler
+  EXPECT_LT(mean_difference(render(config, 1, shaders_only), sprites), 0.6);
+  EXPECT_LT(mean_difference(render(config, 1), sprites), 3);  // in software, the glow is simpler
 }
 
 // Nine million records also take more than one of a software renderer's storage blocks.
-TEST_F(Pictures, EveryParticleInOnePixelDoesNotOverflow) {
+TEST_F(Images, EveryParticleInOnePixelDoesNotOverflow) {
   const auto point = [&](std::int64_t count) {
-    return picture(moving_point(Backend::cpu, count), 1, shaders_only);
+    return render(moving_point(Backend::cpu, count), 1, shaders_only);
   };
   EXPECT_LT(mean_difference(point(9'000'000), point(200'000)), 0.05);
 }
 
-TEST_F(Pictures, GrowingAndShrinkingAcrossBuffersDrawsEveryParticle) {
+TEST_F(Images, GrowingAndShrinkingAcrossBuffersDrawsEveryParticle) {
   const Backend backend = capabilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
   SimulationConfig config = scene_config("tidal", 1025, backend);
   const auto app = application_for(config);
@@ -285,11 +285,11 @@ TEST_F(Pictures, GrowingAndShrinkingAcrossBuffersDrawsEveryParticle) {
     config.count = count;
     app->runner.request(config);
     app->tick();
-    const Image grown = picture();
+    const Image grown = render();
     const auto fresh = application_for(config);
     fresh->runner.set_paused(true);
     fresh->tick();
-    EXPECT_EQ(mean_difference(grown, picture()), 0) << count;
+    EXPECT_EQ(mean_difference(grown, render()), 0) << count;
   }
 }
 
@@ -306,7 +306,7 @@ class SlowInterface final : public UserInterface {
   void draw() override { last_call_ms = now_ms(); }
 };
 
-TEST_F(Pictures, LiveFramesCoverAllTheWallTimeAndWhatNoStageDidIsWaiting) {
+TEST_F(Images, LiveFramesCoverAllTheWallTimeAndWhatNoStageDidIsWaiting) {
   const auto app = application_for(scene_config("tidal", 1025, Backend::cpu), Timing::live);
   SlowInterface ui;
   std::vector<StageBreakdown> frames;
@@ -328,7 +328,7 @@ TEST_F(Pictures, LiveFramesCoverAllTheWallTimeAndWhatNoStageDidIsWaiting) {
   EXPECT_GT(frames[1].stages[Stage::waiting], 0);
 }
 
-TEST_F(Pictures, AFramesStagesAddUpToItsWallTime) {
+TEST_F(Images, AFramesStagesAddUpToItsWallTime) {
   const auto app = application_for(scene_config("plummer", 1025, Backend::cpu));
   app->warm_up(1);
   SlowInterface ui;
@@ -350,7 +350,7 @@ TEST_F(Pictures, AFramesStagesAddUpToItsWallTime) {
   EXPECT_EQ(frame.work(Stage::kernel).interactions, 1025.0 * 1025);
 }
 
-TEST_F(Pictures, ALiveApplicationRefusesTooManyAndOffersWhatFits) {
+TEST_F(Images, ALiveApplicationRefusesTooManyAndOffersWhatFits) {
   SimulationConfig config = scene_config("tidal", 1025, Backend::cpu);
   const auto app = application_for(config, Timing::live);
   while (app->viewport.displayed().time == 0) app->tick();
@@ -366,7 +366,7 @@ TEST_F(Pictures, ALiveApplicationRefusesTooManyAndOffersWhatFits) {
 }
 
 // The step would take most of an hour, so this ends only if frames do not wait for it and a change cancels it.
-TEST_F(Pictures, ALiveApplicationGoesOnDuringASlowStepAndCanLeaveIt) {
+TEST_F(Images, ALiveApplicationGoesOnDuringASlowStepAndCanLeaveIt) {
   SimulationConfig config = scene_config("cube", 1'000'000, Backend::cpu_scalar);
   const auto app = application_for(config, Timing::live);
   while (app->viewport.displayed().count == 0) app->tick();
