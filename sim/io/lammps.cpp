@@ -91,7 +91,7 @@ class DumpReader {
   void read_box() {
     const auto says = [&](std::string_view word) { return std::ranges::find(cells_, word) != cells_.end(); };
     const bool general = says("abc");
-    const std::size_t width = general ? 4 : (says("xy") ? 3 : 2);
+    const std::size_t width = general ? 4 : 2 + static_cast<std::size_t>(says("xy"));
     std::array<std::vector<double>, 3> rows;
     for (std::vector<double>& row : rows) {
       row = read_numbers(width, "a line of box bounds");

@@ -154,20 +154,26 @@ MOTES_FLATTEN void read_vertices(ElementReader& reader, const Element& vertex, B
   if (!columns.has_position()) throw InputError("its vertices have no properties x and y");
   columns.describe(table);
   table.reserve(static_cast<double>(vertex.count));
-  std::vector<double> values;
-  const auto value = [&](Quantity quantity, double otherwise = 0) {
-    return columns[quantity] ? values[*columns[quantity]] : otherwise;
-  };
+  std::vector<double> values(names.size());
+  // Each quantity is read through a pointer to its property or to its default, which saves a branch per value.
+  constexpr std::array<double, quantity_names.size()> defaults{0, 0, 0, 0, 0, 0, 1, 0};
+  std::array<const double*, quantity_names.size()> sources{};
+  for (std::size_t k = 0; k < sources.size(); ++k) {
+    const auto column = columns[static_cast<Quantity>(k)];
+    sources.at(k) = column ? &values[*column] : &defaults.at(k);
+  }
+  const auto value = [&](Quantity quantity) { return *sources.at(static_cast<std::size_t>(quantity)); };
   using enum Quantity;
   bool integer_ids = columns[id].has_value();
   for (std::size_t i = 0; i < vertex.count; ++i) {
     reader.next(vertex, values);
-    const Body body{{value(x), value(y), value(z)}, {value(vx), value(vy), value(vz)}, value(mass, 1)};
+    const Body body{{value(x), value(y), value(z)}, {value(vx), value(vy), value(vz)}, value(mass)};
     if (!is_acceptable(body, non_finite)) reader.refuse(body, i);
     table.bodies.push_back(body);
     colours.add(values);
-    const double own_id = integer_ids && has_finite_values(body) ? value(id) : 0;
-    integer_ids = integer_ids && std::abs(own_id) <= 0x1p53 && own_id == std::floor(own_id);
+    if (!integer_ids) continue;
+    const double own_id = has_finite_values(body) ? value(id) : 0;  // a row that will be dropped needs none
+    integer_ids = std::abs(own_id) <= 0x1p53 && own_id == std::floor(own_id);
     if (integer_ids) table.add_id(i, static_cast<std::int64_t>(own_id));
   }
   table.colours = colours.packed();

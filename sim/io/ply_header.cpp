@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <cmath>
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
@@ -89,15 +88,6 @@ void require_declared_data(const Input& input, const Header& header) {
 }
 
 }  // namespace
-
-// IEEE 754 binary16.
-double Type::decode_half(unsigned bits) {
-  const auto exponent = static_cast<int>(bits >> 10U & 0x1FU);
-  const unsigned fraction = bits & 0x3FFU;
-  double magnitude = std::ldexp(fraction + (exponent > 0 ? 1024.0 : 0.0), std::max(exponent, 1) - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? HUGE_VAL : std::nan("");
-  return (bits & 0x8000U) != 0 ? -magnitude : magnitude;
-}
 
 Header read_header(Input& input) {
   const std::string_view text = input.peek(Input::window);

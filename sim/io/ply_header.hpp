@@ -14,7 +14,8 @@ struct Type {
   std::size_t size;
 
   [[nodiscard]] double decode(const char* bytes, std::endian order) const {
-    if (kind == Kind::real) return decode_real(bytes, size, order);
+    if (kind == Kind::real) [[likely]]
+      return decode_real(bytes, size, order);
     if (kind == Kind::half) return decode_half(motes::decode<std::uint16_t>(bytes, order));
     return kind == Kind::integer
                ? decode_integer<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(bytes, order)
@@ -22,7 +23,11 @@ struct Type {
   }
 
  private:
-  static double decode_half(unsigned bits);
+  // IEEE 754 binary16: shifted into a float, it needs only its exponent's bias corrected.
+  static double decode_half(std::uint32_t bits) {
+    const std::uint32_t not_finite = (bits & 0x7C00U) == 0x7C00U ? 0x7F800000U : 0;
+    return std::bit_cast<float>((bits & 0x8000U) << 16U | (bits & 0x7FFFU) << 13U | not_finite) * 0x1p112;
+  }
 
   template <class... Integers>
   [[nodiscard]] double decode_integer(const char* bytes, std::endian order) const {
