@@ -57,9 +57,9 @@ void let_idle_workers_sleep(char** argv) {
 
 void execute_command_line(int argc, char** argv) {
   const Command window = window_command(argv);
-  const std::array commands{run_command(),    render_command(),   sweep_command(),
-                            report_command(), ceilings_command(), lesson_command(argv),
-                            info_command(),   scenes_command(),   doctor_command()};
+  const std::array commands{run_command(),      render_command(),     sweep_command(),    report_command(),
+                            ceilings_command(), lesson_command(argv), exercise_command(), info_command(),
+                            scenes_command(),   doctor_command()};
   CLI::App app(window.help, "motes");
   app.set_version_flag(
       "--version", fmt::format("motes {}{}", MOTES_VERSION, MOTES_CUDA != 0 ? " with CUDA" : " without CUDA"));

@@ -41,6 +41,7 @@ Command sweep_command();
 Command report_command();
 Command ceilings_command();
 Command lesson_command(char** argv);
+Command exercise_command();
 Command info_command();
 Command scenes_command();
 Command doctor_command();

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/classroom/exercises/diagnostics.hpp"
+#include "app/classroom/exercises/exercise.hpp"
+#include "app/classroom/exercises/source_text.hpp"
+#include "sim/base/platform_workspace.hpp"
+
+// Turns what the compiler, the sanitizers and the harness report into a sentence or two with a line.
+namespace motes::exercises {
+
+// The code that follows the student's has these file names, so that its errors can be told apart.
+inline constexpr std::string_view signature_section = "motes_signature";
+inline constexpr std::string_view constants_section = "motes_constants";
+
+// For a failed compilation or link. Nothing if the student's file is not to blame.
+std::optional<Failure> explain_compile_error(const Submission& submission, const SourceText& source,
+                                             const platform::RunOutcome& compiler);
+
+// One call of the kernel.
+struct Call {
+  const Submission& submission;
+  const SourceText& source;
+  LaunchShape shape;
+  const Arguments& arguments;
+};
+
+// For a program that ended during the call. `events` are the call's.
+Failure explain_early_end(const Call& call, const diagnostics::EventLog& events,
+                          const platform::RunOutcome& program);
+
+// Some threads never reached a barrier that others waited at.
+std::optional<Failure> explain_skipped_barrier(const Call& call, const diagnostics::EventLog& events);
+
+// Adds the likely cause, and its line, to a mismatch with the reference.
+Failure explain_wrong_result(const Call& call, Failure mismatch, const Arguments& results,
+                             const diagnostics::EventLog& events, std::string_view compiler_warnings);
+
+}  // namespace motes::exercises

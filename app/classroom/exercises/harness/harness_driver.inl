@@ -1,0 +1,177 @@
+// The main function of the program that checks a kernel. `PROGRAM CASES` calls the kernel on the files 0.in,
+// 1.in ..., writes the arguments back to PROGRAM-0.out ..., and records events in PROGRAM.log for the checker.
+// It is compiled for every check, so it keeps to C headers, which are quick to parse.
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "harness_interface.inl"
+
+// One object file serves both sanitizers, so the other one's functions are null.
+#define WEAK extern "C" __attribute__((weak))
+WEAK void __asan_poison_memory_region(const volatile void*, size_t);
+WEAK void __tsan_acquire(void*);
+WEAK void __tsan_release(void*);
+WEAK void __sanitizer_print_stack_trace();
+
+namespace motes_harness {
+
+// In harness_blocks.inl or harness_openmp.inl.
+void describe();
+void launch(void* const* arguments, int n, bool between_blocks);
+void record_position();
+
+const bool finds_races = __tsan_acquire != nullptr;
+int log_file = -1;
+
+template <class... Values>
+void record(const char* format, Values... values) {
+  char text[1024];
+  const int size = snprintf(text, sizeof text - 1, format, values...);
+  if (size < 0 || size >= int(sizeof text) - 1) return;
+  text[size] = '\n';
+  if (write(log_file, text, size + 1) < 0) _exit(3);
+}
+
+void require(bool done, const char* what) {
+  if (done) return;
+  record("broken cannot %s", what);
+  _exit(3);
+}
+
+// What happens before a release happens before any later acquire of the same address.
+void release(void* address) {
+  if (finds_races) __tsan_release(address);
+}
+
+// With over 255 threads, an acquire can move a thread to another of ThreadSanitizer's slots. Only a release
+// records the move in its history, and without that record it silently drops the thread's races.
+void acquire(void* address) {
+  static char never_acquired;
+  if (finds_races) __tsan_acquire(address);
+  release(&never_acquired);
+}
+
+// Usable pages between two inaccessible zones.
+char* allocate_guarded(size_t bytes, size_t guard) {
+  void* const all =
+      mmap(nullptr, bytes + 2 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  require(all != MAP_FAILED, "reserve memory");
+  char* const usable = static_cast<char*>(all) + guard;
+  require(mprotect(usable, bytes, PROT_READ | PROT_WRITE) == 0, "allocate memory");
+  return usable;
+}
+
+void stop(const char* event) {
+  record("%s", event);
+  record_position();
+  __sanitizer_print_stack_trace();
+  _exit(1);
+}
+
+// A deadlock uses no CPU time, so the limit on that would never end it.
+void watch_for_deadlock(int /*signal*/) {
+  static clock_t last = 0;
+  static int idle_seconds = 0;
+  const clock_t now = clock();
+  idle_seconds = now - last < CLOCKS_PER_SEC / 1000 ? idle_seconds + 1 : 0;
+  last = now;
+  if (idle_seconds == 4) stop("deadlock");
+}
+
+// The limit is on CPU time, so that a busy machine does not fail a right kernel. ThreadSanitizer defers signal
+// handlers, so there the signal simply ends the program.
+void limit_time(unsigned seconds) {
+  const itimerval limit{{0, 0}, {finds_races ? 6 * seconds : seconds, 0}};
+  require(setitimer(ITIMER_PROF, &limit, nullptr) == 0, "set a timer");
+  if (finds_races) return;
+  signal(SIGPROF, [](int) { stop("timeout"); });
+  signal(SIGALRM, watch_for_deadlock);
+  const itimerval each_second{{1, 0}, {1, 0}};
+  require(setitimer(ITIMER_REAL, &each_second, nullptr) == 0, "set a timer");
+}
+
+unsigned read_word(FILE* file) {
+  unsigned word = 0;
+  require(fread(&word, 4, 1, file) == 1, "read the inputs");
+  return word;
+}
+
+void run_case(const char* program, int index, bool between_blocks) {
+  record("case %d %d", index, int(between_blocks));
+  char name[256];
+  snprintf(name, sizeof name, "%d.in", index);
+  FILE* file = fopen(name, "rb");
+  require(file != nullptr, "open the inputs");
+  const unsigned seconds = read_word(file);
+  const unsigned count = read_word(file);
+  void* arguments[16];
+  unsigned sizes[16];
+  const size_t page = sysconf(_SC_PAGESIZE);
+  for (unsigned a = 0; a < count; ++a) {
+    const bool writable = read_word(file) != 0;
+    sizes[a] = read_word(file);
+    const size_t bytes = 4 * size_t{sizes[a]};
+    const size_t rounded = (bytes + page - 1) / page * page;
+    char* const data = allocate_guarded(rounded, 4 << 20);
+    require(fread(data, 1, bytes, file) == bytes, "read the inputs");
+    if (!finds_races) __asan_poison_memory_region(data + bytes, rounded - bytes);
+    if (!writable) require(mprotect(data, rounded, PROT_READ) == 0, "protect the inputs");
+    arguments[a] = data;
+    record("argument %u %llu", a, reinterpret_cast<unsigned long long>(data));
+  }
+  fclose(file);
+
+  limit_time(seconds);
+  launch(arguments, *static_cast<int*>(arguments[0]), between_blocks);
+  if (between_blocks) return;
+
+  snprintf(name, sizeof name, "%s-%d.out", program, index);
+  file = fopen(name, "wb");
+  require(file != nullptr, "create the results");
+  for (unsigned a = 0; a < count; ++a)
+    require(fwrite(arguments[a], 4, sizes[a], file) == sizes[a], "write results");
+  require(fclose(file) == 0, "write results");
+}
+
+}  // namespace motes_harness
+
+extern "C" void __asan_on_error() {
+  motes_harness::record_position();
+}
+extern "C" void __ubsan_on_report() {
+  motes_harness::record_position();
+}
+
+// Only the first calls print, so that a printf in an inner loop does not turn into a timeout.
+extern "C" int printf(const char* format, ...) {
+  static unsigned long calls = 0;
+  if (__atomic_fetch_add(&calls, 1, __ATOMIC_RELAXED) >= 1000) return 0;
+  va_list values;
+  va_start(values, format);
+  const int size = vfprintf(stdout, format, values);
+  va_end(values);
+  return size;
+}
+
+int main(int /*argc*/, char** argv) {
+  using namespace motes_harness;
+  char name[256];
+  snprintf(name, sizeof name, "%s.log", argv[0]);
+  log_file = open(name, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  setvbuf(stdout, nullptr, _IOLBF, 0);
+  describe();
+  const int cases = atoi(argv[1]);
+  for (int i = 0; i < cases; ++i) run_case(argv[0], i, false);
+  for (int i = 0; finds_races && block_threads > 0 && i < cases; ++i) run_case(argv[0], i, true);
+  record("%s", "finished");
+  fflush(stdout);
+  _exit(0);
+}
