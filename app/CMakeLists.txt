@@ -32,6 +32,7 @@ add_library(motes_app STATIC ${app_sources})
 target_link_libraries(motes_app
   PUBLIC motes_sim motes_render motes_exercises imgui::imgui nlohmann_json::nlohmann_json reproc++ Threads::Threads
   PRIVATE motes_lessons implot::implot)
+target_include_directories(motes_app SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 target_compile_options(motes_app PRIVATE ${MOTES_QUICK_FLAGS})
 target_precompile_headers(motes_app PRIVATE precompiled.hpp)
 

@@ -64,7 +64,8 @@ void examine_context(std::string_view part, const gl::Info& info, const Machine&
 
 void doctor(const DoctorOptions& options) {
   const Machine machine = detect_machine_for(options);
-  works("CPU", fmt::format("{}: {} threads, {}", machine.cpu, machine.threads, machine.simd));
+  works("CPU",
+        fmt::format("{}: {} threads, {}", machine.cpu, machine.threads, simd_display_name(machine.simd)));
   works("Memory", format_bytes(static_cast<double>(platform::available_memory())) + " available");
   examine_gpus(machine.gpus);
   try {

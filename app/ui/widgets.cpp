@@ -1,5 +1,7 @@
 #include "app/ui/widgets.hpp"
 
+#include <utf8.h>
+
 #include <algorithm>
 
 #include "sim/base/text.hpp"
@@ -59,15 +61,10 @@ void steady_paragraph(std::string_view words, int lines, ImU32 colour) {
 }
 
 std::string shortened(const std::string& name, float width) {
-  const auto starts_letter = [&](std::size_t at) { return (name[at] & 0xC0) != 0x80; };
+  const std::u32string letters = utf8::utf8to32(utf8::replace_invalid(name));
   std::string shown = name;
-  for (std::size_t kept = name.size() / 2; kept > 0 && ImGui::CalcTextSize(shown.c_str()).x > width; --kept) {
-    std::size_t head = kept;
-    std::size_t tail = name.size() - kept;
-    while (head > 0 && !starts_letter(head)) --head;
-    while (!starts_letter(tail)) ++tail;
-    shown = name.substr(0, head) + "\u2026" + name.substr(tail);
-  }
+  for (std::size_t kept = letters.size() / 2; kept > 0 && ImGui::CalcTextSize(shown.c_str()).x > width; --kept)
+    shown = utf8::utf32to8(letters.substr(0, kept) + U"\u2026" + letters.substr(letters.size() - kept));
   return shown;
 }
 

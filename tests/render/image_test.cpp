@@ -216,7 +216,7 @@ TEST_F(Images, AreEqualAcrossTransferModesAndLikeTheCpus) {
   }
 }
 
-TEST_F(Images, EachTransferModeIsChargedForItsOwnLegs) {
+TEST_F(Images, EachTransferModeIsChargedForItsOwnCopies) {
   SKIP_WITHOUT_GPU();
   if (const auto limitation = capabilities().no_interop)
     SKIP_GPU_TEST("there is no interop: " + limitation->cause);
@@ -268,7 +268,7 @@ TEST_F(Images, AllTechniquesAgree) {
   EXPECT_LT(mean_difference(render(config, 1), sprites), 3);  // in software, the glow is simpler
 }
 
-// Nine million records also take more than one of a software renderer's storage blocks.
+// Nine million vertices also take more than one of a software renderer's storage blocks.
 TEST_F(Images, EveryParticleInOnePixelDoesNotOverflow) {
   const auto point = [&](std::int64_t count) {
     return render(moving_point(Backend::cpu, count), 1, shaders_only);
@@ -293,7 +293,7 @@ TEST_F(Images, GrowingAndShrinkingAcrossBuffersDrawsEveryParticle) {
   }
 }
 
-// Takes a known least time to lay out, and notes when a frame first and last calls it.
+// Takes a known minimum time to lay out, and notes when a frame first and last calls it.
 class SlowInterface final : public UserInterface {
  public:
   static constexpr double layout_ms = 20;

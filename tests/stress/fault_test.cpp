@@ -135,7 +135,7 @@ TEST_P(Faults, AStateThatIsNoLongerFinitePausesWithTheReasonUntilAReset) {
   }
 }
 
-TEST_P(Faults, AShaderThatWillNotCompileGivesWayToAPlainerPicture) {
+TEST_P(Faults, AShaderThatWillNotCompileGivesWayToASimplerImage) {
   struct Case {
     const char* scene;
     std::int64_t count;
@@ -160,7 +160,7 @@ TEST_P(Faults, AShaderThatWillNotCompileGivesWayToAPlainerPicture) {
   }
 }
 
-TEST_P(Faults, APictureOfOnePixelHarmsNoScene) {
+TEST_P(Faults, AnImageOfOnePixelHarmsNoScene) {
   LiveApplication& live = start(scene_config("tidal", 1000, GetParam()), {.cpu_drawing = true});
   for (const ModelPointer& model : builtin_models().all()) {
     live.app.runner.request(scene_config(model->scenes.front().name, 200, GetParam()));

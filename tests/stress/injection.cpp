@@ -30,7 +30,7 @@ struct LiveBuffers {
   }
 } buffers;
 
-// The functions that it stands in for have no room for a context.
+// Global, because the functions that are replaced take no context argument.
 struct Plan {
   std::atomic<bool> armed = false;
   std::atomic<Fault> fault{};

@@ -185,7 +185,7 @@ struct Resources {
   int buffers = 0;
 };
 
-// In the same circumstances each time.
+// In the same command_prefix each time.
 Resources resources_at_rest(LiveApplication& live, RandomUser& user, Backend backend) {
   live.app.tour.note_input(now_ms());
   live.app.holder.set_on(false);

@@ -46,7 +46,7 @@ Json WindowTest::open(const Words& arguments, bool at_fixed_size) {
   log_offset_ = 0;
   Words variables{"XDG_CONFIG_HOME=" + folder_.folder().string(), "DISPLAY=" + display_,
                   "MOTES_STATUS_LOG=" + (folder_ / "status")};
-  variables = variables + circumstances;
+  variables = variables + command_prefix;
   if (const auto wrapper = platform::environment("MOTES_TEST_WRAPPER")) variables.push_back(*wrapper);
   window_ = std::make_unique<Process>(
       motes_command((at_fixed_size ? Words{"--size", "1024x768"} : Words{}) + arguments, variables, program),
@@ -107,19 +107,19 @@ void WindowTest::key(const std::string& name) {
   xdotool({"key", name});
 }
 
-void WindowTest::point_at(const char* landmark, double along) {
-  const Json box = after_frames(2)["landmarks"].at(landmark);
+void WindowTest::point_at(const char* widget, double along) {
+  const Json box = after_frames(2)["landmarks"].at(widget);
   const auto between = [&](std::size_t low, double share) {
     return std::to_string(std::lround(std::lerp(box[low].get<double>(), box[low + 2].get<double>(), share)));
   };
   xdotool({"mousemove", "--window", window_id_, between(0, along), between(1, 0.5)});
 }
 
-void WindowTest::click(const char* landmark, double along) {
+void WindowTest::click(const char* widget, double along) {
   // A panel that has just opened may still be finding its size.
-  for (Json aimed_at; aimed_at != last_["landmarks"][landmark] || aimed_at.is_null(); after_frames(2)) {
-    point_at(landmark, along);
-    aimed_at = last_["landmarks"][landmark];
+  for (Json aimed_at; aimed_at != last_["landmarks"][widget] || aimed_at.is_null(); after_frames(2)) {
+    point_at(widget, along);
+    aimed_at = last_["landmarks"][widget];
   }
   xdotool({"click", "1"});
 }

@@ -33,8 +33,8 @@ class WindowTest : public testing::Test {
   void key(const std::string& name);
 
   // `along` is the share of a control's width from its left edge.
-  void point_at(const char* landmark, double along = 0.5);
-  void click(const char* landmark, double along = 0.5);
+  void point_at(const char* widget, double along = 0.5);
+  void click(const char* widget, double along = 0.5);
   void drag(const char* button, int right, int down);
 
   [[nodiscard]] const Scratch& folder() const { return folder_; }
@@ -44,7 +44,7 @@ class WindowTest : public testing::Test {
   [[nodiscard]] std::string errors() const { return window_->err(); }
 
   // NAME=VALUE words, and then any program to run it under.
-  Words circumstances;
+  Words command_prefix;
   const char* program = "motes";
 
  private:

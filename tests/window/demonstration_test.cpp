@@ -5,9 +5,9 @@
 namespace motes::test {
 namespace {
 
-using ShowWindow = WindowTest;
+using Demonstration = WindowTest;
 
-TEST_F(ShowWindow, OpensASceneFromTheGalleryAndFollowsAndPushesItsParticles) {
+TEST_F(Demonstration, OpensASceneFromTheGalleryAndFollowsAndPushesItsParticles) {
   open({"-n", "5k"});
   click("scene");
   until("gallery", true);
@@ -29,14 +29,14 @@ TEST_F(ShowWindow, OpensASceneFromTheGalleryAndFollowsAndPushesItsParticles) {
   until("hand", false);
 }
 
-TEST_F(ShowWindow, HoldsARateUntilTheCountIsSetByHand) {
+TEST_F(Demonstration, HoldsARateUntilTheCountIsSetByHand) {
   open({"-n", "100", "--hold-fps"});
   until([](const Json& now) { return now["shown"] > 100; });
   click("slider", 0.1);
   until("holding", false);
 }
 
-TEST_F(ShowWindow, ToursUntilAKeyThatDoesNothingElse) {
+TEST_F(Demonstration, ToursUntilAKeyThatDoesNothingElse) {
   open({"--scene", "plummer", "-n", "100"});
   key("t");
   until([](const Json& now) { return now["tour"] == true && now["scene"] == "tidal"; });
@@ -45,7 +45,7 @@ TEST_F(ShowWindow, ToursUntilAKeyThatDoesNothingElse) {
   EXPECT_FALSE(after_frames(3)["paused"]);
 }
 
-TEST_F(ShowWindow, AKioskNeitherQuitsNorWritesFiles) {
+TEST_F(Demonstration, AKioskNeitherQuitsNorWritesFiles) {
   open({"--kiosk"});
   key("c");
   until("tour", false);
@@ -55,7 +55,7 @@ TEST_F(ShowWindow, AKioskNeitherQuitsNorWritesFiles) {
   kill();
 }
 
-TEST_F(ShowWindow, RecordsAtAnotherSize) {
+TEST_F(Demonstration, RecordsAtAnotherSize) {
   open({"-n", "1k"});
   click("record");
   after_frames(3);
@@ -69,7 +69,7 @@ TEST_F(ShowWindow, RecordsAtAnotherSize) {
   EXPECT_EQ(decode_png(read_file(folder() / "motes-0001-00002.png")).size, (gl::Size{1280, 720}));
 }
 
-TEST_F(ShowWindow, RemembersItsSizeScaleAndPanels) {
+TEST_F(Demonstration, RemembersItsSizeScaleAndPanels) {
   open({"-n", "100"});
   click("view");
   key("ctrl+minus");

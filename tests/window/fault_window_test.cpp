@@ -41,7 +41,7 @@ TEST_F(WindowTest, RestsWhileMinimisedAndOutlivesASizeOfOnePixel) {
 
 TEST_F(WindowTest, RunsOnOneCoreWithLittleMemoryAndAHomeThatCannotBeWritten) {
   // Not even root can write there.
-  circumstances = {
+  command_prefix = {
       "HOME=/proc",
       "XDG_CONFIG_HOME=",
       "XDG_CACHE_HOME=",
@@ -69,13 +69,13 @@ class FaultyWindow : public WindowTest {
  protected:
   FaultyWindow() { program = "motes_faulty"; }
 
-  void call_for(const char* fault) { write_file(folder() / fault, ""); }
+  void trigger(const char* fault) { write_file(folder() / fault, ""); }
 };
 
 TEST_F(FaultyWindow, RelaunchesOnTheGpuWithWhatWasLost) {
   SKIP_WITHOUT_GPU();
   open({"--scene", "plummer", "-n", "70k", "--set", "dt=0.002"});
-  call_for("lose-the-gpu");
+  trigger("lose-the-gpu");
   EXPECT_LT(until([](const Json& now) { return now["backend"] == "cpu" && now["shown"] > 0; })["shown"],
             70'000);
   const Json again = after_relaunch([&] { click("relaunch"); });
@@ -90,8 +90,8 @@ TEST_F(FaultyWindow, StartsAgainOnTheCpuIfOpenGlStallsWithTheGpu) {
   write_file(folder() / "run", "x,y\n0,0\n1,0\n");
   open({"./run"});
   after_frames(20);
-  call_for("stall-after-the-loss");
-  const Json again = after_relaunch([&] { call_for("lose-the-gpu"); });
+  trigger("stall-after-the-loss");
+  const Json again = after_relaunch([&] { trigger("lose-the-gpu"); });
   EXPECT_TRUE(contains(again["notice"], "stalled OpenGL, so Motes has started again on the CPU."));
   EXPECT_EQ(again["backend"], "cpu");
   EXPECT_EQ(again["scene"], "run");
@@ -104,8 +104,8 @@ TEST_F(FaultyWindow, DrawsInSoftwareIfTheNewProcessStallsToo) {
   const Words mesa{"DISPLAY=" + display(), "LIBGL_ALWAYS_SOFTWARE=1", "__GLX_VENDOR_LIBRARY_NAME=mesa"};
   if (!contains(motes({"doctor"}, mesa).out, "Window      ok"))
     GTEST_SKIP() << "Mesa cannot draw a window here";
-  circumstances = {"MOTES_STALLED=once", "LIBGL_ALWAYS_SOFTWARE="};
-  call_for("stall-unless-in-software");
+  command_prefix = {"MOTES_STALLED=once", "LIBGL_ALWAYS_SOFTWARE="};
+  trigger("stall-unless-in-software");
   const Json now = open({"--scene", "fountain", "-n", "1025", "--backend", "cpu"});
   EXPECT_TRUE(contains(errors(), "OpenGL has stalled again"));
   EXPECT_EQ(now["scene"], "fountain");
