@@ -64,6 +64,7 @@ void ControlsPanel::processor_switch() {
 void ControlsPanel::cpu_options() {
   const ExecutionConfig execution = runner_->requested().execution;
   heading("CPU CODE");
+  const Font font(0.9F, false);
   const ImVec2 size{share_of_row(2), 0};
   for (const Backend backend : {Backend::cpu, Backend::cpu_scalar}) {
     if (backend == Backend::cpu_scalar) ImGui::SameLine();

@@ -53,7 +53,7 @@ void headline(const SimulationRunner& runner, const Metrics& metrics, const std:
   const bool slow = running && pace < 0.9 && runner.timing() == Timing::live;
   std::string caption = runner.paused() ? "paused" : "new states per second";
   if (slow) caption = fmt::format("slow motion: {}\u00d7 slower", format_figure(1 / pace));
-  if (busy) caption = "busy machine: unreliable times";
+  if (busy && !runner.paused()) caption = "busy machine: unreliable times";
   large_figure(
       running ? format_figure(metrics.fps.value_or(0)) + " fps" : "\u2013 fps", caption,
       slow || busy ? caution : muted,
@@ -273,7 +273,11 @@ MetricsPanel::Request MetricsPanel::build(const std::optional<Warning>& busy) {
                 .software_drawing = capabilities.opengl.software,
                 .drawing_shares_processor =
                     execution.on_gpu() ? capabilities.draws_on_device : capabilities.opengl.software});
-  steady_paragraph(busy ? "Warning: " + busy->text + "." : bottleneck, 2, busy ? caution : bright);
+  steady_paragraph(
+      busy ? "Other work on this machine is making these timings unreliable. Point here for the evidence."
+           : bottleneck,
+      2, busy ? caution : bright);
+  if (busy) tooltip("Warning: " + busy->text + ".");
   ImGui::Separator();
   devices(runner, *viewport_);
   return request;
