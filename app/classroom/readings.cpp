@@ -9,7 +9,8 @@ namespace motes {
 namespace {
 
 template <class Iterator, class Matches>
-Estimate find_reading(Iterator begin, Iterator end, std::string_view series, const Matches& matches) {
+Estimate find_reading(const Iterator& begin, const Iterator& end, std::string_view series,
+                      const Matches& matches) {
   const auto found = std::find_if(
       begin, end, [&](const Reading& point) { return point.series == series && matches(point.x); });
   if (found == end) throw std::out_of_range("the lesson did not measure " + std::string(series));

@@ -236,7 +236,7 @@ TEST(Outliers, AreThePointsFarOffTheirNeighboursCurve) {
 }
 
 TEST(Charts, GiveEachMachineItsOwnWithEqualRanges) {
-  LabelledSweep first{known_pair(), LabelledSweep::Origin::this_run, ""};
+  const LabelledSweep first{known_pair(), LabelledSweep::Origin::this_run, ""};
   LabelledSweep second{{}, LabelledSweep::Origin::file, "b.json"};
   add_curve(second.result, cpu, [](double n) { return 1e-3 * n; }, nothing);
   const std::vector<Chart> charts = scaling_charts(std::array<const LabelledSweep*, 2>{&first, &second});
