@@ -192,6 +192,7 @@ void suit_to_sources(Scene& scene, const ApplyGiven& given) {
   const double count = scene.physics.count > 0 ? static_cast<double>(scene.physics.count) : 10'000;
   double softening = HUGE_VAL;
   double speed = 0;
+  double central_time = HUGE_VAL;
   for (const Source<double>& source : scene.physics.sources) {
     // A galaxy's radius is its disc's scale length, and most of its mass is in the halo.
     const double half_radius = source.radius * (source.shape == Shape::galaxy ? 3.8 : 1);
@@ -200,11 +201,15 @@ void suit_to_sources(Scene& scene, const ApplyGiven& given) {
     // A source that is not in equilibrium collapses or clumps, and reaches several times its virial speed.
     const double boost = source.shape == Shape::galaxy || source.shape == Shape::plummer ? 1 : 4;
     speed = std::max(speed, boost * std::sqrt(parameters["G"] * source.share / half_radius));
+    central_time =
+        std::min(central_time, source.radius * std::sqrt(source.radius / (parameters["G"] * source.share)));
   }
   softening = first_positive({softening, softening_for(1, count)});
   softening = parse_number(fmt::format("{:.2g}", softening)).value();
   parameters.set("softening", softening);
-  if (speed > 0) parameters.set("dt", std::min(parameters["dt"], tidy(2 * softening / speed)));
+  // With few bodies the softening is large, and the orbits near a source's centre limit the step instead.
+  if (speed > 0)
+    parameters.set("dt", std::min(parameters["dt"], tidy(std::min(2 * softening / speed, 0.4 * central_time))));
   given(parameters);
 }
 

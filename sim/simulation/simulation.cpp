@@ -26,6 +26,15 @@ bool keeps_state(const SimulationConfig& from, const SimulationConfig& to) {
          !(from.execution.on_gpu() && to.execution.on_gpu() && from.execution.device != to.execution.device);
 }
 
+// Whether the state cannot hold some listed body's mass, which `read_chunks` then restores.
+bool masses_underflow(const SimulationConfig& config) {
+  const ScenePhysics& physics = config.scene->physics;
+  const double smallest = std::numeric_limits<float>::min() * physics.units.mass;
+  return config.precision == Precision::f32 && std::ranges::any_of(physics.bodies, [&](const Body& body) {
+           return body.mass > 0 && body.mass < smallest;
+         });
+}
+
 }  // namespace
 
 MemoryUse Simulation::bytes_per_particle(const SimulationConfig& config) {
@@ -282,7 +291,10 @@ void Simulation::read_chunks(const State& state, const UseBodies& use) const {
 }
 
 Totals Simulation::totals() const {
-  return sum_totals(config_, state_);
+  if (!masses_underflow(config_)) return sum_totals(config_, state_);
+  Totals sums;
+  for_bodies([&](std::int64_t /*first*/, std::span<const Body> chunk) { sums.add(chunk); });
+  return sums;
 }
 
 bool Simulation::finite() {

@@ -237,7 +237,7 @@ TEST_P(EnergyWatch, TakesANewBaselineAfterADisturbanceButNotAfterABackendSwitch)
   simulation.set_user_input({});
   const double undisturbed = monitor.initial_energy().value();
   EXPECT_FALSE(monitor.check(simulation));
-  EXPECT_GT(std::abs(monitor.initial_energy().value() - undisturbed), 0.1);
+  EXPECT_GT(std::abs(monitor.initial_energy().value() / undisturbed - 1), 0.1);
 
   override_config(config, 0, std::vector<std::string>{"G=9", "integrator=euler"});
   simulation.apply(config);
