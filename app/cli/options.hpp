@@ -30,7 +30,7 @@ struct FileOptions {
   std::vector<std::string> settings;
 };
 
-struct SceneOptions : FileOptions, MachineOptions {
+struct SceneOptions : FileOptions, MachineOptions {  // NOLINT(misc-multiple-inheritance): both are plain data
   std::optional<std::string> scene;
   std::optional<Precision> precision;
   std::optional<std::uint64_t> seed;
