@@ -48,7 +48,7 @@ void add_file_options(CLI::App& command, FileOptions& options) {
       });
   command.add_flag("--skip-invalid", options.skip_invalid,
                    "Drop the rows that are not finite, and say how many");
-  add(command, "--units", "NAME", "Sets G: nbody, si, cgs, au-day, au-year, pc, kpc or gadget", [&](Text text) {
+  add(command, "--units", "NAME", "Sets G: " + join(names_of(unit_systems, &UnitSystem::name)), [&](Text text) {
     const UnitSystem& system = unit_systems.at(
         find_name("system of units", lower_case(text), names_of(unit_systems, &UnitSystem::name)));
     options.settings.push_back(fmt::format("G={}", system.gravitational_constant));

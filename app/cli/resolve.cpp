@@ -12,14 +12,15 @@
 namespace motes::cli {
 namespace {
 
-ScenePointer announced(const OpenedFile& opened) {
+ScenePointer announced(const OpenedFile& opened, std::optional<Precision> precision) {
   for (const std::string& note : opened.notes_without_warnings()) remark(note);
   for (const Warning& warning : opened.warnings) remark(warning);
   const Scene& scene = *opened.scene;
   if (opened.is_of_particles()) {
     remark(fmt::format(
-        "{} bodies under {}, with G={} dt={} softening={} integrator={}; --set and --units change them",
-        format_count(std::ssize(scene.physics.bodies)), scene.model().name, scene.physics.parameters["G"],
+        "{} bodies under {}, in {}, with G={} dt={} softening={} integrator={}; --set and --units change them",
+        format_count(std::ssize(scene.physics.bodies)), scene.model().name,
+        name_of(precision.value_or(scene.physics.precision)), scene.physics.parameters["G"],
         scene.physics.parameters["dt"], scene.physics.parameters["softening"],
         scene.physics.parameters.text_of("integrator")));
   }
@@ -32,7 +33,7 @@ ScenePointer resolve_scene(const SceneOptions& options, OpenedFile* opened) {
     OpenedFile input = open_given_file(options);
     if (options.trace) require_not_read(*options.trace, input);
     if (opened != nullptr) *opened = input;
-    return announced(input);
+    return announced(input, options.precision);
   }
   if (options.scene == "") throw InputError("--scene needs a name; `motes scenes` lists them");
   return choose_builtin_scene(options.scene.value_or(""), options.model);

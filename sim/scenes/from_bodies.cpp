@@ -160,7 +160,10 @@ Units suit_to_bodies(Scene& scene, const ApplyGiven& given) {
   double view_radius = extent.outer_radius;
   parameters.set("dt", fixed_step);
   scene.physics.steps_per_frame = sample.point_masses && bodies.size() <= 1024 ? 8 : 1;
-  if (sample.point_masses && !is_given(given, parameters, "dt") &&
+  const bool at_rest = std::ranges::all_of(bodies, [](const Body& body) { return length(body.velocity) == 0; });
+  // Bodies at rest may fall straight into each other. The short step keeps a run of the default length before
+  // that.
+  if (sample.point_masses && !at_rest && !is_given(given, parameters, "dt") &&
       parameters.choice<gravity::Integrator>("integrator") == gravity::Integrator::adaptive) {
     // Accuracy does not depend on dt, so it sets only the pace: the fastest orbit takes a second or two.
     const gravity::OrbitScales orbits = gravity::orbit_scales(sample, strength, softening);

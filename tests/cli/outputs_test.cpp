@@ -143,6 +143,15 @@ TEST(Until, EndsExactlyThereAndRefusesWhatCannotBe) {
   EXPECT_TRUE(contains(resumed({"--until", "nan"}).err, "expected a time"));
 }
 
+TEST(Collisions, EndARunWithTheirTimeButNotOneOfTheDefaultLength) {
+  const Scratch scratch;
+  write_file(scratch / "in.csv", "x,y\n0,0\n1,0\n");
+  EXPECT_EQ(motes({"run", scratch / "in.csv"}).status, 0);
+  const Finished longer = motes({"run", scratch / "in.csv", "--until", "1"});
+  EXPECT_EQ(longer.status, 1);
+  EXPECT_TRUE(contains(longer.err, "at time 0.785398"));  // the free-fall time is pi / 4
+}
+
 TEST(Warnings, ReachTheTerminalAndTheJson) {
   const Scratch scratch;
   write_file(scratch / "in.csv", std::string(two_bodies) + "c,1,nan,0,0,0,0,0\n");
