@@ -179,7 +179,7 @@ Failure CpuCheck::blame(const platform::RunOutcome& compiler) const {
 std::optional<Failure> CpuCheck::compile() {
   const Submission& submission = result_.submission;
   SourceText::Rewritten code{submission.source, std::nullopt};
-  if (is_cuda()) code = source_.with_static_shared_memory();
+  if (is_cuda()) code = source_.for_emulation();
   if (code.failure) return code.failure;
 
   write(diagnostics::student_file, submission.source);  // for the compiler to quote
@@ -266,25 +266,18 @@ CpuCheck::Run CpuCheck::run_program(const std::string& program) const {
         "the program that checks the kernel cannot run (status {}). The sanitizers need unlimited address "
         "space "
         "(ulimit -v), a temporary folder that allows programs (TMPDIR), and in some containers sysctl "
-        "vm.mmap_rnd_bits=28. It said:\n{}{}",
+        "vm.mmap_rnd_bits=28; MOTES_CXX chooses another compiler. It said:\n{}{}",
         outcome.status, diagnostics::after(events.text(), "\nbroken "),
         printable(first_lines(outcome.err, 6))));
   return {std::move(outcome), std::move(events)};
 }
 
-// GPUs let a barrier go on without threads that have returned. So an explicit early return is accepted if the
-// results are right, but a barrier that only a branch or a loop's bounds skip is not.
 std::optional<Failure> CpuCheck::find_fault(const Run& run) const {
-  const auto call = [&](std::size_t index) {
-    return Call{result_.submission, source_, result_.shape, cases_.at(index)};
-  };
-  for (std::size_t i = 0; i < cases_.size() && !source_.has({"return", ";"}); ++i) {
-    if (auto skipped = explain_skipped_barrier(call(i), run.events.of_case(i))) return skipped;
-  }
   if (run.program.status == 0 && run.events.find("finished")) return std::nullopt;
   const diagnostics::EventLog events = run.events.last_case();
-  Failure failure = explain_early_end(call(events.find("case").value_or(diagnostics::EventLog::Numbers{})[0]),
-                                      events, run.program);
+  const Arguments& arguments = cases_.at(events.find("case").value_or(diagnostics::EventLog::Numbers{})[0]);
+  Failure failure =
+      explain_early_end({result_.submission, source_, result_.shape, arguments}, events, run.program);
   // The compiler gives an atomic statement the line of its pragma.
   if (failure.line > 0 && source_.line_of({"omp", "atomic"}, failure.line) == failure.line) ++failure.line;
   return failure;

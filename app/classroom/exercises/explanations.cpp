@@ -17,12 +17,6 @@ using diagnostics::leading_number;
 using diagnostics::line_with;
 using diagnostics::student_line;
 
-template <class... Values>
-Failure failure_at(Failure::Kind kind, std::int64_t line, fmt::format_string<Values...> format,
-                   Values&&... values) {
-  return {kind, static_cast<int>(line), fmt::format(format, std::forward<Values>(values)...)};
-}
-
 bool is_cuda(const Call& call) {
   return call.submission.language == Language::cuda;
 }
@@ -112,7 +106,9 @@ Failure explain_bad_access(const Call& call, const EventLog& events, std::string
   if (contains(report, "-use-after-"))
     return failure_at(out_of_bounds, line, "{} {} memory that has been freed or has gone out of scope.", who,
                       verb);
-  return failure_at(out_of_bounds, line, "{} {} outside its array. Check how the index or pointer is computed.",
+  return failure_at(out_of_bounds, line,
+                    "{} {} outside its array. Check how the index is computed: an unsigned one that goes below "
+                    "0 becomes huge.",
                     who, verb);
 }
 
@@ -153,6 +149,19 @@ Failure explain_undefined_behaviour(const Call& call, const EventLog& events, st
     return failure_at(crash, line, "{} accesses a {} at an address that is not a multiple of {} bytes.", who,
                       after(error, "type '", "'"), after(error, "requires ", " "));
   return failure_at(crash, line, "{} has undefined behaviour: {}.", who, error);
+}
+
+// A thread finished while others waited: by an explicit return for "skipped-barrier", or without one.
+std::optional<Failure> explain_skipped_barrier(const Call& call, const EventLog& events,
+                                               std::string_view name = "skipped-barrier") {
+  const auto event = events.find(name);
+  if (!event) return std::nullopt;
+  return failure_at(
+      Failure::Kind::race, (*event)[0],
+      "{}, thread {} of block {} finishes without reaching this __syncthreads(), where others wait. "
+      "Every thread of a block must reach it, even one with no particle of its own: guard the loads "
+      "and stores with an if, and keep the barrier outside it and before any return.",
+      with_count(call), (*event)[1], (*event)[2]);
 }
 
 // One of the two accesses in a report of ThreadSanitizer's.
@@ -212,6 +221,9 @@ Failure explain_race(const Call& call, const EventLog& events, std::string_view 
   const RacingAccess now(report, after(report, "\n", "\n\n"));
   const RacingAccess earlier(report, after(report, "  Previous ", "\n\n"));
   const bool between_blocks = events.find("case").value_or(EventLog::Numbers{})[1] != 0;
+  if (const auto skipped = events.find("skipped-barrier");
+      skipped && !between_blocks && earlier.owner >= (*skipped)[1] && now.owner < (*skipped)[1])
+    return *explain_skipped_barrier(call, events);
   const auto element = element_at(call, events, leading_number(after(report, " at 0x"), 16));
   std::string place(unqualified(after(report, "Location is global '", "'")));
   if (element) place = element->name();
@@ -232,6 +244,7 @@ Failure explain_race(const Call& call, const EventLog& events, std::string_view 
 // What the emulation itself found.
 std::optional<Failure> explain_divergence(const Call& call, const EventLog& events) {
   constexpr auto race = Failure::Kind::race;
+  if (auto missed = explain_skipped_barrier(call, events, "missed-barrier")) return missed;
   if (const auto event = events.find("divergent-barrier")) {
     const auto [line, thread, other_line, other] = *event;
     return failure_at(
@@ -257,64 +270,7 @@ std::optional<Failure> explain_divergence(const Call& call, const EventLog& even
   return std::nullopt;
 }
 
-std::string compiler_excerpt(const Submission& submission, std::string_view errors) {
-  // The first error, and the lines that quote the source for it.
-  const std::string_view first = line_with(errors, "error: ");
-  std::string text(after(first, "error: "));
-  std::string_view rest = first.empty() ? first : after(errors.substr(first.data() - errors.data()), "\n");
-  for (int i = 0; i < 2 && rest.starts_with(' ') && contains(first, diagnostics::student_file); ++i) {
-    const std::string_view quoted = rest.substr(0, std::min<std::size_t>(rest.find('\n'), 200));
-    text += fmt::format("\n{}", quoted);
-    rest = after(rest, "\n");
-  }
-  if (const std::size_t at = text.find(diagnostics::student_file); at != std::string::npos)
-    text.replace(at, diagnostics::student_file.size(), submission.file_name);
-  return text.substr(0, 1000);
-}
-
 }  // namespace
-
-std::optional<Failure> explain_compile_error(const Submission& submission, const SourceText& source,
-                                             const platform::RunOutcome& compiler) {
-  constexpr auto compile = Failure::Kind::compile;
-  const std::string_view errors = compiler.err;
-  if (compiler.timed_out || contains(errors, "out of memory") || contains(errors, "memory exhausted"))
-    return Failure{compile, 0,
-                   "The compiler ran out of time or memory. Look for a runaway template or #include."};
-  const std::string_view first = line_with(errors, "error: ");
-  const Exercise& exercise = *submission.exercise;
-  if (first.starts_with(signature_section) || first.starts_with(constants_section)) {
-    if (source.has_unclosed_brace())
-      return failure_at(compile, std::ranges::count(submission.source, '\n'), "A closing brace is missing.");
-    if (first.starts_with(constants_section))
-      return Failure{
-          compile, source.line_of({contains(first, "bodies_per") ? "bodies_per_thread" : "block_size"}),
-          "block_size and bodies_per_thread must be integer constants, as in constexpr int block_size = "
-          "256;"};
-    const int line = source.line_of({exercise.function, "("});
-    return failure_at(compile, line, "{}. The exercise {} needs exactly this, outside any namespace:\n{}",
-                      line > 0 ? "The signature is wrong" : "The function is missing", exercise.name,
-                      exercise.signature(submission.language));
-  }
-  int line = student_line(first);
-  if (line == 0) line = student_line(line_with(errors, "required from here"));
-  if (line == 0 && !first.empty()) line = student_line(errors.substr(first.data() - errors.data()));
-  if (line == 0) line = student_line(errors);
-  if (submission.language == Language::cuda) {
-    if (auto unsupported = source.find_unsupported(line)) return unsupported;
-  } else if (const int cuda = source.line_of({"__global__"}); cuda > 0) {
-    return Failure{compile, cuda,
-                   "This is CUDA, so the file's name must end in .cu. A .cpp file is for OpenMP."};
-  }
-  if (const std::string_view name = after(errors, "undefined reference to `", "'"); !name.empty()) {
-    if (name.starts_with("__") && contains(name, "san")) return std::nullopt;
-    return failure_at(compile, line, "{} is declared, but never defined.", name);
-  }
-  if (contains(errors, "relocation truncated"))
-    return Failure{compile, 0, "The static arrays are far too large."};
-  if (line == 0) return std::nullopt;
-  return Failure{compile, line, compiler_excerpt(submission, errors)};
-}
 
 Failure explain_early_end(const Call& call, const EventLog& events, const platform::RunOutcome& program) {
   using enum Failure::Kind;
@@ -350,17 +306,6 @@ Failure explain_early_end(const Call& call, const EventLog& events, const platfo
                       program.status - 128);
   return failure_at(crash, call.source.line_of({"exit", "("}),
                     "{}, the code ends the program instead of returning.", with_count(call));
-}
-
-std::optional<Failure> explain_skipped_barrier(const Call& call, const EventLog& events) {
-  const auto event = events.find("skipped-barrier");
-  if (!event) return std::nullopt;
-  return failure_at(
-      Failure::Kind::race, (*event)[0],
-      "{}, thread {} of block {} finishes without reaching this __syncthreads(), where others wait. "
-      "Every thread of a block must reach it, even one with no particle of its own: guard the loads "
-      "and stores with an if, and keep the barrier outside it and before any return.",
-      with_count(call), (*event)[1], (*event)[2]);
 }
 
 Failure explain_wrong_result(const Call& call, Failure mismatch, const Arguments& results,

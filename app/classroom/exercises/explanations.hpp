@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "app/classroom/exercises/diagnostics.hpp"
 #include "app/classroom/exercises/exercise.hpp"
 #include "app/classroom/exercises/source_text.hpp"
@@ -11,6 +13,12 @@ namespace motes::exercises {
 // The code that follows the student's has these file names, so that its errors can be told apart.
 inline constexpr std::string_view signature_section = "motes_signature";
 inline constexpr std::string_view constants_section = "motes_constants";
+
+template <class... Values>
+Failure failure_at(Failure::Kind kind, std::int64_t line, fmt::format_string<Values...> format,
+                   Values&&... values) {
+  return {kind, static_cast<int>(line), fmt::format(format, std::forward<Values>(values)...)};
+}
 
 // For a failed compilation or link. Nothing if the student's file is not to blame.
 std::optional<Failure> explain_compile_error(const Submission& submission, const SourceText& source,
@@ -27,9 +35,6 @@ struct Call {
 // For a program that ended during the call. `events` are the call's.
 Failure explain_early_end(const Call& call, const diagnostics::EventLog& events,
                           const platform::RunOutcome& program);
-
-// Some threads never reached a barrier that others waited at.
-std::optional<Failure> explain_skipped_barrier(const Call& call, const diagnostics::EventLog& events);
 
 // Adds the likely cause, and its line, to a mismatch with the reference.
 Failure explain_wrong_result(const Call& call, Failure mismatch, const Arguments& results,

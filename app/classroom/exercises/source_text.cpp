@@ -167,7 +167,7 @@ SourceText::Declaration SourceText::declaration_at(std::size_t index) const {
   return declaration;
 }
 
-SourceText::Rewritten SourceText::with_static_shared_memory() const {
+SourceText::Rewritten SourceText::for_emulation() const {
   std::string text;
   const char* copied = text_.data();
   const auto replace = [&](std::string_view token, std::string_view replacement) {
@@ -175,6 +175,10 @@ SourceText::Rewritten SourceText::with_static_shared_memory() const {
     copied = token.data() + token.size();
   };
   for (std::size_t i = 0; i < tokens_.size(); ++i) {
+    if (word(i) == "return" && word(i + 1) == ";") {
+      replace(word(i), "{ ::motes_harness::note_return(); return");
+      replace(word(i + 1), "; }");
+    }
     if (word(i) != "__shared__") continue;
     const int line = tokens_[i].line;
     const Declaration declaration = declaration_at(i);

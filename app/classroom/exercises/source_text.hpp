@@ -27,12 +27,13 @@ class SourceText {
   // Names a CUDA construct that the emulation lacks, preferring one on the given line.
   [[nodiscard]] std::optional<Failure> find_unsupported(int line) const;
 
-  // The text with each __shared__ variable made static and declared to the harness, on the same lines.
+  // The text for the emulation, on the same lines: each __shared__ variable is made static and declared to the
+  // harness, and each `return;` is announced to it.
   struct Rewritten {
     std::string text;
     std::optional<Failure> failure;
   };
-  [[nodiscard]] Rewritten with_static_shared_memory() const;
+  [[nodiscard]] Rewritten for_emulation() const;
 
  private:
   struct Token {

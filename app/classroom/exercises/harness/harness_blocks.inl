@@ -53,6 +53,7 @@ struct Thread {
   int source;
   unsigned long long value;
   unsigned long long result;
+  bool said_return;
   unsigned atomics;  // since it last met its warp
 };
 
@@ -245,7 +246,8 @@ bool complete_barrier() {
     Thread& thread = threads[t];
     if (thread.state == State::at_warp_operation)
       fail("divergent-warp %d %d %d", thread.line, t, t / 32 * 32 + __builtin_ctz(group_of(t).missing));
-    if (thread.state == State::returned && returned < 0) returned = t;
+    if (thread.state != State::returned) continue;
+    if (returned < 0 || (threads[returned].said_return && !thread.said_return)) returned = t;
   }
   for (int t = 0; t < thread_count; ++t) {
     Thread& thread = threads[t];
@@ -257,6 +259,10 @@ bool complete_barrier() {
     barrier_votes += int(thread.value);
   }
   if (first < 0) return false;
+  // GPUs let a barrier go on without threads that have finished. An explicit return is therefore only noted,
+  // but skipping the barrier by a branch or a loop's bounds is an error.
+  if (returned >= 0 && !threads[returned].said_return)
+    fail("missed-barrier %d %d %u", threads[first].line, returned, blockIdx.x);
   if (returned >= 0 && !noted_return) {
     noted_return = true;
     record("skipped-barrier %d %d %u", threads[first].line, returned, blockIdx.x);
@@ -296,6 +302,10 @@ int declare_shared(const volatile void* address, unsigned long bytes) {
   require(shared_count < 1024, "hold so many __shared__ variables");
   shared_variables[shared_count++] = {static_cast<char*>(const_cast<void*>(address)), bytes};
   return 0;
+}
+
+void note_return() {
+  threads[current].said_return = true;
 }
 
 int block_barrier(int line, bool predicate) {

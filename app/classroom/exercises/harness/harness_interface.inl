@@ -14,6 +14,9 @@ int declare_shared(const volatile void* address, unsigned long bytes);
 template <auto* variable>
 inline const int shared = declare_shared(variable, sizeof *variable);
 
+// Called at each `return;`.
+void note_return();
+
 // Returns how many threads passed a true predicate.
 int block_barrier(int line, bool predicate = false);
 

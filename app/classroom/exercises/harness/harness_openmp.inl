@@ -1,6 +1,10 @@
 // GCC's OpenMP library synchronises with futexes, which ThreadSanitizer cannot see, so it would report races in
 // right programs. These functions stand in front of the library's, and declare the ordering that each
 // guarantees.
+#ifdef __clang__
+#error "OpenMP can be checked only with GCC"
+#endif
+
 #include <dlfcn.h>
 #include <omp.h>
 

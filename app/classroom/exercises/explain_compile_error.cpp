@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/classroom/exercises/explanations.hpp"
+
+namespace motes::exercises {
+namespace {
+
+std::string compiler_excerpt(const Submission& submission, std::string_view errors) {
+  // The first error, and the lines that quote the source for it.
+  const std::string_view first = diagnostics::line_with(errors, "error: ");
+  std::string text(diagnostics::after(first, "error: "));
+  std::string_view rest =
+      first.empty() ? first : diagnostics::after(errors.substr(first.data() - errors.data()), "\n");
+  for (int i = 0; i < 2 && rest.starts_with(' ') && diagnostics::contains(first, diagnostics::student_file);
+       ++i) {
+    const std::string_view quoted = rest.substr(0, std::min<std::size_t>(rest.find('\n'), 200));
+    text += fmt::format("\n{}", quoted);
+    rest = diagnostics::after(rest, "\n");
+  }
+  if (const std::size_t at = text.find(diagnostics::student_file); at != std::string::npos)
+    text.replace(at, diagnostics::student_file.size(), submission.file_name);
+  return text.substr(0, 1000);
+}
+
+}  // namespace
+
+std::optional<Failure> explain_compile_error(const Submission& submission, const SourceText& source,
+                                             const platform::RunOutcome& compiler) {
+  constexpr auto compile = Failure::Kind::compile;
+  const std::string_view errors = compiler.err;
+  if (compiler.timed_out || diagnostics::contains(errors, "out of memory") ||
+      diagnostics::contains(errors, "memory exhausted"))
+    return Failure{compile, 0,
+                   "The compiler ran out of time or memory. Look for a runaway template or #include."};
+  const std::string_view first = diagnostics::line_with(errors, "error: ");
+  const Exercise& exercise = *submission.exercise;
+  if (first.starts_with(signature_section) || first.starts_with(constants_section)) {
+    if (source.has_unclosed_brace())
+      return failure_at(compile, std::ranges::count(submission.source, '\n'), "A closing brace is missing.");
+    if (first.starts_with(constants_section))
+      return Failure{
+          compile,
+          source.line_of({diagnostics::contains(first, "bodies_per") ? "bodies_per_thread" : "block_size"}),
+          "block_size and bodies_per_thread must be integer constants, as in constexpr int block_size = "
+          "256;"};
+    const int line = source.line_of({exercise.function, "("});
+    return failure_at(compile, line, "{}. The exercise {} needs exactly this, outside any namespace:\n{}",
+                      line > 0 ? "The signature is wrong" : "The function is missing", exercise.name,
+                      exercise.signature(submission.language));
+  }
+  int line = diagnostics::student_line(first);
+  if (line == 0) line = diagnostics::student_line(diagnostics::line_with(errors, "required from here"));
+  if (line == 0 && !first.empty())
+    line = diagnostics::student_line(errors.substr(first.data() - errors.data()));
+  if (line == 0) line = diagnostics::student_line(errors);
+  if (submission.language == Language::cuda) {
+    if (auto unsupported = source.find_unsupported(line)) return unsupported;
+  } else if (const int cuda = source.line_of({"__global__"}); cuda > 0) {
+    return Failure{compile, cuda,
+                   "This is CUDA, so the file's name must end in .cu. A .cpp file is for OpenMP."};
+  }
+  if (const std::string_view name = diagnostics::after(errors, "undefined reference to `", "'");
+      !name.empty()) {
+    if (name.starts_with("__") && diagnostics::contains(name, "san")) return std::nullopt;
+    return failure_at(compile, line, "{} is declared, but never defined.", name);
+  }
+  if (diagnostics::contains(errors, "relocation truncated"))
+    return Failure{compile, 0, "The static arrays are far too large."};
+  if (line == 0) return std::nullopt;
+  return Failure{compile, line, compiler_excerpt(submission, errors)};
+}
+
+}  // namespace motes::exercises
