@@ -72,7 +72,7 @@ TEST(ExerciseCommand, LeavesNothingBehindWhenKilled) {
   write_file(scratch / "mine.cpp",
              energy_cpp.edited({{"<omp.h>", "<signal.h>\n#include <stdio.h>\n#include <unistd.h>"},
                                 {"*total = sum;", body}}));
-  Process process(
+  const Process process(
       motes_command({"exercise", "check", scratch / "mine.cpp"}, {"TMPDIR=" + temporary.folder().string()}));
   const auto eventually = [](const auto& condition) {
     for (int i = 0; i < 6000 && !condition(); ++i) std::this_thread::sleep_for(std::chrono::milliseconds(10));

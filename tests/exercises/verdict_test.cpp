@@ -82,6 +82,7 @@ constexpr std::string_view openmp_sum = R"(#pragma omp parallel for reduction(+ 
 // clang-format off
 const std::vector<Variant> wrong_kernels{
     {"Typo", integrate_cu, {{"kick * y[i]", "kik * y[i]"}}, "compile", "kik", "'kik' was not declared"},
+    {"NoBreakSpace", integrate_cu, {{"float kick", "float\u00A0kick"}}, "compile", "kick", "no-break space"},
     {"WrongSignature", energy_cu, {{"float* total", "double* total"}, {"sums[0])", "1.0)"}}, "compile", "kinetic_energy",
      "const float* mass, float* total)"},
     {"InlinePtx", integrate_cu, {{"  float kick", "  asm(\"rsqrt.approx.f32 %0, %0;\" : \"+f\"(r));\n  float kick"}},

@@ -184,7 +184,7 @@ std::optional<Failure> CpuCheck::compile() {
 
   write(diagnostics::student_file, submission.source);  // for the compiler to quote
   write("unit.cpp", kernel_unit(submission, source_, code.text));
-  for (const char* const part : {"interface", "driver", "cuda", "blocks", "openmp"}) {
+  for (const char* const part : {"interface", "driver", "cuda", "warps", "blocks", "openmp"}) {
     const std::string name = fmt::format("harness_{}.inl", part);
     write(name, embedded_file(name));
   }

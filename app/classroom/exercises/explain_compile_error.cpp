@@ -69,6 +69,11 @@ std::optional<Failure> explain_compile_error(const Submission& submission, const
   if (diagnostics::contains(errors, "relocation truncated"))
     return Failure{compile, 0, "The static arrays are far too large."};
   if (line == 0) return std::nullopt;
+  if (diagnostics::contains(first, "extended character"))
+    return Failure{
+        compile, line,
+        "This line has a character that C++ does not allow, such as a no-break space or a typographic dash or "
+        "quote. They come with code pasted from slides or the web: type the line again."};
   return Failure{compile, line, compiler_excerpt(submission, errors)};
 }
 

@@ -169,10 +169,11 @@ SourceText::Declaration SourceText::declaration_at(std::size_t index) const {
 
 SourceText::Rewritten SourceText::for_emulation() const {
   std::string text;
-  const char* copied = text_.data();
+  std::size_t copied = 0;
   const auto replace = [&](std::string_view token, std::string_view replacement) {
-    text.append(copied, token.data()).append(replacement);
-    copied = token.data() + token.size();
+    const std::size_t offset = token.data() - text_.data();
+    text.append(text_, copied, offset - copied).append(replacement);
+    copied = offset + token.size();
   };
   for (std::size_t i = 0; i < tokens_.size(); ++i) {
     if (word(i) == "return" && word(i + 1) == ";") {
@@ -198,7 +199,7 @@ SourceText::Rewritten SourceText::for_emulation() const {
     replace(word(declaration.end), declared);
     i = declaration.end;
   }
-  return {text.append(copied, text_.data() + text_.size()), std::nullopt};
+  return {text.append(text_, copied), std::nullopt};
 }
 
 }  // namespace motes::exercises
