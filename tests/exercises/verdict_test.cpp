@@ -196,6 +196,11 @@ const std::vector<Variant> right_kernels{
     {"OpenmpSeveralRegions", nbody_cpp},
     {"OpenmpAtomic", histogram_cpp},
     {"OpenmpArrayReduction", histogram_cpp, {{"#pragma omp atomic", ""}, {"schedule(dynamic, 64)", "reduction(+ : counts[:bins])"}}},
+    {"OpenmpManyNowaitLoops", energy_cpp, {{openmp_sum, R"(#pragma omp parallel reduction(task, + : sum)
+  for (int r = 0; r < 200; ++r) {
+#pragma omp for schedule(dynamic, 4) nowait
+    for (int i = r; i < n; i += 200) sum += energy(i);
+  })"}}},
     {"OpenmpEveryWayToSum", energy_cpp, {{openmp_sum, R"(  float a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0, *parts;
   omp_lock_t lock;
   omp_init_lock(&lock);

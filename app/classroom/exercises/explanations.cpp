@@ -187,6 +187,9 @@ std::string race_advice(const Call& call, const RacingAccess& now, const RacingA
                         bool in_argument, bool between_blocks) {
   if (!is_cuda(call) && call.source.has({"nowait"}) && now.line != earlier.line)
     return "A nowait lets threads go on before the others have finished the loop. Is it safe here?";
+  if (!is_cuda(call) && in_argument)
+    return "Let only one thread write each element, or protect the update with #pragma omp atomic or a "
+           "reduction clause.";
   if (!is_cuda(call))
     return "Give each thread its own variable by declaring it inside the loop, or combine the threads' results "
            "with a reduction clause or #pragma omp atomic.";

@@ -26,6 +26,7 @@ void* find_real(const char* name) {
 // The members' addresses are what is released and acquired. Consecutive barriers alternate, so that a thread
 // that has reached the next one does not order its work before a thread that has yet to leave this one.
 struct Team {
+  void* reductions;  // GOMP_parallel_reductions finds these at the start of the data
   Body body;
   void* data;
   char start, end, barriers[2], ordered, copy;
@@ -51,13 +52,18 @@ void run_member(void* shared) {
   member = outer;
 }
 
-template <class... Rest>
-void run_team(void (*real)(Body, void*, Rest...), Body body, void* data, Rest... rest) {
-  // Never freed: a new team at the same address would inherit this one's ordering.
+// Never freed: a new team at the same address would inherit this one's ordering.
+Team* make_team(Body body, void* data) {
   Team* const team = static_cast<Team*>(calloc(1, sizeof(Team)));
   require(team != nullptr, "allocate memory");
   team->body = body;
   team->data = data;
+  return team;
+}
+
+template <class... Rest>
+void run_team(void (*real)(Body, void*, Rest...), Body body, void* data, Rest... rest) {
+  Team* const team = make_team(body, data);
   release(&team->start);
   real(run_member, team, rest...);
   acquire(&team->end);
@@ -94,9 +100,23 @@ void launch(void* const* arguments, int /*n*/, bool /*between_blocks*/) {
 
 extern "C" {
 
+// The library frees on one thread what it allocated on another.
+const char* __tsan_default_suppressions() {
+  return "called_from_lib:libgomp.so\n";
+}
+
 void GOMP_parallel(Body body, void* data, unsigned threads, unsigned flags) {
   static const auto real = REAL(GOMP_parallel);
   run_team(real, body, data, threads, flags);
+}
+unsigned GOMP_parallel_reductions(Body body, void* data, unsigned threads, unsigned flags) {
+  static const auto real = REAL(GOMP_parallel_reductions);
+  Team* const team = make_team(body, data);
+  team->reductions = *static_cast<void**>(data);
+  release(&team->start);
+  const unsigned used = real(run_member, team, threads, flags);
+  acquire(&team->end);
+  return used;
 }
 void GOMP_parallel_sections(Body body, void* data, unsigned threads, unsigned count, unsigned flags) {
   static const auto real = REAL(GOMP_parallel_sections);
