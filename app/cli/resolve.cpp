@@ -30,7 +30,7 @@ ScenePointer announced(const OpenedFile& opened, std::optional<Precision> precis
 ScenePointer resolve_scene(const SceneOptions& options, OpenedFile* opened) {
   if (options.file && options.scene) throw InputError("give a file or --scene, not both");
   if (options.file) {
-    OpenedFile input = open_given_file(options);
+    const OpenedFile input = open_given_file(options);
     if (options.trace) require_not_read(*options.trace, input);
     if (opened != nullptr) *opened = input;
     return announced(input, options.precision);

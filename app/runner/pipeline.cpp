@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 #include "sim/scenes/save.hpp"
 
@@ -58,7 +59,7 @@ bool Pipeline::still_finite() {
 
 std::optional<Warning> Pipeline::check_energy() {
   // The check needs memory of its own, and lacking that is no reason to change the simulation.
-  const Warning unchecked{"energy", "there is not enough memory to check that the energy is conserved"};
+  Warning unchecked{"energy", "there is not enough memory to check that the energy is conserved"};
   try {
     return energy_.check(simulation_);
   } catch (const OutOfMemory&) {

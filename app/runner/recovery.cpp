@@ -5,6 +5,7 @@
 
 #include "app/runner/simulation_runner.hpp"
 #include "render/interop.hpp"
+#include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 
 namespace motes {

@@ -10,9 +10,6 @@ namespace {
 // How long a frame waits for its step before it draws the last state again.
 constexpr double step_timeout_ms = 30;
 
-// The first steps after a switch load kernels and fill caches, so they are left out of the live curves.
-constexpr int cold_jobs_after_switch = 2;
-
 bool same_kernels(const SimulationConfig& a, const SimulationConfig& b) {
   return a.scene == b.scene && a.precision == b.precision && a.execution == b.execution;
 }
@@ -34,8 +31,7 @@ SimulationRunner::SimulationRunner(const SimulationConfig& config, Timing timing
       make_output_(std::move(make_output)),
       capabilities_(&capabilities),
       notices_(&notices),
-      profiler_(&profiler),
-      cold_jobs_(cold_jobs_after_switch) {
+      profiler_(&profiler) {
   make_pipeline();
   request(config);
   running_ = requested_;

@@ -127,6 +127,9 @@ class SimulationRunner {
   std::optional<Warning> check_energy() { return pipeline_->check_energy(); }
 
  private:
+  // The first steps after a switch load kernels and fill caches, so they are left out of the live curves.
+  static constexpr int cold_jobs_after_switch = 2;
+
   struct ScheduledJob {
     Job job;
     SimulationConfig config;  // the one requested when the job was, before the time scale
@@ -186,7 +189,7 @@ class SimulationRunner {
   std::optional<ViewRequest> served_view_;  // the one that the vertex buffers were last written for
 
   std::optional<double> step_ms_;  // without the vertex transfer
-  int cold_jobs_;
+  int cold_jobs_ = cold_jobs_after_switch;
   LiveCurves curves_;
   std::optional<Accuracy> accuracy_;
   std::vector<Warning> warnings_;

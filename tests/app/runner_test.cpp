@@ -38,8 +38,10 @@ class ScriptedOutput final : public VertexOutput {
     return {&range_, 1};
   }
   void close(const StepContext& /*context*/) override {
-    if (script_->failing_uploads > 0 && script_->failing_uploads-- > 0)
-      throw gl::Error("uploading: OpenGL error 1282");
+    if (script_->failing_uploads == 0) return;
+    --script_->failing_uploads;
+
+    throw gl::Error("uploading: OpenGL error 1282");
   }
   [[nodiscard]] MemoryUse bytes_per_particle(const ExecutionConfig& /*execution*/) const override { return {}; }
   [[nodiscard]] MemoryUse memory() const override { return {}; }
