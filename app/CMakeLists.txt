@@ -21,11 +21,17 @@ add_library(motes_exercises STATIC ${exercise_sources})
 target_link_libraries(motes_exercises PUBLIC motes_sim nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_options(motes_exercises PRIVATE ${MOTES_QUICK_FLAGS})
 target_compile_definitions(motes_exercises PRIVATE MOTES_BUILD_COMPILER="${CMAKE_CXX_COMPILER}")
-motes_glob(exercise_files classroom/exercises/files/*.c* classroom/exercises/files/*.hpp
+motes_glob(exercise_files classroom/exercises/files/*.c* classroom/exercises/files/*.hpp classroom/exercises/files/*.toml
+           classroom/exercises/files/ladders/*.c*
            classroom/exercises/harness/*.inl)
 list(FILTER exercise_files EXCLUDE REGEX "/[.]clang-[a-z]*$")
 motes_embed(motes_exercises exercise_files ${exercise_files})
 motes_unite(motes_exercises)
+if(MOTES_CUDA)
+  target_sources(motes_exercises PRIVATE classroom/exercises/live_gpu.cu)
+endif()
+# For the roofline, the charts and the load monitor.
+target_link_libraries(motes_exercises PRIVATE motes_app)
 
 motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp lab/*.cpp classroom/*.cpp application/*.cpp ui/*.cpp)
 add_library(motes_app STATIC ${app_sources})

@@ -53,6 +53,8 @@ batches() {
     [[ $file == *.cpp || $file == *.cu ]] || continue
     if [[ $file == */lessons/*.cu ]]; then
       echo "${file%/*}.cu $file"
+    elif [[ $file == */ladders/*.cpp ]]; then
+      echo "rung-${file//[!0-9]/} $file" # an exercise's solutions all define the same function
     elif [[ $file == *.cu || $file == *_absent.cpp || $file == *headless_* ]] ||
       grep -qE '#include (<(cuda|nv|hwy/foreach)|"sim/device/check)|^int main' "$file"; then
       echo "$file $file"

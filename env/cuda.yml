@@ -8,5 +8,6 @@ dependencies:
   - cuda-cudart-dev
   - cuda-cudart-static
   - cuda-cccl
+  - cuda-nvrtc
   - cuda-nvtx-dev
   - cuda-nvml-dev

@@ -22,6 +22,7 @@ Application::Application(Capabilities available, Surface& surface, const Simulat
       experiments(runner, notices),
       lecture(runner, notices),
       documents(runner, viewport.controls.camera, models, notices),
+      live_kernel(runner, controls, notices, kiosk),
       recording(runner, viewport, notices),
       tour(runner, viewport.controls, holder, builtin_scenes(models), kiosk),
       surface_(&surface) {
@@ -61,6 +62,7 @@ FrameReport Application::tick(UserInterface* ui) {
 void Application::do_background_work() {
   documents.update(now_ms());
   tour.update(now_ms());
+  live_kernel.update(now_ms(), !holder.on() && !recording.active() && !experiments.busy());
   if (lecture.is_open()) {
     lecture.update();
   } else if (tour.running()) {

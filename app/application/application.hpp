@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "app/application/documents.hpp"
+#include "app/application/live_kernel.hpp"
 #include "app/application/recording.hpp"
 #include "app/application/settings.hpp"
 #include "app/application/simulation_controls.hpp"
@@ -79,6 +80,7 @@ class Application {
   Experiments experiments;
   Lecture lecture;
   Documents documents;
+  LiveKernel live_kernel;
   Recording recording;
   Tour tour;
 

@@ -8,13 +8,8 @@
 
 namespace motes {
 
-Documents::FileStamp Documents::stamp_of(const std::filesystem::path& path) {
-  std::error_code absent;
-  return {std::filesystem::last_write_time(path, absent), std::filesystem::file_size(path, absent)};
-}
-
 void Documents::adopt(Document document) {
-  stamp_ = stamp_of(document.path);
+  stamp_ = FileStamp::of(document.path);
   current_ = std::move(document);
 }
 
@@ -26,7 +21,7 @@ void Documents::open(const std::filesystem::path& path, const OpenOptions& optio
   cancel();
   incoming_ = {path, options};
   question.reset();
-  incoming_stamp_ = stamp_of(incoming_.path);
+  incoming_stamp_ = FileStamp::of(incoming_.path);
   reloading_ = false;
   fraction_read_ = 0;
   cancelled_ = false;
@@ -70,9 +65,8 @@ void Documents::update(double now_ms) {
   if (running() == nullptr || current_->opened.format != FileFormat::scene || now_ms - watched_ms_ < 250)
     return;
   watched_ms_ = now_ms;
-  // Editors remove or empty a file as they save it.
-  const FileStamp stamp = stamp_of(current_->path);
-  if (stamp == stamp_ || stamp.second == 0 || stamp.second == static_cast<std::uintmax_t>(-1)) return;
+  const FileStamp stamp = FileStamp::of(current_->path);
+  if (stamp == stamp_ || !stamp.has_contents()) return;
   stamp_ = stamp;
   open(current_->path, {.skip_invalid = current_->options.skip_invalid});
   reloading_ = true;
@@ -127,7 +121,7 @@ void Documents::save(const std::filesystem::path& path) {
     notices_->post({.text = fmt::format("Not saved: {}.", error.what()), .sticky = true});
   }
   if (std::error_code absent; current_ && std::filesystem::equivalent(path, current_->path, absent))
-    stamp_ = stamp_of(path);  // so that this is not taken for an edit
+    stamp_ = FileStamp::of(path);  // so that this is not taken for an edit
 }
 
 }  // namespace motes

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <future>
 
+#include "app/application/file_stamp.hpp"
 #include "app/runner/simulation_runner.hpp"
 #include "render/camera.hpp"
 #include "sim/io/table_layout.hpp"
@@ -62,9 +63,6 @@ class Documents {
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
-  using FileStamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
-
-  static FileStamp stamp_of(const std::filesystem::path& path);
   void finish_opening();
   void start_running();
 

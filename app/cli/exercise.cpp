@@ -6,7 +6,9 @@
 #include <CLI/CLI.hpp>
 
 #include "app/classroom/exercises/check.hpp"
+#include "app/classroom/exercises/ladder.hpp"
 #include "app/classroom/exercises/result_file.hpp"
+#include "app/classroom/exercises/worker.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
@@ -21,7 +23,9 @@ namespace {
 struct ExerciseOptions : MachineOptions {
   const CLI::App* create = nullptr;
   const CLI::App* check = nullptr;
+  const CLI::App* worker = nullptr;
   std::string exercise;
+  std::optional<std::string> solution;
   std::string file;
   std::optional<std::string> output;
   std::optional<std::string> name;
@@ -53,7 +57,10 @@ void declare_exercise(CLI::App& command, ExerciseOptions& options) {
       ->required();
   add_text(create, "-o,--output", "FILE",
            "FILE.cu for CUDA or FILE.cpp for OpenMP (default: the exercise's name, .cu)", options.output);
+  add_text(create, "--solution", "RUNG", "Write this reference solution instead, such as naive or tuned",
+           options.solution);
   options.create = &create;
+  options.worker = command.add_subcommand("worker")->group("");  // hidden: `check` starts it
 
   CLI::App& check = *command.add_subcommand("check", "Check a kernel, then time it");
   check.add_option("file", options.file, "FILE.cu or FILE.cpp")->required();
@@ -85,6 +92,12 @@ void write_starter(const ExerciseOptions& options) {
   std::error_code unreadable;  // write_file explains why
   if (std::filesystem::exists(std::filesystem::symlink_status(file, unreadable)))
     throw InputError(quote(file) + " already exists, and is left as it is; choose another name with -o");
+  if (options.solution) {
+    const exercises::Rung rung = exercises::find_rung(exercise, *language, *options.solution);
+    write_file(file, rung.solution.source);
+    print(printable(fmt::format("Wrote {}. {}\n", file, rung.summary)));
+    return;
+  }
   write_file(file, exercises::starter(exercise, *language));
   print(printable(fmt::format("Wrote {0}. Fill in its TODOs, then run: motes exercise check {0}\n", file)));
 }
@@ -110,8 +123,16 @@ std::string describe_verdict(const exercises::CheckResult& result, const std::st
   text +=
       paragraph(fmt::format("On the CPU it stays in bounds, shows no race and agrees with float64 at n = {}.",
                             fmt::join(result.counts, ", ")));
-  if (result.submission.language == exercises::Language::cuda && result.timings.empty())
+  const bool cuda = result.submission.language == exercises::Language::cuda;
+  if (result.native_count > 0) {
+    text += paragraph(fmt::format("{}, between guard zones, it agrees too, up to n = {}.",
+                                  cuda ? "On the GPU" : "Optimised", format_count(result.native_count)));
+  } else if (cuda) {
+    if (!result.not_on_gpu.empty()) text += paragraph("It was not run on a GPU: " + result.not_on_gpu);
     text += paragraph(emulation_notice);
+  }
+  if (const auto timings = exercises::timings_from_json(result.timings); !timings.empty())
+    text += "\n" + exercises::timings_text(*result.submission.exercise, timings);
   return text;
 }
 
@@ -130,12 +151,16 @@ void check_exercise(const ExerciseOptions& options) {
     ProgressLine progress;
     exercises::CheckOptions how;
     how.timing = !options.no_timing;
+    how.machine = machine;
+    how.device = options.device.value_or(0);
     how.progress = [&](std::string_view step) { progress.show(step); };
     return exercises::check(submission, how);
   }();
   result.name = options.name.value_or("");
   result.machine = machine_json(MachineRecord::of(machine, options.device.value_or(0)));
 
+  // They come first, since a busy machine puts every figure in doubt.
+  for (const Warning& warning : result.warnings) remark(warning);
   const std::string json = dump(exercises::result_json(result));
   if (output) {
     output->write(json);
@@ -143,13 +168,14 @@ void check_exercise(const ExerciseOptions& options) {
   }
   if (!options.output || !is_standard_output(*options.output))
     print(options.json ? json : printable(describe_verdict(result, options.file)));
-  for (const Warning& warning : result.warnings) remark(warning);
   if (!result.passed()) throw std::runtime_error(quote(submission.file_name) + " did not pass");
 }
 
 void execute_exercise(const ExerciseOptions& options) {
   if (options.create->parsed()) {
     write_starter(options);
+  } else if (options.worker->parsed()) {
+    exercises::serve_as_worker();
   } else if (options.check->parsed()) {
     check_exercise(options);
   } else {

@@ -24,7 +24,7 @@ CommandLine relaunch_words(const std::string& program, const SimulationConfig& c
   } else {
     return words;
   }
-  add("model", config.model().name);
+  add("model", config.model().stored_name());
   add("precision", name_of(config.precision));
   if (scene.physics.start && !config.resumes())
     return words;  // the command line takes a snapshot only as it is

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/console.hpp"
+#include "app/cli/kernel_file.hpp"
 #include "app/viewport/probe.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
@@ -62,6 +63,12 @@ OpenedFile open_given_file(const FileOptions& options) {
 }
 
 SimulationConfig resolve_config(const SimulationOptions& options, const Machine& machine, OpenedFile* opened) {
+  if (names_kernel(options)) return resolve_checked_kernel(options, machine, opened);
+  const ExecutionConfig execution = resolve_execution(options, machine);
+  return resolve_overrides(make_config(resolve_scene(options, opened), 0, execution), options);
+}
+
+ExecutionConfig resolve_execution(const SimulationOptions& options, const Machine& machine) {
   const ExecutionConfig execution{
       .backend = options.backend.value_or(machine.has_gpu() ? Backend::gpu : Backend::cpu),
       .transfer = options.transfer,
@@ -69,8 +76,10 @@ SimulationConfig resolve_config(const SimulationOptions& options, const Machine&
       .device = options.device.value_or(0),
       .stage_timers = !options.disabled.stage_timers};
   machine.require(execution);
+  return execution;
+}
 
-  SimulationConfig config = make_config(resolve_scene(options, opened), 0, execution);
+SimulationConfig resolve_overrides(SimulationConfig config, const SimulationOptions& options) {
   config.precision = options.precision.value_or(config.precision);
   config.seed = options.seed.value_or(config.seed);
   override_config(config, options.count.value_or(0), options.settings);

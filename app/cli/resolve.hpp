@@ -16,6 +16,10 @@ Machine detect_machine_for(const MachineOptions& options, bool wants_gpu = true)
 SimulationConfig resolve_config(const SimulationOptions& options, const Machine& machine,
                                 OpenedFile* opened = nullptr);
 
+// Its two parts besides the scene: the processor; and the precision, seed, count and parameters.
+ExecutionConfig resolve_execution(const SimulationOptions& options, const Machine& machine);
+SimulationConfig resolve_overrides(SimulationConfig config, const SimulationOptions& options);
+
 OpenOptions open_options_of(const FileOptions& options);
 
 // Shows its progress on a terminal.

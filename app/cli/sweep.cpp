@@ -6,6 +6,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/kernel_file.hpp"
 #include "app/cli/option_values.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/sweep_output.hpp"
@@ -94,6 +95,8 @@ void sweep(const SweepOptions& options) {
   SweepOutput output(options.csv, options.report, options.recording);
   TraceOutput trace(options, {});
 
+  if (names_kernel(options))
+    throw InputError("a sweep runs no kernel files; `motes exercise check` times them");
   const Machine machine = detect_machine_for(options);
   OpenedFile input;
   const SimulationConfig base = resolve_config({options}, machine, &input);

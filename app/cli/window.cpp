@@ -6,6 +6,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/kernel_file.hpp"
 #include "app/cli/option_values.hpp"
 #include "app/cli/prime.hpp"
 #include "app/cli/resolve.hpp"
@@ -79,6 +80,11 @@ struct WindowStart {
 // A table whose columns are ambiguous is asked about in the window, over the default scene.
 WindowStart resolve_start(const WindowOptions& options, const Machine& machine) {
   WindowStart start;
+  if (names_kernel(options)) {
+    // It is checked in the background, once the window is open.
+    start.config = resolve_kernel_scene(options, machine);
+    return start;
+  }
   try {
     start.config = resolve_config(options, machine, &start.opened);
   } catch (const AmbiguousColumns& error) {
@@ -100,6 +106,7 @@ void apply_start(Application& app, const WindowOptions& options, const WindowSta
     for_reopening.settings.clear();
     app.documents.adopt({options.file.value(), for_reopening, start.opened});
   }
+  if (names_kernel(options)) app.live_kernel.open(options.file.value());
   app.documents.question = start.question;
   app.holder.set_on(options.hold_rate);
   if (options.tour) app.tour.start();
@@ -193,6 +200,7 @@ CommandLine run_window(const WindowOptions& options) {
 }
 
 void open_window(const WindowOptions& options) {
+  if (options.kiosk && names_kernel(options)) throw InputError("a kiosk runs no kernel files");
   if (!platform::has_display()) {
     run_without_display(options, "there is no display");
     return;

@@ -2,8 +2,18 @@
 
 #include "app/lab/report.hpp"
 #include "app/lab/sweep_file.hpp"
+#include "sim/scenes/catalogue.hpp"
 
 namespace motes {
+namespace {
+
+// A student's kernel runs on one backend only, so a sweep measures Motes's own in its place.
+SimulationConfig with_stored_model(const SimulationConfig& config) {
+  const std::string& name = config.model().saved_as;
+  return name.empty() ? config : with_model(config, builtin_models().find(name));
+}
+
+}  // namespace
 
 void Experiments::update() {
   if (!busy()) {
@@ -58,15 +68,15 @@ void Experiments::save() {
 void Experiments::start_sweep(const SweepRequest& request) {
   const Capabilities& capabilities = runner_->capabilities();
   try {
-    SweepResult result =
-        begin_sweep(plan_sweep(request, runner_->requested(), capabilities.machine, !capabilities.no_interop),
-                    capabilities);
+    SweepResult result = begin_sweep(plan_sweep(request, with_stored_model(runner_->requested()),
+                                                capabilities.machine, !capabilities.no_interop),
+                                     capabilities);
     result.ceilings = ceilings_;
     cancel();
     sweep_ = std::make_unique<Sweep>(capabilities, result);
     path_ = unused_name("motes-sweep", {".json", ".csv", ".html"});
     own_ = {std::move(result), LabelledSweep::Origin::this_run, path_.string()};
-    own_key_ = cost_key(runner_->requested());
+    own_key_ = cost_key(with_stored_model(runner_->requested()));
     findings_.clear();
     saved_as_.clear();
   } catch (const std::runtime_error& error) {

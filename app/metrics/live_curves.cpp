@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "sim/base/statistics.hpp"
 #include "sim/core/model.hpp"
@@ -13,6 +14,10 @@ namespace {
 
 constexpr double bins_per_decade = 6;
 constexpr std::size_t samples_per_bin = 31;
+
+std::string problem_key(const SimulationConfig& config) {
+  return fmt::format("{} {} {}", config.scene->name(), config.model().stored_name(), name_of(config.precision));
+}
 
 }  // namespace
 
@@ -45,7 +50,9 @@ void LiveCurves::add(const SimulationConfig& config, double kernel_ms, double to
     // Dragging a parameter that affects the cost creates a series for every value, so limit their number.
     if (series_.size() >= 256)
       series_.erase(std::ranges::min_element(series_, {}, [](const Series& one) { return one.bins.size(); }));
-    series = series_.insert(series_.end(), {key, execution, {}});
+    series = series_.insert(
+        series_.end(),
+        {key, execution, {}, config.model().name, config.model().saved_as.empty(), problem_key(config)});
   }
 
   const auto count = static_cast<double>(config.count);
@@ -64,11 +71,29 @@ std::vector<Curve> LiveCurves::comparable_to(const SimulationConfig& config) con
   const std::string key = cost_key(config);
   std::vector<Curve> curves;
   for (const Series& series : series_) {
-    if (series.key != key) continue;
-    Curve& curve = curves.emplace_back(Curve{series.execution, {}});
-    for (const auto& [index, bin] : series.bins) curve.points.push_back(bin.median);
+    if (series.key == key) curves.push_back(series.curve());
   }
   return curves;
+}
+
+std::vector<LiveCurves::NamedCurve> LiveCurves::other_kernels(const SimulationConfig& config) const {
+  const std::string problem = problem_key(config);
+  std::vector<NamedCurve> curves;
+  int built_in = 0;
+  int versions = 0;
+  for (const Series& series : series_ | std::views::reverse) {
+    if (series.problem != problem || series.execution != without_ignored_settings(config.execution)) continue;
+    const bool recent = series.built_in ? ++built_in <= 1 : ++versions <= 2;
+    if (recent && series.model != config.model().name)
+      curves.push_back({series.model, series.built_in, series.curve()});
+  }
+  return curves;
+}
+
+Curve LiveCurves::Series::curve() const {
+  Curve curve{execution, {}};
+  for (const auto& [index, bin] : bins) curve.points.push_back(bin.median);
+  return curve;
 }
 
 }  // namespace motes

@@ -26,6 +26,16 @@ class LiveCurves {
   // recent steps near its count.
   [[nodiscard]] std::vector<Curve> comparable_to(const SimulationConfig& config) const;
 
+  struct NamedCurve {
+    std::string model;
+    bool built_in;
+    Curve curve;
+  };
+
+  // Once a student's kernel has run: the curves of the built-in model and of the latest two versions, in the
+  // same scene and execution configuration, apart from the one that `config` runs.
+  [[nodiscard]] std::vector<NamedCurve> other_kernels(const SimulationConfig& config) const;
+
  private:
   struct Bin {
     std::deque<CurvePoint> samples;
@@ -35,6 +45,11 @@ class LiveCurves {
     std::string key;
     ExecutionConfig execution;
     std::map<int, Bin> bins;
+    std::string model;
+    bool built_in;
+    std::string problem;  // what a student's kernel has in common with the model that it stands in for
+
+    [[nodiscard]] Curve curve() const;
   };
 
   std::vector<Series> series_;

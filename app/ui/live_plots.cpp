@@ -55,6 +55,35 @@ std::string speed_up(const Contest& contest, double count, const Machine& machin
                      format_speed_up(*total, "\u00d7"), format_speed_up(*kernel, "\u00d7"));
 }
 
+// A student's kernel has a colour of its own, and its earlier versions are faint.
+void add_kernel_curve(Chart& chart, const LiveCurves::NamedCurve& named, bool latest) {
+  add_live_curve(chart, named.curve);
+  chart.lines.back().label = named.built_in ? "Motes's " + named.model : printable(named.model);
+  if (named.built_in) return;
+  for (ChartLine& line : std::span(chart.lines).last(2)) line.colour = latest ? 0xFF7AD0 : 0x8A7FA8;
+}
+
+// Returns a comparison of the running kernel with the other one, if a student's has run.
+std::optional<std::string> add_other_kernels(Chart& chart, const SimulationRunner& runner, const Curve* own) {
+  const SimulationConfig& config = runner.requested();
+  const bool built_in = config.model().saved_as.empty();
+  const Curve* rival = nullptr;
+  const auto others = runner.curves().other_kernels(config);
+  for (const LiveCurves::NamedCurve& other : others) {
+    const bool is_rival = other.built_in != built_in && rival == nullptr;
+    if (is_rival) rival = &other.curve;
+    add_kernel_curve(chart, other, is_rival);
+  }
+  if (built_in && others.empty()) return std::nullopt;
+  const auto count = static_cast<double>(config.count);
+  const auto ms_of = [&](const Curve* curve) {
+    const auto ms = curve != nullptr ? curve->at(count, &CurvePoint::total_ms) : std::nullopt;
+    return ms ? format_ms(*ms) : "not yet timed";
+  };
+  return fmt::format("A step at this count: yours {}, Motes's {}.", ms_of(built_in ? rival : own),
+                     ms_of(built_in ? own : rival));
+}
+
 }  // namespace
 
 void build_scaling_plot(const SimulationRunner& runner, Experiments& experiments, float height) {
@@ -72,8 +101,12 @@ void build_scaling_plot(const SimulationRunner& runner, Experiments& experiments
     ExecutionConfig present = config.execution;
     present.backend = curve.execution.backend;
     present.transfer = curve.execution.transfer;
-    if (curve.execution == without_ignored_settings(present)) add_live_curve(chart, curve);
+    if (curve.execution != without_ignored_settings(present)) continue;
+    config.model().saved_as.empty() ? add_live_curve(chart, curve)
+                                    : add_kernel_curve(chart, {config.model().name, false, curve}, true);
   }
+  const auto kernels =
+      add_other_kernels(chart, runner, curve_of(curves, config.execution, config.execution.backend));
   if (const auto& own = experiments.own();
       own && experiments.own_matches(config) && own->result.plan.varied_key.empty()) {
     add_sweep(chart, own->result, false);
@@ -101,7 +134,7 @@ void build_scaling_plot(const SimulationRunner& runner, Experiments& experiments
     }
     show_machine_charts(charts, height, false);
   }
-  steady_paragraph(speed_up(contest, count, machine), 2, accent);
+  steady_paragraph(kernels ? *kernels : speed_up(contest, count, machine), 2, accent);
 }
 
 void build_roofline(const SimulationRunner& runner, const Metrics& metrics, const Experiments& experiments,

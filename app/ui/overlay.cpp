@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "app/ui/captions.hpp"
+#include "app/ui/kernel_panel.hpp"
 #include "app/ui/lecture_page.hpp"
 #include "app/ui/notice_panel.hpp"
 #include "app/ui/parameter_panel.hpp"
@@ -76,7 +77,11 @@ Overlay::Overlay(Application& app, Window* window)
 
 void Overlay::open_dropped(const std::string& path) {
   close_pages();
-  is_json_file(path) ? sweeps_.add_file(path) : app_->documents.open(path);
+  if (exercises::language_of(path)) {
+    app_->live_kernel.open(path);
+  } else {
+    is_json_file(path) ? sweeps_.add_file(path) : app_->documents.open(path);
+  }
 }
 
 bool Overlay::showing_page() const {
@@ -253,6 +258,8 @@ float Overlay::build_captions(bool between_panels) {
   const DisplayedState& displayed = app_->viewport.displayed();
   if (app_->tour.running())
     stack("tour", 54, [&] { build_tour_caption(runner, app_->profiler.metrics(), app_->tour); });
+  if (LiveKernel& kernel = app_->live_kernel; kernel.is_open() && (between_panels || kernel.problem()))
+    stack("kernel", kernel.problem() ? 46 : 30, [&] { build_kernel_panel(kernel, widget_bounds_); });
   if (app_->holder.on() && !runner.requested().scene->has_fixed_count())
     stack("held", 22, [&] { build_held_counts(runner, app_->holder); });
   if (displayed.colouring != Colouring::scene && visible())

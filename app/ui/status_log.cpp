@@ -59,6 +59,12 @@ void StatusLog::write(Application& app, const Overlay& overlay) {
                {"recording", app.recording.active()},
                {"ui_scale", app.settings.ui_scale},
                {"size", {app.viewport.surface().size().width, app.viewport.surface().size().height}}});
+  if (const LiveKernel& kernel = app.live_kernel; kernel.is_open()) {
+    json["kernel"] = {{"checking", kernel.checking()},
+                      {"versions_passed", kernel.versions_passed()},
+                      {"status", kernel.status()},
+                      {"problem", kernel.problem() ? kernel.problem()->title : ""}};
+  }
   for (const Stage stage : all_stages) json["frame_ms"][name_of(stage)] = metrics.frame.stages[stage];
   for (const Curve& curve : app.runner.curves().comparable_to(config))
     json["curves"][label_of(curve.execution)] = curve.points.size();

@@ -157,6 +157,10 @@ struct Model {
   std::function<std::vector<Warning>(const SimulationConfig&)> warnings = nullptr;
   MakeStepper make_cpu = nullptr;
   MakeStepper make_gpu = nullptr;
+  // Set in a model that exists only in this process: the built-in one that saved files name in its place.
+  std::string saved_as = {};
+
+  [[nodiscard]] const std::string& stored_name() const { return saved_as.empty() ? name : saved_as; }
 };
 
 // Makes an AnyStepper<Leading..., float> or an AnyStepper<Leading..., double>.

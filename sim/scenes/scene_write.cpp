@@ -106,7 +106,7 @@ KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint) {
   const Scene& scene = *config.scene;
   KeyWriter keys;
   keys.line("format", std::to_string(format));
-  keys.line("model", toml_string(scene.model().name));
+  keys.line("model", toml_string(scene.model().stored_name()));
   keys.line("description", toml_string(scene.origin.description));
   if (!scene.has_fixed_count()) keys.line("particles", std::to_string(config.count));
   keys.line("seed", std::to_string(static_cast<std::int64_t>(config.seed)));

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "app/classroom/exercises/cpu_check.hpp"
+#include "app/classroom/exercises/native_check.hpp"
 
 namespace motes::exercises {
 
@@ -19,7 +20,10 @@ CheckResult check(const Submission& submission, const CheckOptions& options) {
 
   CpuCheck cpu(result, options);
   if (!step("compiling", [&] { return cpu.compile(); })) return result;
+  NativeCheck native(result, options);
+  if (!step("compiling", [&] { return native.compile(); })) return result;
   if (!step("running on the CPU under sanitizers", [&] { return cpu.run(seed); })) return result;
+  result.failure = native.run();
   return result;
 }
 

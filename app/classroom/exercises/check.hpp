@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,12 +11,21 @@
 #include "app/classroom/exercises/exercise.hpp"
 #include "app/lab/json.hpp"
 #include "sim/base/warning.hpp"
+#include "sim/simulation/machine.hpp"
 
 namespace motes::exercises {
+
+struct CheckedKernel;
 
 struct CheckOptions {
   bool timing = true;
   std::optional<std::uint64_t> seed;  // of the inputs; without one they are fresh each time
+
+  // Without timing, a .cpp file is optimised and checked at the large counts only if it is to run live.
+  bool for_live = false;
+
+  std::optional<Machine> machine = {};  // detected if it is not given
+  int device = 0;
 
   // Another thread may set it. The check then throws platform::Cancelled within a moment.
   const std::atomic<bool>* cancel = nullptr;
@@ -31,7 +41,12 @@ struct CheckResult {
   std::vector<int> counts;  // at which it passed on the CPU
   std::string printed;      // the start of what the kernel printed
   std::vector<Warning> warnings;
-  Json timings = Json::array();
+  Json timings = Json::array();  // see timings.hpp
+
+  // Set if its machine code has passed too, at counts up to `native_count`.
+  std::shared_ptr<const CheckedKernel> kernel;
+  int native_count = 0;
+  std::string not_on_gpu;  // why a .cu file was not run there
 
   // The caller fills these in, for a result that is saved.
   std::string name;

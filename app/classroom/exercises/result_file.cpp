@@ -35,6 +35,7 @@ CheckResult result_from(const Json& json) {
   if (const Json& launch = json.at("launch"); !launch.is_null())
     result.shape = {launch.at("block_size").get<int>(), launch.at("bodies_per_thread").get<int>()};
   result.counts = json.at("counts").get<std::vector<int>>();
+  result.native_count = json.value("native_count", 0);
   result.printed = json.at("printed").get<std::string>();
   for (const Json& warning : json.at("warnings"))
     result.warnings.push_back({warning.at("kind").get<std::string>(), warning.at("text").get<std::string>()});
@@ -57,6 +58,7 @@ Json result_json(const CheckResult& result) {
             {"language", language_names.at(static_cast<std::size_t>(submission.language))},
             {"launch", nullptr},
             {"counts", result.counts},
+            {"native_count", result.native_count},
             {"printed", result.printed},
             {"source", submission.source}};
   if (const auto& failure = result.failure)

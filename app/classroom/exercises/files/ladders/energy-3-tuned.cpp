@@ -1,0 +1,11 @@
+// motes exercise: energy
+// Each SIMD lane of each thread keeps a private sum.
+//
+// What remains is the time to read 16 bytes per particle.
+
+void kinetic_energy(int n, const float* vx, const float* vy, const float* vz, const float* mass, float* total) {
+  float sum = 0;
+#pragma omp parallel for simd reduction(+ : sum)
+  for (int i = 0; i < n; ++i) sum += 0.5F * mass[i] * (vx[i] * vx[i] + vy[i] * vy[i] + vz[i] * vz[i]);
+  *total = sum;
+}

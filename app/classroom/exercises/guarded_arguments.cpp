@@ -1,0 +1,88 @@
+#include "app/classroom/exercises/guarded_arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+namespace motes::exercises {
+namespace {
+
+constexpr std::uint32_t guard_word = 0x7FC0'DEAD;
+constexpr std::ptrdiff_t guard_words = 16'384;  // keeps the arrays aligned as cudaMalloc does
+
+}  // namespace
+
+GuardedArguments::GuardedArguments(const Exercise& exercise, const Arguments& initial, MemorySpace space)
+    : exercise_(&exercise),
+      initial_(&initial),
+      copy_(initial),
+      buffers_(initial.size()),
+      arrays_(initial.size()),
+      addresses_(initial.size()) {
+  const Words guard(guard_words, guard_word);
+  for (std::size_t a = 0; a < initial.size(); ++a) {
+    addresses_[a] = copy_[a].data();
+    if (!exercise.parameters[a].is_array()) continue;
+    // Arrays that start at the same offset in their pages would compete for the same sets of a CPU's cache.
+    const std::size_t stagger = 64 * a;
+    buffers_[a] = Buffer(space, (stagger + 2 * guard_words + initial[a].size()) * sizeof(std::uint32_t));
+    arrays_[a] = buffers_[a].data<std::uint32_t>() + stagger + guard_words;
+    addresses_[a] = static_cast<void*>(&arrays_[a]);
+    for (std::uint32_t* const zone : {arrays_[a] - guard_words, arrays_[a] + initial[a].size()})
+      copy_bytes(zone, space, guard.data(), MemorySpace::pageable, std::span(guard).size_bytes());
+    upload(a);
+  }
+}
+
+void GuardedArguments::upload(std::size_t argument) {
+  const std::span words((*initial_)[argument]);
+  copy_bytes(arrays_[argument], buffers_[argument].space(), words.data(), MemorySpace::pageable,
+             words.size_bytes());
+}
+
+void GuardedArguments::restore(bool only_accumulators) {
+  for (std::size_t a = 0; a < arrays_.size(); ++a) {
+    const Parameter& parameter = exercise_->parameters[a];
+    if (only_accumulators ? parameter.role == Parameter::Role::accumulator : parameter.is_written()) upload(a);
+  }
+}
+
+std::optional<Failure> GuardedArguments::check_guards() const {
+  Words zone(guard_words);
+  for (std::size_t a = 0; a < arrays_.size(); ++a) {
+    if (arrays_[a] == nullptr) continue;
+    const std::ptrdiff_t length = std::ssize(copy_[a]);
+    for (const std::ptrdiff_t first : {length, -guard_words}) {
+      copy_bytes(zone.data(), MemorySpace::pageable, arrays_[a] + first, buffers_[a].space(),
+                 std::span(zone).size_bytes());
+      const auto changed = std::ranges::find_if(zone, [](std::uint32_t word) { return word != guard_word; });
+      if (changed == zone.end()) continue;
+      return Failure{
+          Failure::Kind::out_of_bounds, 0,
+          fmt::format("With n = {}, the kernel wrote to {}[{}], but that array's length is {}.", copy_[0][0],
+                      exercise_->parameters[a].name, first + (changed - zone.begin()), length)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Failure> GuardedArguments::check() {
+  if (auto failure = check_guards()) return failure;
+  for (std::size_t a = 0; a < arrays_.size(); ++a) {
+    if (arrays_[a] == nullptr) continue;
+    copy_bytes(copy_[a].data(), MemorySpace::pageable, arrays_[a], buffers_[a].space(),
+               std::span(copy_[a]).size_bytes());
+  }
+  return exercise_->compare(*initial_, copy_);
+}
+
+double GuardedArguments::array_bytes() const {
+  double bytes = 0;
+  for (std::size_t a = 0; a < arrays_.size(); ++a) {
+    if (arrays_[a] != nullptr) bytes += static_cast<double>(std::span(copy_[a]).size_bytes());
+  }
+  return bytes;
+}
+
+}  // namespace motes::exercises

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "app/classroom/exercises/check.hpp"
+#include "app/classroom/exercises/native_kernel.hpp"
+#include "sim/simulation/machine.hpp"
+
+namespace motes::exercises {
+
+struct WorkerReply;
+
+// A kernel that has passed the whole check. Only such a kernel may run in Motes's own process.
+struct CheckedKernel {
+  Submission submission;
+  NativeKernel native;
+  std::int64_t max_count = 0;  // at which a call takes about a second
+};
+
+// The steps of the check that need real machine code.
+class NativeCheck {
+ public:
+  // Both must outlive it. `result` has the submission, and receives the timings, warnings and checked kernel.
+  NativeCheck(CheckResult& result, const CheckOptions& options);
+
+  // Part of step 1: compiles a .cu file with NVRTC, if that is there.
+  std::optional<Failure> compile();
+
+  // Steps 4 and 5, for a kernel that has passed the others.
+  std::optional<Failure> run();
+
+ private:
+  void announce(std::string_view step) const;
+  void add_cpu_baseline(WorkerReply& reply) const;
+
+  CheckResult& result_;
+  const CheckOptions& options_;
+  Machine machine_;
+  std::optional<NativeKernel> kernel_;
+};
+
+}  // namespace motes::exercises

@@ -1,0 +1,141 @@
+#include "app/classroom/exercises/native_kernel.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <utility>
+
+#include "app/classroom/exercises/host_compiler.hpp"
+#include "app/classroom/exercises/library_function.hpp"
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/io/file.hpp"
+
+namespace motes::exercises {
+namespace {
+
+#if defined(__x86_64__) || defined(_M_X64)
+constexpr const char* for_this_cpu = "-march=native";
+#else
+constexpr const char* for_this_cpu = "-mcpu=native";
+#endif
+
+std::string library_source(const Submission& submission) {
+  std::vector<std::string> values;
+  values.reserve(submission.exercise->parameters.size());
+  for (const Parameter& parameter : submission.exercise->parameters) {
+    values.push_back(fmt::format("*static_cast<{}{}*>(motes_arguments[{}])", parameter.type,
+                                 parameter.is_array() ? "*" : "", values.size()));
+  }
+  return fmt::format(R"(#line 1 "kernel.cpp"
+{}
+
+#include <omp.h>
+extern "C" __attribute__((visibility("default"))) void motes_entry(void** motes_arguments, int motes_threads) {{
+  const int motes_previous = omp_get_max_threads();
+  omp_set_num_threads(motes_threads);
+  {}({});
+  omp_set_num_threads(motes_previous);
+}}
+)",
+                     submission.source, submission.exercise->function, fmt::join(values, ", "));
+}
+
+}  // namespace
+
+Compiled compile_library(const Submission& submission, const std::atomic<bool>* cancel) {
+  const platform::Workspace workspace;
+  write_file(workspace.folder() / "kernel.cpp", library_source(submission));
+  // The two -fno options let loops with square roots be vectorised, and change no result. Hidden symbols keep
+  // two versions of one kernel apart in the same process.
+  const platform::RunOutcome outcome =
+      workspace.run({find_host_compiler(), "-std=c++20", "-O3", for_this_cpu, "-fopenmp", "-ffp-contract=fast",
+                     "-fno-math-errno", "-fno-trapping-math", "-fvisibility=hidden", "-w", "-shared", "-fPIC",
+                     "kernel.cpp", "-o", "kernel.so"},
+                    {.seconds = 60, .address_space = 4'000'000'000, .cancel = cancel});
+  if (outcome.timed_out) return Failure{Failure::Kind::timeout, 0, "Optimising the kernel took over a minute."};
+  if (outcome.status != 0) {
+    return Failure{Failure::Kind::compile, 0,
+                   "The kernel does not compile with optimisation:\n" + printable(outcome.err.substr(0, 2000))};
+  }
+  return NativeKernel{read_file(workspace.folder() / "kernel.so")};
+}
+
+CpuKernel::CpuKernel(const NativeKernel& kernel) {
+  const platform::Workspace workspace;
+  const std::string path = (workspace.folder() / "kernel.so").string();
+  write_file(path, kernel.code);
+  library_ = std::make_unique<platform::SharedLibrary>(path.c_str(), path.c_str());
+  entry_ = library_function<void(void**, int)>(*library_, "motes_entry");
+  if (entry_ == nullptr) {
+    throw std::runtime_error(
+        "cannot load the compiled kernel; if MOTES_CXX is set, its libraries may be newer than those that "
+        "Motes "
+        "was built with");
+  }
+}
+
+// These functions' binary interface has been fixed since CUDA 6.5. Handles are pointers, and enums are ints.
+struct GpuKernel::Driver {
+  platform::SharedLibrary library{"libcuda.so.1", "nvcuda.dll"};
+
+  template <class... Arguments>
+  void call(const char* name, Arguments... arguments) const {
+    check(find<int(Arguments...)>(name)(arguments...), name);
+  }
+
+  template <class Signature>
+  Signature* find(const char* name) const {
+    auto* const function = library_function<Signature>(library, name);
+    if (function == nullptr) throw GpuError(fmt::format("the NVIDIA driver has no {}", name));
+    return function;
+  }
+
+  void check(int result, const char* name) const {
+    if (result == 0) return;
+    const char* text = nullptr;
+    find<int(int, const char**)>("cuGetErrorString")(result, &text);
+    throw GpuError(fmt::format("{}: {} (CUDA error {})", name, text != nullptr ? text : "unknown", result));
+  }
+
+  // Looked up once, since launches are timed.
+  int (*launch)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream_st*,
+                void**, void**) = find<std::remove_pointer_t<decltype(launch)>>("cuLaunchKernel");
+  int (*unload)(void*) = find<int(void*)>("cuModuleUnload");
+};
+
+GpuKernel::GpuKernel(const NativeKernel& kernel, const GpuInfo& gpu)
+    : driver_(std::make_unique<Driver>()), shape_(kernel.shape), device_(gpu.index) {
+  cuda::select_device(device_);  // makes the runtime's context current, so that its memory and streams serve
+  driver_->call("cuModuleLoadData", &module_, static_cast<const void*>(kernel.code.c_str()));
+  try {
+    driver_->call("cuModuleGetFunction", &function_, module_, kernel.symbol.c_str());
+    // The values of CUfunction_attribute.
+    for (const auto& [attribute, value] : {std::pair{0, &resources_.max_block_size},
+                                           {1, &resources_.shared_bytes},
+                                           {3, &resources_.spill_bytes},
+                                           {4, &resources_.registers}})
+      driver_->call("cuFuncGetAttribute", value, attribute, function_);
+    int blocks = 0;
+    driver_->call("cuOccupancyMaxActiveBlocksPerMultiprocessor", &blocks, function_, shape_.block_size,
+                  std::size_t{0});
+    const int warps = (shape_.block_size + 31) / 32;
+    resources_.occupancy = 32.0 * warps * blocks / gpu.threads_per_multiprocessor;
+  } catch (...) {
+    driver_->unload(module_);
+    throw;
+  }
+}
+
+GpuKernel::~GpuKernel() {
+  // This also selects the device. After a sticky error, the module has gone with its context.
+  if (!cuda::is_lost(device_)) driver_->unload(module_);
+}
+
+void GpuKernel::launch(void** arguments, int n, const GpuQueue& queue) const {
+  driver_->check(driver_->launch(function_, shape_.blocks(n), 1, 1, shape_.block_size, 1, 1, 0, queue.stream(),
+                                 arguments, nullptr),
+                 "launching the kernel");
+}
+
+}  // namespace motes::exercises
