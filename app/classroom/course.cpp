@@ -101,6 +101,22 @@ Json json_of(const Readings& readings) {
           {"printed", readings.printed}};
 }
 
+Readings readings_from(const Json& json) {
+  Readings readings{json.at("machine"), {}, json.at("facts"), json.at("printed")};
+  for (const Json& point : json.at("points"))
+    readings.points.push_back({point.at("figure"), point.at("series"), point.at("x"), point.at("y"),
+                               point.at("gpu"), point.value("uncertainty", 0.0)});
+  return readings;
+}
+
+// A timeline is left out, because it is measured at once and its length depends on the machine.
+double count_readings(const Lesson& lesson, const Readings& readings, bool with_gpu) {
+  return static_cast<double>(std::ranges::count_if(readings.points, [&](const Reading& point) {
+    return (with_gpu || !point.on_gpu) &&
+           lesson.figures.at(static_cast<std::size_t>(point.figure)).kind != Figure::Kind::timeline;
+  }));
+}
+
 }  // namespace
 
 Lesson find_lesson(std::string_view name) {
@@ -110,15 +126,25 @@ Lesson find_lesson(std::string_view name) {
 
 LessonResult run_lesson(const Lesson& lesson, const Capabilities& capabilities, int device,
                         const std::string& program, const std::function<bool()>& keep_running,
-                        const OnGlThread& on_gl_thread) {
+                        const OnGlThread& on_gl_thread,
+                        const std::function<void(const LessonProgress&)>& on_progress) {
   const Machine& machine = capabilities.machine;
   const bool uses_gpu = lesson.on_gpu != nullptr && machine.has_gpu();
   if (uses_gpu) cuda::select_device(device);
   LoadMonitor load(uses_gpu ? &machine.gpu(device) : nullptr);
   std::optional<Warning> busy;
+  std::optional<Readings> recorded = recorded_readings(lesson.name);
+  const double expected = recorded ? count_readings(lesson, *recorded, uses_gpu) : 0;
+  LessonProgress progress;
   Bench bench(machine, device,
               {[&] {
                  if (!busy) busy = load.poll();
+                 if (const Readings& so_far = bench.readings; on_progress && !so_far.points.empty()) {
+                   const double done = count_readings(lesson, so_far, true);
+                   progress = {std::max(progress.fraction, done / std::max(expected, done + 1)),
+                               std::string(series_label(so_far.points.back().series))};
+                   on_progress(progress);
+                 }
                  return keep_running();
                },
                [&](const SimulationConfig& config) {
@@ -141,7 +167,6 @@ LessonResult run_lesson(const Lesson& lesson, const Capabilities& capabilities, 
   if (busy) bench.readings.warnings.push_back(*busy);
   if (uses_gpu) return {bench.readings, std::nullopt};
 
-  std::optional<Readings> recorded = recorded_readings(lesson.name);
   if (recorded && std::ranges::none_of(recorded->points, &Reading::on_gpu)) recorded.reset();
   return {bench.readings, recorded};
 }
@@ -150,12 +175,7 @@ std::optional<Readings> recorded_readings(std::string_view lesson) {
   const auto files = embedded::lesson_recordings();
   const auto file = std::ranges::find(files, std::string(lesson) + ".json", &EmbeddedFile::name);
   if (file == files.end()) return std::nullopt;
-  const Json json = Json::parse(file->bytes).at("measured");
-  Readings readings{json.at("machine"), {}, json.at("facts"), json.at("printed")};
-  for (const Json& point : json.at("points"))
-    readings.points.push_back({point.at("figure"), point.at("series"), point.at("x"), point.at("y"),
-                               point.at("gpu"), point.value("uncertainty", 0.0)});
-  return readings;
+  return readings_from(Json::parse(file->bytes).at("measured"));
 }
 
 std::vector<FigurePanel> panels_of(const LessonResult& result, int figure) {
@@ -176,8 +196,8 @@ Sentences warnings_of(const Readings& readings) {
 
 std::uint32_t colour_of(const ShownSeries& series, std::size_t index) {
   constexpr std::array<std::uint32_t, 4> cpu{0xF0A91E, 0xF0E442, 0xCC79A7, 0xF2F5FA};
-  constexpr std::array<std::uint32_t, 6> gpu{0x1FBF92, 0x56B4E9, 0x9C8CFF, 0xA8E6CF, 0x3D7BFF, 0x9AA6BC};
-  if (series.wrong) return 0xE8601C;
+  constexpr std::array<std::uint32_t, 6> gpu{0x1FBF92, 0x56B4E9, 0x9C8CFF, 0xD8F5E8, 0xFF8FB1, 0x9AA6BC};
+  if (series.wrong) return series.points.front().on_gpu && index > 0 ? 0xFF4D6D : 0xE8601C;
   return series.points.front().on_gpu ? gpu.at(index % gpu.size()) : cpu.at(index % cpu.size());
 }
 
@@ -191,11 +211,12 @@ std::string format_reading(double value, std::string_view unit) {
 Chart chart_of(const Figure& figure, const std::vector<ShownSeries>& all) {
   const auto start = [](double value) { return std::pow(10.0, std::floor(std::log10(value))); };
   Chart chart{{1, 1, plain_label, std::string(figure.x_title)},
-              {1, 1, figure.unit == "ms" ? ms_label : plain_label, std::string(figure.unit)}};
+              {1, 1, figure.unit == "ms" ? ms_label : plain_label,
+               std::string(figure.unit == "ms" ? "time" : figure.unit)}};
   for (std::size_t index = 0; index < all.size(); ++index) {
     const ShownSeries& series = all[index];
     ChartLine line{series.label, colour_of(series, index), 1, series.points.size() > 1 ? 3.0F : 0.0F,
-                   series.recorded ? Marker::hollow : Marker::filled};
+                   series.recorded && series.points.size() > 1 ? Marker::hollow : Marker::filled};
     for (const Reading& point : series.points) {
       if (point.x > 0 && point.y > 0)
         line.points.push_back({point.x, point.y, 0, 0, series.wrong, format_reading(point.y, figure.unit)});
@@ -210,6 +231,28 @@ Chart chart_of(const Figure& figure, const std::vector<ShownSeries>& all) {
   return chart;
 }
 
+BarChart bars_of(const Figure& figure, const std::vector<ShownSeries>& all) {
+  BarChart chart;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const ShownSeries& series = all[index];
+    if (figure.kind == Figure::Kind::timeline) {
+      const std::uint32_t colour = series.label.starts_with("idle") ? 0x66718C : colour_of(series, index);
+      chart.add_key(series.label, colour);
+      chart.rows.resize(std::max(chart.rows.size(), series.points.size()));
+      for (std::size_t row = 0; row < series.points.size(); ++row)
+        chart.rows[row].spans.push_back({series.points[row].x, series.points[row].y, colour});
+      continue;
+    }
+    const Reading& point = series.points.front();
+    const char* const processor = point.on_gpu ? "GPU" : "CPU";
+    chart.add_key(series.wrong ? "wrong on purpose" : processor, colour_of(series, 0));
+    chart.rows.push_back(
+        {series.label, format_reading(point.y, figure.unit), {{0, point.y, colour_of(series, 0)}}});
+  }
+  if (figure.kind == Figure::Kind::timeline) chart.caption = "The full width is " + format_ms(chart.end());
+  return chart;
+}
+
 std::vector<Explanation> explanations_of(const Lesson& lesson, const LessonResult& result) {
   std::vector<Explanation> all{
       {heading_for(result.here, false), false, lesson.explain(result.here), result.here.printed}};
@@ -218,6 +261,20 @@ std::vector<Explanation> explanations_of(const Lesson& lesson, const LessonResul
     all.push_back({"There is no GPU here. " + heading_for(*recorded, true), true, lesson.explain(*recorded),
                    recorded->printed});
   return all;
+}
+
+std::optional<RightAnswer> right_answer(const Lesson& lesson, const LessonResult& result) {
+  if (const Answer here = lesson.answer(result.here)) return RightAnswer{*here, false};
+  if (const Answer there = result.recorded ? lesson.answer(*result.recorded) : Answer())
+    return RightAnswer{*there, true};
+  return std::nullopt;
+}
+
+std::string describe_answer(const Lesson& lesson, const LessonResult& result) {
+  const std::optional<RightAnswer> answer = right_answer(lesson, result);
+  if (!answer) return "This measurement does not settle the question.";
+  return fmt::format("The answer {} is {}: {}.", answer->recorded ? "in the recording" : "on this machine",
+                     static_cast<char>('A' + answer->index), lesson.predictions.at(answer->index));
 }
 
 std::vector<Excerpt> excerpts_of(const Lesson& lesson) {
@@ -242,14 +299,28 @@ Json lesson_json(const Lesson& lesson, const LessonResult& result) {
             {"warnings", warnings_json(result.here.warnings)},
             {"lesson", lesson.name},
             {"question", lesson.question},
+            {"predictions", lesson.predictions},
             {"figures", Json::array()},
             {"measured", json_of(result.here)},
             {"recorded", result.recorded ? json_of(*result.recorded) : Json()}};
   for (const Figure& figure : lesson.figures)
     json["figures"].push_back({{"title", figure.title}, {"unit", figure.unit}, {"x", figure.x_title}});
   json["measured"]["explanation"] = lesson.explain(result.here);
-  if (result.recorded) json["recorded"]["explanation"] = lesson.explain(*result.recorded);
+  const auto index_json = [](const Answer& answer) { return answer ? Json(*answer) : Json(); };
+  json["measured"]["answer"] = index_json(lesson.answer(result.here));
+  if (result.recorded) {
+    json["recorded"]["explanation"] = lesson.explain(*result.recorded);
+    json["recorded"]["answer"] = index_json(lesson.answer(*result.recorded));
+  }
   return json;
+}
+
+LessonResult lesson_result_from(const Json& json) {
+  LessonResult result{readings_from(json.at("measured")), std::nullopt};
+  if (!json.at("recorded").is_null()) result.recorded = readings_from(json.at("recorded"));
+  for (const Json& warning : json.value("warnings", Json::array()))
+    result.here.warnings.push_back({warning.at("kind"), warning.at("text")});
+  return result;
 }
 
 }  // namespace motes

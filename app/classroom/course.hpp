@@ -14,6 +14,11 @@ struct LessonResult {
   std::optional<Readings> recorded;  // from the H100, if the lesson has a GPU part and this machine no GPU
 };
 
+struct LessonProgress {
+  double fraction = 0;  // of the readings, going by how many the recording has
+  std::string latest;   // the label of the last series that was measured
+};
+
 // Throws InputError, listing the valid names.
 Lesson find_lesson(std::string_view name);
 
@@ -21,7 +26,8 @@ Lesson find_lesson(std::string_view name);
 // the thread whose context is current.
 LessonResult run_lesson(const Lesson& lesson, const Capabilities& capabilities, int device,
                         const std::string& program, const std::function<bool()>& keep_running,
-                        const OnGlThread& on_gl_thread = call_directly);
+                        const OnGlThread& on_gl_thread = call_directly,
+                        const std::function<void(const LessonProgress&)>& on_progress = {});
 
 std::optional<Readings> recorded_readings(std::string_view lesson);
 
@@ -48,6 +54,7 @@ Sentences warnings_of(const Readings& readings);
 std::uint32_t colour_of(const ShownSeries& series, std::size_t index);
 std::string format_reading(double value, std::string_view unit);
 Chart chart_of(const Figure& figure, const std::vector<ShownSeries>& all);
+BarChart bars_of(const Figure& figure, const std::vector<ShownSeries>& all);  // for bars or a timeline
 
 // The sentences about one machine. No ratio is ever taken between two.
 struct Explanation {
@@ -59,6 +66,16 @@ struct Explanation {
 
 std::vector<Explanation> explanations_of(const Lesson& lesson, const LessonResult& result);
 
+struct RightAnswer {
+  std::size_t index = 0;
+  bool recorded = false;  // only the recording supports it
+};
+
+std::optional<RightAnswer> right_answer(const Lesson& lesson, const LessonResult& result);
+
+// "Measured here: C, The same.", or that the measurement supports no answer.
+std::string describe_answer(const Lesson& lesson, const LessonResult& result);
+
 // Lines of the lesson's source file that are marked to be shown.
 struct Excerpt {
   int figure = 0;
@@ -69,5 +86,8 @@ struct Excerpt {
 std::vector<Excerpt> excerpts_of(const Lesson& lesson);
 
 Json lesson_json(const Lesson& lesson, const LessonResult& result);
+
+// Reads what `lesson_json` wrote. Throws Json::exception if it is damaged.
+LessonResult lesson_result_from(const Json& json);
 
 }  // namespace motes

@@ -65,6 +65,7 @@ void Lecture::update() {
 
 void Lecture::start_measuring() {
   result_.reset();
+  start_ms_ = now_ms();
   Worker& worker = worker_.emplace();
   worker.start([this, &worker] {
     const auto go_on = [&] {
@@ -78,8 +79,9 @@ void Lecture::start_measuring() {
         call();
       });
     };
-    result_ = run_lesson(lesson(), runner_->capabilities(), runner_->requested().execution.device, program,
-                         go_on, on_gl_thread);
+    result_ =
+        run_lesson(lesson(), runner_->capabilities(), runner_->requested().execution.device, program, go_on,
+                   on_gl_thread, [&](const LessonProgress& now) { worker.on_owner([&] { progress_ = now; }); });
   });
 }
 
@@ -93,6 +95,7 @@ void Lecture::continue_measuring(double slice_ms) {
     notices_->post(std::string("The lesson stopped: ") + error.what() + ".");
   }
   worker_.reset();
+  progress_ = {};
   measuring_ = false;
 }
 

@@ -25,6 +25,9 @@ struct Lesson {
   // Explains the readings of one machine, which may have no GPU.
   Sentences (*explain)(const Readings&) = nullptr;
 
+  // The prediction that those readings support, if any. Figure 0 shows the evidence.
+  Answer (*answer)(const Readings&) = nullptr;
+
   void (*on_cpu)(Bench&) = nullptr;
   void (*on_gpu)(Bench&) = nullptr;  // called only if there is a GPU
   void (*in_child)() = nullptr;      // runs in a fresh process, and prints to standard output

@@ -9,12 +9,16 @@ namespace motes {
 namespace {
 
 template <class Iterator, class Matches>
-Estimate find_reading(const Iterator& begin, const Iterator& end, std::string_view series,
-                      const Matches& matches) {
+Reading find_reading(const Iterator& begin, const Iterator& end, std::string_view series,
+                     const Matches& matches) {
   const auto found = std::find_if(
       begin, end, [&](const Reading& point) { return point.series == series && matches(point.x); });
   if (found == end) throw std::out_of_range("the lesson did not measure " + std::string(series));
-  return {found->y, found->uncertainty};
+  return *found;
+}
+
+Estimate estimate_of(const Reading& point) {
+  return {point.y, point.uncertainty};
 }
 
 }  // namespace
@@ -24,15 +28,28 @@ bool Readings::has(std::string_view series) const {
 }
 
 Estimate Readings::first(std::string_view series) const {
-  return find_reading(points.begin(), points.end(), series, [](double) { return true; });
+  return estimate_of(find_reading(points.begin(), points.end(), series, [](double) { return true; }));
 }
 
 Estimate Readings::last(std::string_view series) const {
-  return find_reading(points.rbegin(), points.rend(), series, [](double) { return true; });
+  return estimate_of(find_reading(points.rbegin(), points.rend(), series, [](double) { return true; }));
 }
 
 Estimate Readings::at(std::string_view series, double x) const {
-  return find_reading(points.begin(), points.end(), series, [&](double other) { return other == x; });
+  return estimate_of(
+      find_reading(points.begin(), points.end(), series, [&](double other) { return other == x; }));
+}
+
+double Readings::last_x(std::string_view series) const {
+  return find_reading(points.rbegin(), points.rend(), series, [](double) { return true; }).x;
+}
+
+Answer Readings::band_of(const Estimate& value, const std::vector<Band>& bands) const {
+  if (!warnings.empty() || !value.usable()) return {};
+  for (std::size_t index = 0; index < bands.size(); ++index) {
+    if (value.low() > bands[index].from && value.high() < bands[index].to) return index;
+  }
+  return {};
 }
 
 Curve Readings::curve(std::string_view series) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,15 @@ struct Reading {
   bool operator==(const Reading&) const = default;
 };
 
+// An index into a lesson's predictions.
+using Answer = std::optional<std::size_t>;
+
+// The values for which a prediction is right. `{}` holds none, and `{2}` all above 2.
+struct Band {
+  double from = HUGE_VAL;
+  double to = HUGE_VAL;
+};
+
 // What a lesson measured on one machine.
 struct Readings {
   std::string machine;
@@ -38,6 +49,7 @@ struct Readings {
   [[nodiscard]] Estimate first(std::string_view series) const;
   [[nodiscard]] Estimate last(std::string_view series) const;
   [[nodiscard]] Estimate at(std::string_view series, double x) const;
+  [[nodiscard]] double last_x(std::string_view series) const;
 
   // For the functions in fits.hpp: both of its times are y, and points that are too noisy are left out.
   [[nodiscard]] Curve curve(std::string_view series) const;
@@ -47,6 +59,10 @@ struct Readings {
   // conclusion about `topic` is withheld.
   [[nodiscard]] std::string conclude(std::string_view topic, const std::vector<Estimate>& evidence,
                                      std::string text, bool significant = true) const;
+
+  // The band that holds the whole confidence interval of `value`. None if the machine was busy or the value is
+  // too noisy.
+  [[nodiscard]] Answer band_of(const Estimate& value, const std::vector<Band>& bands) const;
 
   bool operator==(const Readings&) const = default;
 };

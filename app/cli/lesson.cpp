@@ -104,7 +104,7 @@ std::string result_text(const Lesson& lesson, const LessonResult& result) {
     for (const std::string& line : part.printed) text += "    " + line + "\n";
     for (const std::string& sentence : part.sentences) text += wrapped(sentence);
   }
-  return text;
+  return text + "\n" + describe_answer(lesson, result) + "\n";
 }
 
 void list_lessons(bool as_json) {
@@ -155,10 +155,13 @@ void lesson(const LessonOptions& options) {
   if (!options.json) ask(lesson);
   const LessonResult result = [&] {
     ProgressLine progress;
-    return run_lesson(lesson, capabilities, device, options.program, [&] {
-      progress.show("measuring; Ctrl-C cancels");
+    double fraction = 0;
+    const auto show = [&] {
+      progress.show(fmt::format("{:3.0f}%  measuring; Ctrl-C cancels", 100 * fraction));
       return true;
-    });
+    };
+    return run_lesson(lesson, capabilities, device, options.program, show, call_directly,
+                      [&](const LessonProgress& now) { fraction = now.fraction; });
   }();
   if (options.json) {
     for (const Warning& warning : result.here.warnings) remark(warning.text);
@@ -171,7 +174,7 @@ void lesson(const LessonOptions& options) {
 Command lesson_command(char** argv) {
   LessonOptions defaults;
   defaults.program = argv[0];
-  return make_command("lesson", "List the lessons on timing a GPU, or run one", declare_lesson, lesson,
+  return make_command("lesson", "List the lessons on parallel performance, or run one", declare_lesson, lesson,
                       defaults);
 }
 

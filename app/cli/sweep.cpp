@@ -24,6 +24,7 @@ struct SweepOptions : SceneOptions {
   std::optional<std::string> output;
   std::optional<std::string> csv;
   std::optional<std::string> report;
+  std::optional<std::string> name;
   bool recording = false;
   bool resume = false;
   bool json = false;
@@ -59,6 +60,7 @@ void declare_sweep(CLI::App& command, SweepOptions& options) {
   add_text(command, "-o,--output", "OUT.json", "The results, saved after every point", options.output);
   add_text(command, "--csv", "OUT.csv", "The points as a table", options.csv);
   add_text(command, "--report", "OUT.html", "A page with plots and findings", options.report);
+  add_text(command, "--name", "TEXT", "Whose result it is, for a class's report", options.name);
   add_recording_flag(command, options.recording);
   command.add_flag("--resume", options.resume, "Continue the sweep in the output file");
   command.add_flag("--json", options.json, "Print the results as JSON too");
@@ -100,16 +102,18 @@ void sweep(const SweepOptions& options) {
   const Machine machine = detect_machine_for(options);
   OpenedFile input;
   const SimulationConfig base = resolve_config({options}, machine, &input);
-  for (const auto& name : {options.output, options.csv, options.report}) {
-    if (name) require_not_read(*name, input);
+  for (const auto& file : {options.output, options.csv, options.report}) {
+    if (file) require_not_read(*file, input);
   }
   std::optional<HeadlessContext> context;
   const Capabilities capabilities = probe_without_window(options, machine, context);
   if (machine.has_gpu() && capabilities.no_interop) remark("no interop: " + capabilities.no_interop->cause);
 
   SweepResult start = start_or_resume(options, path, capabilities, base);
+  if (options.name) start.name = *options.name;
   output.merge_with(start.outputs, path);
   Sweep sweep(capabilities, std::move(start), trace.get());
+  if (sweep.result().complete && options.name) write_file(path, sweep_to_json(sweep.result()));
   if (!sweep.result().complete)
     remark(fmt::format(
         "sweeping for up to about {:g} s; every point is saved, and --resume continues after Ctrl-C",

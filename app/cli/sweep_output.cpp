@@ -64,6 +64,18 @@ void require_extension_for(std::string_view format, const std::string& name) {
   remark(fmt::format("{} is written as {}", quote(name), format));
 }
 
+void add_recordings(std::vector<LabelledSweep>& sweeps) {
+  std::vector<LabelledSweep> shipped = shipped_recordings();
+  std::erase_if(shipped, [&](const LabelledSweep& one) {
+    return !sweeps.empty() && std::ranges::none_of(sweeps, [&](const LabelledSweep& own) {
+      return own.result.plan.scene == one.result.plan.scene;
+    });
+  });
+  if (shipped.empty())
+    remark("Motes has no built-in recording of this scene; the first scene of each model has one");
+  std::ranges::move(shipped, std::back_inserter(sweeps));
+}
+
 SweepOutput::SweepOutput(const std::optional<std::string>& csv, const std::optional<std::string>& html,
                          bool recording)
     : csv_{csv}, html_{html}, recording_(recording) {
@@ -100,24 +112,14 @@ void SweepOutput::merge_with(SweepOutputNames& names, const std::filesystem::pat
   recording_ = names.recording = recording_ || names.recording;
 }
 
-void SweepOutput::write(std::vector<LabelledSweep> sweeps) {
-  if (recording_) {
-    std::vector<LabelledSweep> shipped = shipped_recordings();
-    std::erase_if(shipped, [&](const LabelledSweep& one) {
-      return !sweeps.empty() && std::ranges::none_of(sweeps, [&](const LabelledSweep& own) {
-        return own.result.plan.scene == one.result.plan.scene;
-      });
-    });
-    if (shipped.empty())
-      remark("Motes has no built-in recording of this scene; the first scene of each model has one");
-    std::ranges::move(shipped, std::back_inserter(sweeps));
-  }
+void SweepOutput::write(std::vector<LabelledSweep> sweeps, Theme theme, std::span<const std::string> skipped) {
+  if (recording_) add_recordings(sweeps);
   if (csv_.file) {
     csv_.file->write(sweeps_to_csv(sweeps));
     csv_.file->commit();
   }
   if (html_.file) {
-    html_.file->write(sweeps_to_html(sweeps));
+    html_.file->write(sweeps_to_html(sweeps, theme, skipped));
     html_.file->commit();
   }
 }

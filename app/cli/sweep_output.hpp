@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "app/lab/svg.hpp"
 #include "app/lab/sweep_result.hpp"
 #include "sim/io/file.hpp"
 
@@ -12,6 +13,9 @@ namespace motes::cli {
 // Throws InputError if the extension of `name` belongs to a format other than `format`, which is "CSV", "HTML"
 // or "JSON". An unknown extension only gets a remark.
 void require_extension_for(std::string_view format, const std::string& name);
+
+// Adds the built-in sweeps of the same scenes, or all of them if `sweeps` is empty.
+void add_recordings(std::vector<LabelledSweep>& sweeps);
 
 // The CSV table and the HTML report, each optional. A name that cannot be written is refused at once.
 class SweepOutput {
@@ -23,8 +27,9 @@ class SweepOutput {
   // it could do harm.
   void merge_with(SweepOutputNames& names, const std::filesystem::path& file);
 
-  // With `recording`, adds the built-in sweeps of the same scenes, or all of them if `sweeps` is empty.
-  void write(std::vector<LabelledSweep> sweeps);
+  // `skipped` has a message for each unreadable file.
+  void write(std::vector<LabelledSweep> sweeps, Theme theme = Theme::dark,
+             std::span<const std::string> skipped = {});
 
  private:
   struct Target {

@@ -56,4 +56,16 @@ void Chart::add_upright(double place, double top, const std::string& text) {
   if (!text.empty()) notes.push_back({place, y.from(), false, true, text});
 }
 
+double BarChart::end() const {
+  double largest = 1e-300;
+  for (const BarRow& row : rows) {
+    for (const BarSpan& span : row.spans) largest = std::max(largest, span.to);
+  }
+  return largest;
+}
+
+void BarChart::add_key(const std::string& label, std::uint32_t colour) {
+  if (std::ranges::count(legend, label, &ChartLine::label) == 0) legend.push_back({label, colour, 1, 10});
+}
+
 }  // namespace motes

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-// A log-log plot as data. The window draws it with ImPlot, and the report as SVG.
+// Plots as data. The window draws them with ImPlot, and the report as SVG.
 namespace motes {
 
 struct LogAxis {
@@ -64,6 +64,30 @@ struct Chart {
   // A horizontal and a vertical reference line. They span the present axes, so add them last.
   void add_level(double level, const std::string& text);
   void add_upright(double place, double top, const std::string& text);
+};
+
+struct BarSpan {
+  double from, to;
+  std::uint32_t colour;
+};
+
+struct BarRow {
+  std::string label;
+  std::string value;
+  std::vector<BarSpan> spans;
+};
+
+// Horizontal bars on a linear scale from 0: a bar chart, a histogram or a timeline.
+struct BarChart {
+  std::vector<BarRow> rows = {};
+  std::vector<ChartLine> legend = {};  // labels and colours, without points
+  std::string caption = {};
+
+  // The end of the scale, which is above 0.
+  [[nodiscard]] double end() const;
+
+  // Does nothing if the legend has the label already.
+  void add_key(const std::string& label, std::uint32_t colour);
 };
 
 }  // namespace motes

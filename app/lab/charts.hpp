@@ -9,6 +9,14 @@
 // The scaling and roofline plots.
 namespace motes {
 
+inline constexpr std::string_view scaling_caption =
+    "Thick lines are median step times, including transfers but not drawing, and thin lines are the kernels "
+    "alone. Whiskers run from the 5th to the 95th percentile. Crosses mark points that are noisy, or were "
+    "measured while the machine was busy.";
+inline constexpr std::string_view roofline_caption =
+    "Each dot is a kernel at one count. Hollow dots have data that fits in the cache, and may lie above the "
+    "memory ceiling.";
+
 Chart empty_scaling_chart();
 
 // The step as a thick line and its kernel as a thin one, with hollow points.

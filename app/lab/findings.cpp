@@ -86,7 +86,7 @@ class Finder {
     if (of.execution.backend == Backend::cpu_scalar) return label(of) + " (1 thread, no SIMD)";
     return fmt::format("{} ({} thread{}, {})", label(of), of.execution.threads,
                        of.execution.threads == 1 ? "" : "s",
-                       result_->machine.simd.empty() ? "SIMD" : result_->machine.simd);
+                       result_->machine.simd.empty() ? "SIMD" : simd_display_name(result_->machine.simd));
   }
 
   // The cases that differ from this one only in the varied value.

@@ -6,20 +6,15 @@
 
 #include "app/lab/charts.hpp"
 #include "app/lab/findings.hpp"
-#include "app/lab/svg.hpp"
-#include "embedded/report_style.hpp"
+#include "app/lab/html.hpp"
 #include "sim/base/text.hpp"
 
 namespace motes {
 namespace {
 
-using Row = std::vector<std::string>;
-
-// All text enters the page through here or through a chart, and is escaped.
-std::string element(std::string_view tag, std::string_view text, std::string_view style = "") {
-  return fmt::format("<{0}{1}>{2}</{0}>\n", tag, style.empty() ? "" : fmt::format(" class=\"{}\"", style),
-                     escape_html(text));
-}
+using html::element;
+using html::Row;
+using html::table;
 
 std::string facts(const std::vector<std::pair<std::string, std::string>>& rows) {
   std::string html = "<table>";
@@ -31,16 +26,8 @@ std::string facts(const std::vector<std::pair<std::string, std::string>>& rows) 
 
 std::string folded_table(std::string_view title, const Row& header, const std::vector<Row>& rows,
                          std::string_view style) {
-  const auto row_of = [](const Row& cells, std::string_view tag) {
-    std::string html = "<tr>";
-    for (const std::string& cell : cells) html += element(tag, cell);
-    return html + "</tr>";
-  };
   if (rows.empty()) return "";
-  std::string html = fmt::format(R"(<details>{}<div class="scroll"><table class="{}">{})",
-                                 element("summary", title), style, row_of(header, "th"));
-  for (const Row& row : rows) html += row_of(row, "td");
-  return html + "</table></div></details>\n";
+  return fmt::format("<details>{}{}</details>\n", element("summary", title), table(header, rows, style));
 }
 
 std::string point_tables(const SweepResult& result) {
@@ -97,18 +84,14 @@ std::string subject_of(const SweepPlan& plan) {
   return plan.scene.empty() ? plan.model : fmt::format("{} ({})", plan.scene, plan.model);
 }
 
-std::string sweep_section(const LabelledSweep& sweep, const std::string& letter) {
+std::string sweep_section(const LabelledSweep& sweep, const std::string& letter, Theme theme) {
   const SweepResult& result = sweep.result;
   std::string html = element("h2", letter + sweep.title(), style_of(sweep));
 
   html += findings_list(result);
   if (result.ceilings) {
     html += element("h3", "Ceilings and roofline") + facts(list_ceilings(*result.ceilings)) +
-            chart_to_html(roofline_chart(result), "Roofline") +
-            element("p",
-                    "Each dot is a kernel at one count. Hollow dots have data that fits in the cache, and may "
-                    "lie above the memory ceiling.",
-                    "quiet");
+            chart_to_html(roofline_chart(result), "Roofline", theme) + element("p", roofline_caption, "quiet");
   }
   const std::vector<std::string_view> settings(result.plan.settings.begin(), result.plan.settings.end());
   return html + element("h3", "What was run") +
@@ -116,7 +99,7 @@ std::string sweep_section(const LabelledSweep& sweep, const std::string& letter)
                 {"Parameters", join(settings)},
                 {"Seed", std::to_string(result.plan.seed)},
                 {"CPU", result.machine.cpu},
-                {"SIMD", result.machine.simd},
+                {"SIMD", simd_display_name(result.machine.simd)},
                 {"GPU", result.machine.gpu},
                 {"Driver", result.machine.driver},
                 {"OpenGL", result.opengl},
@@ -127,36 +110,31 @@ std::string sweep_section(const LabelledSweep& sweep, const std::string& letter)
 }
 
 // The charts of one scene and model come together, one per sweep, so that machines are easy to compare.
-std::string subject_section(const std::vector<const LabelledSweep*>& sweeps) {
+std::string subject_section(const std::vector<const LabelledSweep*>& sweeps, Theme theme) {
   const auto letter = [&](std::size_t i) { return sweeps.size() > 1 ? letter_of(i) + ": " : ""; };
   std::string html =
       element("h2", subject_of(sweeps.front()->result.plan) + ": step time against particle count");
   const std::vector<Chart> charts = scaling_charts(sweeps);
   for (std::size_t i = 0; i < sweeps.size(); ++i) {
     html += element("h3", letter(i) + sweeps[i]->title(), style_of(*sweeps[i])) +
-            chart_to_html(charts[i], "Step time against particle count");
+            chart_to_html(charts[i], "Step time against particle count", theme);
   }
-  html +=
-      element("p",
-              std::string("Thick lines are median step times, including transfers but not drawing, and thin "
-                          "lines are the kernels alone. Whiskers run from the 5th to the 95th percentile. "
-                          "Crosses mark points that are noisy, or were measured while the machine was busy.") +
-                  (sweeps.size() > 1 ? " Each chart and each finding comes from one machine alone." : ""),
-              "quiet");
-  for (std::size_t i = 0; i < sweeps.size(); ++i) html += sweep_section(*sweeps[i], letter(i));
+  html += element("p",
+                  std::string(scaling_caption) +
+                      (sweeps.size() > 1 ? " Each chart and each finding comes from one machine alone." : ""),
+                  "quiet");
+  for (std::size_t i = 0; i < sweeps.size(); ++i) html += sweep_section(*sweeps[i], letter(i), theme);
   return html;
 }
 
-std::string page_start(std::string_view sweep_file) {
-  return fmt::format(
-      "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"motes-sweep\" "
-      "content=\"{}\">",
-      escape_html(sweep_file));
+std::string sweep_meta(std::string_view sweep_file) {
+  return fmt::format(R"(<meta name="motes-sweep" content="{}">)", escape_html(sweep_file));
 }
 
 }  // namespace
 
-std::string sweeps_to_html(std::span<const LabelledSweep> sweeps) {
+std::string sweeps_to_html(std::span<const LabelledSweep> sweeps, Theme theme,
+                           std::span<const std::string> skipped) {
   std::vector<std::vector<const LabelledSweep*>> subjects;
   for (const LabelledSweep& sweep : sweeps) {
     auto same = std::ranges::find_if(subjects, [&](const auto& known) {
@@ -164,22 +142,19 @@ std::string sweeps_to_html(std::span<const LabelledSweep> sweeps) {
     });
     (same == subjects.end() ? subjects.emplace_back() : *same).push_back(&sweep);
   }
-  std::string html = fmt::format(
-      "{}<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">"
-      "<title>Motes: is the GPU really faster?</title>\n<style>\n{}</style></head>\n<body><main>\n{}",
-      page_start(sweeps.empty() ? "" : sweeps.front().file), embedded::report_style().front().bytes,
-      element("h1", "Is the GPU really faster?"));
+  std::string html = element("h1", "Is the GPU really faster?") + html::skipped_files(skipped);
   for (const LabelledSweep& sweep : sweeps) {
     for (const Warning& warning : sweep_warnings(sweep.result))
       html +=
           element("p", as_sentence(warning) + (sweeps.size() > 1 ? " (" + sweep.title() + ")" : ""), "warning");
   }
-  for (const auto& subject : subjects) html += subject_section(subject);
-  return html + "</main></body></html>\n";
+  for (const auto& subject : subjects) html += subject_section(subject, theme);
+  return html::page("Motes: is the GPU really faster?", html, theme,
+                    sweep_meta(sweeps.empty() ? "" : sweeps.front().file));
 }
 
 bool is_report_of(std::string_view text, std::string_view name) {
-  return text.starts_with(page_start(name));
+  return text.starts_with(std::string(html::page_start) + sweep_meta(name));
 }
 
 }  // namespace motes

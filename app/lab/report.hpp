@@ -3,12 +3,15 @@
 #include <span>
 #include <string>
 
+#include "app/lab/svg.hpp"
 #include "app/lab/sweep_result.hpp"
 
 namespace motes {
 
-// A self-contained page: it needs no other file, no script and no network.
-std::string sweeps_to_html(std::span<const LabelledSweep> sweeps);
+// A self-contained page: it needs no other file, no script and no network. `skipped` has a message for each
+// unreadable file.
+std::string sweeps_to_html(std::span<const LabelledSweep> sweeps, Theme theme = Theme::dark,
+                           std::span<const std::string> skipped = {});
 
 // Whether `text` is a page that `sweeps_to_html` made, starting with the sweep in the file called `name`.
 bool is_report_of(std::string_view text, std::string_view name);

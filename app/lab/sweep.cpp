@@ -41,9 +41,14 @@ double trial_cost_ms(SimulationConfig config, std::int64_t count, double limit_m
   config.count = count;
   Simulation::require_memory(config);
   for (config.count = 1000; config.count < count; config.count *= 4) {
-    Simulation simulation(config);
-    simulation.step();
-    const double ms = timed_step(simulation, nullptr).value().ms();
+    double ms = 0;
+    try {
+      Simulation simulation(config);
+      simulation.step();
+      ms = timed_step(simulation, nullptr).value().ms();
+    } catch (const InputError&) {
+      continue;  // a scene that refuses this count may accept the real one
+    }
     if (ms < limit_ms / 100) continue;
     return (Sampler::min_samples + 1.0) * config.execution.steps_per_transfer * ms *
            std::pow(static_cast<double>(count) / static_cast<double>(config.count),
@@ -226,6 +231,9 @@ bool Sweep::measure(double slice_ms) {
     if (!measurement_->advance(slice_ms)) return false;
   } catch (const TooManyParticles& error) {
     skip(std::string("too large: ") + error.what());
+    return true;
+  } catch (const InputError& error) {
+    skip(std::string("refused: ") + error.what());  // for example, a container too thin for this count
     return true;
   } catch (const OutOfMemory& error) {
     skip(std::string("too large: ") + error.what());

@@ -6,15 +6,6 @@
 namespace motes {
 namespace {
 
-// A spreadsheet would run text that starts like a formula; an apostrophe keeps it text.
-std::string text_cell(std::string_view text) {
-  const bool formula = trim(text).find_first_of("=+-@") == 0 && !parse_number(text);
-  if (!formula && text.find_first_of(",;\"\r\n\t") == std::string_view::npos) return std::string(text);
-  std::string cell = formula ? "\"'" : "\"";
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
-}
-
 template <class Number>
 std::string number_if(bool known, Number value) {
   return known ? fmt::format("{}", value) : "";
@@ -65,6 +56,14 @@ std::vector<std::pair<std::string, std::string>> cells_of(const LabelledSweep& s
 }
 
 }  // namespace
+
+std::string text_cell(std::string_view text, bool even_numbers) {
+  const bool formula = parse_number(trim(text)) ? even_numbers : trim(text).find_first_of("=+-@") == 0;
+  if (!formula && text.find_first_of(",;\"\r\n\t") == std::string_view::npos) return std::string(text);
+  std::string cell = formula ? "\"'" : "\"";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
 
 std::string sweeps_to_csv(std::span<const LabelledSweep> sweeps) {
   std::string text;

@@ -14,12 +14,19 @@ inline constexpr int sweep_format = 1;
 
 std::string sweep_to_json(const SweepResult& result);
 
-// Both throw InputError for a damaged or newer file.
+// All throw InputError for a damaged or newer file.
+Json parse_result_json(std::string_view text);  // in any encoding, and of limited depth
+MachineRecord machine_from_json(const Json& json);
+SweepResult sweep_from_json(const Json& json);
 SweepResult parse_sweep(std::string_view text);
 LabelledSweep load_sweep(const std::filesystem::path& path);
 
 // The sweeps that are built into the program.
 std::vector<LabelledSweep> shipped_recordings();
+
+// A CSV cell. A spreadsheet would run text that starts like a formula; an apostrophe keeps it text.
+// With `even_numbers` it also keeps a name such as 007 from becoming 7.
+std::string text_cell(std::string_view text, bool even_numbers = false);
 
 // One row per point.
 std::string sweeps_to_csv(std::span<const LabelledSweep> sweeps);

@@ -161,6 +161,12 @@ SweepPlan read_plan(const Node& root, int machine_threads) {
   return plan;
 }
 
+MachineRecord read_machine(const Node& machine) {
+  if (!machine) machine.fail("an object");
+  return {machine["cpu"].text(), machine["threads"].whole_or(0, 0), machine["simd"].text(),
+          machine["gpu"].text(), machine["driver"].text()};
+}
+
 SweepResult read_sweep(const Node& root) {
   if (!root || !root.json().is_object() || !root["format"])
     throw InputError("it is not a sweep: it has no \"format\"");
@@ -170,13 +176,11 @@ SweepResult read_sweep(const Node& root) {
   }
   if (!root["points"]) throw InputError("it is not a sweep: it has no \"points\"");
   SweepResult result;
-  const Node machine = root["machine"];
-  if (!machine) machine.fail("an object");
-  result.machine = {machine["cpu"].text(), machine["threads"].whole_or(0, 0), machine["simd"].text(),
-                    machine["gpu"].text(), machine["driver"].text()};
+  result.machine = read_machine(root["machine"]);
   const int threads = result.machine.threads;
   result.version = root["build"]["version"].text();
   result.compiler = root["build"]["compiler"].text();
+  result.name = root["name"].text();
   result.date = root["date"].text();
   result.opengl = root["opengl"].text();
   result.context_ms = root["context_ms"].number_or(0);
@@ -204,19 +208,29 @@ SweepResult read_sweep(const Node& root) {
 
 }  // namespace
 
-SweepResult parse_sweep(std::string_view text) {
+Json parse_result_json(std::string_view text) {
   const auto shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
     if (depth > 32) throw InputError("it is not a sweep: it nests too deeply");
     return true;
   };
-  Json json;
   try {
-    json = Json::parse(to_utf8(text), shallow);
+    return Json::parse(to_utf8(text), shallow);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     throw InputError("it is damaged, or not JSON: " + quote(what.substr(what.find("] ") + 2)));
   }
+}
+
+MachineRecord machine_from_json(const Json& json) {
+  return read_machine({&json, "machine"});
+}
+
+SweepResult sweep_from_json(const Json& json) {
   return read_sweep({&json, ""});
+}
+
+SweepResult parse_sweep(std::string_view text) {
+  return sweep_from_json(parse_result_json(text));
 }
 
 LabelledSweep load_sweep(const std::filesystem::path& path) {

@@ -113,7 +113,8 @@ Curve SweepResult::reliable_curve(const Case& of, Measure measure) const {
 std::string LabelledSweep::title() const {
   if (origin == Origin::this_run) return result.machine.name();
   return "Recorded on " + result.machine.name() +
-         (origin == Origin::file ? ", from " + file : ", shipped with Motes");
+         (origin == Origin::file ? ", from " + file + (result.name.empty() ? "" : " by " + result.name)
+                                 : ", shipped with Motes");
 }
 
 }  // namespace motes

@@ -81,6 +81,7 @@ struct SweepOutputNames {
 };
 
 struct SweepResult {
+  std::string name;  // whose result it is; may be empty
   MachineRecord machine;
   std::string version;
   std::string compiler;

@@ -115,6 +115,7 @@ std::string sweep_to_json(const SweepResult& result) {
   Json json{{"format", sweep_format}};
   if (const auto warnings = sweep_warnings(result); !warnings.empty())
     json["warnings"] = warnings_json(warnings);
+  if (!result.name.empty()) json["name"] = result.name;
   json.update({{"complete", result.complete},
                {"date", result.date},
                {"machine", machine_json(result.machine)},

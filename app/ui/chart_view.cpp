@@ -63,7 +63,8 @@ void plot(const ChartLine& line, std::size_t index) {
 
 }  // namespace
 
-void show_chart(const char* id, const Chart& chart, float height, bool roomy, float type_size) {
+void show_chart(const char* id, const Chart& chart, float height, bool roomy, float type_size,
+                bool legend_beside) {
   const Font font(type_size * (roomy ? 0.95F : 0.82F), false);
   const float width = ImGui::GetContentRegionAvail().x;
   if (!ImPlot::BeginPlot(
@@ -72,7 +73,9 @@ void show_chart(const char* id, const Chart& chart, float height, bool roomy, fl
     return;
   set_up_axis(ImAxis_X1, chart.x, roomy, width / em(2.8F * type_size));
   set_up_axis(ImAxis_Y1, chart.y, roomy, height / em(1.4F * type_size));
-  ImPlot::SetupLegend(ImPlotLocation_NorthWest, ImPlotLegendFlags_NoMenus | ImPlotLegendFlags_NoButtons);
+  ImPlot::SetupLegend(legend_beside ? ImPlotLocation_East : ImPlotLocation_NorthWest,
+                      ImPlotLegendFlags_NoMenus | ImPlotLegendFlags_NoButtons |
+                          (legend_beside ? ImPlotLegendFlags_Outside : 0));
   for (std::size_t index = 0; index < chart.lines.size(); ++index) plot(chart.lines[index], index);
   for (const ChartNote& note : chart.notes) {
     ImPlot::Annotation(note.x, note.y, {0, 0, 0, 0},

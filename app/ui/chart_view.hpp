@@ -7,7 +7,8 @@
 namespace motes::ui {
 
 // Fills the width. A roomy chart has larger text and titles on its axes.
-void show_chart(const char* id, const Chart& chart, float height, bool roomy, float type_size = 1);
+void show_chart(const char* id, const Chart& chart, float height, bool roomy, float type_size = 1,
+                bool legend_beside = false);
 
 struct MachineChart {
   std::string title;      // names the machine

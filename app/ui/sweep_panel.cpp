@@ -102,7 +102,7 @@ void SweepPanel::options() {
   const Capabilities& capabilities = runner_->capabilities();
   ImGui::BeginDisabled(experiments_->busy());
   ImGui::PushItemWidth(share_of_row(1));
-  heading("PATHS");
+  heading("CONFIGURATIONS");
   for (std::size_t i = 0; i < cpu_chosen_.size(); ++i)
     ImGui::Checkbox(std::string(backend_names.at(i)).c_str(), &cpu_chosen_.at(i));
   for (std::size_t i = capabilities.no_interop ? 1 : 0;
@@ -146,7 +146,7 @@ void SweepPanel::plot() {
     sweeps.insert(sweeps.begin(), &*own);
   {
     const Font font(1.15F, true);
-    text(scene() + ": time of a step against particles");
+    text(scene() + ": step time against particle count");
   }
   std::vector<MachineChart> charts;
   for (Chart& chart : scaling_charts(sweeps)) {

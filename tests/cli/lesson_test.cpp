@@ -87,6 +87,43 @@ TEST(Lessons, KeepARecordingApartFromThisMachine) {
   EXPECT_EQ(parts[1].sentences, lesson.explain(recorded_readings(lesson.name).value()));
 }
 
+TEST(Lessons, MarkOnlyTheAnswerThatTheMeasurementSupports) {
+  std::string letters;
+  for (const Lesson& lesson : all_lessons()) {
+    Readings readings = recorded_readings(lesson.name).value();
+    letters += static_cast<char>('A' + lesson.answer(readings).value_or(25));
+    // These three are settled by counting, and not by timing.
+    if (lesson.name == "accuracy" || lesson.name == "inside-a-kernel" || lesson.name == "races") continue;
+    Readings busy = readings;
+    busy.warnings = {{"busy", "the machine was busy"}};
+    for (Reading& point : readings.points) point.uncertainty = 0.6;
+    EXPECT_FALSE(lesson.answer(readings) || lesson.answer(busy)) << lesson.name;
+  }
+  EXPECT_EQ(letters, "CCCCCDCCBCCACBBCC");
+
+  const Lesson lesson = find_lesson("dead-loop");
+  Readings kept = recorded_readings(lesson.name).value();
+  for (Reading& point : kept.points) point.y = point.x;
+  EXPECT_EQ(describe_answer(lesson, {kept, {}}), "The answer on this machine is A: 100 times.");
+  EXPECT_TRUE(right_answer(find_lesson("divergence"), {{}, recorded_readings("divergence")}).value().recorded);
+}
+
+TEST(Lessons, OnThreadsShowProgressAndSayWhyOneCoreIsNotEnough) {
+  Capabilities one_core = without_gpu();
+  one_core.machine.threads = 1;
+  for (const char* name : {"races", "false-sharing", "load-balance"}) {
+    const Lesson lesson = find_lesson(name);
+    std::vector<double> fractions;
+    const LessonResult result = run_lesson(
+        lesson, one_core, 0, "", [] { return true; }, call_directly,
+        [&](const LessonProgress& now) { fractions.push_back(now.fraction); });
+    EXPECT_TRUE(contains(all_said(lesson, result.here), "offers one core"));
+    EXPECT_FALSE(right_answer(lesson, result)) << name;
+    ASSERT_GE(fractions.size(), 2U);
+    EXPECT_TRUE(std::ranges::is_sorted(fractions) && fractions.back() > 0.5 && fractions.back() < 1) << name;
+  }
+}
+
 TEST(Lessons, CanBeCancelledAndRefuseWrongAnswers) {
   EXPECT_THROW(run_lesson(find_lesson("algorithm"), without_gpu(), 0, "", [] { return false; }),
                LessonCancelled);
@@ -97,7 +134,7 @@ TEST(Lessons, CanBeCancelledAndRefuseWrongAnswers) {
 // With a GPU this runs their GPU parts too.
 TEST(LessonCli, RunsEveryLesson) {
   const Json listed = motes({"lesson", "--json"}).json();
-  EXPECT_EQ(listed.size(), 14U);
+  EXPECT_EQ(listed.size(), 17U);
   for (const Json& lesson : listed) {
     const Json result = motes({"lesson", lesson["name"], "--json"}).json();
     const Json& shown = result["recorded"].is_null() ? result["measured"] : result["recorded"];
@@ -114,7 +151,7 @@ using LessonWindow = WindowTest;
 TEST_F(LessonWindow, IsSteppedWithAClickerWhileTheSceneWaits) {
   open({"-n", "1k", "--lesson", "clocks"});
   const Json start = after_frames(3);
-  for (const int slide : {1, 2, 3}) {
+  for (const int slide : {1, 2, 3, 4}) {
     key("Next");
     until("slide", slide);
   }

@@ -17,14 +17,16 @@ const Words small_sweep{"sweep", "--from", "100", "--to", "2k", "--seconds", "2"
 
 TEST(SweepCli, MeasuresEveryBackendAndWritesAllThreeFiles) {
   const Scratch scratch;
-  const Finished finished = motes(small_sweep + Words{"--disable", "cuda", "--seed", "7", "--set", "drag=0.5",
-                                                      "-o", scratch / "s.json", "--csv", scratch / "s.csv",
-                                                      "--report", scratch / "s.html", "--recording"});
+  const Finished finished =
+      motes(small_sweep + Words{"--disable", "cuda", "--seed", "7", "--set", "drag=0.5", "--name", "Ann Lee",
+                                "-o", scratch / "s.json", "--csv", scratch / "s.csv", "--report",
+                                scratch / "s.html", "--recording"});
   ASSERT_EQ(finished.status, 0) << finished.err;
   EXPECT_TRUE(contains(finished.out, "Drawing is not included"));
   const Json sweep = read_json(scratch / "s.json");
   EXPECT_EQ(sweep["format"], 1);
   EXPECT_EQ(sweep["seed"], 7);
+  EXPECT_EQ(sweep["name"], "Ann Lee");
   EXPECT_EQ(sweep["parameters"]["drag"], 0.5);
   EXPECT_GT(sweep["ceilings"]["cpu"]["f32_flops_per_s"], 0);
   EXPECT_EQ(sweep["points"].size() + sweep["skipped"].size(), 10U);
@@ -42,6 +44,21 @@ TEST(SweepCli, MeasuresEveryBackendAndWritesAllThreeFiles) {
   EXPECT_TRUE(contains(read_file(scratch / "both.html"), "B: Recorded on"));
   EXPECT_EQ(motes({"report", scratch / "s.json", "-o", scratch / "s.json"}).status, 2);
   EXPECT_EQ(read_json(scratch / "s.json"), sweep);
+}
+
+TEST(SweepCli, SkipsCountsThatTheSceneRefuses) {
+  const Scratch scratch;
+  write_file(scratch / "thin.toml",
+             "format = 1\nmodel = 'fluid'\n[container]\nfill_high = [1, 1, "
+             "0.04]\n");
+  const Finished finished = motes({"sweep", scratch / "thin.toml", "--backend", "cpu", "--from", "100", "--to",
+                                   "20k", "--seconds", "2", "-o", scratch / "s.json"});
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  const Json sweep = read_json(scratch / "s.json");
+  EXPECT_TRUE(contains(sweep["skipped"].at(0)["reason"], "side of the fill"));
+  EXPECT_EQ(sweep["complete"], true);
+  for (const Json& point : sweep["skipped"])
+    EXPECT_FALSE(point["n"] == 20'000 && contains(point["reason"], "refused")) << point;
 }
 
 TEST(SweepCli, ResumesAfterAKillAndKeepsWhatItHad) {

@@ -104,6 +104,13 @@ Sentences explain(const Readings& got) {
       "conserved quantities, but never positions after a long run."};
 }
 
+Answer answer(const Readings& got) {
+  const double ratio =
+      got.last("euler, f64").value / got.last("leapfrog, f32").value;
+  if (ratio > 2) return 1;
+  return ratio < 0.5 ? 0 : 2;
+}
+
 }  // namespace accuracy
 }  // namespace
 
@@ -117,6 +124,7 @@ Lesson accuracy_lesson() {
       {{Figure::Kind::lines, "Energy error", "relative", "steps"},
        {Figure::Kind::lines, "Two correct runs diverge", "apart", "steps"}},
       explain,
+      answer,
       on_cpu,
       on_gpu};
 }

@@ -84,6 +84,19 @@ Sentences explain(const Readings& got) {
   return said;
 }
 
+Answer answer(const Readings& got) {
+  if (!got.has("GPU, direct")) return {};
+  // The tree must win with the most bodies, and lose with the fewest.
+  const Estimate few = got.first("CPU, tree") / got.first("GPU, direct");
+  const double most =
+      std::min(got.last_x("CPU, tree"), got.last_x("GPU, direct"));
+  const Estimate many =
+      got.at("CPU, tree", most) / got.at("GPU, direct", most);
+  if (!few.usable() || few.low() <= 1) return {};
+  // "Never" cannot be measured: the tree may win beyond the largest count.
+  return got.band_of(many, {{}, {}, {0, 1}});
+}
+
 }  // namespace algorithm
 }  // namespace
 
@@ -95,6 +108,7 @@ Lesson algorithm_lesson() {
       {"Never", "For few bodies", "For many bodies"},
       {{Figure::Kind::lines, "A step of a star cluster", "ms", "bodies"}},
       explain,
+      answer,
       on_cpu,
       on_gpu};
 }

@@ -118,6 +118,12 @@ Sentences explain(const Readings& got) {
           overlap.low() > 1)};
 }
 
+Answer answer(const Readings& got) {
+  if (!got.has(no_wait)) return {};
+  return got.band_of(got.last(no_wait) / got.first(no_wait),
+                     {{30}, {3, 30}, {0, 3}});
+}
+
 }  // namespace async_launch
 }  // namespace
 
@@ -131,6 +137,7 @@ Lesson async_launch_lesson() {
             "iterations"},
            {Figure::Kind::bars, "Total time and its parts"}},
           explain,
+          answer,
           nullptr,
           MOTES_IF_CUDA(on_gpu)};
 }

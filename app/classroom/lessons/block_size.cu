@@ -99,6 +99,12 @@ Sentences explain(const Readings& got) {
           got.facts.at("overrun"))};
 }
 
+Answer answer(const Readings& got) {
+  if (!got.has(named(1))) return {};
+  return got.band_of(got.last(named(1)) / got.last(named(900)),
+                     {{0.7, 1.4}, {8}, {0, 0.7}});
+}
+
 }  // namespace block_size
 }  // namespace
 
@@ -112,6 +118,7 @@ Lesson block_size_lesson() {
           {{Figure::Kind::bars, "The same work"},
            {Figure::Kind::bars, "How much of the GPU is used", "%"}},
           explain,
+          answer,
           nullptr,
           MOTES_IF_CUDA(on_gpu)};
 }

@@ -109,19 +109,25 @@ Sentences explain(const Readings& got) {
           "resolution."};
 }
 
+Answer answer(const Readings& got) {
+  return got.band_of(got.last(summed) / got.last(steady),
+                     {{0.7, 1.3}, {}, {1.3}});
+}
+
 }  // namespace clocks
 }  // namespace
 
 Lesson clocks_lesson() {
   using namespace clocks;
-  return {
-      "clocks",
-      "Every core works for some milliseconds. What does clock() report?",
-      {"Those milliseconds", "Zero", "Several times too much"},
-      {{Figure::Kind::bars, "The same work, timed three ways"},
-       {Figure::Kind::bars, "The observed resolution of each clock"}},
-      explain,
-      on_cpu};
+  return {"clocks",
+          "Every core works for some milliseconds. What does clock() "
+          "report, as a double?",
+          {"Those milliseconds", "Zero", "Several times too much"},
+          {{Figure::Kind::bars, "The same work, timed three ways"},
+           {Figure::Kind::bars, "The observed resolution of each clock"}},
+          explain,
+          answer,
+          on_cpu};
 }
 
 }  // namespace motes::lessons

@@ -104,6 +104,12 @@ Sentences explain(const Readings& got) {
   return said;
 }
 
+Answer answer(const Readings& got) {
+  const char* const dead = "wrong: CPU, repeating";
+  return got.band_of(got.last(dead) / got.first(dead),
+                     {{30}, {3, 30}, {0, 3}});
+}
+
 }  // namespace dead_loop
 }  // namespace
 
@@ -116,6 +122,7 @@ Lesson dead_loop_lesson() {
           {{Figure::Kind::lines, "A redundant loop and a dependent loop",
             "ms", "iterations"}},
           explain,
+          answer,
           on_cpu,
           MOTES_IF_CUDA(on_gpu)};
 }

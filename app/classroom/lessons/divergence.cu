@@ -72,6 +72,12 @@ Sentences explain(const Readings& got) {
       "likely."};
 }
 
+Answer answer(const Readings& got) {
+  if (!got.has(by_warp)) return {};
+  return got.band_of(got.last(by_thread) / got.last(by_warp),
+                     {{}, {1, 1.3}, {1.3, 3}});
+}
+
 }  // namespace divergence
 }  // namespace
 
@@ -83,6 +89,7 @@ Lesson divergence_lesson() {
           {"No: it is the same work", "By a few percent", "About twofold"},
           {{Figure::Kind::bars, "The same work"}},
           explain,
+          answer,
           nullptr,
           MOTES_IF_CUDA(on_gpu)};
 }

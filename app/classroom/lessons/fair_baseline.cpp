@@ -113,6 +113,12 @@ Sentences explain(const Readings& got) {
   return said;
 }
 
+Answer answer(const Readings& got) {
+  // The GPU's time cancels, so the CPU's times alone decide it.
+  return got.band_of(got.last(baselines[0]) / got.last(baselines[3]),
+                     {{}, {}, {}, {2}});
+}
+
 }  // namespace fair_baseline
 }  // namespace
 
@@ -125,6 +131,7 @@ Lesson fair_baseline_lesson() {
       {"About 10", "About 100", "Over 1,000", "It depends on the baseline"},
       {{Figure::Kind::bars, "The same forces, computed five ways"}},
       explain,
+      answer,
       on_cpu,
       on_gpu};
 }

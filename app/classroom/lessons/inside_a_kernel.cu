@@ -91,6 +91,11 @@ Sentences explain(const Readings& got) {
           "kernel that prints."};
 }
 
+Answer answer(const Readings& got) {
+  if (!got.has(failed) || got.facts.at("untouched") == 0) return {};
+  return 2;
+}
+
 }  // namespace inside_a_kernel
 }  // namespace
 
@@ -102,6 +107,7 @@ Lesson inside_a_kernel_lesson() {
           {"Better occupancy", "Fewer blocks to start", "Nothing ran"},
           {{Figure::Kind::bars, "A launch and a synchronisation"}},
           explain,
+          answer,
           nullptr,
           MOTES_IF_CUDA(on_gpu),
           MOTES_IF_CUDA(in_child)};

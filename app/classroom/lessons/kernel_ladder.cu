@@ -159,6 +159,20 @@ Sentences explain(const Readings& got) {
       "well-known optimisation may gain nothing."};
 }
 
+Answer answer(const Readings& got) {
+  if (!got.has(versions[0])) return {};
+  const auto gain = [&](std::size_t k) {
+    return got.last(versions.at(k)) / got.last(versions.at(k + 1));
+  };
+  for (std::size_t k = 0; k < 3; ++k) {
+    const auto beats = [&](std::size_t other) {
+      return got.band_of(gain(k) / gain(other % 3), {{1}}).has_value();
+    };
+    if (beats(k + 1) && beats(k + 2)) return k;
+  }
+  return {};
+}
+
 }  // namespace kernel_ladder
 }  // namespace
 
@@ -172,6 +186,7 @@ Lesson kernel_ladder_lesson() {
            {Figure::Kind::lines, "On the roofline", "GFLOP/s",
             "flops per byte"}},
           explain,
+          answer,
           nullptr,
           MOTES_IF_CUDA(on_gpu)};
 }

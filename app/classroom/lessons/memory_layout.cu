@@ -120,6 +120,13 @@ Sentences explain(const Readings& got) {
   return said;
 }
 
+Answer answer(const Readings& got) {
+  const std::string on =
+      got.has(std::string("GPU, ") + layouts[0]) ? "GPU, " : "CPU, ";
+  return got.band_of(got.last(on + layouts[0]) / got.last(on + layouts[2]),
+                     {{}, {1, 1.3}, {2}});
+}
+
 }  // namespace memory_layout
 }  // namespace
 
@@ -132,6 +139,7 @@ Lesson memory_layout_lesson() {
       {"No: it is the same work", "By a few percent", "Several times over"},
       {{Figure::Kind::bars, "Useful bytes per second", "GB/s"}},
       explain,
+      answer,
       on_cpu,
       MOTES_IF_CUDA(on_gpu)};
 }

@@ -182,6 +182,13 @@ Sentences explain(const Readings& got) {
   return said;
 }
 
+Answer answer(const Readings& got) {
+  if (!got.has("GPU")) return {};
+  return got.band_of(got.last("GPU, 416,800 particles") /
+                         got.last("GPU, 104,200 particles"),
+                     {{2.8}, {1.4, 2.8}, {0, 1.4}});
+}
+
 }  // namespace small_n
 }  // namespace
 
@@ -195,6 +202,7 @@ Lesson small_n_lesson() {
       {{Figure::Kind::bars, "10,000 steps"},
        {Figure::Kind::lines, "One step, at every size", "ms", "particles"}},
       explain,
+      answer,
       on_cpu,
       MOTES_IF_CUDA(on_gpu)};
 }

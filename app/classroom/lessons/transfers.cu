@@ -168,6 +168,12 @@ Sentences explain(const Readings& got) {
             "does not work here; `motes doctor` says why."};
 }
 
+Answer answer(const Readings& got) {
+  if (!got.has(pageable)) return {};
+  return got.band_of(got.last(cpu_baseline) / got.last(pageable),
+                     {{2}, {1, 2}, {0, 1}});
+}
+
 }  // namespace transfers
 }  // namespace
 
@@ -184,6 +190,7 @@ Lesson transfers_lesson() {
        {Figure::Kind::bars,
         "A step of 2M particles, with the vertex transfer to OpenGL"}},
       explain,
+      answer,
       on_cpu,
       MOTES_IF_CUDA(on_gpu)};
 }

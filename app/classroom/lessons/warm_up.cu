@@ -116,6 +116,14 @@ Sentences explain(const Readings& got) {
   return said;
 }
 
+Answer answer(const Readings& got) {
+  if (!got.has(stages[0])) return {};
+  const Estimate start_up =
+      got.last(stages[0]) + got.last(stages[1]) + got.last(stages[2]);
+  return got.band_of(got.last(stages[3]) / start_up,
+                     {{0.5}, {0.03, 0.3}, {0, 1e-3}});
+}
+
 }  // namespace warm_up
 }  // namespace
 
@@ -128,6 +136,7 @@ Lesson warm_up_lesson() {
           {{Figure::Kind::bars, "The start-up of a GPU program"},
            {Figure::Kind::bars, "Filling 64 MiB"}},
           explain,
+          answer,
           on_cpu,
           MOTES_IF_CUDA(on_gpu),
           MOTES_IF_CUDA(in_child)};
