@@ -38,9 +38,9 @@ TEST_F(LiveKernelWindow, SwapsInEachGoodVersionAndKeepsItAfterABadOne) {
 
 TEST(KernelFile, IsRefusedByAKioskAndASweep) {
   const Scratch folder;
-  const std::string file = (folder / "mine.cpp").string();
+  const std::string file = folder / "mine.cpp";
   ASSERT_EQ(motes({"exercise", "new", "nbody", "--solution", "naive", "-o", file}).status, 0);
-  for (const Words& words : {Words{file, "--kiosk"}, {"sweep", file, "-o", (folder / "out.json").string()}}) {
+  for (const Words& words : {Words{file, "--kiosk"}, {"sweep", file, "-o", folder / "out.json"}}) {
     const Finished refused = motes(words);
     EXPECT_EQ(refused.status, 2);
     EXPECT_TRUE(contains(refused.err, "runs no kernel files"));
