@@ -11,7 +11,7 @@ TEST_F(LiveKernelWindow, SwapsInEachGoodVersionAndKeepsItAfterABadOne) {
   const exercises::Exercise& exercise = exercises::find_exercise("integrate");
   const std::string good = exercises::find_rung(exercise, exercises::Language::cpp, "tuned").solution.source;
   const std::filesystem::path file = folder() / "mine.cpp";
-  const auto has_problem = [](const Json& now) { return now["kernel"]["problem"] != ""; };
+  const auto has_problem = [](const Json& now) { return !now["kernel"]["problem"].get<std::string>().empty(); };
 
   write_file(file, good + "oops\n");
   open({file.string(), "-n", "2k", "--set", "dt=0.0001"});
