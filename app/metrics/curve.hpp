@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/metrics/estimate.hpp"
 #include "sim/core/execution_config.hpp"
 
 namespace motes {
@@ -26,10 +27,20 @@ struct Curve {
 
   // Interpolates linearly on log-log axes. Empty outside the measured counts, or across a wide gap.
   [[nodiscard]] std::optional<double> at(double count, Measure measure) const;
+
+  // The same, with the larger uncertainty of the points on either side.
+  [[nodiscard]] std::optional<Estimate> estimate_at(double count, Measure measure) const;
 };
 
 // "cpu", "gpu interop": short enough for a legend.
 std::string label_of(const ExecutionConfig& execution);
+
+// How many times faster `challenger` is than `baseline`, if both were measured at this count.
+std::optional<Estimate> speed_up_at(const Curve& baseline, const Curve& challenger, double count,
+                                    Measure measure);
+
+// Whether each is significantly faster than the other at some count.
+bool each_wins_somewhere(const Curve& a, const Curve& b, Measure measure);
 
 // The count above which `challenger` stays faster than `baseline`, if they cross where both were measured.
 std::optional<double> crossover(const Curve& baseline, const Curve& challenger, Measure measure);

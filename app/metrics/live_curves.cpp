@@ -63,6 +63,9 @@ void LiveCurves::add(const SimulationConfig& config, double kernel_ms, double to
     std::vector<double> values;
     values.reserve(bin.samples.size());
     for (const CurvePoint& sample : bin.samples) values.push_back(sample.*measure);
+    // Too few samples say nothing about their own scatter.
+    if (measure == &CurvePoint::total_ms)
+      bin.median.uncertainty = values.size() < 5 ? 1 : median_uncertainty(values);
     bin.median.*measure = median(std::move(values));
   }
 }

@@ -38,11 +38,9 @@ Contest choose_contest(std::span<const Curve> curves, const ExecutionConfig& exe
 }
 
 std::string speed_up(const Contest& contest, double count, const Machine& machine) {
-  const auto ratio = [&](Measure measure) -> std::optional<double> {
+  const auto ratio = [&](Measure measure) -> std::optional<Estimate> {
     if (contest.baseline == nullptr || contest.challenger == nullptr) return std::nullopt;
-    const auto slow = contest.baseline->at(count, measure);
-    const auto fast = contest.challenger->at(count, measure);
-    return slow && fast ? std::optional(*slow / *fast) : std::nullopt;
+    return speed_up_at(*contest.baseline, *contest.challenger, count, measure);
   };
   const auto kernel = ratio(&CurvePoint::kernel_ms);
   const auto total = ratio(&CurvePoint::total_ms);
@@ -50,9 +48,13 @@ std::string speed_up(const Contest& contest, double count, const Machine& machin
     return machine.has_gpu() ? "Press G to measure this count on the other processor too, and get the speed-up."
                              : "Try both kinds of CPU code at this count to get the speed-up.";
   }
+  if (!total->usable()) return "The timings at this count are too noisy, or too few, to give a speed-up.";
+  const auto in_words = [](const Estimate& speed_up) {
+    return speed_up.differs_from(1) ? format_speed_up(speed_up.value, "\u00d7") : "about as fast";
+  };
   return fmt::format("Against {}, {} is {} with transfers, and its kernel alone {}.",
                      machine.describe(contest.baseline->execution), label_of(contest.challenger->execution),
-                     format_speed_up(*total, "\u00d7"), format_speed_up(*kernel, "\u00d7"));
+                     in_words(*total), in_words(*kernel));
 }
 
 // A student's kernel has a colour of its own, and its earlier versions are faint.
@@ -121,7 +123,8 @@ void build_scaling_plot(const SimulationRunner& runner, Experiments& experiments
     add_sixty_fps(charts.back().chart);
   }
   Chart& own_chart = charts.front().chart;
-  if (contest.baseline != nullptr && contest.challenger != nullptr)
+  if (contest.baseline != nullptr && contest.challenger != nullptr &&
+      each_wins_somewhere(*contest.baseline, *contest.challenger, &CurvePoint::total_ms))
     add_crossover(own_chart, *contest.baseline, *contest.challenger);
   add_sixty_fps(own_chart);
   own_chart.add_upright(count, own_chart.y.to(), "");

@@ -103,6 +103,24 @@ TEST(Curves, CrossWhereTheChallengerStaysAhead) {
   EXPECT_FALSE(crossover(flat, linear, &CurvePoint::total_ms));
 }
 
+TEST(LiveCurves, SupportNoSpeedUpOrCrossoverFromNoise) {
+  const auto measured = [](double small_ms, double large_ms, double noise, int samples) {
+    LiveCurves curves;
+    SimulationConfig config = scene_config("tidal", 1, Backend::cpu);
+    for (const auto& [count, ms] : {std::pair{1000, small_ms}, {10'000, large_ms}}) {
+      config.count = count;
+      for (int k = 0; k < samples; ++k) curves.add(config, ms, ms * (1 + noise * (k % 3 - 1)));
+    }
+    return curves.comparable_to(config).at(0);
+  };
+  const Measure total = &CurvePoint::total_ms;
+  const Curve baseline = measured(1, 10, 0.01, 9);
+  EXPECT_TRUE(each_wins_somewhere(baseline, measured(1.2, 8, 0.01, 9), total));
+  EXPECT_FALSE(each_wins_somewhere(baseline, measured(1.2, 8, 0.3, 9), total));
+  EXPECT_FALSE(speed_up_at(baseline, measured(1.01, 9.9, 0.01, 9), 3000, total).value().differs_from(1));
+  EXPECT_FALSE(speed_up_at(baseline, measured(2, 20, 0, 2), 1000, total).value().usable());
+}
+
 TEST(Worker, RunsCallsOnItsOwnerAndCarriesErrorsBack) {
   Worker worker;
   std::thread::id job;
