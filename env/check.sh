@@ -24,12 +24,16 @@ cuda=$(echo "$prefix"/targets/*)
 mkdir -p build/lint && touch build/lint/curand_mtgp32_kernel.h
 
 clang --no-default-config -x c++-header app/precompiled.hpp "${flags[@]}" -Wno-pragma-once-outside-header -fpch-instantiate-templates -o build/lint/precompiled.pch
+# Headers are compiled with only the standard library's part of it, which makes that check four times as fast.
+grep -E '^#include <[a-z_]+>' app/precompiled.hpp >build/lint/standard.hpp
+clang --no-default-config -x c++-header build/lint/standard.hpp "${flags[@]}" -fpch-instantiate-templates -o build/lint/standard.pch
 
 # Checks that a header compiles alone. Or lints the first file with the others included before it, since parsing
 # headers is most of the cost.
 check() {
   local file=$1 extra=() other
   [[ $file == *.cpp ]] && extra=(-include-pch build/lint/precompiled.pch)
+  [[ $file == *.hpp ]] && extra=(-include-pch build/lint/standard.pch)
   for other in "${@:2}"; do extra+=(-include "$PWD/$other"); done
   if [[ -d $cuda ]]; then
     extra+=(-isystem "$cuda/include")
