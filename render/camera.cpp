@@ -20,7 +20,7 @@ void Camera::zoom(double notches) {
                               home_.distance * 1e3);
 }
 
-void Camera::go_home() {
+void Camera::reset_view() {
   goal_ = home_;
   current_.yaw_degrees = home_.yaw_degrees + std::remainder(current_.yaw_degrees - home_.yaw_degrees, 360.0);
 }
@@ -39,7 +39,7 @@ void Camera::follow(const Vec3d& point, const std::optional<Vec3d>& previous) {
   goal_.target = point;
 }
 
-void Camera::glide(double seconds) {
+void Camera::ease(double seconds) {
   const double blend = 1 - std::exp(-16 * seconds);
   const double remaining = length(goal_.target - current_.target) / current_.distance +
                            std::abs(goal_.distance / current_.distance - 1) +

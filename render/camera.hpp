@@ -12,7 +12,7 @@ inline glm::vec3 to_glm(const Vec3d& v) {
 }
 
 // An orbit camera with z up. Movements are in window heights, positive rightwards and downwards. They set a
-// goal, which `glide` eases towards.
+// goal, which `ease` eases towards.
 class Camera {
  public:
   // In image heights: the projected size of a unit length at unit depth.
@@ -27,16 +27,16 @@ class Camera {
   void pan(double right, double down);
   void zoom(double notches);
   // Shifts the image centre, in window widths, so that no panel covers it.
-  void set_shift(double right) { shift_ = right; }
+  void set_lens_shift(double right) { shift_ = right; }
   // Multiplies the distance, for a scene that is too wide for the space between the panels.
-  void set_setback(double factor) { distance_scale_ = factor; }
-  void go_home();
+  void set_distance_scale(double factor) { distance_scale_ = factor; }
+  void reset_view();
   void frame(const Vec3d& centre, double radius);
 
   // Keeps a moving point centred. `previous` is its last position, if it was already being followed.
   void follow(const Vec3d& point, const std::optional<Vec3d>& previous);
 
-  void glide(double seconds);
+  void ease(double seconds);
 
   // The ray through an image point, whose coordinates run from 0 to 1 rightwards and downwards.
   [[nodiscard]] Ray ray_through(double right, double down, double aspect) const;

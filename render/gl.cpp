@@ -115,19 +115,19 @@ Target::Target(Size size, GLenum format, Depth depth) : size_(size), format_(for
   }
 }
 
-void Target::draw_to() const {
+void Target::bind_framebuffer() const {
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer());
   glViewport(0, 0, size_.width, size_.height);
 }
 
-void Target::copy_to_current(Size size) const {
+void Target::blit(Size size) const {
   glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer());
   glBlitFramebuffer(0, 0, size_.width, size_.height, 0, 0, size.width, size.height, GL_COLOR_BUFFER_BIT,
                     GL_NEAREST);
 }
 
 void Target::clear(float red, float green, float blue) const {
-  draw_to();
+  bind_framebuffer();
   glClearColor(red, green, blue, 0);
   glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
 }
@@ -136,12 +136,12 @@ void Target::bind_as_image() const {
   glBindImageTexture(0, texture(), 0, GL_FALSE, 0, GL_WRITE_ONLY, format_);
 }
 
-void Target::read_depth_from(unsigned unit) const {
+void Target::bind_depth_texture(unsigned unit) const {
   glActiveTexture(GL_TEXTURE0 + unit);
   glBindTexture(GL_TEXTURE_2D, depth_.value().name());
 }
 
-void Target::read_from(unsigned unit) const {
+void Target::bind_texture(unsigned unit) const {
   glActiveTexture(GL_TEXTURE0 + unit);
   glBindTexture(GL_TEXTURE_2D, texture());
 }

@@ -72,11 +72,11 @@ class Target {
 
   Target(Size size, GLenum format, Depth depth = Depth::none);
 
-  void draw_to() const;
-  void read_from(unsigned unit) const;
-  void read_depth_from(unsigned unit) const;
+  void bind_framebuffer() const;
+  void bind_texture(unsigned unit) const;
+  void bind_depth_texture(unsigned unit) const;
   void bind_as_image() const;  // to image unit 0, for a compute shader to write
-  void copy_to_current(Size size) const;
+  void blit(Size size) const;
   void clear(float red = 0, float green = 0, float blue = 0) const;  // also binds it for drawing
 
   [[nodiscard]] Size size() const { return size_; }

@@ -11,7 +11,7 @@ namespace {
 
 // Non-NVIDIA contexts fail with assorted error codes, which all mean that interop is unavailable.
 void check(cudaError_t result, const char* operation) {
-  if (result != cudaSuccess) throw InteropRefused(std::string(operation) + ": " + cuda::explain(result));
+  if (result != cudaSuccess) throw InteropError(std::string(operation) + ": " + cuda::explain(result));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@
 namespace motes {
 
 // Only interop has failed: CUDA may still work, with copies through host memory.
-struct InteropRefused : GpuError {
+struct InteropError : GpuError {
   using GpuError::GpuError;
 };
 

@@ -4,7 +4,7 @@ namespace motes {
 namespace {
 
 [[noreturn]] void throw_unavailable() {
-  throw InteropRefused(detect_gpus().limitation.cause);
+  throw InteropError(detect_gpus().limitation.cause);
 }
 
 }  // namespace

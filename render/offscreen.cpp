@@ -19,6 +19,7 @@ gl::Size checked(gl::Size size, const gl::Info& info) {
 
 }  // namespace
 
-Canvas::Canvas(gl::Size size, const gl::Info& info) : info_(&info), target_(checked(size, info), GL_RGBA8) {}
+OffscreenSurface::OffscreenSurface(gl::Size size, const gl::Info& info)
+    : info_(&info), target_(checked(size, info), GL_RGBA8) {}
 
 }  // namespace motes

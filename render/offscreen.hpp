@@ -26,10 +26,10 @@ class HeadlessContext {
 };
 
 // An offscreen surface in the current context.
-class Canvas final : public Surface {
+class OffscreenSurface final : public Surface {
  public:
   // Throws InputError if the size exceeds OpenGL's maximum texture size.
-  Canvas(gl::Size size, const gl::Info& info);
+  OffscreenSurface(gl::Size size, const gl::Info& info);
 
   [[nodiscard]] const gl::Info& info() const override { return *info_; }
   [[nodiscard]] gl::Size size() const override { return target_.size(); }
@@ -44,9 +44,9 @@ class Canvas final : public Surface {
 };
 
 // An offscreen surface with its own context.
-class Offscreen final : public Surface {
+class HeadlessSurface final : public Surface {
  public:
-  Offscreen(gl::Size size, int cuda_device) : context_(cuda_device), canvas_(size, context_.info()) {}
+  HeadlessSurface(gl::Size size, int cuda_device) : context_(cuda_device), canvas_(size, context_.info()) {}
 
   [[nodiscard]] const gl::Info& info() const override { return canvas_.info(); }
   [[nodiscard]] gl::Size size() const override { return canvas_.size(); }
@@ -55,7 +55,7 @@ class Offscreen final : public Surface {
 
  private:
   HeadlessContext context_;
-  Canvas canvas_;
+  OffscreenSurface canvas_;
 };
 
 }  // namespace motes

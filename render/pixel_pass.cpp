@@ -16,7 +16,7 @@ void PixelPass::run(const Target& target) const {
     glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT |
                     GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
   } else {
-    target.draw_to();
+    target.bind_framebuffer();
     glBindVertexArray(empty_vertex_array_.name());
     glDrawArrays(GL_TRIANGLES, 0, 3);
   }

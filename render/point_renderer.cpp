@@ -61,16 +61,16 @@ const char* PointRenderer::draw(const DrawParams& params, gl::Size size, float d
     program.set("as_density", params.density_palette ? 1 : 0);
     program.set("high_contrast", params.style.high_contrast ? 1 : 0);
     program.set("palette", params.density_palette.value_or(params.palette));
-    bloom_.front().read_from(1);
-    hdr->read_from(0);
+    bloom_.front().bind_texture(1);
+    hdr->bind_texture(0);
     tone_map_pass_.run(image_);
   });
   return technique;
 }
 
 void PointRenderer::copy_to(const Surface& surface) const {
-  surface.draw_to();
-  image_.copy_to_current(surface.size());
+  surface.bind_framebuffer();
+  image_.blit(surface.size());
 }
 
 const char* PointRenderer::draw_particles(const DrawParams& params) {
@@ -95,8 +95,8 @@ const gl::Target& PointRenderer::draw_trails(DrawParams params, float decay) {
     const gl::Program& program = trails_pass_.use();
     program.set("history", 1);
     program.set("decay", factor);
-    history.read_from(1);
-    hdr.read_from(0);
+    history.bind_texture(1);
+    hdr.bind_texture(0);
     trails_pass_.run(result);
   };
   if (params.count > max_with_thin_trails) {
@@ -126,16 +126,16 @@ void PointRenderer::draw_bloom(const gl::Target& hdr) const {
   program.set("detail", 1);
   program.set("tap_offset", 1.0F);
   program.set("detail_weight", 0.0F);
-  hdr.read_from(1);
+  hdr.bind_texture(1);
   for (std::size_t level = 0; level < downsampled_.size(); ++level) {
-    (level == 0 ? hdr : downsampled_[level - 1]).read_from(0);
+    (level == 0 ? hdr : downsampled_[level - 1]).bind_texture(0);
     bloom_pass_.run(downsampled_[level]);
   }
   program.set("tap_offset", 0.6F);
   program.set("detail_weight", 0.4F);
   for (std::size_t level = bloom_.size(); level-- > 0;) {
-    downsampled_[level].read_from(1);
-    (level + 1 == bloom_.size() ? downsampled_.back() : bloom_[level + 1]).read_from(0);
+    downsampled_[level].bind_texture(1);
+    (level + 1 == bloom_.size() ? downsampled_.back() : bloom_[level + 1]).bind_texture(0);
     bloom_pass_.run(bloom_[level]);
   }
 }

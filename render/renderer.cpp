@@ -74,7 +74,7 @@ void Renderer::draw(const VertexBuffers& vertices, const Camera& camera, const R
     if (method_ == Method::software) software_->copy_to(*surface_);
     if (method_ == Method::points) points_->copy_to(*surface_);
     if (method_ != Method::nothing) return;
-    surface_->draw_to();
+    surface_->bind_framebuffer();
     glClearColor(0, 0, 0, 0);
     glClear(GL_COLOR_BUFFER_BIT);
   });
@@ -82,7 +82,7 @@ void Renderer::draw(const VertexBuffers& vertices, const Camera& camera, const R
     timer_->time({Stage::draw, "cells"}, [&] { lines_.draw(last_.view_projection); });
 }
 
-void Renderer::start_afresh() {
+void Renderer::reset() {
   // Bounded, because a lost context reports errors indefinitely.
   for (int errors = 0; errors < 8 && glGetError() != GL_NO_ERROR;) ++errors;
   glDisable(GL_BLEND);
@@ -96,7 +96,7 @@ void Renderer::start_afresh() {
   method_ = Method::nothing;
 }
 
-std::optional<std::string_view> Renderer::simplify() {
+std::optional<std::string_view> Renderer::fall_back() {
   const Method failed = std::exchange(attempted_, Method::nothing);
   if (failed == Method::nothing) return std::nullopt;
   if ((failed == Method::points || failed == Method::spheres) &&

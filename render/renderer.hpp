@@ -19,10 +19,10 @@ class Renderer {
             const Outline& outline, std::int64_t limit);
 
   // Resets OpenGL's state and frees the renderers. Call it after `draw` has thrown, before drawing again.
-  void start_afresh();
+  void reset();
 
   // Disables the method that `draw` last tried, and describes the fallback. Returns nullopt if none is left.
-  std::optional<std::string_view> simplify();
+  std::optional<std::string_view> fall_back();
 
   [[nodiscard]] const char* technique() const { return technique_; }
   [[nodiscard]] std::int64_t drawn() const { return last_.count; }

@@ -111,7 +111,7 @@ void add_solid(Vertices& solids, Vertices& glass, const Walls<double>& walls, co
 
 }  // namespace
 
-glm::mat4 placement_of(const Container& container, double clock) {
+glm::mat4 container_to_world(const Container& container, double clock) {
   const glm::vec3 centre = to_glm((container.low + container.high) * 0.5);
   const glm::mat4 rotated =
       glm::rotate(glm::translate(glm::mat4(1), centre), static_cast<float>(container.tilt(clock)), {0, 1, 0});

@@ -9,7 +9,7 @@
 namespace motes {
 
 // The transform from the container's frame to world space.
-glm::mat4 placement_of(const Container& container, double clock);
+glm::mat4 container_to_world(const Container& container, double clock);
 
 // Leaves room for the container to rotate.
 double floor_height(const Container& container);

@@ -218,7 +218,7 @@ void SoftwareRenderer::tone_map(const DrawParams& params, Exposure& exposure) {
   for (int row = 0; row < bloom_.front().size.height; ++row) {
     for (int column = 0; column < bloom_.front().size.width; ++column) tone_map_tile(column, row, tone_mapper);
   }
-  target_.value().read_from(0);
+  target_.value().bind_texture(0);
   glPixelStorei(GL_UNPACK_ROW_LENGTH, hdr_.size.width);
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size_.width, size_.height, GL_RGBA, GL_UNSIGNED_INT_8_8_8_8_REV,
                   image_.data());
@@ -226,8 +226,8 @@ void SoftwareRenderer::tone_map(const DrawParams& params, Exposure& exposure) {
 }
 
 void SoftwareRenderer::copy_to(const Surface& surface) const {
-  surface.draw_to();
-  target_.value().copy_to_current(surface.size());
+  surface.bind_framebuffer();
+  target_.value().blit(surface.size());
 }
 
 }  // namespace motes

@@ -19,7 +19,7 @@ struct SphereRenderer::Uniforms {
         camera(view_camera),
         size(image_size),
         container(draw_params.vertices->displayed().scene->physics.container.value()),
-        container_transform(placement_of(container, draw_params.vertices->displayed().container_clock)),
+        container_transform(container_to_world(container, draw_params.vertices->displayed().container_clock)),
         radius(static_cast<float>(draw_params.vertices->displayed().radius)),
         extent(0.55F * static_cast<float>(length(container.high - container.low))) {
     const glm::vec3 centre = to_glm((container.low + container.high) * 0.5);
@@ -106,7 +106,7 @@ const char* SphereRenderer::draw(const DrawParams& params, const Camera& camera,
     if (surface) effects_->water_targets[0].clear();
     surface ? draw_spheres(uniforms, effects_->water_spheres, water_radius_scale)
             : draw_spheres(uniforms, spheres_, water ? 1.15F : 1);
-    scene_.draw_to();
+    scene_.bind_framebuffer();
     draw_scenery(uniforms, Scenery::Part::glass);
   });
   if (effects_) timer_->time({Stage::draw, "shadows"}, [&] { draw_shadows(uniforms, *effects_); });
@@ -118,15 +118,15 @@ const char* SphereRenderer::draw(const DrawParams& params, const Camera& camera,
   if (surface) timer_->time({Stage::draw, "water surface"}, [&] { draw_water(uniforms, effects, scene_); });
   result_ = &effects.colour_targets[surface ? 0 : 1];
   timer_->time({Stage::draw, "anti-aliasing"}, [&] {
-    effects.colour_targets[surface ? 1 : 0].read_from(0);
+    effects.colour_targets[surface ? 1 : 0].bind_texture(0);
     effects.fxaa.run(*result_);
   });
   return surface ? "a water surface" : "lit spheres";
 }
 
 void SphereRenderer::copy_to(const Surface& surface) const {
-  surface.draw_to();
-  result_->copy_to_current(surface.size());
+  surface.bind_framebuffer();
+  result_->blit(surface.size());
 }
 
 void SphereRenderer::draw_scenery(const Uniforms& uniforms, Scenery::Part part) const {
@@ -179,9 +179,9 @@ void SphereRenderer::draw_ssao(const Uniforms& uniforms, const Effects& effects)
   program.set("shadow_map", 2);
   program.set("shadow_strength",
               uniforms.params.vertices->displayed().scene->view.look.material == Material::water ? 0.6F : 1.0F);
-  effects.shadow_map.read_depth_from(2);
-  scene_.read_depth_from(1);
-  scene_.read_from(0);
+  effects.shadow_map.bind_depth_texture(2);
+  scene_.bind_depth_texture(1);
+  scene_.bind_texture(0);
   effects.ssao.run(effects.colour_targets[0]);
 }
 
@@ -192,16 +192,16 @@ void SphereRenderer::draw_water(const Uniforms& uniforms, const Effects& effects
       {{1, 0}, {0, 1}, {0.6F, 0.6F}, {0.6F, -0.6F}, {0.25F, 0}, {0, 0.25F}}};
   for (std::size_t pass = 0; pass < directions.size(); ++pass) {
     water_smooth.set("direction", directions.at(pass));
-    effects.water_targets[pass % 2].read_from(0);
+    effects.water_targets[pass % 2].bind_texture(0);
     effects.water_smooth.run(effects.water_targets[1 - pass % 2]);
   }
   const gl::Program& water = effects.water.use();
   uniforms.bind(water);
   water.set("scene_depth", 1);
   water.set("surface", 2);
-  effects.water_targets[0].read_from(2);
-  scene.read_depth_from(1);
-  effects.colour_targets[0].read_from(0);
+  effects.water_targets[0].bind_texture(2);
+  scene.bind_depth_texture(1);
+  effects.colour_targets[0].bind_texture(0);
   effects.water.run(effects.colour_targets[1]);
 }
 

@@ -4,7 +4,7 @@
 
 namespace motes {
 
-void Surface::draw_to() const {
+void Surface::bind_framebuffer() const {
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer());
   glViewport(0, 0, size().width, size().height);
 }

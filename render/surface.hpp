@@ -26,7 +26,7 @@ class Surface {
   [[nodiscard]] virtual GLuint framebuffer() const = 0;
   virtual void present() = 0;
 
-  void draw_to() const;
+  void bind_framebuffer() const;
 
   // Reads back what has been drawn. Call it before `present`.
   [[nodiscard]] Image read() const;

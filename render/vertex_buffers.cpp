@@ -45,7 +45,7 @@ void VertexBuffers::discard() {
   displayed_.count = 0;
 }
 
-void VertexBuffers::share_with(std::optional<int> device) {
+void VertexBuffers::register_with(std::optional<int> device) {
   if (interop_ && (interop_->device() != device || interop_->mapped())) interop_.reset();
   if (!device) return;
   if (!interop_) interop_.emplace(*device);

@@ -35,7 +35,7 @@ class VertexBuffers {
   void discard();
 
   // Registers the buffers with a CUDA device, or unregisters them if given none.
-  void share_with(std::optional<int> device);
+  void register_with(std::optional<int> device);
   std::vector<VertexRange> map(std::int64_t count);
   void unmap() { interop_.value().unmap(); }
   [[nodiscard]] bool mapped() const { return interop_ && interop_->mapped(); }

@@ -98,7 +98,7 @@ void Application::move_camera(bool frame_is_new) {
   double seconds = (now - std::exchange(camera_moved_ms_, now)) / 1000;
   if (runner.fixed_steps()) seconds = frame_is_new ? 1.0 / 60 : 0;
   if (runner.timing() == Timing::recorded) seconds = HUGE_VAL;
-  viewport.controls.camera.glide(seconds);
+  viewport.controls.camera.ease(seconds);
 }
 
 void Application::draw(UserInterface* ui) {

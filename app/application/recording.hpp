@@ -41,7 +41,7 @@ class Recording {
     OffscreenTarget(const Capabilities& capabilities, gl::Size size)
         : canvas(size, capabilities.opengl), renderer(canvas, untimed, capabilities.features) {}
 
-    Canvas canvas;
+    OffscreenSurface canvas;
     gl::Timer untimed{false, false};
     Renderer renderer;
   };

@@ -54,7 +54,7 @@ void render(const RenderOptions& options) {
   OpenedFile input;
   SimulationConfig config = resolve_config(options, results.machine, &input);
   require_not_read(*options.output, input);
-  Offscreen surface(options.size, config.execution.device);
+  HeadlessSurface surface(options.size, config.execution.device);
   const Capabilities capabilities =
       probe_capabilities(results.machine, surface.info(), config.execution.device, options.disabled);
   fit_to_display(config, capabilities);

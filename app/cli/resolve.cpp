@@ -126,7 +126,7 @@ TraceOutput::TraceOutput(const SceneOptions& options, const std::optional<std::s
 
 void TraceOutput::save() {
   if (trace_ && !trace_->save())
-    remark(fmt::format("the trace holds only the first {} spans", format_count(Trace::most_spans)));
+    remark(fmt::format("the trace holds only the first {} spans", format_count(Trace::max_spans)));
 }
 
 void explain_view(const ViewOptions& view, const SimulationConfig& config) {

@@ -44,11 +44,11 @@ void remove_partial_overlaps(std::vector<TraceSlice>& slices) {
 }  // namespace
 
 void Trace::add(std::span<const Span> spans) {
-  if (spans_.size() < most_spans) spans_.insert(spans_.end(), spans.begin(), spans.end());
+  if (spans_.size() < max_spans) spans_.insert(spans_.end(), spans.begin(), spans.end());
 }
 
 void Trace::add_frame(double begin_ms, double end_ms) {
-  if (spans_.size() < most_spans && frames_.size() < most_spans)
+  if (spans_.size() < max_spans && frames_.size() < max_spans)
     frames_.push_back({{Stage::waiting, "frame"}, Track::window, begin_ms, end_ms});
 }
 
@@ -86,7 +86,7 @@ bool Trace::save() {
   }
   file_.write("\n]}\n");
   file_.commit();
-  return spans_.size() < most_spans;
+  return spans_.size() < max_spans;
 }
 
 }  // namespace motes

@@ -10,7 +10,7 @@ namespace motes {
 // Spans in the Trace Event format, which Perfetto and chrome://tracing open.
 class Trace {
  public:
-  static constexpr std::size_t most_spans = 500'000;
+  static constexpr std::size_t max_spans = 500'000;
 
   // Throws InputError at once if the file cannot be written.
   explicit Trace(const std::filesystem::path& path) : file_(path) {}

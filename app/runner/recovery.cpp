@@ -80,7 +80,7 @@ std::string SimulationRunner::recover_from_advance(const SimulationConfig& faile
       halt(error.what());
     }
     return error.what();
-  } catch (const InteropRefused& error) {
+  } catch (const InteropError& error) {
     capabilities_->no_interop = {error.what(), "Start Motes again to try once more."};
     notices_->post(std::string("Interop failed, so the vertices are now copied: ") + error.what());
     request(requested_);

@@ -22,7 +22,7 @@ void Gallery::remember_running() {
 void Gallery::load_thumbnails() {
   for (const EmbeddedFile& file : embedded::thumbnails()) {
     const Image image = decode_png(file.bytes);
-    thumbnails_.try_emplace(std::string(file.name), image.size, GL_RGB8).first->second.read_from(0);
+    thumbnails_.try_emplace(std::string(file.name), image.size, GL_RGB8).first->second.bind_texture(0);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, image.size.width, image.size.height, GL_RGB, GL_UNSIGNED_BYTE,
                     image.pixels.data());

@@ -180,14 +180,14 @@ void Overlay::build() {
 void Overlay::keep_scene_between_panels(bool panels) {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   Camera& camera = app_->viewport.controls.camera;
-  camera.set_shift(panels ? em(controls_width - metrics_width) / 2 / std::max(screen.x, 1.0F) : 0);
+  camera.set_lens_shift(panels ? em(controls_width - metrics_width) / 2 / std::max(screen.x, 1.0F) : 0);
   const Scene& scene = *app_->runner.running().scene;
   const auto& container = scene.physics.container;
   // In window heights.
   const double width =
       container ? (container->high.x - container->low.x) * Camera::focal_length / scene.view.viewpoint.distance
                 : 0;
-  camera.set_setback(
+  camera.set_distance_scale(
       panels ? std::clamp(1.05 * width * screen.y / std::max(gap_between_panels().width, 1.0F), 1.0, 1.6) : 1);
 }
 

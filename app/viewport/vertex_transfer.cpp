@@ -38,10 +38,10 @@ void VertexTransfer::reserve(const SimulationConfig& config, std::int64_t spare_
   capacity_ = round_up(config.count, array_padding);
   on_gl_thread_([&] {
     if (buffers_ == nullptr) return;
-    if (!execution.uses(Transfer::interop)) buffers_->share_with(std::nullopt);
+    if (!execution.uses(Transfer::interop)) buffers_->register_with(std::nullopt);
     buffers_->fit(config.count, spare_up_to);
     capacity_ = buffers_->capacity();
-    if (execution.uses(Transfer::interop)) buffers_->share_with(execution.device);
+    if (execution.uses(Transfer::interop)) buffers_->register_with(execution.device);
   });
   if (copies_from_gpu(execution)) on_gpu_.fit(MemorySpace::device, bytes_for(capacity_));
   if (copies_through_host(execution) && on_host_.fit(host_space(execution), bytes_for(capacity_))) {

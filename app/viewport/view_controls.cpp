@@ -47,7 +47,7 @@ void ViewControls::stop_following() {
 
 void ViewControls::reset_camera() {
   stop_following();
-  camera.go_home();
+  camera.reset_view();
 }
 
 ViewRequest ViewControls::request() const {
@@ -62,7 +62,7 @@ void ViewControls::apply(QueryResult result, const DisplayedState& displayed) {
   const auto previous_position = same_particle ? std::optional(to_world(followed_->position)) : std::nullopt;
   const auto& container = displayed.scene->physics.container;
   container_to_world_ =
-      container ? glm::dmat4(placement_of(*container, displayed.container_clock)) : glm::dmat4(1);
+      container ? glm::dmat4(container_to_world(*container, displayed.container_clock)) : glm::dmat4(1);
   outline_ = std::move(result.outline);
   if (result.serial != query_.serial) return;
 

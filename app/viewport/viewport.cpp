@@ -45,9 +45,9 @@ void Viewport::draw() {
       renderer_.draw(buffers_, controls.camera, controls.options.style, controls.outline(), draw_limit_);
       return;
     } catch (const std::exception& error) {
-      renderer_.start_afresh();
+      renderer_.reset();
       if (first_try) continue;  // memory may have been short only for a moment
-      const auto fallback = renderer_.simplify();
+      const auto fallback = renderer_.fall_back();
       if (!fallback) throw;
       notices_->post({.text = fmt::format("Motes now draws {}: {}", *fallback,
                                           std::string_view(error.what()).substr(0, 300)),
@@ -58,8 +58,8 @@ void Viewport::draw() {
 
 void Viewport::draw_with(Renderer& renderer) const {
   Camera centred = controls.camera;
-  centred.set_shift(0);
-  centred.set_setback(1);
+  centred.set_lens_shift(0);
+  centred.set_distance_scale(1);
   renderer.draw(buffers_, centred, controls.options.style, controls.outline(), displayed().count);
 }
 

@@ -57,10 +57,10 @@ MOTES_HD Gap<T> gap_to(const Solid<T>& solid, const Vec3<T>& point) {
 // The container at one instant, as a value that can be passed to a kernel.
 template <class T>
 struct Walls {
-  static constexpr int most_solids = 4;
+  static constexpr int max_solids = 4;
 
   Vec3<T> low, high;
-  Solid<T> solids[most_solids];
+  Solid<T> solids[max_solids];
   int solid_count = 0;
 
   // The nearer of the box's two faces normal to `axis`.

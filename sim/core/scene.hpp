@@ -21,7 +21,7 @@ using ModelPointer = std::shared_ptr<const Model>;
 
 // A softened point mass on a prescribed Kepler ellipse, with `centre` at its focus.
 struct Attractor {
-  static constexpr int most = 4;
+  static constexpr int max_count = 4;
 
   double mass = 1;
   double softening = 0.1;

@@ -133,8 +133,8 @@ MOTES_HD BasicBody<T> jet(const Source<T>& source, Random& random) {
 // A scene's sources in a fixed-size array, so that they can be a kernel argument.
 template <class T>
 struct Sources {
-  static constexpr int most = 8;
-  Source<T> items[most];
+  static constexpr int max_count = 8;
+  Source<T> items[max_count];
   int count = 0;
 
   MOTES_HD const Source<T>& pick(Random& random) const {

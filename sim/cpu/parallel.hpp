@@ -23,11 +23,11 @@ bool for_pieces(int threads, std::int64_t pieces, const std::function<bool(std::
 
 // Between frames the other threads sleep, and waking them takes as long as the lightest work on this many
 // particles.
-inline constexpr std::int64_t worth_waking = 50'000;
+inline constexpr std::int64_t min_parallel_count = 50'000;
 
 // Calls `body` on each thread's share of `range`. With under `min_items` particles, it uses one thread.
 void for_vertices(int threads, const VertexRange& range, const std::function<void(const VertexRange&)>& body,
-                  std::int64_t min_items = worth_waking);
+                  std::int64_t min_items = min_parallel_count);
 
 // Times `body(i, vertex)` for every particle of `ranges`. The vertex is null if the range has none.
 template <class Body>
@@ -63,7 +63,7 @@ class WorkLog {
 template <class T, class ModelShades>
 void recolour(const StepContext& context, VertexRanges ranges, WorkLog& log, const ModelShades& model_shades) {
   log.fit(context.state.count);
-  for_each_particle(context, recolour_task(context), ranges, worth_waking,
+  for_each_particle(context, recolour_task(context), ranges, min_parallel_count,
                     make_recolourer<T>(context, log.workers(), model_shades));
 }
 

@@ -29,7 +29,7 @@ Pairs sort_pairs(const GpuQueue& gpu, Buffer& scratch, Pairs pairs, Pairs spare,
   return {keys.Current(), values.Current()};
 }
 
-void sum_before(const GpuQueue& gpu, Buffer& scratch, std::uint32_t* values, std::uint32_t count) {
+void exclusive_scan(const GpuQueue& gpu, Buffer& scratch, std::uint32_t* values, std::uint32_t count) {
   with_scratch(scratch, "summing", [&](void* memory, std::size_t& bytes) {
     return cub::DeviceScan::ExclusiveSum(memory, bytes, values, count, gpu.stream());
   });

@@ -14,6 +14,6 @@ struct Pairs {
 Pairs sort_pairs(const GpuQueue& gpu, Buffer& scratch, Pairs pairs, Pairs spare, std::uint32_t count, int bits);
 
 // An exclusive prefix sum, in place.
-void sum_before(const GpuQueue& gpu, Buffer& scratch, std::uint32_t* values, std::uint32_t count);
+void exclusive_scan(const GpuQueue& gpu, Buffer& scratch, std::uint32_t* values, std::uint32_t count);
 
 }  // namespace motes::cuda

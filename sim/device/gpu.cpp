@@ -28,7 +28,8 @@ GpuInfo describe(int index) {
           .capability = properties.major * 10 + properties.minor,
           .multiprocessors = properties.multiProcessorCount,
           .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
-          .blocks_together = attribute(cudaDevAttrCooperativeLaunch) != 0 ? properties.multiProcessorCount : 0,
+          .max_cooperative_blocks =
+              attribute(cudaDevAttrCooperativeLaunch) != 0 ? properties.multiProcessorCount : 0,
           .clock_hz = attribute(cudaDevAttrClockRate) * 1e3,
           .fp64_slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
           .cache_bytes = static_cast<std::uint64_t>(properties.l2CacheSize),

@@ -21,7 +21,7 @@ struct GpuInfo {
   int capability = 0;  // 90 for 9.0
   int multiprocessors = 0;
   int threads_per_multiprocessor = 0;
-  int blocks_together = 0;  // guaranteed to be co-resident in a cooperative launch
+  int max_cooperative_blocks = 0;  // guaranteed to be co-resident in a cooperative launch
   double clock_hz = 0;
   double fp64_slowdown = 1;
   std::uint64_t cache_bytes = 0;

@@ -47,7 +47,7 @@ inline bool has_finite_values(const Body& body) {
   return zero(body.position) + zero(body.velocity) + body.mass * 0 == 0;
 }
 
-inline bool is_sound(const Body& body) {
+inline bool is_valid_body(const Body& body) {
   return has_finite_values(body) && body.mass >= 0;
 }
 

@@ -168,7 +168,7 @@ class GadgetPart {
       masses_.push_back(decode<double>(&header[mass_offset], order));
       count += counts.back();
       total += count_at(layout->totals + layout->count_bytes * type);
-      if (counts.back() > 0 && !is_sound({{}, {}, masses_.back()})) {
+      if (counts.back() > 0 && !is_valid_body({{}, {}, masses_.back()})) {
         throw InputError(fmt::format("offset {}: the mass {} of type {} is negative or not finite",
                                      block.offset + mass_offset, masses_.back(), type));
       }

@@ -171,7 +171,7 @@ class TableParser {
   bool add_plain(const std::array<double, quantity_names.size()>& values) {
     const auto [x, y, z, vx, vy, vz, mass, id] = values;
     const Body body{{x, y, z}, {vx, vy, vz}, mass};
-    if (!is_sound(body)) return false;
+    if (!is_valid_body(body)) return false;
     if (layout_.columns[Quantity::id] && integer_ids_) {
       if (!(std::abs(id) < 0x1p53) || static_cast<double>(static_cast<std::int64_t>(id)) != id) return false;
       table_.add_id(table_.bodies.size(), static_cast<std::int64_t>(id));

@@ -14,7 +14,7 @@ struct CpuLoops {
   // Calls `body(i, vertex)` for every particle, timed as `task`.
   template <class Body>
   static void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) {
-    cpu::for_each_particle(context, task, ranges, cpu::worth_waking, body);
+    cpu::for_each_particle(context, task, ranges, cpu::min_parallel_count, body);
   }
 
   // The smallest `key(i)`.
@@ -22,7 +22,7 @@ struct CpuLoops {
   static std::uint64_t min(const StepContext& context, const Key& key) {
     std::uint64_t result = UINT64_MAX;
     std::mutex guard;
-    cpu::for_shares(context.config.execution.threads, 0, context.state.count, cpu::worth_waking,
+    cpu::for_shares(context.config.execution.threads, 0, context.state.count, cpu::min_parallel_count,
                     [&](std::int64_t begin, std::int64_t end) {
                       std::uint64_t local = UINT64_MAX;
                       for (std::int64_t i = begin; i < end; ++i) local = std::min(local, key(i));

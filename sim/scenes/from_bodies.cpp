@@ -113,7 +113,7 @@ Scene scene_from_bodies(std::string name, BodyTable table, const ModelPointer& m
   if (model != nullptr) change_model(scene, model);
   if (table.gravitational_constant) scene.physics.parameters.set("G", *table.gravitational_constant);
   take_bodies(scene, std::move(table));
-  adopt_units(scene, suit_to_bodies(scene, [&](Parameters& parameters) {
+  adopt_units(scene, choose_defaults_for_bodies(scene, [&](Parameters& parameters) {
                 for (const std::string& setting : settings) parameters.assign(setting);
               }));
   return scene;
@@ -128,7 +128,7 @@ void take_bodies(Scene& scene, BodyTable table) {
     scene.origin.declared_units = {units.length + ", " + units.mass + ", " + units.velocity, *constant};
 }
 
-Units suit_to_bodies(Scene& scene, const ApplyGiven& given) {
+Units choose_defaults_for_bodies(Scene& scene, const ApplyGiven& given) {
   const std::span<const Body> bodies = scene.physics.bodies;
   const bool few = bodies.size() <= gravity::few_bodies;
   Totals totals;
@@ -188,7 +188,7 @@ Units suit_to_bodies(Scene& scene, const ApplyGiven& given) {
           .velocity = bodies.size() > 1 ? frame_velocity(sample, totals, extent) : Vec3d{0, 0, 0}};
 }
 
-void suit_to_sources(Scene& scene, const ApplyGiven& given) {
+void choose_defaults_for_sources(Scene& scene, const ApplyGiven& given) {
   Parameters& parameters = scene.physics.parameters;
   if (is_given(given, parameters, "softening")) return;
   // The softening must not depend on the machine, so a scene without a count is given a typical one.
@@ -216,7 +216,7 @@ void suit_to_sources(Scene& scene, const ApplyGiven& given) {
   given(parameters);
 }
 
-void suit_to_container(Scene& scene) {
+void choose_defaults_for_container(Scene& scene) {
   const Container& container = scene.physics.container.value();
   scene.view.viewpoint.target = (container.low + container.high) * 0.5;
   scene.view.viewpoint.distance = 1.5 * length(container.high - container.low);

@@ -23,13 +23,13 @@ using ApplyGiven = std::function<void(Parameters&)>;
 
 // For gravity: chooses the integrator, the precision, the step, the softening, the camera and the look, in the
 // user's units, and returns the internal units.
-Units suit_to_bodies(Scene& scene, const ApplyGiven& given);
+Units choose_defaults_for_bodies(Scene& scene, const ApplyGiven& given);
 
 // For gravity: if no softening is given, chooses one, and a step that resolves it.
-void suit_to_sources(Scene& scene, const ApplyGiven& given);
+void choose_defaults_for_sources(Scene& scene, const ApplyGiven& given);
 
 // Chooses the camera and the material.
-void suit_to_container(Scene& scene);
+void choose_defaults_for_container(Scene& scene);
 
 // Sets the internal units, and converts the camera and the look to them.
 void adopt_units(Scene& scene, const Units& units);

@@ -55,7 +55,8 @@ BodyTable read_particles(Input& input, FileFormat format, const fs::path& path, 
 }
 
 Scene read_scene_file(Input& input, const fs::path& path, const OpenOptions& options, OpenedFile& opened) {
-  if (input.size() > largest_scene_file) throw InputError("it is over the limit for a scene, which is 32 MiB");
+  if (input.size() > max_scene_file_bytes)
+    throw InputError("it is over the limit for a scene, which is 32 MiB");
   opened.layout = "TOML";
   return parse_scene(
       path.filename().string(), input.take(input.size()),

@@ -50,7 +50,7 @@ void visit(Keys& keys, Look& look) {
 template <class Keys>
 void visit(Keys& keys, Source<double>& source) {
   keys.choice("shape", source.shape, shape_names);
-  keys.number("attractor", source.attractor, {-1, Attractor::most - 1});
+  keys.number("attractor", source.attractor, {-1, Attractor::max_count - 1});
   keys.number("share", source.share, positive);
   keys.vector("centre", source.centre, moderate);
   keys.vector("velocity", source.velocity, moderate);
@@ -112,7 +112,7 @@ void visit(Keys& keys, Container& container) {
   keys.number("turn_every", container.turn_every, not_negative);
   keys.number("spacing", container.spacing, not_negative);
   keys.number("rated_gravity", container.rated_gravity, not_negative);
-  keys.tables("solid", container.solids, Walls<double>::most_solids, MovingSolid{});
+  keys.tables("solid", container.solids, Walls<double>::max_solids, MovingSolid{});
   for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
     const double side = container.high.*axis - container.low.*axis;
     keys.require(side >= 1e-6, "high", "must exceed low, by 1e-6 or more, along every axis");

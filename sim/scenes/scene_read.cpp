@@ -46,8 +46,8 @@ void read_contents(KeyReader& keys, Scene& scene, const LoadBodies& load) {
     if (!has_radii(scene) && !node->as_table()->contains("fill_high"))
       container.fill_high.z = (container.fill_low.z + container.high.z) / 2;
   }
-  keys.tables("attractor", scene.physics.attractors, Attractor::most, Attractor{});
-  keys.tables("source", scene.physics.sources, Sources<double>::most, Source<double>{});
+  keys.tables("attractor", scene.physics.attractors, Attractor::max_count, Attractor{});
+  keys.tables("source", scene.physics.sources, Sources<double>::max_count, Source<double>{});
   keys.tables("body", scene.physics.bodies, max_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
   keys.text("columns", scene.origin.bodies_file.columns);
   keys.with("file", [&](const toml::node& node) {
@@ -125,16 +125,16 @@ Scene read_scene(std::string_view name, std::string_view text, const LoadBodies*
   const bool is_gravity = scene.model().family == gravity::family;
   if (is_gravity && scene.has_fixed_count()) {
     const Precision named = scene.physics.precision;
-    units = suit_to_bodies(scene, given);
+    units = choose_defaults_for_bodies(scene, given);
     if (root.contains("precision")) scene.physics.precision = named;
   }
-  if (scene.physics.container) suit_to_container(scene);
+  if (scene.physics.container) choose_defaults_for_container(scene);
   keys.number("steps_per_frame", scene.physics.steps_per_frame, {1, 10'000});
   keys.table("look", scene.view.look);
   keys.table("camera", scene.view.viewpoint);
   check_contents(keys, scene, load == nullptr || scene.has_fixed_count());
   keys.finish();
-  if (is_gravity && !scene.physics.sources.empty()) suit_to_sources(scene, given);
+  if (is_gravity && !scene.physics.sources.empty()) choose_defaults_for_sources(scene, given);
   adopt_units(scene, units);
   return scene;
 }

@@ -11,7 +11,7 @@
 // Scenes as TOML. docs/scenes.md is the reference.
 namespace motes {
 
-inline constexpr std::size_t largest_scene_file = 32 << 20;
+inline constexpr std::size_t max_scene_file_bytes = 32 << 20;
 
 // Loads the particle file that a scene names. It may replace the path with an absolute one.
 using LoadBodies = std::function<BodyTable(BodiesFile&)>;

@@ -127,8 +127,8 @@ KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint) {
       container.rated_gravity = std::max(container.rated_gravity, scene.physics.parameters["gravity"]);
     keys.table("container", container);
   }
-  keys.tables("attractor", scene.physics.attractors, Attractor::most, Attractor{});
-  keys.tables("source", scene.physics.sources, Sources<double>::most, Source<double>{});
+  keys.tables("attractor", scene.physics.attractors, Attractor::max_count, Attractor{});
+  keys.tables("source", scene.physics.sources, Sources<double>::max_count, Source<double>{});
   return keys;
 }
 

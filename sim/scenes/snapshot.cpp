@@ -112,7 +112,7 @@ void check_state(const State& state, std::uint64_t offset) {
   for (std::int64_t i = 0; i < state.count; ++i) {
     const Body body{cast<double>(particles.position.get(i)), cast<double>(particles.velocity.get(i)),
                     particles.mass != nullptr ? particles.mass[i] : 1};
-    if (!is_sound(body))
+    if (!is_valid_body(body))
       refuse_body(body, static_cast<std::size_t>(i), offset + sizeof(T) * static_cast<std::size_t>(i));
   }
 }
@@ -147,7 +147,7 @@ Scene read_snapshot(std::string_view name, Input& input, const ModelRegistry& mo
     reader.read(&units.velocity, sizeof units.velocity);
   }
   input.require(static_cast<double>(header.scene_bytes), "its scene");
-  if (header.scene_bytes > largest_scene_file)
+  if (header.scene_bytes > max_scene_file_bytes)
     throw InputError("offset 24: its scene is over the limit of 32 MiB");
   std::string text(header.scene_bytes, '\0');
   reader.read(text.data(), text.size());

@@ -87,11 +87,11 @@ TEST(SettingsFiles, NeverStopAStart) {
 TEST(Cameras, GlideAndSendRaysThroughWhatTheyProject) {
   Camera camera;
   camera.set_home({.target = {1, 2, 3}, .distance = 5, .yaw_degrees = 30});
-  camera.set_shift(-0.1);
+  camera.set_lens_shift(-0.1);
   camera.zoom(4);
-  camera.glide(0.03);
+  camera.ease(0.03);
   const double on_the_way = camera.distance();
-  camera.glide(10);
+  camera.ease(10);
   EXPECT_LT(on_the_way, 5);
   EXPECT_GT(on_the_way, camera.distance());
 
@@ -105,7 +105,7 @@ class ApplicationTest : public testing::Test {
  protected:
   Application* start(const SimulationConfig& config, Timing timing, bool kiosk = false) {
     try {
-      surface_ = std::make_unique<Offscreen>(gl::Size{160, 120}, 0);
+      surface_ = std::make_unique<HeadlessSurface>(gl::Size{160, 120}, 0);
     } catch (const gl::Error&) {
       return nullptr;
     }
@@ -115,7 +115,7 @@ class ApplicationTest : public testing::Test {
   }
 
  private:
-  std::unique_ptr<Offscreen> surface_;
+  std::unique_ptr<HeadlessSurface> surface_;
   std::optional<Application> app_;
 };
 

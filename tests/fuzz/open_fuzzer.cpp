@@ -14,7 +14,7 @@ void check(const motes::OpenedFile& opened) {
   const auto matches = [&](std::size_t size) { return size == 0 || size == scene.physics.bodies.size(); };
   if (!matches(scene.origin.ids.size()) || !matches(scene.view.colours.size())) std::abort();
   if (opened.format != motes::FileFormat::snapshot &&
-      !std::ranges::all_of(scene.physics.bodies, motes::is_sound))
+      !std::ranges::all_of(scene.physics.bodies, motes::is_valid_body))
     std::abort();
   if (opened.format == motes::FileFormat::scene)
     motes::parse_scene(

@@ -47,7 +47,7 @@ class Images : public testing::Test {
  protected:
   void SetUp() override {
     try {
-      surface_ = std::make_unique<Offscreen>(image_size, 0);
+      surface_ = std::make_unique<HeadlessSurface>(image_size, 0);
     } catch (const gl::Error& error) {
       SKIP_GPU_TEST(std::string("there is no OpenGL: ") + error.what());
     }
@@ -94,7 +94,7 @@ class Images : public testing::Test {
   }
 
  private:
-  std::unique_ptr<Offscreen> surface_;
+  std::unique_ptr<HeadlessSurface> surface_;
 };
 
 TEST_F(Images, ShowTheColoursThatParticlesBrought) {

@@ -9,9 +9,10 @@ namespace motes::test {
 
 class ResizableSurface final : public Surface {
  public:
-  ResizableSurface(gl::Size size, const gl::Info& info) : canvas_(std::make_unique<Canvas>(size, info)) {}
+  ResizableSurface(gl::Size size, const gl::Info& info)
+      : canvas_(std::make_unique<OffscreenSurface>(size, info)) {}
 
-  void resize(gl::Size size) { canvas_ = std::make_unique<Canvas>(size, info()); }
+  void resize(gl::Size size) { canvas_ = std::make_unique<OffscreenSurface>(size, info()); }
 
   [[nodiscard]] const gl::Info& info() const override { return canvas_->info(); }
   [[nodiscard]] gl::Size size() const override { return canvas_->size(); }
@@ -19,7 +20,7 @@ class ResizableSurface final : public Surface {
   void present() override { canvas_->present(); }
 
  private:
-  std::unique_ptr<Canvas> canvas_;
+  std::unique_ptr<OffscreenSurface> canvas_;
 };
 
 // What the window runs, on a surface that needs no display and can change its size.

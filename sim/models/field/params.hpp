@@ -24,8 +24,8 @@ struct Params {
   };
 
   Timestep<T> step;
-  Well wells[Attractor::most];      // half-way through the step
-  Well end_wells[Attractor::most];  // at its end
+  Well wells[Attractor::max_count];      // half-way through the step
+  Well end_wells[Attractor::max_count];  // at its end
   int well_count;
   T gravity;
   T drag;

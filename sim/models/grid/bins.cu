@@ -87,7 +87,7 @@ void fill_bins(const StepContext& context, const Cells<T>& cells, const Bins& bi
   const GpuQueue& gpu = *context.gpu;
   Binning<T> binning{cells, context.state.particles<T>().position, context.state.count, bins};
   const unsigned blocks = cuda::blocks_for(binning.count, fused_block);
-  if (static_cast<int>(blocks) <= std::min(gpu.info().blocks_together, fused_block)) {
+  if (static_cast<int>(blocks) <= std::min(gpu.info().max_cooperative_blocks, fused_block)) {
     scratch.fit(MemorySpace::device, fused_block * sizeof(std::uint32_t));
     auto* block_totals = scratch.data<std::uint32_t>();
     std::array<void*, 3> arguments{&binning, &words_ahead, static_cast<void*>(&block_totals)};
@@ -102,7 +102,7 @@ void fill_bins(const StepContext& context, const Cells<T>& cells, const Bins& bi
   }
   gpu.clear(bins.starts - words_ahead, (words_ahead + cells.count() + 1) * sizeof(std::uint32_t));
   cuda::launch(context, count_kernel<T>, binning.count, binning);
-  cuda::sum_before(gpu, scratch, bins.starts, cells.count() + 1);
+  cuda::exclusive_scan(gpu, scratch, bins.starts, cells.count() + 1);
   cuda::launch(context, scatter_kernel<T>, binning.count, binning);
 }
 
