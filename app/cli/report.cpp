@@ -81,7 +81,9 @@ ReportInputs read_inputs(const ReportOptions& options, bool for_chart) {
     } catch (const InputError& error) {
       inputs.skipped.push_back(subject.empty() ? fmt::format("a file: {}", error.what())
                                                : subject + error.what());
-      if (options.files.size() == 1) throw InputError(subject + error.what());
+      // Among a few files, one that cannot be opened is probably mistyped.
+      const bool mistyped = subject.empty() && options.files.size() <= max_sweeps_in_full;
+      if (options.files.size() == 1 || mistyped) throw InputError(subject + error.what());
       remark(Warning{"skipped", "skipped " + inputs.skipped.back()});
     }
   }

@@ -150,7 +150,7 @@ void question_slide(const Lecture& lecture) {
     return;
   }
   const LessonProgress& progress = lecture.progress();
-  text(fmt::format("Measuring for {:.0f} s. Esc cancels.", lecture.measuring_ms() / 1000), caution);
+  text(fmt::format("Measuring, {:.0f} s so far. Esc cancels.", lecture.measuring_ms() / 1000), caution);
   ImGui::PushStyleColor(ImGuiCol_PlotHistogram, caution);
   ImGui::ProgressBar(static_cast<float>(progress.fraction), {-1, em(1.2F)}, "");
   ImGui::PopStyleColor();

@@ -19,7 +19,9 @@ std::string all_said(const Lesson& lesson, const Readings& readings) {
 TEST(Lessons, AllHaveARecordingThatTheyExplainAndCodeToShow) {
   for (const Lesson& lesson : all_lessons()) {
     const Readings recorded = recorded_readings(lesson.name).value();
-    EXPECT_TRUE(contains(recorded.machine, "H100"));
+    // A lesson without a GPU part needs only the H100's host.
+    EXPECT_TRUE(
+        contains(recorded.machine, std::ranges::any_of(recorded.points, &Reading::on_gpu) ? "H100" : "Xeon"));
     EXPECT_GE(lesson.explain(recorded).size(), 2U) << lesson.name;
     EXPECT_FALSE(contains(all_said(lesson, recorded), "No conclusion")) << lesson.name;
     for (int figure = 0; figure < std::ssize(lesson.figures); ++figure)
