@@ -8,6 +8,7 @@
 #include "app/cli/resolve.hpp"
 #include "app/cli/sweep_output.hpp"
 #include "app/lab/findings.hpp"
+#include "app/lab/sweep_file.hpp"
 #include "sim/base/text.hpp"
 
 namespace motes::cli {
@@ -159,7 +160,18 @@ void write_class(const ReportOptions& options, const ReportInputs& inputs) {
   if (options.output) require_extension_for("HTML", *options.output);
   const ClassResults results = gather_class(inputs.files, inputs.skipped);
   if (options.output) write_file(*options.output, class_to_html(results, options.theme));
-  if (options.csv) write_file(*options.csv, class_to_csv(results));
+  if (!options.csv) return;
+  // Scripts rely on the table of points for any number of plain sweeps.
+  const auto is_plain_sweep = [](const SavedResult& file) {
+    const auto* const sweep = std::get_if<SweepResult>(&file.contents);
+    return sweep != nullptr && sweep->name.empty();
+  };
+  if (options.as_class || !std::ranges::all_of(inputs.files, is_plain_sweep)) {
+    write_file(*options.csv, class_to_csv(results));
+  } else {
+    write_file(*options.csv, sweeps_to_csv(sweeps_among(inputs)));
+    remark("no sweep has a name, so the CSV has a row per point; --class gives a row per student");
+  }
 }
 
 void report(const ReportOptions& options) {

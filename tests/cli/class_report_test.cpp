@@ -113,6 +113,17 @@ TEST(ClassResults, KeepNamesAsText) {
   EXPECT_FALSE(contains(class_to_html(results, Theme::dark), "<b>"));
 }
 
+TEST(ReportCli, KeepsTheTableOfPointsForManySweepsWithoutNames) {
+  const Scratch scratch;
+  Words command{"report", "--csv", scratch / "all.csv"};
+  for (int k = 0; k < 10; ++k)
+    write_file(command.emplace_back(scratch / fmt::format("{}.json", k)), sweep_to_json(handed_in("", 1 + k)));
+  EXPECT_EQ(motes(command).status, 0);
+  EXPECT_EQ(std::ranges::count(read_file(scratch / "all.csv"), '\n'), 31);
+  EXPECT_EQ(motes(command + Words{"--class"}).status, 0);
+  EXPECT_EQ(std::ranges::count(read_file(scratch / "all.csv"), '\n'), 11);
+}
+
 TEST(ReportCli, GivesAClassOnePageAndSkipsDamagedFiles) {
   const Scratch scratch;
   Words command{"report", "-o", scratch / "class.html", "--csv", scratch / "marks.csv"};
