@@ -16,15 +16,21 @@ void Bench::check_cancelled() const {
 }
 
 Estimate Bench::median_ms(const Sample& sample, double budget_ms) const {
-  Sampler sampler(budget_ms);
-  check_cancelled();
-  while (!sampler.done()) {
-    double ms = 0;
-    const double cost_ms = wall_ms([&] { ms = sample(); });
-    sampler.offer(ms, cost_ms);
-    if (cost_ms > 100) check_cancelled();  // it may evict caches, which only short samples would notice
+  // A launch takes microseconds, and its jitter comes in bursts that a few more rounds outlast.
+  const int max_rounds = on_gpu ? 8 : 1;
+  std::vector<double> samples;
+  for (int round = 0; round < max_rounds && (round == 0 || median_uncertainty(samples) > 0.1); ++round) {
+    Sampler sampler(budget_ms);
+    check_cancelled();
+    while (!sampler.done()) {
+      double ms = 0;
+      const double cost_ms = wall_ms([&] { ms = sample(); });
+      sampler.offer(ms, cost_ms);
+      if (cost_ms > 100) check_cancelled();  // it may evict caches, which only short samples would notice
+    }
+    samples.insert(samples.end(), sampler.samples().begin(), sampler.samples().end());
   }
-  return Estimate::median_of(sampler.samples());
+  return Estimate::median_of(samples);
 }
 
 SimulationConfig Bench::config(std::string_view scene, std::int64_t count, Backend backend) const {

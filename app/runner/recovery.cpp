@@ -66,9 +66,11 @@ std::string SimulationRunner::recover_from_advance(const SimulationConfig& faile
     revert_or_shrink(failed, out_of_host_memory);
     return out_of_host_memory;
   } catch (const Collision& error) {
+    running_ = failed;
     halt(error.what());
     return {};
   } catch (const NotFinite& error) {
+    running_ = failed;
     halt(error.what());
     return {};
   } catch (const gl::Error& error) {

@@ -265,6 +265,12 @@ TEST_F(Runner, PausesAtACollisionAndCanStillSave) {
   runner.save(scratch / "a.motes", {});
   runner.finish_saves();
   EXPECT_EQ(saved("a.motes")->count, 2);
+
+  // That snapshot collides in its very first step, and must be shown as running all the same.
+  runner.request(make_config(open_file(scratch / "a.motes").scene, 0, runner.requested().execution));
+  runner.reset();
+  until([&] { return runner.paused(); });
+  EXPECT_EQ(runner.running().scene->name(), "a.motes");
 }
 
 class StandingStill final : public Stepper {
