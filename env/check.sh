@@ -7,7 +7,7 @@ shift
 
 sources=("$@")
 if ((${#sources[@]} == 0)); then
-  while read -r file; do sources+=("$file"); done < <(find include sim render app examples tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+  while read -r file; do sources+=("$file"); done < <(find include sim render app examples tests -name '*.[ch]pp' -o -name '*.inl' -o -name '*.cu' -o -name '*.cuh')
   shellcheck --external-sources motes .ci/run env/*.sh tests/*.sh app/thumbnails/*.sh
   bash env/check_includes.sh
 fi
