@@ -28,5 +28,7 @@ dependencies:
   - zlib
   - reproc-cpp
   - utfcpp
+  - cpp-httplib
+  - libjpeg-turbo
   - font-ttf-ubuntu
   - gtest
