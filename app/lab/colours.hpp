@@ -11,8 +11,8 @@
 namespace motes {
 
 inline std::uint32_t hex_colour(Stage stage) {
-  constexpr std::array<std::uint32_t, all_stages.size()> colours{0x1FBF92, 0xE69F00, 0xE8601C, 0xF0E442,
-                                                                 0x56B4E9, 0xCC79A7, 0x4A5570};
+  constexpr std::array<std::uint32_t, all_stages.size()> colours{
+      0x1FBF92, 0xE69F00, 0xE8601C, 0xF0E442, 0x56B4E9, 0xCC79A7, 0x9C8CFF, 0xD9DEE8, 0x4A5570};
   return colours.at(static_cast<std::size_t>(stage));
 }
 

@@ -26,6 +26,9 @@ constexpr std::array<std::string_view, all_stages.size()> how_measured{
     "Drawing the particles and each effect. It is timed by OpenGL timer queries, which are read a frame or two "
     "later without waiting; with software OpenGL, to completion by the steady clock.",
     "Laying out and drawing these panels.",
+    "Keeping recent states, so that the timeline can go back to them.",
+    "Reading the picture back for browsers, and compressing it. Compression runs on other threads, and is "
+    "counted here only while the frame waits for it.",
     "The rest of the frame's wall time: the buffer swap and vsync, pacing the scene, switching between "
     "threads, and generating particles. Work that overlaps is counted once, so the rows add up to the frame."};
 
@@ -182,8 +185,11 @@ void stage_table(const Metrics& metrics) {
     if (metrics.long_step)
       tooltip("A step takes longer than a frame. The rows from draw on are still per frame.");
   }
-  for (const Stage stage : all_stages)
-    stage_row(stage, stage < Stage::draw ? metrics.stepping() : metrics.frame);
+  for (const Stage stage : all_stages) {
+    const bool optional = stage == Stage::history || stage == Stage::stream;
+    if (!optional || metrics.frame.stages[stage] > 0)
+      stage_row(stage, stage < Stage::draw ? metrics.stepping() : metrics.frame);
+  }
   ImGui::EndTable();
 }
 

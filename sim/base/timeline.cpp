@@ -11,8 +11,8 @@ double now_ms() {
 }
 
 std::string_view name_of(Stage stage) {
-  constexpr std::array<std::string_view, all_stages.size()> names{"kernel", "upload", "download", "interop",
-                                                                  "draw",   "ui",     "waiting"};
+  constexpr std::array<std::string_view, all_stages.size()> names{
+      "kernel", "upload", "download", "interop", "draw", "ui", "history", "stream", "waiting"};
   return names.at(static_cast<std::size_t>(stage));
 }
 
@@ -38,8 +38,8 @@ StageTimes StageTimes::operator*(double times) const {
 StageTimes attribute_to_stages(std::span<const Span> spans, double begin_ms, double end_ms) {
   // Draw outranks interop, because a buffer mapping that overlaps drawing is only waiting for the drawing to
   // end.
-  constexpr std::array precedence{Stage::kernel, Stage::upload,  Stage::download,
-                                  Stage::draw,   Stage::interop, Stage::ui};
+  constexpr std::array precedence{Stage::kernel, Stage::upload,  Stage::download, Stage::history,
+                                  Stage::draw,   Stage::interop, Stage::ui,       Stage::stream};
   struct Edge {
     double at_ms;
     Stage stage;

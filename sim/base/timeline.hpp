@@ -12,10 +12,11 @@ namespace motes {
 
 double now_ms();
 
-enum class Stage : std::uint8_t { kernel, upload, download, interop, draw, ui, waiting };
+enum class Stage : std::uint8_t { kernel, upload, download, interop, draw, ui, history, stream, waiting };
 
-inline constexpr std::array all_stages{Stage::kernel, Stage::upload, Stage::download, Stage::interop,
-                                       Stage::draw,   Stage::ui,     Stage::waiting};
+inline constexpr std::array all_stages{Stage::kernel,  Stage::upload, Stage::download,
+                                       Stage::interop, Stage::draw,   Stage::ui,
+                                       Stage::history, Stage::stream, Stage::waiting};
 
 std::string_view name_of(Stage stage);
 
@@ -99,7 +100,7 @@ class StageTimes {
 };
 
 // Attributes every instant from `begin_ms` to `end_ms` to exactly one stage: where spans overlap, to the first
-// of kernel, upload, download, draw, interop and UI; where there is none, to waiting.
+// of kernel, upload, download, history, draw, interop, UI and stream; where there is none, to waiting.
 StageTimes attribute_to_stages(std::span<const Span> spans, double begin_ms, double end_ms);
 
 // The sum of all the spans of one task.
