@@ -18,6 +18,7 @@ class PointRenderer {
   // `decay` is the factor by which the previous frame's trails fade. Returns the technique's name.
   const char* draw(const DrawParams& params, gl::Size size, float decay, Exposure& exposure);
   void copy_to(const Surface& surface) const;
+  [[nodiscard]] const gl::Target& image() const { return image_; }
 
  private:
   void resize(gl::Size size);

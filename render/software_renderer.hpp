@@ -19,6 +19,7 @@ class SoftwareRenderer {
   void tone_map(const DrawParams& params, Exposure& exposure);
 
   void copy_to(const Surface& surface) const;
+  [[nodiscard]] const gl::Target& image() const { return target_.value(); }
 
  private:
   struct ToneMapper;

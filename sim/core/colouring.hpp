@@ -23,17 +23,20 @@ enum class Colouring : std::uint8_t {
   depth,
   index,
   population,
+  stars,
   block,
   warp,
   thread
 };
 
-inline constexpr std::array<std::string_view, 11> colouring_names{
-    "scene", "speed", "group", "density", "age", "depth", "index", "population", "block", "warp", "thread"};
+inline constexpr std::array<std::string_view, 12> colouring_names{"scene", "speed", "group", "density",
+                                                                  "age",   "depth", "index", "population",
+                                                                  "stars", "block", "warp",  "thread"};
 
 // The values of `colour_by` in a scene file.
-inline constexpr std::array scene_colourings{Colouring::speed, Colouring::age, Colouring::depth,
-                                             Colouring::index, Colouring::population};
+inline constexpr std::array scene_colourings{Colouring::speed,  Colouring::age,        Colouring::depth,
+                                             Colouring::index,  Colouring::population, Colouring::stars,
+                                             Colouring::density};
 
 // The values of --colour, and the choices in the window.
 inline constexpr std::array user_colourings{Colouring::scene,   Colouring::speed, Colouring::group,

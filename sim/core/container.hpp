@@ -29,6 +29,12 @@ struct Solid {
   }
 };
 
+// What the user has done to a container. It follows ContainerInput gradually, and is not saved.
+struct ContainerPose {
+  double tilt = 0;                  // in radians about the y axis, added to the scene's own
+  Solid<double> ball{.radius = 0};  // an extra obstacle, while its radius is above 0
+};
+
 // The signed distance from a wall to a point, with the wall's normal and velocity there.
 template <class T>
 struct Gap {
@@ -60,7 +66,7 @@ struct Walls {
   static constexpr int max_solids = 4;
 
   Vec3<T> low, high;
-  Solid<T> solids[max_solids];
+  Solid<T> solids[max_solids + 1];  // the scene's, then the user's ball
   int solid_count = 0;
 
   // The nearer of the box's two faces normal to `axis`.

@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <numbers>
 #include <optional>
 #include <span>
 #include <string>
@@ -55,10 +56,19 @@ class JobControl {
   std::atomic<double> progress_ = 0;
 };
 
+// What the user asks of a scene's container. Scenes without one ignore it.
+struct ContainerInput {
+  static constexpr double max_tilt = std::numbers::pi / 6;
+
+  double tilt = 0;               // in radians about the y axis; a positive angle lowers the +x end
+  std::optional<Ray> ball = {};  // in the container's frame: a solid ball appears on it and follows it
+};
+
 // Input that may change on every frame without reconfiguring the simulation.
 struct UserInput {
   Colouring colouring = Colouring::scene;
   MouseForce mouse_force;
+  ContainerInput container = {};
 };
 
 struct StepContext {
@@ -68,6 +78,7 @@ struct StepContext {
   JobControl& control;
   GpuQueue* gpu;  // null on the CPU
   Colouring colouring;
+  ContainerInput container_input = {};
 };
 
 // One model's loops on one processor. It owns only scratch memory, so a new one can take over any state.

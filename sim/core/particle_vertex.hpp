@@ -13,6 +13,10 @@ struct alignas(16) ParticleVertex {
   float packed_colour;  // integer part: the brightness, 0 to 255; fraction: the position in the palette
 };
 
+// Added to the packed colour of a particle of dust. If the scene's look has dust, such a particle absorbs light
+// in proportion to its brightness, and emits none.
+inline constexpr float dust_flag = 256;
+
 // A negative packed colour encodes an explicit 0xRRGGBB colour. A float holds all 24 bits exactly.
 MOTES_HD float pack_rgb(std::uint32_t colour) {
   return -1 - static_cast<float>(colour & 0xFFFFFFU);

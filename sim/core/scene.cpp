@@ -33,6 +33,17 @@ Body Attractor::at(double time) const {
           shapes::from_frame(axis, velocity * (orbit * rate)), mass};
 }
 
+Body attractor_in_frame(const ScenePhysics& physics, std::size_t index, double time, double frame_time) {
+  const Body body = physics.attractors.at(index).at(time);
+  if (physics.frame_spin == 0) return body;
+  const double cosine = std::cos(physics.frame_spin * frame_time);
+  const double sine = std::sin(physics.frame_spin * frame_time);
+  const auto turned = [&](const Vec3d& v) {
+    return Vec3d{cosine * v.x + sine * v.y, cosine * v.y - sine * v.x, v.z};
+  };
+  return {turned(body.position), turned(body.velocity), body.mass};
+}
+
 template <class T>
 Walls<T> Container::walls(double clock, double pace) const {
   Walls<T> now{cast<T>(low), cast<T>(high), {}, 0};

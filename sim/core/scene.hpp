@@ -31,6 +31,7 @@ struct Attractor {
   double eccentricity = 0;
   double period = 1;
   double phase = 0;  // at time 0, in periods after the closest approach
+  double gap = 0;    // ring sources emit nothing within this distance of its orbit
 
   [[nodiscard]] Body at(double time) const;
 };
@@ -96,6 +97,11 @@ struct Look {
   double exposure = 1;
   double trail_seconds = 0;
   double speed = 0;  // a typical speed, for when `typical` is a depth
+  double bloom = 0.35;
+  double dust = 0;       // the opacity of dust; with 0, it is drawn like any other particle
+  int bright_stars = 0;  // how many of the first particles stand out, at any count
+  double slice = 0;  // the thickness of the visible layer, as a fraction of the camera's distance; 0 shows all
+  Vec3d sun{0, 0, 1};  // the direction from which globes are lit, if none of them glows
 
   [[nodiscard]] double typical_speed() const { return speed > 0 ? speed : typical; }
 
@@ -106,6 +112,19 @@ struct Look {
     look.heaviest *= masses;
     return look;
   }
+};
+
+// A body or an attractor that is drawn as a sphere, with a label if it has a name.
+struct Globe {
+  static constexpr int max_count = 16;
+
+  int body = -1;  // one of these two is an index
+  int attractor = -1;
+  std::string name = {};
+  double radius = 0;      // in the user's units
+  Vec3d colour{1, 1, 1};  // linear RGB
+  double glow = 0;        // the brightness of its own light
+  double bands = 0;       // the contrast of its cloud bands
 };
 
 // Where a scene's bodies were read from.
@@ -142,6 +161,7 @@ struct ScenePhysics {
 
   std::vector<Source<double>> sources;
   std::vector<Attractor> attractors;
+  double frame_spin = 0;  // field only: the rate at which the axes turn about z
   std::optional<Container> container;
   std::vector<Body> bodies;  // in place of sources, in the user's units
   BodySample sample;
@@ -151,10 +171,15 @@ struct ScenePhysics {
   std::shared_ptr<const State> start;  // a snapshot's state, in host memory
 };
 
+// An attractor at `time`, in the axes as they have turned by `frame_time`.
+Body attractor_in_frame(const ScenePhysics& physics, std::size_t index, double time, double frame_time);
+
 // How the particles are shown. The viewpoint and the look are in internal units.
 struct SceneView {
   Viewpoint viewpoint;
+  bool viewpoint_given = false;  // the scene's file has a [camera] table
   Look look;
+  std::vector<Globe> globes;
   std::vector<std::uint32_t> colours;  // per body, as 0xRRGGBB, if the file had any
   double restart_after = 0;  // the simulated time after which the window restarts the scene; 0 is never
 };

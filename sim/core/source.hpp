@@ -12,10 +12,10 @@
 // lifetime.
 namespace motes {
 
-enum class Shape : std::uint8_t { plummer, cube, disc, bulge, jet, galaxy };
+enum class Shape : std::uint8_t { plummer, cube, disc, bulge, jet, galaxy, ring, universe };
 
-inline constexpr std::array<std::string_view, 6> shape_names{"plummer", "cube", "disc",
-                                                             "bulge",   "jet",  "galaxy"};
+inline constexpr std::array<std::string_view, 8> shape_names{"plummer", "cube",   "disc", "bulge",
+                                                             "jet",     "galaxy", "ring", "universe"};
 
 // docs/scenes.md says what each member means for each shape.
 template <class T>
@@ -33,6 +33,9 @@ struct Source {
   T fan = 0;
   int arms = 0;
   T spin = 0;
+  T winding = T(2.6);
+  T clump_size = 0;
+  T contrast = 0;
 
   // Set for each step.
   T turn = 0;       // how far `spin` has turned the arms, in radians
@@ -44,8 +47,8 @@ template <class T>
 Source<T> cast(const Source<double>& s) {
   return {s.shape,         s.attractor, T(s.share),        cast<T>(s.centre), cast<T>(s.velocity),
           cast<T>(s.axis), T(s.radius), T(s.inner_radius), T(s.spread),       T(s.speed),
-          T(s.fan),        s.arms,      T(s.spin),         T(s.turn),         T(s.pull),
-          T(s.softening)};
+          T(s.fan),        s.arms,      T(s.spin),         T(s.winding),      T(s.clump_size),
+          T(s.contrast),   T(s.turn),   T(s.pull),         T(s.softening)};
 }
 
 namespace shapes {
@@ -96,7 +99,7 @@ MOTES_HD BasicBody<T> disc(const Source<T>& source, Random& random) {
     const T arm = truncate(random.uniform<T>() * T(source.arms));
     const T off_arm = random.bell<T>();
     angle = (two_pi<T> * arm + T(0.75) * off_arm * std::abs(off_arm)) / T(source.arms) + source.turn -
-            T(2.6) * std::log(radius / source.radius + T(0.08));
+            source.winding * std::log(radius / source.radius + T(0.08));
   }
   const T speed = circular_speed(source, radius);
   const Vec3<T> position{radius * std::cos(angle), radius * std::sin(angle),
@@ -153,9 +156,11 @@ MOTES_HD BasicBody<T> emit(const Source<T>& source, Random& random) {
       body = shapes::plummer(source, random);
       break;
     case Shape::cube:
+    case Shape::universe:  // the gravity models generate their own
       body = shapes::cube(source, random);
       break;
     case Shape::disc:
+    case Shape::ring:    // the field model generates its own
     case Shape::galaxy:  // a plain disc for test particles; the gravity models generate their own
       body = shapes::disc(source, random);
       break;

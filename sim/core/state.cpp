@@ -94,6 +94,7 @@ void State::assign(const State& other) {
   count = other.count;
   time = other.time;
   container_clock = other.container_clock;
+  container_pose = other.container_pose;
 }
 
 State State::in_id_order() const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/core/body.hpp"
+#include "sim/core/container.hpp"
 #include "sim/core/execution_config.hpp"
 #include "sim/device/buffer.hpp"
 
@@ -56,6 +57,7 @@ class State {
   std::int64_t count = 0;
   double time = 0;
   double container_clock = 0;  // drives the moving solids; the parameter `pace` sets its rate
+  ContainerPose container_pose;
 
   [[nodiscard]] MemorySpace space() const { return space_; }
   [[nodiscard]] std::int64_t capacity() const { return capacity_; }

@@ -132,6 +132,7 @@ Scene read_scene(std::string_view name, std::string_view text, const LoadBodies*
   keys.number("steps_per_frame", scene.physics.steps_per_frame, {1, 10'000});
   keys.table("look", scene.view.look);
   keys.table("camera", scene.view.viewpoint);
+  scene.view.viewpoint_given = root.contains("camera");
   check_contents(keys, scene, load == nullptr || scene.has_fixed_count());
   keys.finish();
   if (is_gravity && !scene.physics.sources.empty()) choose_defaults_for_sources(scene, given);
