@@ -5,6 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(reproc++ REQUIRED)
 find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
 
 # The lessons' own code is timed, so it is fully optimised. A lesson with kernels is a .cu file, which is compiled
 # as C++ in a build without CUDA.
@@ -39,7 +40,7 @@ motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp lab/*.cpp class
 add_library(motes_app STATIC ${app_sources})
 target_link_libraries(motes_app
   PUBLIC motes_sim motes_render motes_exercises imgui::imgui nlohmann_json::nlohmann_json reproc++ Threads::Threads
-  PRIVATE motes_lessons implot::implot)
+  PRIVATE motes_lessons implot::implot tomlplusplus::tomlplusplus)
 target_include_directories(motes_app SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 target_compile_options(motes_app PRIVATE ${MOTES_QUICK_FLAGS})
 target_precompile_headers(motes_app PRIVATE precompiled.hpp)
@@ -54,6 +55,8 @@ motes_embed(motes_app report_style lab/report.css)
 motes_embed(motes_app lesson_sources ${lesson_sources})
 motes_glob(lesson_recordings recordings/lessons/*.json)
 motes_embed(motes_app lesson_recordings ${lesson_recordings})
+motes_glob(tours application/*.toml)
+motes_embed(motes_app tours ${tours})
 motes_glob(thumbnails thumbnails/*.png)
 motes_embed(motes_app thumbnails ${thumbnails})
 motes_glob(recordings recordings/*.json)

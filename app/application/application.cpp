@@ -8,6 +8,7 @@ namespace motes {
 Application::Application(Capabilities available, Surface& surface, const SimulationConfig& config,
                          const Options& options)
     : kiosk(options.kiosk),
+      files(options.files),
       settings(options.settings),
       capabilities(std::move(available)),
       profiler(options.timing == Timing::live ? 400 : 0),
@@ -19,11 +20,11 @@ Application::Application(Capabilities available, Surface& surface, const Simulat
           capabilities, notices, profiler),
       holder(runner),
       controls(runner, holder, notices),
-      experiments(runner, notices),
+      experiments(runner, files, notices),
       lecture(runner, notices),
-      documents(runner, viewport.controls.camera, models, notices),
+      documents(runner, viewport.controls.camera, models, files, notices),
       live_kernel(runner, controls, notices, kiosk),
-      recording(runner, viewport, notices),
+      recording(runner, viewport, files.output_folder(), notices),
       tour(runner, viewport.controls, holder, builtin_scenes(models), kiosk),
       surface_(&surface) {
   viewport.controls.options = options.view;

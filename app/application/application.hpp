@@ -43,6 +43,7 @@ class Application {
     bool kiosk = false;  // nobody may quit, or touch a file
     Settings settings = {};
     ViewOptions view = {};
+    FileAccess files = {};
   };
 
   Application(Capabilities available, Surface& surface, const SimulationConfig& config, const Options& options);
@@ -67,6 +68,7 @@ class Application {
 
   // The parts, each of which uses only those before it.
   const bool kiosk;
+  const FileAccess files;
   Settings settings;
   Capabilities capabilities;
   ModelRegistry models = builtin_models();

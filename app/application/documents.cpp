@@ -14,7 +14,8 @@ void Documents::adopt(Document document) {
 }
 
 void Documents::open(const std::filesystem::path& path, const OpenOptions& options) {
-  if (std::error_code absent; std::filesystem::is_other(path, absent)) {
+  const FileAccess access = path == trusted_ ? FileAccess() : *access_;
+  if (std::error_code absent; access.allows(path) && std::filesystem::is_other(path, absent)) {
     notices_->post(quote(path.string()) + " is not an ordinary file.");  // reading it might never end
     return;
   }
@@ -27,6 +28,7 @@ void Documents::open(const std::filesystem::path& path, const OpenOptions& optio
   cancelled_ = false;
   OpenOptions watched = incoming_.options;
   watched.models = *models_;
+  watched.access = access;
   watched.progress = [this](double fraction) {
     fraction_read_ = fraction;
     if (cancelled_) throw std::runtime_error("cancelled");
@@ -107,16 +109,22 @@ void Documents::start_running() {
   problem_.clear();
 }
 
-void Documents::save(const std::filesystem::path& path) {
-  if (save_format_of(path) != SaveFormat::scene) {
-    runner_->save(path, camera_->viewpoint());
-    return;
-  }
-  // A scene file holds no particle state, so it need not wait for a step.
+void Documents::save(const std::filesystem::path& name) {
+  std::filesystem::path path;
   try {
+    path = access_->checked(name);
+    // Otherwise a remote user could replace a script, or the source of a live kernel.
+    if (access_->confined() && std::ranges::count(save_extensions, lower_case(path.extension().string())) == 0)
+      throw InputError("the name must end in one of " + join(save_extensions));
+    if (save_format_of(path) != SaveFormat::scene) {
+      runner_->save(path, camera_->viewpoint());
+      return;
+    }
+    // A scene file holds no particle state, so it need not wait for a step.
     const SimulationConfig& config = runner_->requested();
     write_file(path, scene_to_toml(config, camera_->viewpoint(), path.parent_path()));
     notices_->post(describe_saved(path, config));
+    notices_->on_saved(path);
   } catch (const std::exception& error) {
     notices_->post({.text = fmt::format("Not saved: {}.", error.what()), .sticky = true});
   }

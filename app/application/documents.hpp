@@ -29,8 +29,9 @@ class Documents {
     OpenOptions options;
   };
 
-  Documents(SimulationRunner& runner, const Camera& camera, const ModelRegistry& models, NoticeQueue& notices)
-      : runner_(&runner), camera_(&camera), models_(&models), notices_(&notices) {}
+  Documents(SimulationRunner& runner, const Camera& camera, const ModelRegistry& models,
+            const FileAccess& access, NoticeQueue& notices)
+      : runner_(&runner), camera_(&camera), models_(&models), access_(&access), notices_(&notices) {}
   ~Documents() { cancel(); }
   Documents(const Documents&) = delete;
   Documents& operator=(const Documents&) = delete;
@@ -40,13 +41,17 @@ class Documents {
   // Takes over the file that the program was started with.
   void adopt(Document document);
 
+  // This file, which the command line named, may be opened again wherever it is.
+  void trust(const std::filesystem::path& path) { trusted_ = path; }
+  [[nodiscard]] const FileAccess& access() const { return *access_; }
+
   void open(const std::filesystem::path& path, const OpenOptions& options = {});
   void cancel();
 
   // Reads the particles again, so that the step suits the new G.
   void choose_units(const UnitSystem& system);
 
-  void save(const std::filesystem::path& path);
+  void save(const std::filesystem::path& name);
 
   // Call once per frame.
   void update(double now_ms);
@@ -69,7 +74,9 @@ class Documents {
   SimulationRunner* runner_;
   const Camera* camera_;
   const ModelRegistry* models_;
+  const FileAccess* access_;
   NoticeQueue* notices_;
+  std::optional<std::filesystem::path> trusted_;
   std::optional<Document> current_;
   FileStamp stamp_;
   double watched_ms_ = 0;

@@ -3,11 +3,12 @@
 namespace motes {
 namespace {
 
-std::string new_name(Recording::Format format) {
-  if (format == Recording::Format::png) return unused_name("motes", {".png"}).string();
+std::string new_name(const std::filesystem::path& folder, Recording::Format format) {
+  const std::string stem = (folder / "motes").string();
+  if (format == Recording::Format::png) return unused_name(stem, {".png"}).string();
   if (format != Recording::Format::png_sequence)
-    return unused_name("motes", {format == Recording::Format::mp4 ? ".mp4" : ".gif"}).string();
-  const std::string first = unused_name("motes", {"-00000.png"}).string();
+    return unused_name(stem, {format == Recording::Format::mp4 ? ".mp4" : ".gif"}).string();
+  const std::string first = unused_name(stem, {"-00000.png"}).string();
   return first.substr(0, first.rfind('-')) + "-%05d.png";
 }
 
@@ -26,7 +27,7 @@ void Recording::attempt(const std::function<void()>& action) {
 void Recording::start(const Request& request) {
   if (active()) return;
   attempt([&] {
-    clip_ = std::make_unique<Clip>(new_name(request.format),
+    clip_ = std::make_unique<Clip>(new_name(folder_, request.format),
                                    request.overlay ? viewport_->surface().size() : request.size);
     if (!request.overlay) clip_->offscreen.emplace(runner_->capabilities(), request.size);
     if (clip_->writer.takes_every_frame()) clip_->wanted_frames = 60 * request.seconds;
@@ -39,6 +40,9 @@ void Recording::stop() {
     if (!clip || clip->frames == 0) return;
     clip->writer.finish();
     notices_->post("Saved " + std::filesystem::absolute(clip->name).string());
+    const NumberedName name(clip->name);
+    for (int frame = 0; frame < (name.is_numbered() ? clip->frames : 1); ++frame)
+      notices_->on_saved(name.with(frame));
   });
 }
 

@@ -8,7 +8,7 @@
 
 namespace motes {
 
-// Records from the window into the current folder. Meanwhile every frame takes the same steps, however long
+// Records from the window into a folder. Meanwhile every frame takes the same steps, however long
 // they last.
 class Recording {
  public:
@@ -22,8 +22,9 @@ class Recording {
     int seconds = 10;
   };
 
-  Recording(SimulationRunner& runner, const Viewport& viewport, NoticeQueue& notices)
-      : runner_(&runner), viewport_(&viewport), notices_(&notices) {}
+  Recording(SimulationRunner& runner, const Viewport& viewport, std::filesystem::path folder,
+            NoticeQueue& notices)
+      : runner_(&runner), viewport_(&viewport), folder_(std::move(folder)), notices_(&notices) {}
 
   // Errors become notices.
   void start(const Request& request);
@@ -61,6 +62,7 @@ class Recording {
 
   SimulationRunner* runner_;
   const Viewport* viewport_;
+  std::filesystem::path folder_;
   NoticeQueue* notices_;
   std::unique_ptr<Clip> clip_;
 };

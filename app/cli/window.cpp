@@ -1,17 +1,16 @@
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
 #include <chrono>
 #include <thread>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/kernel_file.hpp"
-#include "app/cli/option_values.hpp"
 #include "app/cli/prime.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/run.hpp"
 #include "app/cli/stall_guard.hpp"
+#include "app/cli/window_options.hpp"
 #include "app/ui/overlay.hpp"
 #include "app/ui/status_log.hpp"
 #include "app/viewport/probe.hpp"
@@ -19,35 +18,6 @@
 
 namespace motes::cli {
 namespace {
-
-struct WindowOptions : SimulationOptions {
-  char** argv = nullptr;
-  gl::Size size;  // empty for one that suits the monitor
-  ViewOptions view;
-  std::optional<std::string> lesson;
-  bool fullscreen = false;
-  bool hold_rate = false;
-  bool tour = false;
-  bool kiosk = false;
-  std::vector<std::string> compared_sweeps;
-  bool recording = false;
-};
-
-void declare_window(CLI::App& command, WindowOptions& options) {
-  add_simulation_options(command, options);
-  add(command, "--size", "WxH", "The window's size (default: suits the monitor)",
-      [&](Text text) { options.size = parse_size(text); });
-  add_view_options(command, options.view);
-  add_text(command, "--lesson", "NAME", "Open with this lesson", options.lesson);
-  command.add_flag("--fullscreen", options.fullscreen, "Fill the monitor");
-  command.add_flag("--hold-fps", options.hold_rate, "Raise the count to the largest that sustains 60 fps");
-  command.add_flag("--tour", options.tour, "Play the scenes unattended, until any input");
-  command.add_flag("--kiosk", options.kiosk,
-                   "A tour that resumes after an idle minute, with no quitting and no files");
-  add(command, "--compare", "SWEEP.json", "Show a saved sweep in the plots; repeatable",
-      [&](Text text) { options.compared_sweeps.push_back(text); });
-  add_recording_flag(command, options.recording);
-}
 
 void reconsider_offload(const WindowOptions& options, const Machine& machine, bool window_opened) {
   const PrimeAction move =
@@ -65,54 +35,9 @@ void reconsider_offload(const WindowOptions& options, const Machine& machine, bo
 // A few seconds of steps, for a machine that cannot show them.
 void run_without_display(const SimulationOptions& options, std::string_view why) {
   remark(std::string(why) +
-         ", so the scene runs for a few seconds without a window. `motes render -o shot.png` draws an image of "
-         "it.");
+         ", so the scene runs for a few seconds without a window. `motes serve` shows the window in a browser, "
+         "and `motes render -o shot.png` draws an image.");
   run({options, 1'000'000, 3});
-}
-
-// What the window starts with.
-struct WindowStart {
-  SimulationConfig config;
-  OpenedFile opened;
-  std::optional<Documents::Question> question;
-};
-
-// A table whose columns are ambiguous is asked about in the window, over the default scene.
-WindowStart resolve_start(const WindowOptions& options, const Machine& machine) {
-  WindowStart start;
-  if (names_kernel(options)) {
-    // It is checked in the background, once the window is open.
-    start.config = resolve_kernel_scene(options, machine);
-    return start;
-  }
-  try {
-    start.config = resolve_config(options, machine, &start.opened);
-  } catch (const AmbiguousColumns& error) {
-    if (options.kiosk) throw;
-    start.question = {options.file.value(), error.first_rows, open_options_of(options)};
-    SimulationOptions without_file = options;
-    static_cast<FileOptions&>(without_file) = {};
-    start.config = resolve_config(without_file, machine);
-  }
-  return start;
-}
-
-void apply_start(Application& app, const WindowOptions& options, const WindowStart& start) {
-  bool& high_contrast = app.viewport.controls.options.style.high_contrast;
-  high_contrast = high_contrast || app.settings.high_contrast;
-  if (!app.settings.overlay) app.notices.post("Press H to show the overlay.");
-  if (start.opened.scene) {
-    OpenOptions for_reopening = open_options_of(options);
-    for_reopening.settings.clear();
-    app.documents.adopt({options.file.value(), for_reopening, start.opened});
-  }
-  if (names_kernel(options)) app.live_kernel.open(options.file.value());
-  app.documents.question = start.question;
-  app.holder.set_on(options.hold_rate);
-  if (options.tour) app.tour.start();
-  app.lecture.program = options.argv[0];
-  app.experiments.show_recording = options.recording;
-  for (const std::string& file : options.compared_sweeps) app.experiments.add_file(file);
 }
 
 void play_until_closed(Window& window, Application& app, ui::Overlay& overlay,
@@ -134,13 +59,10 @@ void play_until_closed(Window& window, Application& app, ui::Overlay& overlay,
 
 // Returns the command line for a relaunch, if the user asked for one.
 CommandLine run_window(const WindowOptions& options) {
-  if (options.lesson) find_lesson(*options.lesson);
   const Machine machine = detect_machine_for(options);
   WindowStart start = resolve_start(options, machine);
   SimulationConfig& config = start.config;
-  TraceOutput trace(options, {});
-  for (const std::string& file : options.compared_sweeps) require_distinct({file, options.trace});
-  if (const auto log = platform::environment("MOTES_STATUS_LOG")) require_not_read(*log, start.opened);
+  TraceOutput trace = open_trace(options, start);
   SettingsFile remembered(platform::settings_folder());
   std::optional<StallGuard> guard(std::in_place, options.argv);
   std::optional<Window> window;
@@ -165,7 +87,8 @@ CommandLine run_window(const WindowOptions& options) {
   apply_start(app, options, start);
   if (const auto explanation = guard->explanation()) app.notices.post(*explanation);
   app.profiler.trace_to(trace.get());
-  ui::Overlay overlay(app, &*window);
+  ui::GlfwBackend backend(*window);
+  ui::Overlay overlay(app, &backend);
   app.tick(&overlay);  // a count that does not fit is refused here, before anything is shown
   if (options.lesson) app.lecture.open(*options.lesson);
   window->show();
@@ -181,11 +104,7 @@ CommandLine run_window(const WindowOptions& options) {
   };
   play_until_closed(*window, app, overlay, [&] { guard->note_frame(app.runner, window->size(), describe); });
   guard.reset();
-  app.finish();
-  // The window may have closed before these could be read.
-  for (const Notice& notice : app.notices.all()) {
-    if (notice.text.starts_with("Not saved") || notice.text.starts_with("Not recorded")) remark(notice.text);
-  }
+  finish_files(app);
 
   remembered.settings = app.settings;
   remembered.settings.window = window->windowed_size();

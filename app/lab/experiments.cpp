@@ -55,10 +55,14 @@ void Experiments::save() {
     saved_as_ = std::filesystem::absolute(path_).string();
     if (!own.result.complete) return;
     std::vector<LabelledSweep> all{own};
-    write_file(std::filesystem::path(path_).replace_extension(".csv"), sweeps_to_csv(all));
+    const auto beside = [&](const char* extension) {
+      return std::filesystem::path(path_).replace_extension(extension);
+    };
+    write_file(beside(".csv"), sweeps_to_csv(all));
     for (const LabelledSweep* other : others(own.result.plan.scene)) all.push_back(*other);
-    write_file(std::filesystem::path(path_).replace_extension(".html"), sweeps_to_html(all));
+    write_file(beside(".html"), sweeps_to_html(all));
     saved_as_ += ", with .csv and .html";
+    std::ranges::for_each(std::array{path_, beside(".csv"), beside(".html")}, notices_->on_saved);
   } catch (const std::runtime_error& error) {
     path_.clear();
     notices_->post(std::string("The sweep continues without being saved: ") + error.what());
@@ -74,8 +78,8 @@ void Experiments::start_sweep(const SweepRequest& request) {
     result.ceilings = ceilings_;
     cancel();
     sweep_ = std::make_unique<Sweep>(capabilities, result);
-    path_ = unused_name("motes-sweep", {".json", ".csv", ".html"});
-    own_ = {std::move(result), LabelledSweep::Origin::this_run, path_.string()};
+    path_ = unused_name((access_->output_folder() / "motes-sweep").string(), {".json", ".csv", ".html"});
+    own_ = {std::move(result), LabelledSweep::Origin::this_run, path_.filename().string()};
     own_key_ = cost_key(with_stored_model(runner_->requested()));
     findings_.clear();
     saved_as_.clear();
@@ -85,6 +89,7 @@ void Experiments::start_sweep(const SweepRequest& request) {
 }
 
 void Experiments::cancel() {
+  if (sweep_ && !path_.empty() && !saved_as_.empty()) notices_->on_saved(path_);
   sweep_.reset();
   ceiling_parts_.clear();
   suspension_.reset();
@@ -111,7 +116,7 @@ void Experiments::measure_ceilings() {
 }
 
 std::string Experiments::add_file(const std::filesystem::path& path) {
-  return files_.emplace_back(load_sweep(path)).result.plan.scene;
+  return files_.emplace_back(load_sweep(access_->checked(path))).result.plan.scene;
 }
 
 std::vector<const LabelledSweep*> Experiments::others(std::string_view scene) {

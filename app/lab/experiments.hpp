@@ -6,6 +6,7 @@
 #include "app/lab/findings.hpp"
 #include "app/lab/sweep.hpp"
 #include "app/runner/simulation_runner.hpp"
+#include "sim/io/file_access.hpp"
 
 namespace motes {
 
@@ -13,12 +14,13 @@ namespace motes {
 // then continues where it was.
 class Experiments {
  public:
-  Experiments(SimulationRunner& runner, NoticeQueue& notices) : runner_(&runner), notices_(&notices) {}
+  Experiments(SimulationRunner& runner, const FileAccess& access, NoticeQueue& notices)
+      : runner_(&runner), access_(&access), notices_(&notices) {}
 
   // Call once per frame. It measures for a slice of time. Errors become notices.
   void update();
 
-  // Sweeps the scene that is running, into a new file in the current folder.
+  // Sweeps the scene that is running, into a new file.
   void start_sweep(const SweepRequest& request);
   void cancel();
   void resume();
@@ -52,6 +54,7 @@ class Experiments {
   void save();
 
   SimulationRunner* runner_;
+  const FileAccess* access_;
   NoticeQueue* notices_;
   std::optional<SimulationRunner::Suspension> suspension_;
   std::unique_ptr<Sweep> sweep_;

@@ -35,6 +35,15 @@ struct Metrics {
   [[nodiscard]] const StageBreakdown& stepping() const { return long_step ? *long_step : frame; }
 };
 
+// What reaches the browsers, while the picture is served.
+struct StreamMetrics {
+  double fps = 0;               // delivered to the controlling browser
+  double bytes_per_second = 0;  // to all browsers
+  double encode_ms = 0;         // per picture, on another thread
+  int watchers = 0;
+  bool overlaps_step = false;  // the user's input made it encode during a long CPU step
+};
+
 // Turns spans into a breakdown of each frame, and those into metrics. A frame's breakdown is made only when its
 // last OpenGL timer query has a result, which may be some frames later.
 class FrameProfiler {
@@ -43,6 +52,8 @@ class FrameProfiler {
 
   // With a `refresh_ms` of 0, the metrics are those of each frame alone.
   explicit FrameProfiler(double refresh_ms) : refresh_ms_(refresh_ms) {}
+
+  std::optional<StreamMetrics> stream;
 
   // All that is added from now on goes to `trace` too. It may be null.
   void trace_to(Trace* trace) { trace_ = trace; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +24,9 @@ struct Notice {
 class NoticeQueue {
  public:
   static constexpr int max_shown = 3;  // not counting sticky ones
+
+  // Called with every file that has been completed for the user.
+  std::function<void(const std::filesystem::path&)> on_saved = [](const std::filesystem::path& /*file*/) {};
 
   void post(Notice notice);
   void post(std::string text) { post(Notice{.text = std::move(text)}); }

@@ -178,8 +178,9 @@ std::optional<SimulationRunner::ScheduledJob> SimulationRunner::next_job() {
   const bool reset = std::exchange(reset_requested_, false) || has_played_out();
   const bool cost_is_known = same_kernels(requested_, running_) && requested_.count <= 2 * running_.count;
   const StageTimes& stages = profiler_->metrics().frame.stages;
-  const int steps = playback_.take_steps(requested_, cost_is_known ? step_ms_ : std::nullopt,
-                                         stages[Stage::draw] + stages[Stage::ui] + stages[Stage::interop]);
+  const int steps = playback_.take_steps(
+      requested_, cost_is_known ? step_ms_ : std::nullopt,
+      stages[Stage::draw] + stages[Stage::ui] + stages[Stage::interop] + stages[Stage::stream]);
   const bool up_to_date = served_view_ && served_view_->query.serial == view_.query.serial &&
                           served_view_->query.outline == view_.query.outline &&
                           served_view_->user_input.colouring == view_.user_input.colouring;
@@ -240,6 +241,7 @@ bool SimulationRunner::finish_job(double deadline_ms, double frame_begin_ms, Adv
   }
   if (const auto* const saved = std::get_if<SaveResult>(&result_)) {
     notices_->post(saved->message);
+    notices_->on_saved(std::get<SaveJob>(finished.job).path);
   } else if (const auto& accuracy = std::get<std::optional<Accuracy>>(result_)) {
     accuracy_ = accuracy;
   }

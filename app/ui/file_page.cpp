@@ -28,11 +28,14 @@ void FilePage::show(Mode mode) {
   mode_ = mode;
   if (mode == Mode::closed) return;
   std::error_code gone;
-  enter(folder_.empty() ? fs::current_path(gone) : folder_);
+  const FileAccess& access = documents_->access();
+  if (folder_.empty()) folder_ = access.confined() ? access.output_folder() : fs::current_path(gone);
+  enter(folder_);
   name_ = mode == Mode::save ? fs::path(runner_->requested().scene->name()).stem().string() + ".toml" : "";
 }
 
 void FilePage::enter(const fs::path& folder) {
+  if (!documents_->access().allows(folder)) return;
   folder_ = folder.lexically_normal();
   if (!folder_.has_filename()) folder_ = folder_.parent_path();
   entries_.clear();
@@ -42,6 +45,7 @@ void FilePage::enter(const fs::path& folder) {
   for (fs::directory_iterator at(folder_, error); !error && at != fs::directory_iterator();
        at.increment(error)) {
     const std::string name = at->path().filename().string();
+    if (!documents_->access().allows(at->path())) continue;
     std::error_code unreadable;
     if (at->is_directory(unreadable) && !name.starts_with('.')) entries_.push_back({name, true, 0});
     if (at->is_regular_file(unreadable) && !name.starts_with('.'))
@@ -54,7 +58,9 @@ void FilePage::enter(const fs::path& folder) {
 
 void FilePage::build() {
   if (page_title(mode_ == Mode::open ? "Open" : "Save")) mode_ = Mode::closed;
+  ImGui::BeginDisabled(!documents_->access().allows(folder_.parent_path()));
   if (ImGui::Button("Up", {em(4), 0})) enter(folder_.parent_path());
+  ImGui::EndDisabled();
   ImGui::SameLine();
   text(folder_.string(), muted);
   list_entries(ImGui::GetContentRegionAvail().y -
@@ -111,7 +117,7 @@ void FilePage::name_and_confirm() {
   const bool entered =
       ImGui::InputTextWithHint("##name", "A name or a path", &name_,
                                ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
-  if (!replacing_.empty() && replacing_ != folder_ / name_) {
+  if (!replacing_.empty() && replacing_ != (folder_ / name_).lexically_normal()) {
     replacing_.clear();
     problem_.clear();
   }
@@ -124,14 +130,21 @@ void FilePage::name_and_confirm() {
 }
 
 void FilePage::confirm() {
-  const fs::path path = folder_ / name_;
+  fs::path path;
+  try {
+    path = documents_->access().checked(folder_ / name_);
+  } catch (const InputError& error) {
+    problem_ = quote(name_) + ": " + error.what() + ".";
+    return;
+  }
   std::error_code absent;
   if (fs::is_directory(path, absent)) {
     enter(path);
     name_.clear();
     return;
   }
-  if (mode_ == Mode::save && fs::exists(path, absent) && std::exchange(replacing_, path) != path) {
+  if (mode_ == Mode::save && fs::exists(path, absent) && replacing_.empty()) {
+    replacing_ = (folder_ / name_).lexically_normal();
     problem_ = "There is a file of that name already.";
     return;
   }

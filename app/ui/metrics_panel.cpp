@@ -193,6 +193,19 @@ void stage_table(const Metrics& metrics) {
   ImGui::EndTable();
 }
 
+void delivery(const StreamMetrics& stream) {
+  const Font font(0.82F, false);
+  std::string line = fmt::format("Delivered: {:.0f} fps, {}/s; {} to encode", stream.fps,
+                                 format_bytes(stream.bytes_per_second), format_ms(stream.encode_ms));
+  if (stream.watchers > 0) line += fmt::format("; {} watching", stream.watchers);
+  if (stream.overlaps_step) line = "Encoding for your input shares the CPU with this step.";
+  text(line, stream.overlaps_step ? caution : muted);
+  tooltip(
+      "The pictures that reach the controlling browser each second, the data sent to all browsers, and the "
+      "time to compress one picture. The frame rate above is the simulation's own, whatever the network "
+      "delivers.");
+}
+
 void devices(const SimulationRunner& runner, const Viewport& viewport) {
   const Capabilities& capabilities = runner.capabilities();
   const ExecutionConfig& execution = runner.requested().execution;
@@ -262,6 +275,7 @@ MetricsPanel::Request MetricsPanel::build(const std::optional<Warning>& busy) {
   const ExecutionConfig& execution = runner.requested().execution;
   const Metrics& metrics = profiler_->metrics();
   headline(runner, metrics, busy);
+  if (profiler_->stream) delivery(*profiler_->stream);
   const float top = ImGui::GetCursorPosY();
   bars(runner, metrics);
   history(profiler_->history());

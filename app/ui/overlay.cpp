@@ -2,7 +2,6 @@
 
 #include <imgui_internal.h>
 
-#include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 #include <implot.h>
 
@@ -41,34 +40,35 @@ Gap gap_between_panels() {
 
 }  // namespace
 
-Overlay::Context::Context(Window* window) : window_(window) {
+Overlay::Context::Context(PlatformBackend* backend) : backend_(backend) {
   ImGui::CreateContext();
   ImPlot::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
   load_fonts();
   if (!ImGui_ImplOpenGL3_Init("#version 330 core") || !ImGui_ImplOpenGL3_CreateDeviceObjects() ||
-      (window != nullptr && !ImGui_ImplGlfw_InitForOpenGL(window->handle(), true))) {
+      (backend != nullptr && !backend->attach())) {
     throw gl::Error("cannot start Dear ImGui");
   }
 }
 
 Overlay::Context::~Context() {
-  if (window_ != nullptr) ImGui_ImplGlfw_Shutdown();
+  if (backend_ != nullptr) backend_->detach();
   ImGui_ImplOpenGL3_Shutdown();
   ImPlot::DestroyContext();
   ImGui::DestroyContext();
 }
 
-Overlay::Overlay(Application& app, Window* window)
-    : context_(window),
+Overlay::Overlay(Application& app, PlatformBackend* backend)
+    : context_(backend),
       app_(&app),
-      window_(window),
+      backend_(backend),
+      window_(backend != nullptr ? backend->window() : nullptr),
       gallery_(app.runner, app.controls, builtin_scenes(app.models), widget_bounds_),
       files_(app.runner, app.documents, widget_bounds_),
       columns_(app.documents, widget_bounds_),
       scene_(app.runner, app.models, app.documents, app.tour, app.kiosk, widget_bounds_),
       controls_(app.runner, app.controls, app.holder, app.lecture, app.kiosk, widget_bounds_),
-      view_(app.viewport.controls.options, app.settings, window, app.kiosk, widget_bounds_),
+      view_(app.viewport.controls.options, app.settings, window_, app.kiosk, widget_bounds_),
       record_(app.recording, widget_bounds_),
       mouse_(app.viewport, widget_bounds_),
       sweeps_(app.runner, app.experiments, app.notices, widget_bounds_),
@@ -77,7 +77,7 @@ Overlay::Overlay(Application& app, Window* window)
 
 void Overlay::open_dropped(const std::string& path) {
   close_pages();
-  if (exercises::language_of(path)) {
+  if (exercises::language_of(path) && !app_->files.confined()) {
     app_->live_kernel.open(path);
   } else {
     is_json_file(path) ? sweeps_.add_file(path) : app_->documents.open(path);
@@ -94,18 +94,18 @@ void Overlay::close_pages() {
   app_->documents.question.reset();
 }
 
-void Overlay::poll_window() {
-  window_->poll_events();
-  for (const std::string& path : window_->take_dropped_files()) {
+void Overlay::poll_backend() {
+  backend_->new_frame();
+  for (const std::string& path : backend_->take_dropped_files()) {
     if (!app_->kiosk) open_dropped(path);
   }
-  if (app_->settings.vsync != std::exchange(vsync_, app_->settings.vsync)) Window::set_vsync(vsync_);
-  ImGui_ImplGlfw_NewFrame();
+  if (window_ != nullptr && app_->settings.vsync != std::exchange(vsync_, app_->settings.vsync))
+    Window::set_vsync(vsync_);
 }
 
 void Overlay::update_theme() {
-  const float scale = choose_scale(ImGui::GetIO().DisplaySize,
-                                   window_ != nullptr ? window_->monitor_scale() : 1, app_->settings.ui_scale);
+  const float scale = choose_scale(
+      ImGui::GetIO().DisplaySize, backend_ != nullptr ? backend_->monitor_scale() : 1, app_->settings.ui_scale);
   const bool high_contrast = app_->viewport.controls.options.style.high_contrast;
   if (scale != scale_ || high_contrast != high_contrast_) apply_theme(scale, high_contrast);
   scale_ = scale;
@@ -115,8 +115,8 @@ void Overlay::update_theme() {
 void Overlay::handle_input() {
   ImGuiIO& io = ImGui::GetIO();
   ImGui_ImplOpenGL3_NewFrame();
-  if (window_ != nullptr) {
-    poll_window();
+  if (backend_ != nullptr) {
+    poll_backend();
   } else {
     const gl::Size size = app_->viewport.surface().size();
     io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
@@ -221,7 +221,7 @@ void Overlay::build_side_panels() {
           if (request == MetricsPanel::Request::results) sweeps_.open = true;
           if (request == MetricsPanel::Request::sweep) sweeps_.start();
         });
-  if (const Gap gap = gap_between_panels(); window_ != nullptr && gap.width >= em(16))
+  if (const Gap gap = gap_between_panels(); backend_ != nullptr && gap.width >= em(16))
     panel("tools", {gap.middle, em(margin)}, {0.5F, 0}, {std::min(gap.width, em(21)), 0}, {0, height},
           [&] { mouse_.build_toolbar(); });
 }

@@ -7,11 +7,11 @@
 #include "app/ui/gallery.hpp"
 #include "app/ui/metrics_panel.hpp"
 #include "app/ui/mouse.hpp"
+#include "app/ui/platform_backend.hpp"
 #include "app/ui/record_panel.hpp"
 #include "app/ui/scene_panel.hpp"
 #include "app/ui/sweep_panel.hpp"
 #include "app/ui/view_panel.hpp"
-#include "render/window.hpp"
 
 namespace motes::ui {
 
@@ -19,8 +19,8 @@ namespace motes::ui {
 // routes the keys and the mouse.
 class Overlay final : public UserInterface {
  public:
-  // With no window, its input is whatever the caller gives to Dear ImGui.
-  Overlay(Application& app, Window* window);
+  // With no backend, its input is whatever the caller gives to Dear ImGui.
+  Overlay(Application& app, PlatformBackend* backend);
 
   void handle_input() override;
   void lay_out() override;
@@ -37,16 +37,16 @@ class Overlay final : public UserInterface {
   // Dear ImGui, ImPlot and their back ends.
   class Context {
    public:
-    explicit Context(Window* window);
+    explicit Context(PlatformBackend* backend);
     ~Context();
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
 
    private:
-    Window* window_;
+    PlatformBackend* backend_;
   };
 
-  void poll_window();
+  void poll_backend();
   void update_theme();
   void open_dropped(const std::string& path);
   [[nodiscard]] bool showing_page() const;
@@ -68,7 +68,8 @@ class Overlay final : public UserInterface {
 
   Context context_;
   Application* app_;
-  Window* window_;
+  PlatformBackend* backend_;
+  Window* window_;  // null in a browser
   WidgetBounds widget_bounds_;
   Gallery gallery_;
   FilePage files_;

@@ -37,7 +37,7 @@ void RecordPanel::build() {
   ImGui::EndDisabled();
   mark(*widget_bounds_, "start recording");
   tooltip(
-      "Records into the current folder. Every frame takes the same steps meanwhile, so the video is smooth "
+      "Records into a new file. Every frame takes the same steps meanwhile, so the video is smooth "
       "even if recording is slow.");
 }
 

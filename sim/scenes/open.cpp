@@ -19,10 +19,12 @@ namespace {
 namespace fs = std::filesystem;
 
 // Gadget's parameter files name a multi-file snapshot without the .0 of its first part.
-fs::path existing(const fs::path& path) {
+fs::path existing(const fs::path& named, const FileAccess& access) {
+  const fs::path path = access.checked(named);
   std::error_code absent;
   const fs::path first_part = fs::path(path) += ".0";
-  return !fs::exists(path, absent) && fs::exists(first_part, absent) ? first_part : path;
+  return !fs::exists(path, absent) && access.allows(first_part) && fs::exists(first_part, absent) ? first_part
+                                                                                                  : path;
 }
 
 BodyTable read_in_format(Input& input, FileFormat format, const fs::path& path, const OpenOptions& options,
@@ -38,7 +40,7 @@ BodyTable read_in_format(Input& input, FileFormat format, const fs::path& path, 
     const std::string extension = path.extension().string();
     if (extension.size() < 2 || extension.find_first_not_of("0123456789", 1) != std::string::npos)
       throw InputError("the parts' names must end in .0, .1 and so on");
-    const fs::path name = fs::path(path).replace_extension(std::to_string(part));
+    const fs::path name = options.access.checked(fs::path(path).replace_extension(std::to_string(part)));
     if (std::ranges::find(opened.files, name) == opened.files.end()) opened.files.push_back(name);
     return Input(name, options.progress);
   };
@@ -61,8 +63,9 @@ Scene read_scene_file(Input& input, const fs::path& path, const OpenOptions& opt
   return parse_scene(
       path.filename().string(), input.take(input.size()),
       [&](BodiesFile& file) {
-        const fs::path beside = existing(path.parent_path() / file.path);
+        fs::path beside = path.parent_path() / file.path;
         try {
+          beside = existing(beside, options.access);
           // A scene may come from anyone, and a device or a pipe could block the read for ever.
           if (std::error_code absent; fs::is_other(beside, absent))
             throw InputError("it is not a regular file");
@@ -120,8 +123,9 @@ OpenedFile open_file(const fs::path& path, const OpenOptions& options) {
     return fmt::format("{}: {}", quote(path.string()), error.what());
   };
   try {
-    Input input(existing(path), options.progress);
-    return open_input(input, existing(path), options);
+    const fs::path file = existing(path, options.access);
+    Input input(file, options.progress);
+    return open_input(input, file, options);
   } catch (const AmbiguousColumns& error) {
     throw AmbiguousColumns(named(error), error.first_rows);
   } catch (const InputError& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/base/warning.hpp"
+#include "sim/io/file_access.hpp"
 #include "sim/io/input.hpp"
 #include "sim/io/recognise.hpp"
 #include "sim/scenes/catalogue.hpp"
@@ -15,6 +16,7 @@ struct OpenOptions {
   ReadProgress progress = {};
   ModelRegistry models = builtin_models();  // those that a scene or a snapshot may name
   bool skip_invalid = false;                // drop the rows that have a NaN or an infinity, with a warning
+  FileAccess access = {};                   // for the file itself, and for every file that it names
 };
 
 struct OpenedFile {

@@ -1,0 +1,82 @@
+#include "app/cli/window_options.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "app/cli/console.hpp"
+#include "app/cli/kernel_file.hpp"
+#include "app/cli/option_values.hpp"
+#include "sim/base/platform.hpp"
+
+namespace motes::cli {
+
+void declare_window(CLI::App& command, WindowOptions& options) {
+  add_simulation_options(command, options);
+  add(command, "--size", "WxH", "The window's size (default: suits the monitor)",
+      [&](Text text) { options.size = parse_size(text); });
+  add_view_options(command, options.view);
+  add_text(command, "--lesson", "NAME", "Open with this lesson", options.lesson);
+  command.add_flag("--fullscreen", options.fullscreen, "Fill the monitor");
+  command.add_flag("--hold-fps", options.hold_rate, "Raise the count to the largest that sustains 60 fps");
+  command.add_flag("--tour", options.tour, "Play the scenes unattended, until any input");
+  command.add_flag("--kiosk", options.kiosk,
+                   "A tour that resumes after an idle minute, with no quitting and no files");
+  add(command, "--compare", "SWEEP.json", "Show a saved sweep in the plots; repeatable",
+      [&](Text text) { options.compared_sweeps.push_back(text); });
+  add_recording_flag(command, options.recording);
+}
+
+WindowStart resolve_start(const WindowOptions& options, const Machine& machine) {
+  if (options.kiosk && names_kernel(options)) throw InputError("a kiosk runs no kernel files");
+  if (options.lesson) find_lesson(*options.lesson);
+  WindowStart start;
+  if (names_kernel(options)) {
+    // It is checked in the background, once the window is open.
+    start.config = resolve_kernel_scene(options, machine);
+    return start;
+  }
+  try {
+    start.config = resolve_config(options, machine, &start.opened);
+  } catch (const AmbiguousColumns& error) {
+    if (options.kiosk) throw;
+    start.question = {options.file.value(), error.first_rows, open_options_of(options)};
+    SimulationOptions without_file = options;
+    static_cast<FileOptions&>(without_file) = {};
+    start.config = resolve_config(without_file, machine);
+  }
+  return start;
+}
+
+TraceOutput open_trace(const WindowOptions& options, const WindowStart& start) {
+  for (const std::string& file : options.compared_sweeps) require_distinct({file, options.trace});
+  if (const auto log = platform::environment("MOTES_STATUS_LOG")) require_not_read(*log, start.opened);
+  return TraceOutput(options, {});
+}
+
+void apply_start(Application& app, const WindowOptions& options, const WindowStart& start) {
+  bool& high_contrast = app.viewport.controls.options.style.high_contrast;
+  high_contrast = high_contrast || app.settings.high_contrast;
+  if (!app.settings.overlay) app.notices.post("Press H to show the overlay.");
+  if (options.file) app.documents.trust(*options.file);
+  if (start.opened.scene) {
+    OpenOptions for_reopening = open_options_of(options);
+    for_reopening.settings.clear();
+    app.documents.adopt({options.file.value(), for_reopening, start.opened});
+  }
+  if (names_kernel(options)) app.live_kernel.open(options.file.value());
+  app.documents.question = start.question;
+  app.holder.set_on(options.hold_rate);
+  if (options.tour) app.tour.start();
+  app.lecture.program = options.argv[0];
+  app.experiments.show_recording = options.recording;
+  for (const std::string& file : options.compared_sweeps) app.experiments.add_file(file);
+}
+
+void finish_files(Application& app) {
+  app.finish();
+  // The window may have closed before these could be read.
+  for (const Notice& notice : app.notices.all()) {
+    if (notice.text.starts_with("Not saved") || notice.text.starts_with("Not recorded")) remark(notice.text);
+  }
+}
+
+}  // namespace motes::cli
