@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
@@ -93,6 +94,17 @@ void destroy(Kind kind, GLuint name) noexcept {
   }
 }
 
+void set_float_attributes(std::initializer_list<int> sizes) {
+  const GLsizei stride = std::accumulate(sizes.begin(), sizes.end(), 0) * GLsizei{sizeof(float)};
+  std::uintptr_t offset = 0;
+  for (GLuint attribute = 0; const int size : sizes) {
+    glEnableVertexAttribArray(attribute);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer
+    glVertexAttribPointer(attribute++, size, GL_FLOAT, GL_FALSE, stride, reinterpret_cast<void*>(offset));
+    offset += size * sizeof(float);
+  }
+}
+
 Target::Target(Size size, GLenum format, Depth depth) : size_(size), format_(format) {
   const auto attach = [&](GLuint name, GLenum attachment, GLenum internal_format, GLenum channels,
                           GLint filter) {
@@ -120,10 +132,11 @@ void Target::bind_framebuffer() const {
   glViewport(0, 0, size_.width, size_.height);
 }
 
-void Target::blit(Size size) const {
+void Target::blit(const Rect& area) const {
   glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer());
-  glBlitFramebuffer(0, 0, size_.width, size_.height, 0, 0, size.width, size.height, GL_COLOR_BUFFER_BIT,
-                    GL_NEAREST);
+  glBlitFramebuffer(0, 0, size_.width, size_.height, area.x, area.y, area.x + area.size.width,
+                    area.y + area.size.height, GL_COLOR_BUFFER_BIT,
+                    area.size == size_ ? GL_NEAREST : GL_LINEAR);
 }
 
 void Target::clear(float red, float green, float blue) const {

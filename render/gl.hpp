@@ -3,6 +3,7 @@
 #include <glad/glad.h>
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -24,6 +25,13 @@ struct Size {
 
   [[nodiscard]] std::int64_t pixels() const { return std::int64_t{width} * height; }
   bool operator==(const Size&) const = default;
+};
+
+// In pixels, from a framebuffer's lower left corner.
+struct Rect {
+  int x = 0;
+  int y = 0;
+  Size size;
 };
 
 struct Info {
@@ -65,6 +73,10 @@ class Object {
   GLuint name_;
 };
 
+// Describes the bound array buffer to the bound vertex array: interleaved attributes with these numbers of
+// floats.
+void set_float_attributes(std::initializer_list<int> sizes);
+
 // A render target: a framebuffer with a colour texture and, optionally, a depth texture.
 class Target {
  public:
@@ -72,11 +84,17 @@ class Target {
 
   Target(Size size, GLenum format, Depth depth = Depth::none);
 
+  // Reallocates, losing the contents, if the size is another.
+  void fit(Size size) {
+    if (size != size_) *this = Target(size, format_, depth_ ? Depth::attached : Depth::none);
+  }
+
   void bind_framebuffer() const;
   void bind_texture(unsigned unit) const;
   void bind_depth_texture(unsigned unit) const;
   void bind_as_image() const;  // to image unit 0, for a compute shader to write
-  void blit(Size size) const;
+  void blit(Size size) const { blit(Rect{0, 0, size}); }
+  void blit(const Rect& area) const;  // to the bound framebuffer, stretched to fit
   void clear(float red = 0, float green = 0, float blue = 0) const;  // also binds it for drawing
 
   [[nodiscard]] Size size() const { return size_; }

@@ -2,6 +2,7 @@
 
 #include <glm/mat4x4.hpp>
 #include <glm/vec2.hpp>
+#include <glm/vec4.hpp>
 #include <initializer_list>
 #include <span>
 #include <string_view>
@@ -27,11 +28,15 @@ class Program {
   }
   void set(const char* name, const glm::vec2& value) const { glUniform2fv(find(name), 1, &value.x); }
   void set(const char* name, const glm::vec3& value) const { glUniform3fv(find(name), 1, &value.x); }
+  void set(const char* name, const glm::vec4& value) const { glUniform4fv(find(name), 1, &value.x); }
   void set(const char* name, const glm::mat4& value) const {
     glUniformMatrix4fv(find(name), 1, GL_FALSE, &value[0].x);
   }
   void set(const char* name, std::span<const glm::vec3> values) const {
     glUniform3fv(find(name), static_cast<GLsizei>(values.size()), &values.front().x);
+  }
+  void set(const char* name, std::span<const glm::vec4> values) const {
+    glUniform4fv(find(name), static_cast<GLsizei>(values.size()), &values.front().x);
   }
 
  private:

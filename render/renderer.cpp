@@ -54,11 +54,11 @@ PointRenderer& Renderer::points() {
 
 void Renderer::draw(const VertexBuffers& vertices, const Camera& camera, const RenderStyle& style,
                     const Outline& outline, std::int64_t limit) {
-  const gl::Size size = surface_->size();
+  const gl::Rect to = area();
   const DisplayedState& displayed = vertices.displayed();
   const Inputs inputs{displayed.serial,
-                      camera.view_projection(static_cast<double>(size.width) / size.height),
-                      size,
+                      camera.view_projection(static_cast<double>(to.size.width) / to.size.height),
+                      image_size(),
                       style,
                       std::min(displayed.count, limit),
                       displayed.time,
@@ -69,17 +69,39 @@ void Renderer::draw(const VertexBuffers& vertices, const Camera& camera, const R
     redraw(vertices, camera, inputs);
     last_ = inputs;
   }
-  timer_->time({Stage::draw, "copy"}, [&] {
-    if (method_ == Method::spheres) spheres_->copy_to(*surface_);
-    if (method_ == Method::software) software_->copy_to(*surface_);
-    if (method_ == Method::points) points_->copy_to(*surface_);
-    if (method_ != Method::nothing) return;
-    surface_->bind_framebuffer();
-    glClearColor(0, 0, 0, 0);
-    glClear(GL_COLOR_BUFFER_BIT);
-  });
-  if (method_ != Method::spheres && !outline.empty())
+  timer_->time({Stage::draw, "copy"}, [&] { copy_to_surface(to); });
+  if (method_ != Method::spheres && !outline.empty()) {
+    glViewport(to.x, to.y, to.size.width, to.size.height);
     timer_->time({Stage::draw, "cells"}, [&] { lines_.draw(last_.view_projection); });
+    surface_->bind_framebuffer();
+  }
+}
+
+void Renderer::copy_to_surface(const gl::Rect& to) const {
+  surface_->bind_framebuffer();
+  if (method_ == Method::spheres) spheres_->image().blit(to);
+  if (method_ == Method::software) software_->image().blit(to);
+  if (method_ == Method::points) points_->image().blit(to);
+  if (method_ != Method::nothing) return;
+  glEnable(GL_SCISSOR_TEST);
+  glScissor(to.x, to.y, to.size.width, to.size.height);
+  glClearColor(0, 0, 0, 0);
+  glClear(GL_COLOR_BUFFER_BIT);
+  glDisable(GL_SCISSOR_TEST);
+}
+
+void Renderer::set_scale(double scale) {
+  scale_ = scale < 1 ? std::max(scale, min_scale) : 1;
+}
+
+gl::Rect Renderer::area() const {
+  if (!area_) return {0, 0, surface_->size()};
+  return {area_->x, area_->y, {std::max(area_->size.width, 1), std::max(area_->size.height, 1)}};
+}
+
+gl::Size Renderer::image_size() const {
+  const auto scaled = [&](int pixels) { return static_cast<int>(std::ceil(pixels * scale_)); };
+  return {scaled(area().size.width), scaled(area().size.height)};
 }
 
 void Renderer::reset() {
@@ -112,7 +134,9 @@ std::optional<std::string_view> Renderer::fall_back() {
 
 void Renderer::redraw(const VertexBuffers& vertices, const Camera& camera, const Inputs& inputs) {
   const Scene& scene = *vertices.displayed().scene;
-  const DrawParams params = make_draw_params(vertices, camera, inputs.size, inputs.style, inputs.count);
+  DrawParams params = make_draw_params(vertices, camera, inputs.size, inputs.style, inputs.count);
+  params.view_projection =
+      inputs.view_projection;  // the area's aspect, which rounding the size may have changed
   if (inputs.scene != last_.scene || inputs.count != last_.count || inputs.time < last_.time ||
       !params.auto_exposure)
     exposure_.reset();

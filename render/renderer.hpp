@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "render/container_renderer.hpp"
 #include "render/point_renderer.hpp"
 #include "render/software_renderer.hpp"
-#include "render/sphere_renderer.hpp"
 
 namespace motes {
 
@@ -17,6 +17,17 @@ class Renderer {
   // vertex buffers mapped.
   void draw(const VertexBuffers& vertices, const Camera& camera, const RenderStyle& style,
             const Outline& outline, std::int64_t limit);
+
+  // The picture is drawn with `scale` times as many pixels per side as its area has, and then enlarged. A
+  // change reallocates the render targets.
+  static constexpr double min_scale = 0.25;
+  void set_scale(double scale);
+  [[nodiscard]] double scale() const { return scale_; }
+
+  // The part of the surface to draw into; by default, all of it. The rest is left as it is.
+  void set_area(const std::optional<gl::Rect>& area) { area_ = area; }
+  [[nodiscard]] gl::Rect area() const;
+  [[nodiscard]] gl::Size image_size() const;
 
   // Resets OpenGL's state and frees the renderers. Call it after `draw` has thrown, before drawing again.
   void reset();
@@ -43,17 +54,20 @@ class Renderer {
   };
 
   void redraw(const VertexBuffers& vertices, const Camera& camera, const Inputs& inputs);
+  void copy_to_surface(const gl::Rect& to) const;
   PointRenderer& points();
   bool& disabled(Method method) { return disabled_.at(static_cast<std::size_t>(method)); }
 
   const Surface* surface_;
   gl::Timer* timer_;
   RenderFeatures features_;
+  double scale_ = 1;
+  std::optional<gl::Rect> area_;
   std::array<bool, 5> disabled_{};  // indexed by Method
   Method attempted_ = Method::nothing;
   std::optional<PointRenderer> points_;
   std::optional<SoftwareRenderer> software_;
-  std::optional<SphereRenderer> spheres_;
+  std::optional<ContainerRenderer> spheres_;
   Lines lines_;
   Exposure exposure_;
   Method method_ = Method::nothing;  // that drew the last image

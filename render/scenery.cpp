@@ -5,22 +5,23 @@
 #include <glm/ext/matrix_transform.hpp>
 
 #include "render/camera.hpp"
-#include "sim/core/outline.hpp"
 
 namespace motes {
 namespace {
 
 using Vertices = std::vector<Scenery::Vertex>;
 
-constexpr glm::vec3 stone{0.42F, 0.44F, 0.5F};
-constexpr glm::vec3 sand{0.55F, 0.43F, 0.27F};
-constexpr glm::vec3 wood{0.2F, 0.09F, 0.04F};
-constexpr glm::vec3 frame_colour{0.16F, 0.2F, 0.3F};
-constexpr glm::vec3 up{0, 0, 1};
+// The thickness of the container's base, and of its frame's bars, as fractions of its shortest side.
+constexpr double base_thickness = 0.06;
+constexpr double bar_thickness = 0.014;
+
+double shortest_side(const Vec3d& low, const Vec3d& high) {
+  return std::min({high.x - low.x, high.y - low.y, high.z - low.z});
+}
 
 // Adds a surface of revolution about the vertical axis through `centre`. `profile` maps 0 to 1 onto (radius,
 // height), and runs upwards on the outer side, which orients the normals.
-void add_revolved(Vertices& vertices, const Vec3d& centre, int rings, const glm::vec3& colour,
+void add_revolved(Vertices& vertices, const Vec3d& centre, int rings, Scenery::Material material,
                   const std::function<glm::dvec2(double)>& profile) {
   constexpr int sectors = 40;
   std::vector<Scenery::Vertex> grid;
@@ -32,7 +33,7 @@ void add_revolved(Vertices& vertices, const Vec3d& centre, int rings, const glm:
       const Vec3d out{std::cos(two_pi<double> * sector / sectors), std::sin(two_pi<double> * sector / sectors),
                       0};
       grid.push_back({to_glm(centre + out * point.x + Vec3d{0, 0, point.y}),
-                      to_glm(out * tangent.y - Vec3d{0, 0, tangent.x}), colour});
+                      to_glm(out * tangent.y - Vec3d{0, 0, tangent.x}), static_cast<float>(material)});
     }
   }
   for (int ring = 0; ring < rings; ++ring) {
@@ -44,127 +45,204 @@ void add_revolved(Vertices& vertices, const Vec3d& centre, int rings, const glm:
 }
 
 void add_cylinder(Vertices& vertices, const Vec3d& centre, double radius, double bottom, double top,
-                  const glm::vec3& colour) {
+                  Scenery::Material material) {
   const Vec3d base{centre.x, centre.y, 0};
-  add_revolved(vertices, base, 1, colour, [&](double t) { return glm::dvec2(radius * t, bottom); });
-  add_revolved(vertices, base, 1, colour,
+  add_revolved(vertices, base, 1, material, [&](double t) { return glm::dvec2(radius * t, bottom); });
+  add_revolved(vertices, base, 1, material,
                [&](double t) { return glm::dvec2(radius, std::lerp(bottom, top, t)); });
-  add_revolved(vertices, base, 1, colour, [&](double t) { return glm::dvec2(radius * (1 - t), top); });
+  add_revolved(vertices, base, 1, material, [&](double t) { return glm::dvec2(radius * (1 - t), top); });
 }
 
-Outline edges_of(const Walls<double>& walls) {
-  Outline edges;
-  add_box(edges, cast<float>(walls.low), cast<float>(walls.high));
-  return edges;
+// The points behind a plane.
+struct HalfSpace {
+  Vec3d point;
+  Vec3d normal;
+
+  [[nodiscard]] double distance_to(const Vec3d& to) const { return dot(to - point, normal); }
+};
+
+// The sides, then the bottom and the top.
+std::vector<HalfSpace> half_spaces_of(const Vec3d& low, const Vec3d& high) {
+  return {{low, {-1, 0, 0}}, {high, {1, 0, 0}}, {low, {0, -1, 0}},
+          {high, {0, 1, 0}}, {low, {0, 0, -1}}, {high, {0, 0, 1}}};
 }
 
-// The polygon in which a plane cuts the box.
-void add_plane(Vertices& vertices, const Walls<double>& walls, const Solid<double>& plane) {
-  std::vector<Vec3d> corners;
-  Vec3d sum{0, 0, 0};
-  const Outline edges = edges_of(walls);
-  for (std::size_t k = 0; k < edges.size(); k += 2) {
-    const Vec3d a = cast<double>(edges[k]);
-    const Vec3d b = cast<double>(edges[k + 1]);
-    const double distance_a = gap_to(plane, a).distance;
-    const double distance_b = gap_to(plane, b).distance;
-    if ((distance_a < 0) != (distance_b < 0))
-      sum += corners.emplace_back(a + (b - a) * (distance_a / (distance_a - distance_b)));
+// Sutherland-Hodgman clipping.
+std::vector<Vec3d> clipped(const std::vector<Vec3d>& polygon, const HalfSpace& bound) {
+  std::vector<Vec3d> kept;
+  for (std::size_t k = 0; k < polygon.size(); ++k) {
+    const Vec3d& a = polygon[k];
+    const Vec3d& b = polygon[(k + 1) % polygon.size()];
+    const double to_a = bound.distance_to(a);
+    const double to_b = bound.distance_to(b);
+    if (to_a <= 0) kept.push_back(a);
+    if ((to_a <= 0) != (to_b <= 0)) kept.push_back(a + (b - a) * (to_a / (to_a - to_b)));
   }
-  if (corners.size() < 3) return;
-  const Vec3d centre = sum * (1.0 / static_cast<double>(corners.size()));
-  const Vec3d first = corners.front() - centre;
-  std::ranges::sort(corners, {}, [&](const Vec3d& corner) {
-    return std::atan2(dot(cross(plane.normal, first), corner - centre), dot(first, corner - centre));
-  });
-  for (std::size_t k = 2; k < corners.size(); ++k) {
-    for (const Vec3d& corner : {corners[0], corners[k - 1], corners[k]})
-      vertices.push_back({to_glm(corner), to_glm(plane.normal), plane.normal.z > 0.5 ? sand : stone});
+  return kept;
+}
+
+// One face of the intersection of `bounds`, whose first two points are opposite corners of a box around it.
+void add_face(Vertices& vertices, const std::vector<HalfSpace>& bounds, const HalfSpace& face,
+              Scenery::Material material) {
+  const Vec3d centre = bounds[0].point - face.normal * face.distance_to(bounds[0].point);
+  const Vec3d across = cross(face.normal, std::abs(face.normal.z) < 0.7 ? Vec3d{0, 0, 1} : Vec3d{1, 0, 0}) *
+                       (4 * length(bounds[1].point - bounds[0].point));
+  const Vec3d along = cross(face.normal, across);
+  std::vector<Vec3d> polygon{centre + across, centre + along, centre - across, centre - along};
+  for (const HalfSpace& bound : bounds) {
+    if (&bound != &face) polygon = clipped(polygon, bound);
+  }
+  for (std::size_t k = 2; k < polygon.size(); ++k) {
+    for (const Vec3d& corner : {polygon[0], polygon[k - 1], polygon[k]})
+      vertices.push_back({to_glm(corner), to_glm(face.normal), static_cast<float>(material)});
   }
 }
 
-void add_solid(Vertices& solids, Vertices& glass, const Walls<double>& walls, const Solid<double>& solid) {
+// The part of a box that lies behind all of `cuts`.
+void add_block(Vertices& vertices, const Vec3d& low, const Vec3d& high, Scenery::Material material,
+               std::initializer_list<HalfSpace> cuts = {}) {
+  std::vector<HalfSpace> bounds = half_spaces_of(low, high);
+  bounds.insert(bounds.end(), cuts);
+  for (const HalfSpace& face : bounds) add_face(vertices, bounds, face, material);
+}
+
+// A plate with a rod that reaches back to the wall.
+void add_plate(Vertices& vertices, const Walls<double>& walls, const Solid<double>& plane) {
+  const double side = shortest_side(walls.low, walls.high);
+  const Vec3d back = plane.centre - plane.normal * (0.035 * side);
+  add_block(vertices, walls.low, walls.high, Scenery::Material::paint,
+            {{plane.centre, plane.normal}, {back, plane.normal * -1}});
+  const Vec3d middle = (walls.low + walls.high) * 0.5;
+  const Vec3d half = (walls.high - walls.low) * 0.5;
+  const auto reach = [&](double normal, double whole) { return std::abs(normal) > 0.5 ? whole : 0.04 * side; };
+  const Vec3d rod{reach(plane.normal.x, half.x), reach(plane.normal.y, half.y), reach(plane.normal.z, half.z)};
+  add_block(vertices, middle - rod, middle + rod, Scenery::Material::frame, {{back, plane.normal}});
+}
+
+void add_solid(Vertices& solids, Vertices& glass, const Walls<double>& walls, const Solid<double>& solid,
+               Scenery::Material material) {
   const double bottom = walls.low.z;
   const double top = walls.high.z;
   switch (solid.form) {
     case Form::sphere:
-      add_revolved(solids, solid.centre, 20, stone, [&](double t) {
+      add_revolved(solids, solid.centre, 20, material, [&](double t) {
         return solid.radius * glm::dvec2(std::sin(std::numbers::pi * t), -std::cos(std::numbers::pi * t));
       });
       break;
     case Form::pillar:
-      add_cylinder(solids, solid.centre, solid.radius, bottom, top, stone);
+      add_cylinder(solids, solid.centre, solid.radius, bottom, top, material);
       break;
     case Form::plane:
-      add_plane(solids, walls, solid);
+      is_beach(solid) ? add_block(solids, walls.low, walls.high, material, {{solid.centre, solid.normal}})
+                      : add_plate(solids, walls, solid);
       break;
     case Form::hourglass:
-      add_revolved(glass, solid.centre, 32, frame_colour, [&](double t) {
+      add_revolved(glass, solid.centre, 32, Scenery::Material::none, [&](double t) {
         const double height = std::lerp(bottom, top, t) - solid.centre.z;
         return glm::dvec2(solid.bore(height), height);
       });
-      add_cylinder(solids, solid.centre, solid.radius, bottom - 0.1 * solid.radius, bottom, wood);
-      add_cylinder(solids, solid.centre, solid.radius, top, top + 0.1 * solid.radius, wood);
+      add_cylinder(solids, solid.centre, solid.radius, bottom - 0.1 * solid.radius, bottom, material);
+      add_cylinder(solids, solid.centre, solid.radius, top, top + 0.1 * solid.radius, material);
       break;
   }
 }
 
+// A base, a frame around the sides, and the panes in it. All of it lies outside the box.
+void add_tank(Vertices& solids, Vertices& panes, const Vec3d& low, const Vec3d& high, bool tiled) {
+  const double side = shortest_side(low, high);
+  const double bar = bar_thickness * side;
+  const std::vector<HalfSpace> box = half_spaces_of(low, high);
+  for (std::size_t face = 0; face < 4; ++face) add_face(panes, box, box[face], Scenery::Material::none);
+  const std::vector<HalfSpace> inside = half_spaces_of(low - Vec3d{0, 0, bar}, {high.x, high.y, low.z});
+  add_face(solids, inside, inside.back(), tiled ? Scenery::Material::tiles : Scenery::Material::base);
+
+  const Vec3d rim{2.5 * bar, 2.5 * bar, 0};
+  add_block(solids, low - rim - Vec3d{0, 0, base_thickness * side},
+            Vec3d{high.x, high.y, low.z - 0.3 * bar} + rim, Scenery::Material::base);
+  for (const double x : {low.x - bar, high.x}) {
+    add_block(solids, {x, low.y, high.z - bar}, {x + bar, high.y, high.z}, Scenery::Material::frame);
+    for (const double y : {low.y - bar, high.y})
+      add_block(solids, {x, y, low.z - bar}, {x + bar, y + bar, high.z}, Scenery::Material::frame);
+  }
+  for (const double y : {low.y - bar, high.y})
+    add_block(solids, {low.x, y, high.z - bar}, {high.x, y + bar, high.z}, Scenery::Material::frame);
+}
+
 }  // namespace
 
-glm::mat4 container_to_world(const Container& container, double clock) {
+glm::mat4 container_to_world(const Container& container, double clock, double extra_tilt) {
   const glm::vec3 centre = to_glm((container.low + container.high) * 0.5);
-  const glm::mat4 rotated =
-      glm::rotate(glm::translate(glm::mat4(1), centre), static_cast<float>(container.tilt(clock)), {0, 1, 0});
-  return glm::translate(rotated, -centre);
+  const auto tilt = static_cast<float>(container.tilt(clock) + extra_tilt);
+  return glm::translate(glm::rotate(glm::translate(glm::mat4(1), centre), tilt, {0, 1, 0}), -centre);
 }
 
-double floor_height(const Container& container) {
+glm::mat4 container_to_world(const DisplayedState& displayed) {
+  if (!displayed.scene || !displayed.scene->physics.container) return glm::mat4(1);
+  return container_to_world(*displayed.scene->physics.container, displayed.container_clock,
+                            displayed.container_pose.tilt);
+}
+
+double floor_height(const DisplayedState& displayed) {
+  const Container& container = displayed.scene->physics.container.value();
   const Vec3d half = (container.high - container.low) * 0.5;
-  return container.turn_every > 0 ? container.low.z + half.z - 1.08 * std::hypot(half.x, half.z)
-                                  : container.low.z;
+  const double tilt = displayed.container_pose.tilt;
+  const double base = base_thickness * shortest_side(container.low, container.high);
+  return container.low.z + half.z -
+         (container.turn_every > 0
+              ? 1.08 * std::hypot(half.x, half.z)
+              : (half.z + base) * std::cos(tilt) + (half.x + base) * std::abs(std::sin(tilt)));
 }
 
-void Scenery::build(const Container& container, double clock) {
-  const Walls<double> walls = container.walls<double>(clock);
+Walls<double> displayed_walls(const DisplayedState& displayed) {
+  Walls<double> walls = displayed.scene->physics.container.value().walls<double>(displayed.container_clock);
+  if (displayed.container_pose.ball.radius > 0)
+    walls.solids[walls.solid_count++] = displayed.container_pose.ball;
+  return walls;
+}
+
+Scenery::Material Scenery::material_of(const Solid<double>& solid) {
+  if (solid.form == Form::hourglass) return Material::wood;
+  return is_beach(solid) ? Material::sand : Material::paint;
+}
+
+void Scenery::build(const DisplayedState& displayed) {
+  const Walls<double> walls = displayed_walls(displayed);
   Vertices all;
   const Vec3d centre = (walls.low + walls.high) * 0.5;
   const double half_width = 1.3 * length(walls.high - walls.low);
   for (const int corner : {0, 1, 3, 0, 3, 2}) {
     all.push_back(
         {{centre.x + (corner % 2 == 0 ? -half_width : half_width),
-          centre.y + (corner < 2 ? -half_width : half_width), floor_height(container) - 1e-4 * half_width},
-         up,
-         frame_colour});
+          centre.y + (corner < 2 ? -half_width : half_width), floor_height(displayed) - 1e-4 * half_width},
+         {0, 0, 1},
+         0});
   }
   part_offsets_[1] = static_cast<GLint>(all.size());
   Vertices glass;
-  for (int k = 0; k < walls.solid_count; ++k) add_solid(all, glass, walls, walls.solids[k]);
+  Vertices panes;
+  const auto own_solids = std::ssize(displayed.scene->physics.container->solids);
+  for (int k = 0; k < walls.solid_count; ++k)
+    add_solid(all, glass, walls, walls.solids[k],
+              k < own_solids ? material_of(walls.solids[k]) : Material::ball);
+  if (glass.empty())
+    add_tank(all, panes, walls.low, walls.high, displayed.scene->view.look.material == motes::Material::water);
   part_offsets_[2] = static_cast<GLint>(all.size());
-  if (glass.empty()) {
-    for (const Vec3<float>& point : edges_of(walls))
-      all.push_back({{point.x, point.y, point.z}, up, frame_colour});
-  }
-  part_offsets_[3] = static_cast<GLint>(all.size());
   all.insert(all.end(), glass.begin(), glass.end());
+  part_offsets_[3] = static_cast<GLint>(all.size());
+  all.insert(all.end(), panes.begin(), panes.end());
   part_offsets_[4] = static_cast<GLint>(all.size());
 
   glBindVertexArray(vertex_array_.name());
   glBindBuffer(GL_ARRAY_BUFFER, vertices_.name());
   glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(all.size() * sizeof(Vertex)), all.data(),
                GL_STREAM_DRAW);
-  for (GLuint attribute = 0; attribute < 3; ++attribute) {
-    glEnableVertexAttribArray(attribute);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer
-    const void* const offset = reinterpret_cast<void*>(attribute * sizeof(glm::vec3));
-    glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(Vertex), offset);
-  }
+  gl::set_float_attributes({3, 3, 1});
 }
 
 void Scenery::draw(Part part) const {
   const auto index = static_cast<std::size_t>(part);
   glBindVertexArray(vertex_array_.name());
-  glDrawArrays(part == Part::edges ? GL_LINES : GL_TRIANGLES, part_offsets_.at(index),
-               part_offsets_.at(index + 1) - part_offsets_.at(index));
+  glDrawArrays(GL_TRIANGLES, part_offsets_.at(index), part_offsets_.at(index + 1) - part_offsets_.at(index));
 }
 
 }  // namespace motes

@@ -4,28 +4,42 @@
 #include <vector>
 
 #include "render/program.hpp"
-#include "sim/core/scene.hpp"
+#include "render/vertex_buffers.hpp"
 
 namespace motes {
 
-// The transform from the container's frame to world space.
-glm::mat4 container_to_world(const Container& container, double clock);
+// The transform from the container's frame to world space; the identity if the scene has no container.
+glm::mat4 container_to_world(const DisplayedState& displayed);
+glm::mat4 container_to_world(const Container& container, double clock, double extra_tilt = 0);
 
-// Leaves room for the container to rotate.
-double floor_height(const Container& container);
+// The floor stays below the container, however that is turned.
+double floor_height(const DisplayedState& displayed);
 
-// The floor, the container and its solids, as triangles and lines.
+// The scene's walls and solids as they are displayed, with the user's ball.
+Walls<double> displayed_walls(const DisplayedState& displayed);
+
+// A plane that faces upwards is drawn as a bank of sand, and any other as a plate.
+inline bool is_beach(const Solid<double>& solid) {
+  return solid.form == Form::plane && solid.normal.z > 0.5;
+}
+
+// The floor, the container and its solids, as triangles.
 class Scenery {
  public:
-  enum class Part : std::uint8_t { floor, solids, edges, glass };
+  enum class Part : std::uint8_t { floor, solids, glass, panes };
+
+  // shaders/materials.glsl has the same list.
+  enum class Material : std::uint8_t { none, frame, paint, sand, wood, ball, tiles, base };
 
   struct Vertex {
     glm::vec3 position;
     glm::vec3 normal;
-    glm::vec3 colour;
+    float material;
   };
 
-  void build(const Container& container, double clock);
+  static Material material_of(const Solid<double>& solid);
+
+  void build(const DisplayedState& displayed);
 
   // Draws into the current target with the bound program.
   void draw(Part part) const;

@@ -16,6 +16,7 @@ struct DisplayedState {
   std::int64_t count = 0;
   double time = 0;
   double container_clock = 0;
+  ContainerPose container_pose = {};
   double radius = 0;  // of the largest particle, if they have a size
   Colouring colouring = Colouring::scene;
   std::uint64_t serial = 0;  // changes with the contents
@@ -45,13 +46,9 @@ class VertexBuffers {
 
   void show(const StepContext& step) {
     const State& state = step.state;
-    displayed_ = {step.config.scene,
-                  state.count,
-                  state.time,
-                  state.container_clock,
-                  step.config.resolution().radius,
-                  step.colouring,
-                  displayed_.serial + 1};
+    displayed_ = {step.config.scene,     state.count,          state.time,
+                  state.container_clock, state.container_pose, step.config.resolution().radius,
+                  step.colouring,        displayed_.serial + 1};
   }
   [[nodiscard]] const DisplayedState& displayed() const { return displayed_; }
   [[nodiscard]] std::int64_t capacity() const {

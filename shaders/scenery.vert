@@ -2,17 +2,24 @@
 
 layout(location = 0) in vec3 vertex;
 layout(location = 1) in vec3 vertex_normal;
-layout(location = 2) in vec3 vertex_colour;
+layout(location = 2) in float vertex_material;
 
 #include "lighting.glsl"
+#include "materials.glsl"
 
 out vec3 position;
 out vec3 normal;
+out vec3 local_position;  // in the container's frame
+out vec3 local_normal;
+flat out int material;
 flat out vec3 albedo;
 
 void main() {
+  local_position = vertex;
+  local_normal = vertex_normal;
   position = (container_transform * vec4(vertex, 1.0)).xyz;
   normal = mat3(container_transform) * vertex_normal;
-  albedo = vertex_colour;
+  material = int(vertex_material);
+  albedo = albedo_of(material);
   gl_Position = view_projection * vec4(position, 1.0);
 }

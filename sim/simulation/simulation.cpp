@@ -93,6 +93,7 @@ void Simulation::reset() {
   state_.count = 0;
   state_.time = 0;
   state_.container_clock = 0;
+  state_.container_pose = {};
 }
 
 void Simulation::move_to(const ExecutionConfig& execution) {

@@ -101,7 +101,8 @@ class Simulation {
             timeline,
             control_,
             gpu_ ? &*gpu_ : nullptr,
-            supported_colouring(user_input_.colouring, config_)};
+            supported_colouring(user_input_.colouring, config_),
+            user_input_.container};
   }
   bool advance(const SimulationConfig& config, VertexSink* sink);
   void move_to(const ExecutionConfig& execution);

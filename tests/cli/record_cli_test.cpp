@@ -133,9 +133,12 @@ TEST_F(Videos, EachEffectHasItsOwnTiming) {
   for (const char* name : {"colour,", "particles,", "trails,", "glow,", "tone map,", "cells,"})
     EXPECT_TRUE(contains(stars, name));
   const std::string water = tasks({"--scene", "dam-break"});
-  for (const char* name : {"scenery,", "shadows,", "occlusion,", "water surface,", "anti-aliasing,"})
+  for (const char* name : {"scenery,", "caustics,", "water surface,", "anti-aliasing,", "spray,"})
     EXPECT_TRUE(contains(water, name));
-  EXPECT_FALSE(contains(tasks({"--scene", "dam-break", "--show", "particles"}), "water surface"));
+  const std::string spheres = tasks({"--scene", "dam-break", "--show", "particles"});
+  for (const char* name : {"scenery,", "shadows,", "occlusion,", "anti-aliasing,"})
+    EXPECT_TRUE(contains(spheres, name));
+  EXPECT_FALSE(contains(spheres, "water surface"));
 }
 
 }  // namespace

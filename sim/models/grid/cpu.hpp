@@ -44,7 +44,7 @@ class CpuStepper final : public StepperBase<Physics, T> {
                              grid::integrate(params, from.template at<ScalarLanes<T>>(i), ids[i],
                                              acceleration.get(i), particles, i, vertex);
                            });
-    this->advance_clock(context);
+    this->advance_container(context);
   }
 
   void pack(const StepContext& context, VertexRanges ranges) override {

@@ -37,7 +37,7 @@ class GpuStepper final : public StepperBase<Physics, T> {
     cuda::launch_over(context, integrate_task(context.config, ranges.front().vertices != nullptr), ranges,
                       integrate_kernel<T>, this->params_for(context), neighbourhood(),
                       context.state.particles<T>(), tally_.on_host());
-    this->advance_clock(context);
+    this->advance_container(context);
   }
 
   void pack(const StepContext& context, VertexRanges ranges) override {

@@ -46,9 +46,11 @@ MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particle<T>& pa
   if (params.radius > 0)
     return make_vertex(particle.position,
                        pack_colour(lesser(particle.radius * reciprocal(params.radius), T(1)), shade));
-  // Water with few neighbours is drawn as spray: smaller, and in the palette's last colour.
-  const T spray = lesser(positive_part(T(-0.5) - T(2.4) * particle.pressure), T(1));
-  return make_vertex(particle.position, pack_colour(1 - T(0.55) * spray, greater(T(0.8) * shade, spray)));
+  // Clear water takes the first half of the palette, and foam reaches its end. Spray is smaller.
+  const unsigned foam = params.foam.of(id);
+  const T white = T(foam & Foam<T>::full) * T(1.0 / Foam<T>::full);
+  return make_vertex(particle.position, pack_colour((foam & Foam<T>::spray_bit) != 0 ? T(0.45) : T(1),
+                                                    T(0.5) * (white > 0 ? 1 + white : shade)));
 }
 
 template <class T>
@@ -93,6 +95,8 @@ MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint
 
   particles.set(i, {particle.position, particle.velocity, particle.radius});
   particles.id[i] = id;
+  if (params.foam.levels != nullptr && (params.foam.fade > 0 || vertex != nullptr))
+    params.foam.update(id, -particle.pressure, speed_squared);
   if (vertex != nullptr) *vertex = vertex_of(params, particle, id);
 }
 

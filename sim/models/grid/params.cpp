@@ -15,29 +15,57 @@ Task task_of(const char* name, const SimulationConfig& config, const Work& per_p
   return {Stage::kernel, name, per_particle * static_cast<double>(config.count)};
 }
 
+template <class T>
+Walls<T> walls_with_ball(const StepContext& context) {
+  Walls<T> walls = context.config.scene->physics.container.value().walls<T>(context.state.container_clock,
+                                                                            context.config.parameters["pace"]);
+  if (const Solid<double>& ball = context.state.container_pose.ball; ball.radius > 0) {
+    walls.solids[walls.solid_count++] = {
+        .centre = cast<T>(ball.centre), .radius = T(ball.radius), .velocity = cast<T>(ball.velocity)};
+  }
+  return walls;
+}
+
+template <class T>
+Foam<T> foam_for(const StepContext& context, double step, std::uint8_t* levels) {
+  if (levels == nullptr) return {};
+  const Container& container = context.config.scene->physics.container.value();
+  const double speed = falling_speed(context.config);
+  const double lifetime = 4 * (container.fill_high.z - container.low.z) / speed;
+  const double frame = context.config.parameters["dt"];
+  const double middle = context.state.time + step / 2;
+  // The levels that have faded since time 0 are counted, so that a fraction of a level per frame adds up.
+  const auto faded_by = [&](double time) {
+    return std::floor(std::floor(time / frame) * frame / lifetime * Foam<T>::full);
+  };
+  const double fade = std::min<double>(faded_by(middle + step) - faded_by(middle), Foam<T>::full);
+  return {levels, static_cast<unsigned>(fade), T(4 / (speed * speed))};
+}
+
 }  // namespace
 
 template <class T>
-Params<T> make_params(const StepContext& context, const Scales& scales) {
+Params<T> make_params(const StepContext& context, const Scales& scales, std::uint8_t* foam_levels) {
   const SimulationConfig& config = context.config;
   const Scene& scene = *config.scene;
   const Container& container = scene.physics.container.value();
-  const double clock = context.state.container_clock;
-  const double tilt = container.tilt(clock);
+  const double tilt = container.tilt(context.state.container_clock) + context.state.container_pose.tilt;
+  const double step = config.parameters["dt"] / resolve(config, scales).sub_steps;
   return {.cells = make_cells<T>(container.low, container.high, scales.reach, scales.slices, config.count),
-          .walls = container.walls<T>(clock, config.parameters["pace"]),
+          .walls = walls_with_ball<T>(context),
           .gravity = cast<T>(Vec3d{std::sin(tilt), 0, -std::cos(tilt)} * config.parameters["gravity"]),
-          .dt = T(config.parameters["dt"] / resolve(config, scales).sub_steps),
+          .dt = T(step),
           .spacing = T(scales.spacing),
           .speed_limit = T(scales.speed_limit),
           .colouring = scene.view.look.colouring,
           .typical = T(scene.view.look.typical),
           .radius = T(config.model().columns.size == Columns::Size::radius ? scales.spacing / 2 : 0),
-          .count = config.count};
+          .count = config.count,
+          .foam = foam_for<T>(context, step, foam_levels)};
 }
 
-template Params<float> make_params(const StepContext&, const Scales&);
-template Params<double> make_params(const StepContext&, const Scales&);
+template Params<float> make_params(const StepContext&, const Scales&, std::uint8_t*);
+template Params<double> make_params(const StepContext&, const Scales&, std::uint8_t*);
 
 double falling_speed(const SimulationConfig& config) {
   const Container& container = config.scene->physics.container.value();

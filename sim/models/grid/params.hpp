@@ -2,6 +2,7 @@
 
 #include "sim/core/model.hpp"
 #include "sim/models/grid/cells.hpp"
+#include "sim/models/grid/foam.hpp"
 
 // What the short-range models in a container share: everything except the pair and wall forces.
 namespace motes::grid {
@@ -49,6 +50,7 @@ struct Params {
   T typical;
   T radius;  // the radius that is drawn at full size; 0 if particles have no individual radius
   std::int64_t count;
+  Foam<T> foam;
 };
 
 // The length, time and speed scales that a model derives from the count and its parameters.
@@ -61,7 +63,7 @@ struct Scales {
 };
 
 template <class T>
-Params<T> make_params(const StepContext& context, const Scales& scales);
+Params<T> make_params(const StepContext& context, const Scales& scales, std::uint8_t* foam_levels = nullptr);
 
 // The speed scale sqrt(g H). H is the height of the top of the fill, and g is the larger of the scene's gravity
 // and the current one.

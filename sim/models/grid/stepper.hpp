@@ -3,6 +3,7 @@
 #include "sim/core/vectors.hpp"
 #include "sim/models/grid/fill.hpp"
 #include "sim/models/grid/law.hpp"
+#include "sim/models/grid/pose.hpp"
 
 namespace motes::grid {
 
@@ -22,7 +23,8 @@ class StepperBase : public Stepper {
     const MemorySpace space = context.state.space();
     ids_.fit(space, bytes_of<std::uint32_t>(1));
     accelerations_.fit(space, bytes_of<T>(3));
-    fit_densities(context);
+    fit_bytes(densities_, context);
+    if (context.config.model().columns.size == Columns::Size::mass) fit_bytes(foam_, context);
     const Scales scales = Physics::scales(context.config);
     allocate(context, make_params<T>(context, scales).cells);
     scales_ = scales;
@@ -46,25 +48,32 @@ class StepperBase : public Stepper {
   }
 
   [[nodiscard]] std::size_t scratch_bytes() const override {
-    return ids_.bytes() + accelerations_.bytes() + densities_.bytes();
+    return ids_.bytes() + accelerations_.bytes() + densities_.bytes() + foam_.bytes();
   }
 
  protected:
   virtual void allocate(const StepContext& context, const Cells<T>& cells) = 0;
 
   [[nodiscard]] Params<T> params_for(const StepContext& context) const {
-    return make_params<T>(context, scales_ ? *scales_ : Physics::scales(context.config));
+    // Until `prime`, the foam may be that of an earlier run.
+    const bool has_foam = scales_ || (context.state.time > 0 && foam_.space() == context.state.space() &&
+                                      foam_.bytes() >= static_cast<std::size_t>(context.state.count));
+    return make_params<T>(context, scales_ ? *scales_ : Physics::scales(context.config),
+                          has_foam && foam_.bytes() > 0 ? foam_.data<std::uint8_t>() : nullptr);
   }
 
   // The densities are those of the last step, in the state's order. Before the first step they are zero.
   [[nodiscard]] Shades shades(const StepContext& context) {
-    fit_densities(context);
+    fit_bytes(densities_, context);
     return {context.state.particles<T>().id, densities(), context.state.count};
   }
   [[nodiscard]] std::uint8_t* densities() const { return densities_.data<std::uint8_t>(); }
 
-  static void advance_clock(const StepContext& context) {
-    context.state.container_clock += context.config.parameters["pace"] * context.config.step_length();
+  static void advance_container(const StepContext& context) {
+    State& state = context.state;
+    state.container_clock += context.config.parameters["pace"] * context.config.step_length();
+    state.container_pose =
+        next_pose(state.container_pose, context.container_input, context.config, state.container_clock);
   }
 
   template <class Element>
@@ -76,11 +85,12 @@ class StepperBase : public Stepper {
   [[nodiscard]] Vec3Array<T> acceleration() const { return vectors_in<T>(accelerations_, stride_); }
 
  private:
-  void fit_densities(const StepContext& context) {
+  // One byte per particle, zeroed if it is new or the scene is at its start.
+  static void fit_bytes(Buffer& buffer, const StepContext& context) {
     const auto count = static_cast<std::size_t>(context.state.count);
-    if (!densities_.fit(context.state.space(), count) && context.state.time > 0) return;
+    if (!buffer.fit(context.state.space(), count) && context.state.time > 0) return;
     const std::vector<std::uint8_t> zeros(count);
-    copy_bytes(densities_.data(), densities_.space(), zeros.data(), MemorySpace::pageable, count);
+    copy_bytes(buffer.data(), buffer.space(), zeros.data(), MemorySpace::pageable, count);
   }
 
   std::optional<Scales> scales_;
@@ -88,6 +98,7 @@ class StepperBase : public Stepper {
   Buffer ids_;
   Buffer accelerations_;
   Buffer densities_;
+  Buffer foam_;
 };
 
 }  // namespace motes::grid

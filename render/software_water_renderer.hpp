@@ -1,0 +1,42 @@
+#pragma once
+
+#include "render/lines.hpp"
+#include "render/scenery.hpp"
+#include "render/timer.hpp"
+#include "render/water_light.hpp"
+#include "render/water_mesh.hpp"
+
+namespace motes {
+
+// Draws water in its tank under software OpenGL, where a ray march per pixel would be too slow. The surface is
+// a mesh that is built on the CPU, and each pixel follows one refracted ray.
+class SoftwareWaterRenderer {
+ public:
+  explicit SoftwareWaterRenderer(gl::Timer& timer) : timer_(&timer) {}
+
+  // Returns the image.
+  const gl::Target& draw(const ContainerView& view, const Lines& cells);
+
+ private:
+  void build_mesh(const ContainerView& view);
+  void draw_mesh(const ContainerView& view) const;
+  void draw_translucent(const ContainerView& view) const;
+
+  gl::Timer* timer_;
+  Scenery scenery_;
+  WaterGrid grid_;
+  WaterMesh mesh_;
+  WaterLight light_{false, 20'000};
+  gl::Program studio_{"studio.vert", "vertex_colour.frag"};
+  gl::Program solids_{"scenery.vert", "tank_solids.frag"};
+  gl::Program water_{"water_mesh.vert", "water_mesh.frag"};
+  gl::Program panes_{"panes.vert", "vertex_colour.frag"};
+  gl::Program glass_{"scenery.vert", "glass.frag"};
+  gl::Program spray_{"spray.vert", "spray.frag"};
+  gl::Object<gl::Kind::buffer> vertices_, indices_;
+  gl::Object<gl::Kind::vertex_array> mesh_array_, empty_array_;
+  gl::Target depths_{{1, 1}, GL_R32F};  // of the water, seen from above
+  gl::Target image_{{1, 1}, GL_RGBA8, gl::Target::Depth::attached};
+};
+
+}  // namespace motes

@@ -1,0 +1,82 @@
+// The geometry of a tank of water and its solids, in the container's frame.
+
+#include "lighting.glsl"
+#include "materials.glsl"
+
+uniform float width;  // the box's shortest side
+uniform vec3 local_eye;
+uniform vec3 local_sun;
+uniform bool has_panes;
+uniform int solid_count;
+uniform vec4 solid_centres[5];  // w: the radius
+uniform vec4 solid_normals[5];  // w: the neck
+uniform vec4 solid_kinds[5];  // x: the Form; y: the material
+
+const float sphere_form = 0.0;
+const float pillar_form = 1.0;
+const float plane_form = 2.0;
+const float far_away = 1e20;
+
+// From 0 to 1 across the box.
+vec3 in_box(vec3 position) {
+  return (position - box[0]) / (box[1] - box[0]);
+}
+
+// As gap_to in sim/core/container.hpp, but only roughly for an hourglass.
+float distance_to_solid(int k, vec3 position) {
+  vec3 away = position - solid_centres[k].xyz;
+  float size = solid_centres[k].w;
+  if (solid_kinds[k].x == sphere_form) return length(away) - size;
+  if (solid_kinds[k].x == pillar_form) return length(away.xy) - size;
+  if (solid_kinds[k].x == plane_form) return dot(away, solid_normals[k].xyz);
+  return mix(solid_normals[k].w, size, away.z * away.z / (away.z * away.z + 0.5 * size * size)) - length(away.xy);
+}
+
+struct Hit {
+  float distance;
+  vec3 normal;  // against the ray
+  int material;
+};
+
+// The distances at which a ray enters (near) and leaves (far) the slab between the box's faces, for each axis.
+void cross_slabs(vec3 origin, vec3 direction, out vec3 near, out vec3 far) {
+  vec3 rate = 1.0 / (direction + 1e-12);
+  vec3 a = (box[0] - origin) * rate;
+  vec3 b = (box[1] - origin) * rate;
+  near = min(a, b);
+  far = max(a, b);
+}
+
+// Where a ray from inside leaves the box. Only its floor has a material.
+Hit leave_box(vec3 origin, vec3 direction) {
+  vec3 near, far;
+  cross_slabs(origin, direction, near, far);
+  float distance = min(far.x, min(far.y, far.z));
+  vec3 normal = -sign(direction) * (far.z == distance ? vec3(0, 0, 1) : far.y == distance ? vec3(0, 1, 0) : vec3(1, 0, 0));
+  return Hit(max(distance, 0.0), normal, normal.z > 0.0 ? tiles : no_material);
+}
+
+// The first solid or face of the box that a ray from inside meets.
+Hit trace_tank(vec3 origin, vec3 direction) {
+  Hit hit = leave_box(origin, direction);
+  for (int k = 0; k < solid_count; ++k) {
+    vec3 away = origin - solid_centres[k].xyz;
+    float distance = far_away;
+    vec3 normal = solid_normals[k].xyz;
+    if (solid_kinds[k].x == plane_form) {
+      float rate = dot(direction, normal);
+      if (rate < 0.0) distance = -dot(away, normal) / rate;
+    } else if (solid_kinds[k].x < plane_form) {
+      vec3 axes = vec3(1.0, 1.0, 1.0 - solid_kinds[k].x);
+      vec3 heading = direction * axes;
+      away *= axes;
+      float a = dot(heading, heading);
+      float b = dot(away, heading);
+      float discriminant = b * b - a * (dot(away, away) - solid_centres[k].w * solid_centres[k].w);
+      if (discriminant > 0.0 && b < 0.0) distance = (-b - sqrt(discriminant)) / a;
+      normal = (away + heading * distance) / solid_centres[k].w;
+    }
+    if (distance < hit.distance) hit = Hit(max(distance, 0.0), normal, int(solid_kinds[k].y));
+  }
+  return hit;
+}

@@ -1,0 +1,76 @@
+// The tank from above. xy: the slope of the ripples; z: the sunlight on the bottom; w: the depth of the water.
+
+#include "tank.glsl"
+
+uniform sampler2D depths;
+uniform float seconds;
+
+float depth_at(vec2 point) {
+  return textureLod(depths, in_box(vec3(point, 0.0)).xy, 0.0).r;
+}
+
+// A sum of small travelling waves: its slope, and its second derivatives xx, yy and xy.
+void ripples(vec2 point, out vec2 slope, out vec3 curvature) {
+  slope = vec2(0.0);
+  curvature = vec3(0.0);
+  point /= width;
+  point += 0.05 * sin(5.0 * point.yx + 0.4 * seconds);
+  vec2 heading = vec2(0.96, 0.28);
+  float wavenumber = 19.0;
+  for (int k = 0; k < 9; ++k) {
+    float phase = wavenumber * dot(heading, point) - 0.7 * sqrt(wavenumber) * seconds + 1.7 * float(k * k);
+    float steepness = 0.36 / wavenumber;
+    slope += steepness * cos(phase) * heading;
+    curvature -= steepness * wavenumber / width * sin(phase) * heading.xyx * heading.xyy;
+    heading = mat2(-0.737, 0.676, -0.676, -0.737) * heading;
+    wavenumber *= 1.13;
+  }
+}
+
+// The second derivatives xx, yy and xy of the depth, which over a flat bottom are those of the surface.
+vec3 curvature_at(vec2 point) {
+  vec2 h = max((box[1].xy - box[0].xy) / vec2(textureSize(depths, 0)), 0.03 * width);
+  vec2 x = vec2(h.x, 0.0);
+  vec2 y = vec2(0.0, h.y);
+  float twice = 2.0 * depth_at(point);
+  return vec3(depth_at(point + x) + depth_at(point - x) - twice, depth_at(point + y) + depth_at(point - y) - twice,
+              0.25 * (depth_at(point + h) + depth_at(point - h) - depth_at(point + x - y) - depth_at(point - x + y))) /
+         (h.xyx * h.xyy);
+}
+
+// The surface is a lens, and the light is in inverse proportion to the area onto which it spreads.
+float caustic(vec3 curvature, float depth) {
+  vec3 spread = vec3(1.0, 1.0, 0.0) + curvature * min(depth, 0.4 * width);
+  float area = spread.x * spread.y - spread.z * spread.z;
+  return inversesqrt(0.09 + area * area * (area < 0.0 ? 2.0 : 0.91));
+}
+
+// The sunlight that the solids let through, with a penumbra, and darker at their feet.
+float unshadowed(vec3 point) {
+  float light = 1.0;
+  for (int k = 0; k < solid_count; ++k) {
+    if (solid_kinds[k].x > plane_form || solid_kinds[k].y == float(sand)) continue;
+    vec3 away = solid_centres[k].xyz - point;
+    float to_top = (box[1].z - point.z) / max(local_sun.z, 0.1);
+    float nearest = solid_kinds[k].x == sphere_form   ? dot(away, local_sun)
+                    : solid_kinds[k].x == pillar_form ? dot(away.xy, local_sun.xy) / dot(local_sun.xy, local_sun.xy)
+                                                      : 0.5 * to_top;
+    nearest = clamp(nearest, 0.0, to_top);
+    float penumbra = 0.01 * width + 0.08 * nearest;
+    light *= smoothstep(-penumbra, penumbra, distance_to_solid(k, point + nearest * local_sun));
+    light *= smoothstep(-0.1, 0.1, distance_to_solid(k, point) / width);
+  }
+  return light;
+}
+
+vec4 shade(ivec2 pixel, vec2 uv) {
+  vec3 bottom = vec3(mix(box[0].xy, box[1].xy, uv), box[0].z);
+  for (int k = 0; k < solid_count; ++k) {
+    if (solid_kinds[k].y == float(sand)) bottom.z -= min(distance_to_solid(k, bottom), 0.0) / solid_normals[k].z;
+  }
+  float depth = depth_at(bottom.xy);
+  vec2 slope;
+  vec3 curvature;
+  ripples(bottom.xy, slope, curvature);
+  return vec4(slope, caustic(1.6 * curvature + 0.2 * curvature_at(bottom.xy), depth) * unshadowed(bottom), depth);
+}

@@ -1,0 +1,201 @@
+// Follows the ray of one pixel through the tank's glass and the water, which refracts, reflects, absorbs and scatters it.
+// The solids that the eye sees directly come from a G-buffer. Alpha is the depth of the first surface, in extents.
+
+#include "tank_shading.glsl"
+#include "water_volume.glsl"
+
+uniform sampler2D g_buffer;
+uniform sampler2D g_buffer_depth;
+
+const int max_bounces = 5;
+
+struct Path {
+  vec3 origin;
+  vec3 direction;
+  bool in_water;
+  vec3 light;  // gathered so far
+  vec3 throughput;
+};
+
+float voxel_size() {
+  return dot((box[1] - box[0]) / grids[0].xyz, vec3(1.0 / 3.0));
+}
+
+vec3 fine_at(vec3 position) {
+  return sample_atlas(fine_volume, grids[0], in_box(position));
+}
+
+// The distance to the water's surface, or `limit`. `bubbles` is the integral of the foam on the way. The coarse level
+// tells where the surface is too far away to be stepped over.
+float march(Path path, float limit, out float bubbles) {
+  bubbles = 0.0;
+  float voxel = voxel_size();
+  float from = 0.0;
+  float to = min(0.5 * voxel, limit);
+  for (int k = 0; k < 1000; ++k) {
+    vec3 position = path.origin + to * path.direction;
+    vec3 water = sample_atlas(coarse_volume, grids[2], in_box(position));
+    bool is_clear = path.in_water ? density_of(water) > 0.85 : water.x < 0.008;
+    if (!is_clear || (path.in_water && water.y > 0.004)) water = fine_at(position);
+    if (!is_clear && (density_of(water) > surface_density) != path.in_water) break;
+    bubbles += foam_of(water) * (to - from);
+    if (to == limit) return limit;
+    from = to;
+    to = min(to + (is_clear ? 3.0 : 0.9) * voxel, limit);
+  }
+  for (int k = 0; k < 5; ++k) {
+    float middle = 0.5 * (from + to);
+    if ((density_of(fine_at(path.origin + middle * path.direction)) > surface_density) == path.in_water) {
+      from = middle;
+    } else {
+      to = middle;
+    }
+  }
+  return 0.5 * (from + to);
+}
+
+// Out of the water. The smooth level hides single particles, and the fine one shapes sheets and drops.
+vec3 water_normal(vec3 position) {
+  vec3 place = in_box(position);
+  vec3 downhill = vec3(0.0, 0.0, 1e-6);
+  for (int k = 0; k < 6; ++k) {
+    vec3 offset = vec3(equal(ivec3(k / 2), ivec3(0, 1, 2))) * (k % 2 == 0 ? 1.0 : -1.0);
+    downhill -= offset * (density_of(sample_atlas(smooth_volume, grids[1], place + offset / grids[1].xyz)) +
+                          0.25 * density_of(sample_atlas(fine_volume, grids[0], place + offset / grids[0].xyz)));
+  }
+  return rippled(normalize(downhill * grids[0].xyz / (box[1] - box[0])), position);
+}
+
+void mix_in(inout Path path, vec3 colour, vec3 opacity) {
+  path.light += path.throughput * opacity * colour;
+  path.throughput *= 1.0 - opacity;
+}
+
+vec3 surroundings(vec3 origin, vec3 direction) {
+  float upwards = (mat3(container_transform) * direction).z;
+  return upwards > 0.0 ? sky(direction) : studio(origin, direction);
+}
+
+// A pane reflects the studio from both its faces, and is slightly green.
+void pass_glass(inout Path path, vec3 normal) {
+  if (!has_panes || normal.z != 0.0) return;
+  vec3 place = (path.origin - box[0]) / width;
+  float sheen = 0.5 + 0.5 * sin(1.3 * (place.x + place.y) - 1.6 * place.z);
+  vec3 mirrored = vec3(0.1, 0.14, 0.16) * (0.6 + 1.6 * in_box(path.origin).z * sheen * sheen) +
+                  surroundings(path.origin, reflect(path.direction, normal));
+  mix_in(path, mirrored, vec3(fresnel(abs(dot(path.direction, normal)), 0.06)));
+  path.throughput *= vec3(0.95, 0.99, 0.98);
+}
+
+// `normal` is against the ray. Returns false for total internal reflection.
+bool refract_path(inout Path path, vec3 normal) {
+  vec3 refracted = refract(path.direction, normal, path.in_water ? water_index : 1.0 / water_index);
+  bool passes = refracted != vec3(0.0);
+  path.direction = passes ? refracted : reflect(path.direction, normal);
+  path.in_water = path.in_water != passes;
+  return passes;
+}
+
+// The reflected ray sees the solids and the surroundings, and the path goes on with the refracted one.
+void meet_surface(inout Path path, float pixel) {
+  vec3 outwards = water_normal(path.origin);
+  mix_in(path, foam_colour(outwards), vec3(0.95 * foam_cover(foam_of(fine_at(path.origin)), path.origin)));
+  vec3 normal = path.in_water ? -outwards : outwards;
+  // The smoothed normal may face away from a grazing ray.
+  normal = normalize(normal - path.direction * max(dot(normal, path.direction) + 0.08, 0.0));
+  if (!path.in_water) {
+    vec3 mirrored = reflect(path.direction, normal);
+    Hit hit = trace_tank(path.origin, mirrored);
+    vec3 colour = hit.material == no_material || hit.material == tiles
+                      ? sky(vec3(mirrored.xy, abs(mirrored.z)))
+                      : shade_solid(hit.material, path.origin + hit.distance * mirrored, hit.normal, pixel, 0.0);
+    mix_in(path, colour, vec3(fresnel(-dot(path.direction, normal), 0.025)));
+  }
+  refract_path(path, normal);
+  path.origin += 0.2 * voxel_size() * (path.in_water ? -outwards : outwards);
+}
+
+void pass_water(inout Path path, float distance, float bubbles) {
+  mix_in(path, mix(palette[2], palette[3], 0.6), vec3(1.0 - exp(-5.0 * bubbles / width)));
+  mix_in(path, deep_colour(), 1.0 - exp(-absorption * distance));
+}
+
+// Seen through the glass, the meniscus is a thin bright line.
+void enter_box(inout Path path, vec3 normal, float pixel) {
+  pass_glass(path, normal);
+  float excess = density_of(fine_at(path.origin)) - surface_density;
+  if (has_panes) {
+    float from_line = abs(excess) * 2.4 * voxel_size() / (pixel + 0.003 * width);
+    mix_in(path, palette[2] * 0.5 + 0.45, vec3(0.7 * max(1.0 - from_line, 0.0)) * smoothstep(0.5, 0.9, fine_at(path.origin).z));
+  }
+  if (excess > 0.0) refract_path(path, normal);
+}
+
+// Follows the path inside the box. Returns true if it has met no water, before `first` or the end of the box. Otherwise
+// the path is complete, and `first` is the distance to the water.
+bool trace_water(inout Path path, inout float first, float pixel) {
+  bool is_direct = !path.in_water;
+  if (path.in_water) first = 0.0;
+  for (int bounce = 0; bounce < max_bounces && path.throughput.b + path.throughput.r > 0.02; ++bounce) {
+    Hit hit = is_direct ? leave_box(path.origin, path.direction) : trace_tank(path.origin, path.direction);
+    float limit = is_direct ? min(hit.distance, first) : hit.distance;
+    float bubbles;
+    float distance = march(path, limit, bubbles);
+    if (is_direct && distance == limit) return true;
+    if (is_direct) first = distance;
+    is_direct = false;
+    if (path.in_water) pass_water(path, distance, bubbles);
+    path.origin += distance * path.direction;
+    if (distance < limit) {
+      meet_surface(path, pixel);
+    } else if (hit.material != no_material) {
+      mix_in(path, shade_solid(hit.material, path.origin, hit.normal, pixel, float(path.in_water)), vec3(1.0));
+    } else if (!path.in_water || refract_path(path, hit.normal)) {
+      mix_in(path, surroundings(path.origin, path.direction), vec3(1.0));
+    }
+  }
+  mix_in(path, 2.0 * deep_colour() + 0.1, vec3(1.0));
+  return false;
+}
+
+vec4 shade(ivec2 pixel, vec2 uv) {
+  vec3 ray = ray_through(uv) * mat3(container_transform);
+  float per_depth = length(ray);
+  vec3 direction = ray / per_depth;
+  vec4 solid = texelFetch(g_buffer, pixel, 0) * 255.0;
+  int material = int(solid.a + 0.5);
+  float first = material == no_material ? 1e4 * extent : per_depth * from_depth_buffer(texelFetch(g_buffer_depth, pixel, 0).r);
+  Path path = Path(local_eye, direction, false, vec3(0.0), vec3(1.0));
+
+  vec3 near, far;
+  cross_slabs(local_eye, direction, near, far);
+  float entry = max(max(near.x, near.y), max(near.z, 0.0));
+  float exit = min(far.x, min(far.y, far.z));
+  bool is_direct = true;
+  if (entry < min(exit, first - 0.004 * width)) {
+    float pixel_size = max(entry, 0.5 * exit) / pixels_per_unit;
+    path.origin += entry * direction;
+    if (entry > 0.0) {
+      enter_box(path, -sign(direction) * (near.z == entry ? vec3(0, 0, 1) : near.y == entry ? vec3(0, 1, 0) : vec3(1, 0, 0)), pixel_size);
+    } else {
+      path.in_water = density_of(fine_at(local_eye)) > surface_density;
+    }
+    float inside = first - entry;
+    is_direct = trace_water(path, inside, pixel_size);
+    if (!is_direct) first = entry + inside;
+    if (is_direct && exit < first - 0.004 * width) {
+      vec3 normal = leave_box(path.origin, direction).normal;
+      path.origin = local_eye + exit * direction;
+      pass_glass(path, normal);
+    }
+  }
+  if (is_direct) {
+    mix_in(path,
+           material == no_material ? studio(local_eye, direction)
+                                   : shade_dry_solid(material, local_eye + first * direction, normalize(solid.xyz - 127.0),
+                                                     direction, first / pixels_per_unit),
+           vec3(1.0));
+  }
+  float dither = fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5;
+  return vec4(to_display(path.light) + dither / 255.0, first / (per_depth * extent));
+}
