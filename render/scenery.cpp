@@ -110,13 +110,13 @@ void add_block(Vertices& vertices, const Vec3d& low, const Vec3d& high, Scenery:
 void add_plate(Vertices& vertices, const Walls<double>& walls, const Solid<double>& plane) {
   const double side = shortest_side(walls.low, walls.high);
   const Vec3d back = plane.centre - plane.normal * (0.035 * side);
-  add_block(vertices, walls.low, walls.high, Scenery::Material::paint,
+  add_block(vertices, walls.low, walls.high, Scenery::Material::metal,
             {{plane.centre, plane.normal}, {back, plane.normal * -1}});
   const Vec3d middle = (walls.low + walls.high) * 0.5;
   const Vec3d half = (walls.high - walls.low) * 0.5;
   const auto reach = [&](double normal, double whole) { return std::abs(normal) > 0.5 ? whole : 0.04 * side; };
   const Vec3d rod{reach(plane.normal.x, half.x), reach(plane.normal.y, half.y), reach(plane.normal.z, half.z)};
-  add_block(vertices, middle - rod, middle + rod, Scenery::Material::frame, {{back, plane.normal}});
+  add_block(vertices, middle - rod, middle + rod, Scenery::Material::metal, {{back, plane.normal}});
 }
 
 void add_solid(Vertices& solids, Vertices& glass, const Walls<double>& walls, const Solid<double>& solid,
@@ -202,7 +202,7 @@ Walls<double> displayed_walls(const DisplayedState& displayed) {
 
 Scenery::Material Scenery::material_of(const Solid<double>& solid) {
   if (solid.form == Form::hourglass) return Material::wood;
-  return is_beach(solid) ? Material::sand : Material::paint;
+  return is_beach(solid) ? Material::sand : Material::metal;
 }
 
 void Scenery::build(const DisplayedState& displayed) {

@@ -29,7 +29,7 @@ class Scenery {
   enum class Part : std::uint8_t { floor, solids, glass, panes };
 
   // shaders/materials.glsl has the same list.
-  enum class Material : std::uint8_t { none, frame, paint, sand, wood, ball, tiles, base };
+  enum class Material : std::uint8_t { none, frame, metal, sand, wood, ball, tiles, base };
 
   struct Vertex {
     glm::vec3 position;

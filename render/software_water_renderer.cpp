@@ -4,7 +4,8 @@ namespace motes {
 
 const gl::Target& SoftwareWaterRenderer::draw(const ContainerView& view, const Lines& cells) {
   image_.fit(view.size);
-  timer_->time({Stage::draw, "particles"}, [&] { build_mesh(view); });
+  timer_->time(particles_task(view.params), [&] { deposit(view); });
+  timer_->time({Stage::draw, "mesh"}, [&] { build_mesh(view); });
   timer_->time({Stage::draw, "caustics"}, [&] {
     depths_.fit({grid_.counts().x, grid_.counts().y});
     depths_.bind_texture(0);
@@ -14,7 +15,8 @@ const gl::Target& SoftwareWaterRenderer::draw(const ContainerView& view, const L
   });
   timer_->time({Stage::draw, "scenery"}, [&] {
     scenery_.build(view.displayed);
-    image_.clear();
+    image_.bind_framebuffer();
+    glClear(GL_DEPTH_BUFFER_BIT);
     light_.bind(view, studio_);
     glBindVertexArray(empty_array_.name());
     constexpr int rows = 24;
@@ -29,6 +31,9 @@ const gl::Target& SoftwareWaterRenderer::draw(const ContainerView& view, const L
   timer_->time({Stage::draw, "solids"}, [&] {
     light_.bind(view, solids_);
     scenery_.draw(Scenery::Part::solids);
+    light_.bind(view, beds_);
+    beds_.set("beds_only", 1);
+    scenery_.draw(Scenery::Part::solids);
   });
   glDisable(GL_CULL_FACE);
   timer_->time({Stage::draw, "spray"}, [&] {
@@ -39,7 +44,7 @@ const gl::Target& SoftwareWaterRenderer::draw(const ContainerView& view, const L
   return image_;
 }
 
-void SoftwareWaterRenderer::build_mesh(const ContainerView& view) {
+void SoftwareWaterRenderer::deposit(const ContainerView& view) {
   constexpr double max_voxels = 100'000;
   grid_.reset(view.walls, view.voxel_counts(max_voxels), 2 * view.radius);
   view.params.vertices->for_each(
@@ -51,6 +56,9 @@ void SoftwareWaterRenderer::build_mesh(const ContainerView& view) {
         grid_.deposit({particles, static_cast<std::size_t>(count)});
         glUnmapBuffer(GL_ARRAY_BUFFER);
       });
+}
+
+void SoftwareWaterRenderer::build_mesh(const ContainerView& view) {
   grid_.filter();
   mesh_.build(grid_, view.local_eye);
 
@@ -59,15 +67,18 @@ void SoftwareWaterRenderer::build_mesh(const ContainerView& view) {
   glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(mesh_.vertices().size_bytes()), mesh_.vertices().data(),
                GL_STREAM_DRAW);
   gl::set_float_attributes({3, 3, 4});
-  glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices_.name());
-  glBufferData(GL_ELEMENT_ARRAY_BUFFER, static_cast<GLsizeiptr>(mesh_.indices().size_bytes()),
-               mesh_.indices().data(), GL_STREAM_DRAW);
 }
 
 void SoftwareWaterRenderer::draw_mesh(const ContainerView& view) const {
-  light_.bind(view, water_);
   glBindVertexArray(mesh_array_.name());
-  glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(mesh_.indices().size()), GL_UNSIGNED_INT, nullptr);
+  glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices_.name());
+  for (const bool walls : {true, false}) {
+    const std::span<const std::uint32_t> indices = walls ? mesh_.wall_indices() : mesh_.surface_indices();
+    light_.bind(view, walls ? walls_ : surface_);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, static_cast<GLsizeiptr>(indices.size_bytes()), indices.data(),
+                 GL_STREAM_DRAW);
+    glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(indices.size()), GL_UNSIGNED_INT, nullptr);
+  }
 }
 
 void SoftwareWaterRenderer::draw_translucent(const ContainerView& view) const {

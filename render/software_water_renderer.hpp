@@ -18,6 +18,7 @@ class SoftwareWaterRenderer {
   const gl::Target& draw(const ContainerView& view, const Lines& cells);
 
  private:
+  void deposit(const ContainerView& view);
   void build_mesh(const ContainerView& view);
   void draw_mesh(const ContainerView& view) const;
   void draw_translucent(const ContainerView& view) const;
@@ -26,10 +27,12 @@ class SoftwareWaterRenderer {
   Scenery scenery_;
   WaterGrid grid_;
   WaterMesh mesh_;
-  WaterLight light_{false, 20'000};
+  WaterLight light_{{.cpu_drawing = true}};
   gl::Program studio_{"studio.vert", "vertex_colour.frag"};
-  gl::Program solids_{"scenery.vert", "tank_solids.frag"};
-  gl::Program water_{"water_mesh.vert", "water_mesh.frag"};
+  gl::Program solids_{"tank_solids.vert", "vertex_colour.frag"};
+  gl::Program beds_{"scenery.vert", "tank_beds.frag"};
+  gl::Program walls_{"water_mesh.vert", "water_wall.frag"};
+  gl::Program surface_{"water_mesh.vert", "water_surface.frag"};
   gl::Program panes_{"panes.vert", "vertex_colour.frag"};
   gl::Program glass_{"scenery.vert", "glass.frag"};
   gl::Program spray_{"spray.vert", "spray.frag"};

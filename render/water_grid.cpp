@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <glm/common.hpp>
+#include <glm/geometric.hpp>
 
 #include "render/camera.hpp"
+#include "render/scenery.hpp"
 
 namespace motes {
 namespace {
@@ -94,6 +96,15 @@ void WaterGrid::filter() {
     voxels_[i].smooth = sums_[i].x / std::max(sums_[i].z, 0.05F);
     depths_[i % depths_.size()] += glm::smoothstep(0.05F, 0.8F, voxels_[i].smooth) * sums_[i].z * voxel_size_.z;
   }
+}
+
+glm::vec3 WaterGrid::clear_of_plates(glm::vec3 position) const {
+  for (const Solid<double>& solid : std::span(walls_.solids, static_cast<std::size_t>(walls_.solid_count))) {
+    if (solid.form != Form::plane || is_beach(solid)) continue;
+    const glm::vec3 normal = to_glm(solid.normal);
+    position -= normal * std::min(glm::dot(position - to_glm(solid.centre), normal), 0.0F);
+  }
+  return position;
 }
 
 WaterGrid::Voxel WaterGrid::sample(glm::vec3 place) const {

@@ -37,6 +37,9 @@ class WaterGrid {
   // Trilinear interpolation. `place` is in voxels, with their centres at whole numbers.
   [[nodiscard]] Voxel sample(glm::vec3 place) const;
 
+  // The density reaches a voxel or two into a solid, and would show behind one that is drawn as a thin plate.
+  [[nodiscard]] glm::vec3 clear_of_plates(glm::vec3 position) const;
+
   // The depth of the water in each column, with x varying fastest.
   [[nodiscard]] const std::vector<float>& depths() const { return depths_; }
 

@@ -5,8 +5,9 @@
 namespace motes {
 
 void WaterLight::draw(const ContainerView& view, const gl::Target& depths) {
+  const double texels = texels_per_pixel_ * static_cast<double>(view.size.pixels());
   const auto texels_along = [&](double aspect) {
-    return static_cast<int>(std::clamp(std::sqrt(texels_ * aspect), 8.0, 4096.0));
+    return static_cast<int>(std::clamp(std::sqrt(texels * aspect), 8.0, 4096.0));
   };
   map_.fit({texels_along(view.sides().x / view.sides().y), texels_along(view.sides().y / view.sides().x)});
   view.bind(pass_.use());

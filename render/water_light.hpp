@@ -9,8 +9,12 @@ namespace motes {
 // caustics and shadows.
 class WaterLight {
  public:
-  // The map has about `texels` texels.
-  WaterLight(bool compute, double texels) : pass_("water_light.glsl", compute), texels_(texels) {}
+  // For software OpenGL the map is coarser, and has eight bits per channel, which are much faster to read
+  // there.
+  explicit WaterLight(RenderFeatures features)
+      : pass_("water_light.glsl", features.compute_shaders),
+        texels_per_pixel_(features.cpu_drawing ? 0.02 : 0.2),
+        map_({1, 1}, features.cpu_drawing ? GL_RGBA8 : GL_RGBA16) {}
 
   // `depths` holds the depth of the water, across the container's floor.
   void draw(const ContainerView& view, const gl::Target& depths);
@@ -20,8 +24,8 @@ class WaterLight {
 
  private:
   gl::PixelPass pass_;
-  double texels_;
-  gl::Target map_{{1, 1}, GL_RGBA16F};
+  double texels_per_pixel_;
+  gl::Target map_;
 };
 
 }  // namespace motes

@@ -28,7 +28,8 @@ void WaterMesh::build(const WaterGrid& grid, glm::vec3 eye) {
   const glm::vec3 high = grid.low() + glm::vec3(counts) * grid.voxel_size();
   cell_vertices_.assign(std::size_t{3} * (counts.x + 1) * (counts.y + 1) * (counts.z + 1), 0);
   vertices_.clear();
-  indices_.clear();
+  surface_indices_.clear();
+  wall_indices_.clear();
   for (int index = counts.x * counts.y * counts.z - 1; index >= 0; --index) {
     const glm::ivec3 voxel(index % counts.x, index / counts.x % counts.y, index / (counts.x * counts.y));
     if (!is_wet(grid.at(voxel))) continue;
@@ -49,7 +50,8 @@ void WaterMesh::add_quad(glm::ivec3 voxel, int axis, bool faces_up_axis, int wal
   const glm::ivec3 v = step_along((axis + (faces_up_axis ? 2 : 1)) % 3);
   const std::array corners{vertex_in(voxel - u - v, wall), vertex_in(voxel - v, wall), vertex_in(voxel, wall),
                            vertex_in(voxel - u, wall)};
-  for (const std::size_t corner : {0, 1, 2, 0, 2, 3}) indices_.push_back(corners.at(corner));
+  for (const std::size_t corner : {0, 1, 2, 0, 2, 3})
+    (wall == free_surface ? surface_indices_ : wall_indices_).push_back(corners.at(corner));
 }
 
 std::uint32_t WaterMesh::vertex_in(glm::ivec3 cell, int wall) {
@@ -61,12 +63,12 @@ std::uint32_t WaterMesh::vertex_in(glm::ivec3 cell, int wall) {
   const glm::vec3 place = glm::clamp(place_in(cell), glm::vec3(-0.47F), glm::vec3(grid_->counts()) - 0.53F);
   const WaterGrid::Voxel water = grid_->sample(place);
   const bool on_wall = wall != free_surface;
-  Vertex vertex{.position = grid_->low() + (place + 0.5F) * grid_->voxel_size(),
+  Vertex vertex{.position = grid_->clear_of_plates(grid_->low() + (place + 0.5F) * grid_->voxel_size()),
                 .normal = on_wall ? glm::vec3(step_along(wall) * (cell[wall] < 0 ? -1 : 1)) : normal_at(place),
                 .foam = water.foam,
                 .path = 0,
                 .bubbles = 0,
-                .density = on_wall ? water.density : 0};
+                .density = water.density};
   follow_ray(vertex, place);
   vertices_.push_back(vertex);
   known = static_cast<std::uint32_t>(vertices_.size());

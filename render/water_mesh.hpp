@@ -16,13 +16,14 @@ class WaterMesh {
     float foam;
     float path;     // how far the refracted ray from the eye runs through water
     float bubbles;  // the integral of the foam along that path
-    float density;  // on a wall, it tells the distance from the waterline. On the free surface it is 0
+    float density;  // on a wall, it tells the distance from the waterline
   };
 
   void build(const WaterGrid& grid, glm::vec3 eye);
 
   [[nodiscard]] std::span<const Vertex> vertices() const { return vertices_; }
-  [[nodiscard]] std::span<const std::uint32_t> indices() const { return indices_; }
+  [[nodiscard]] std::span<const std::uint32_t> surface_indices() const { return surface_indices_; }
+  [[nodiscard]] std::span<const std::uint32_t> wall_indices() const { return wall_indices_; }
 
  private:
   static constexpr int free_surface = 2;  // in place of a wall's axis
@@ -37,7 +38,8 @@ class WaterMesh {
   glm::vec3 eye_{0};
   std::vector<std::uint32_t> cell_vertices_;  // one more than their indices, or 0; three for each cell
   std::vector<Vertex> vertices_;
-  std::vector<std::uint32_t> indices_;
+  std::vector<std::uint32_t> surface_indices_;
+  std::vector<std::uint32_t> wall_indices_;
 };
 
 }  // namespace motes

@@ -5,7 +5,7 @@ namespace motes {
 WaterRenderer::WaterRenderer(gl::Timer& timer, bool compute)
     : timer_(&timer),
       volume_(compute),
-      light_(compute, 400'000),
+      light_({.compute_shaders = compute}),
       depths_pass_("water_depths.glsl", compute),
       trace_pass_("water_trace.glsl", compute),
       fxaa_("fxaa.glsl", compute) {}
@@ -20,11 +20,8 @@ const gl::Target& WaterRenderer::draw(const ContainerView& view, const Lines& ce
     scenery_.draw(Scenery::Part::solids);
     glDisable(GL_DEPTH_TEST);
   });
-  // Not particles_task: water that is drawn from only some of its particles would be missing its top.
-  timer_->time({Stage::draw, "particles"}, [&] {
-    volume_.deposit(view);
-    volume_.filter(view);
-  });
+  timer_->time(particles_task(view.params), [&] { volume_.deposit(view); });
+  timer_->time({Stage::draw, "volume"}, [&] { volume_.filter(view); });
   timer_->time({Stage::draw, "caustics"}, [&] {
     depths_.fit(volume_.columns());
     view.bind(depths_pass_.use());

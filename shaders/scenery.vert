@@ -7,6 +7,8 @@ layout(location = 2) in float vertex_material;
 #include "lighting.glsl"
 #include "materials.glsl"
 
+uniform bool beds_only;
+
 out vec3 position;
 out vec3 normal;
 out vec3 local_position;  // in the container's frame
@@ -21,5 +23,5 @@ void main() {
   normal = mat3(container_transform) * vertex_normal;
   material = int(vertex_material);
   albedo = albedo_of(material);
-  gl_Position = view_projection * vec4(position, 1.0);
+  gl_Position = beds_only && !is_bed(material) ? vec4(2.0, 2.0, 2.0, 1.0) : view_projection * vec4(position, 1.0);
 }

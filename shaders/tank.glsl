@@ -12,10 +12,19 @@ uniform vec4 solid_centres[5];  // w: the radius
 uniform vec4 solid_normals[5];  // w: the neck
 uniform vec4 solid_kinds[5];  // x: the Form; y: the material
 
+// A constant bound lets the loop unroll. Software OpenGL is very slow to index a uniform array by a variable.
+#define FOR_SOLIDS(k) for (int k = 0; k < 5; ++k) if (k < solid_count)
+
 const float sphere_form = 0.0;
 const float pillar_form = 1.0;
 const float plane_form = 2.0;
 const float far_away = 1e20;
+
+// Within 6% of sin(2 pi turns), and several times faster in software.
+vec2 quick_sine(vec2 turns) {
+  vec2 x = 1.0 - 2.0 * fract(turns);
+  return 4.0 * x * (1.0 - abs(x));
+}
 
 // From 0 to 1 across the box.
 vec3 in_box(vec3 position) {
@@ -59,7 +68,7 @@ Hit leave_box(vec3 origin, vec3 direction) {
 // The first solid or face of the box that a ray from inside meets.
 Hit trace_tank(vec3 origin, vec3 direction) {
   Hit hit = leave_box(origin, direction);
-  for (int k = 0; k < solid_count; ++k) {
+  FOR_SOLIDS(k) {
     vec3 away = origin - solid_centres[k].xyz;
     float distance = far_away;
     vec3 normal = solid_normals[k].xyz;

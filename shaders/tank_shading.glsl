@@ -14,7 +14,8 @@ const vec3 sunlight = vec3(1.05, 0.99, 0.9);
 const vec3 skylight = vec3(0.3, 0.36, 0.44);
 
 vec4 light_at(vec3 position) {
-  return textureLod(light_map, in_box(position).xy, 0.0);
+  vec4 encoded = textureLod(light_map, in_box(position).xy, 0.0);
+  return vec4(0.25 * encoded.xy - 0.125, encoded.zw * encoded.zw * vec2(4.0, 2.0 * width));
 }
 
 float hash(vec2 cell) {
@@ -23,10 +24,16 @@ float hash(vec2 cell) {
   return fract((mixed.x + mixed.y) * mixed.x);
 }
 
-float value_noise(vec2 place) {
-  vec2 cell = floor(place);
-  vec2 t = smoothstep(0.0, 1.0, place - cell);
-  return mix(mix(hash(cell), hash(cell + vec2(1, 0)), t.x), mix(hash(cell + vec2(0, 1)), hash(cell + 1.0), t.x), t.y);
+// From 0 to 1, with features about one unit across: waves that bend each other.
+float wavy_noise(vec2 place) {
+  vec2 waves = quick_sine(0.37 * place + 0.3 * quick_sine(mat2(0.13, 0.23, -0.19, 0.11) * place));
+  return 0.5 + 0.25 * (waves.x + waves.y);
+}
+
+// Beer and Lambert's law, with a rational approximation of the exponential.
+vec3 transmittance(float distance) {
+  vec3 x = absorption * distance;
+  return 1.0 / (1.0 + x * (1.0 + x * (0.48 + 0.235 * x)));
 }
 
 // Schlick's approximation.
@@ -36,11 +43,11 @@ float fresnel(float cosine, float head_on) {
   return mix(head_on, 1.0, squared * squared * grazing);
 }
 
-// A pool of light on the studio's floor, at a point in world space.
+// A pool of light on the studio's floor that lights the tank from behind, at a point in world space.
 vec3 pool_of_light(vec2 point) {
-  vec2 from_centre = (point - 0.5 * (box[0].xy + box[1].xy)) / extent;
-  float glow = 1.0 / (1.0 + 0.42 * dot(from_centre, from_centre));
-  return vec3(0.2, 0.225, 0.265) * glow * glow * glow;
+  vec2 from_centre = (point - 0.5 * (box[0].xy + box[1].xy)) / extent + 0.45 * camera_axes[2].xy;
+  float glow = 1.0 / (1.0 + 0.36 * dot(from_centre, from_centre));
+  return vec3(0.25, 0.3, 0.36) * glow * glow * glow;
 }
 
 // Where a ray meets the studio's floor, in world space.
@@ -59,41 +66,65 @@ vec3 studio(vec3 origin, vec3 direction) {
   float contact = smoothstep(-0.25, 0.45, length(max(abs(local) - half_sides, 0.0)) / width);
   vec3 crossing = local + local_sun * (0.2 * width - half_sides.z - local.z) / max(local_sun.z, 0.2);
   float shaded = 1.0 - smoothstep(-0.15, 0.25, length(max(abs(crossing.xy) - half_sides.xy, 0.0)) / width);
-  vec3 passed = 0.7 * exp(-absorption * 1.5 * light_at(crossing + centre).w);
+  vec3 passed = 0.7 * transmittance(1.5 * light_at(crossing + centre).w);
   return background * background + pool_of_light(point.xy) * contact * mix(vec3(1.0), 0.3 + 0.7 * passed, shaded);
 }
 
-// What glossy surfaces reflect from above: the ceiling, a row of windows behind the tank, and the sun.
+// What glossy surfaces reflect from above: a ceiling with rows of lamps, and the sun.
 vec3 sky(vec3 direction) {
   vec3 d = mat3(container_transform) * direction;
-  float band = smoothstep(0.3, 0.42, d.z) * (1.0 - smoothstep(0.62, 0.8, d.z));
-  float windows = smoothstep(0.03, 0.14, abs(fract(d.x * 1.6 + 0.2) - 0.5)) * smoothstep(-0.6, 0.3, d.y);
-  return vec3(0.03, 0.04, 0.06) + vec3(0.5, 0.62, 0.8) * smoothstep(-0.05, 0.5, d.z) +
-         vec3(4.2, 4.5, 4.8) * band * windows + 30.0 * sunlight * smoothstep(0.985, 0.995, dot(d, sun));
+  vec2 ceiling = mat2(0.94, 0.34, -0.34, 0.94) * d.xy / (abs(d.z) + 0.35);
+  vec2 inside = abs(fract(ceiling * vec2(0.9, 2.6) + vec2(0.3, 0.1)) - 0.5);
+  float tube = smoothstep(0.27, 0.5, inside.y);
+  float lamp = smoothstep(0.08, 0.2, inside.x) * tube * tube * (0.25 + 0.75 * tube * tube) * smoothstep(0.1, 0.25, d.z);
+  return vec3(0.08, 0.11, 0.15) + vec3(0.5, 0.66, 0.88) * smoothstep(-0.05, 0.5, d.z) + vec3(4.0, 4.3, 4.6) * lamp +
+         40.0 * sunlight * smoothstep(0.995, 0.999, dot(d, sun));
 }
 
-// A solid's colour. `pixel` is the size of a pixel there, and `submerged` is 1 if it is seen through water.
-vec3 shade_solid(int material, vec3 position, vec3 normal, float pixel, float submerged) {
-  vec3 albedo = albedo_of(material);
-  bool is_bed = (material == sand || material == tiles) && normal.z > 0.5;
-  // Sunlight reaches an upright surface from the side.
-  vec4 light = light_at(position + (is_bed ? 0.0 : 0.3 * width + box[0].z - position.z) * 0.5 * local_sun + 0.03 * width * normal);
-  float depth = light.w * (is_bed ? 1.0 : 0.5 * submerged);
-  float sunlit = is_bed ? light.z : mix(1.0, light.z, 0.6 * submerged);
+// `pixel` is the size of a pixel there.
+vec3 tiles_albedo(vec2 place, float pixel) {
+  vec2 to_joint = 0.5 - abs(fract(10.0 * place) - 0.5);
+  float per_blur = 1.0 / (0.04 + 10.0 * pixel / width);
+  return albedo_of(tiles) * (1.0 - min(0.05 * per_blur, 0.55) * max(1.0 - min(to_joint.x, to_joint.y) * per_blur, 0.0));
+}
+
+vec3 sand_albedo(vec2 place) {
+  return albedo_of(sand) * (0.8 + 0.3 * hash(floor(300.0 * place)));
+}
+
+const vec3 wet_sand = vec3(0.66, 0.64, 0.62);
+
+// `sunlit` is 1 in the open, less in a shadow, and more in a caustic.
+vec3 illumination(vec3 normal, float sunlit) {
+  return skylight * (0.75 + 0.25 * normal.z + 0.45 * max(normal.x, 0.0)) * (0.75 + 0.25 * min(sunlit, 1.0)) +
+         sunlight * sunlit * max(dot(normal, local_sun), 0.0);
+}
+
+// The colour of tiles or sand.
+vec3 shade_bed(int material, vec3 position, vec3 normal, float pixel) {
+  vec4 light = light_at(position);
   vec3 place = (position - box[0]) / width;
-  if (material == tiles) {
-    vec2 cells = place.xy * 10.0;
-    vec2 to_joint = 0.5 - abs(fract(cells) - 0.5);
-    float blur = 0.02 + 10.0 * pixel / width;
-    float joint = 1.0 - smoothstep(0.0, 0.02 + blur, min(to_joint.x, to_joint.y));
-    albedo *= (0.92 + 0.14 * hash(floor(cells))) * (1.0 - min(0.035 / blur, 0.55) * joint);
-  } else if (material == sand) {
-    vec2 face = is_bed ? place.xy : vec2(place.x + place.y, place.z);
-    albedo *= 0.8 + 0.24 * hash(floor(face * 330.0)) + 0.16 * value_noise(face * (is_bed ? vec2(16.0, 7.0) : vec2(2.0, 30.0)));
-    albedo *= is_bed ? mix(vec3(1.0), vec3(0.72, 0.67, 0.6), smoothstep(0.0, 0.012, light.w / width)) : vec3(0.6, 0.55, 0.5);
-  }
-  vec3 ambient = skylight * (0.65 + 0.35 * normal.z) * (0.75 + 0.25 * min(sunlit, 1.0));
-  return albedo * (ambient + sunlight * sunlit * max(dot(normal, local_sun), 0.0)) * exp(-absorption * 0.8 * depth);
+  bool is_top = normal.z > 0.5;
+  vec2 face = is_top ? place.xy : vec2(place.x + place.y, place.z);
+  vec3 tint = is_top ? mix(vec3(1.0), wet_sand, min(80.0 * light.w / width, 1.0))
+                     : vec3(0.5, 0.45, 0.4) * (0.85 + 0.3 * wavy_noise(face * vec2(1.5, 22.0)));
+  return (material == sand ? sand_albedo(face) * tint : tiles_albedo(face, pixel)) *
+         illumination(normal, is_top ? light.z : 1.0) * transmittance(is_top ? 0.8 * light.w : 0.0);
+}
+
+// The colour of any other solid. `submerged` is 1 if it is seen through water.
+vec3 shade_plain(int material, vec3 position, vec3 normal, float submerged) {
+  // Sunlight reaches an upright surface from the side.
+  vec4 light = light_at(position + 0.5 * (0.3 * width + box[0].z - position.z) * local_sun + 0.03 * width * normal);
+  vec3 albedo = albedo_of(material);
+  // Brushed metal has upright bands of light.
+  if (material == metal) albedo *= (0.7 + 0.3 * in_box(position).z) * (0.9 + 0.3 * quick_sine(0.9 * normal.xx).x);
+  if (material == frame) albedo *= 0.4 + 0.6 * max(normal.z, 0.0) + 0.9 * wavy_noise((0.9 * position.xy + position.z) / width);
+  return albedo * illumination(normal, mix(1.0, light.z, 0.6 * submerged)) * transmittance(0.4 * submerged * light.w);
+}
+
+vec3 shade_solid(int material, vec3 position, vec3 normal, float pixel, float submerged) {
+  return is_bed(material) ? shade_bed(material, position, normal, pixel) : shade_plain(material, position, normal, submerged);
 }
 
 // A solid that is seen through air, with its gloss.
@@ -104,7 +135,15 @@ vec3 shade_dry_solid(int material, vec3 position, vec3 normal, vec3 direction, f
 
 // The light that deep water scatters back.
 vec3 deep_colour() {
-  return 0.4 * palette[0] + 0.08 * palette[1];
+  return 0.36 * palette[0] + 0.1 * palette[1];
+}
+
+vec3 bubble_colour() {
+  return 0.85 * mix(palette[2], palette[3], 0.5);
+}
+
+vec3 meniscus_colour() {
+  return 0.5 * palette[2] + 0.45;
 }
 
 vec3 foam_colour(vec3 normal) {
@@ -114,8 +153,8 @@ vec3 foam_colour(vec3 normal) {
 // The fraction of the surface that foam covers. Thin foam is lace-like.
 float foam_cover(float foam, vec3 position) {
   vec2 place = (position.xy + vec2(0.6, 0.8) * position.z) / width;
-  float lace = 0.6 * abs(2.0 * value_noise(place * 24.0) - 1.0) + 0.4 * value_noise(place * 85.0);
-  return smoothstep(0.0, 0.45, 1.7 * foam - 0.08 - lace);
+  float lace = 0.6 * abs(2.0 * wavy_noise(place * 24.0) - 1.0) + 0.4 * wavy_noise(place * 85.0);
+  return smoothstep(0.0, 0.7, 1.5 * sqrt(foam) - 0.3 - 1.2 * lace);
 }
 
 // Adds ripples that are finer than the particles to a surface that faces upwards.

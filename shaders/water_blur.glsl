@@ -33,7 +33,7 @@ vec4 shade(ivec2 pixel, vec2 uv) {
   vec3 voxel_size = (box[1] - box[0]) / grids[0].xyz;
   float reach = dot(voxel_size, vec3(0.6));
   float open = 1.0;
-  for (int k = 0; k < solid_count; ++k)
+  FOR_SOLIDS(k)
     open *= smoothstep(-reach, reach, distance_to_solid(k, box[0] + (voxel + 0.5) * voxel_size));
   return vec4(sum / 64.0, open, 0.0);
 }

@@ -1,4 +1,5 @@
-// The tank from above. xy: the slope of the ripples; z: the sunlight on the bottom; w: the depth of the water.
+// The tank from above. xy: the slope of the ripples; z: the sunlight on the bottom; w: the depth of the water. They are
+// encoded to fit in eight bits each, and light_at decodes them.
 
 #include "tank.glsl"
 
@@ -10,18 +11,19 @@ float depth_at(vec2 point) {
 }
 
 // A sum of small travelling waves: its slope, and its second derivatives xx, yy and xy.
-void ripples(vec2 point, out vec2 slope, out vec3 curvature) {
+void ripples(vec2 point, out vec2 slope, out vec3 curvature, int waves) {
   slope = vec2(0.0);
   curvature = vec3(0.0);
   point /= width;
-  point += 0.05 * sin(5.0 * point.yx + 0.4 * seconds);
+  point += 0.05 * quick_sine(0.8 * point.yx + 0.06 * seconds);
   vec2 heading = vec2(0.96, 0.28);
-  float wavenumber = 19.0;
-  for (int k = 0; k < 9; ++k) {
-    float phase = wavenumber * dot(heading, point) - 0.7 * sqrt(wavenumber) * seconds + 1.7 * float(k * k);
+  float wavenumber = 21.0;
+  for (int k = 0; k < waves; ++k) {
+    float phase = (wavenumber * dot(heading, point) - 0.7 * sqrt(wavenumber) * seconds) / 6.2832 + 0.27 * float(k * k);
+    vec2 wave = quick_sine(phase + vec2(0.25, 0.0));
     float steepness = 0.36 / wavenumber;
-    slope += steepness * cos(phase) * heading;
-    curvature -= steepness * wavenumber / width * sin(phase) * heading.xyx * heading.xyy;
+    slope += steepness * wave.x * heading;
+    curvature -= steepness * wavenumber / width * wave.y * heading.xyx * heading.xyy;
     heading = mat2(-0.737, 0.676, -0.676, -0.737) * heading;
     wavenumber *= 1.13;
   }
@@ -38,18 +40,27 @@ vec3 curvature_at(vec2 point) {
          (h.xyx * h.xyy);
 }
 
-// The surface is a lens, and the light is in inverse proportion to the area onto which it spreads.
-float caustic(vec3 curvature, float depth) {
-  vec3 spread = vec3(1.0, 1.0, 0.0) + curvature * min(depth, 0.4 * width);
+// The surface is a lens, and the light is in inverse proportion to the area onto which it spreads. A fixed-point
+// iteration finds the point of the surface whose light arrives here.
+float caustic(vec2 point, float depth) {
+  vec2 patches = quick_sine(mat2(0.5, 0.3, -0.4, 0.6) * point / width + 0.05 * seconds);
+  float focus = (4.0 + 0.6 * (patches.x + patches.y)) * min(depth, 0.3 * width);
+  vec2 source = point;
+  vec2 slope;
+  vec3 curvature;
+  for (int k = 0; k < 3; ++k) {
+    ripples(source, slope, curvature, 7);
+    source = point - focus * slope;
+  }
+  vec3 spread = vec3(1.0, 1.0, 0.0) + focus * (curvature + 0.1 * curvature_at(point));
   float area = spread.x * spread.y - spread.z * spread.z;
-  return inversesqrt(0.09 + area * area * (area < 0.0 ? 2.0 : 0.91));
+  return 0.35 + 0.66 * inversesqrt(0.05 + area * area);
 }
 
 // The sunlight that the solids let through, with a penumbra, and darker at their feet.
 float unshadowed(vec3 point) {
   float light = 1.0;
-  for (int k = 0; k < solid_count; ++k) {
-    if (solid_kinds[k].x > plane_form || solid_kinds[k].y == float(sand)) continue;
+  FOR_SOLIDS(k) {
     vec3 away = solid_centres[k].xyz - point;
     float to_top = (box[1].z - point.z) / max(local_sun.z, 0.1);
     float nearest = solid_kinds[k].x == sphere_form   ? dot(away, local_sun)
@@ -57,20 +68,22 @@ float unshadowed(vec3 point) {
                                                       : 0.5 * to_top;
     nearest = clamp(nearest, 0.0, to_top);
     float penumbra = 0.01 * width + 0.08 * nearest;
-    light *= smoothstep(-penumbra, penumbra, distance_to_solid(k, point + nearest * local_sun));
-    light *= smoothstep(-0.1, 0.1, distance_to_solid(k, point) / width);
+    if (solid_kinds[k].x <= plane_form && solid_kinds[k].y != float(sand)) {
+      light *= smoothstep(-penumbra, penumbra, distance_to_solid(k, point + nearest * local_sun)) *
+               smoothstep(-0.1, 0.1, distance_to_solid(k, point) / width);
+    }
   }
   return light;
 }
 
 vec4 shade(ivec2 pixel, vec2 uv) {
   vec3 bottom = vec3(mix(box[0].xy, box[1].xy, uv), box[0].z);
-  for (int k = 0; k < solid_count; ++k) {
+  FOR_SOLIDS(k) {
     if (solid_kinds[k].y == float(sand)) bottom.z -= min(distance_to_solid(k, bottom), 0.0) / solid_normals[k].z;
   }
   float depth = depth_at(bottom.xy);
   vec2 slope;
   vec3 curvature;
-  ripples(bottom.xy, slope, curvature);
-  return vec4(slope, caustic(1.6 * curvature + 0.2 * curvature_at(bottom.xy), depth) * unshadowed(bottom), depth);
+  ripples(bottom.xy, slope, curvature, 14);
+  return vec4(4.0 * slope + 0.5, sqrt(vec2(0.25 * caustic(bottom.xy, depth) * unshadowed(bottom), 0.5 * depth / width)));
 }

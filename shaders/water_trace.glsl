@@ -80,8 +80,9 @@ vec3 surroundings(vec3 origin, vec3 direction) {
 void pass_glass(inout Path path, vec3 normal) {
   if (!has_panes || normal.z != 0.0) return;
   vec3 place = (path.origin - box[0]) / width;
-  float sheen = 0.5 + 0.5 * sin(1.3 * (place.x + place.y) - 1.6 * place.z);
-  vec3 mirrored = vec3(0.1, 0.14, 0.16) * (0.6 + 1.6 * in_box(path.origin).z * sheen * sheen) +
+  float across = place.x + place.y - 0.45 * place.z + 0.6 * dot(path.direction.xy, vec2(1.0));
+  float streaks = smoothstep(0.45, 0.6, sin(2.1 * across) * sin(3.3 * across + 1.0));
+  vec3 mirrored = vec3(0.1, 0.15, 0.17) * (0.7 + (1.0 + 2.2 * streaks) * in_box(path.origin).z) +
                   surroundings(path.origin, reflect(path.direction, normal));
   mix_in(path, mirrored, vec3(fresnel(abs(dot(path.direction, normal)), 0.06)));
   path.throughput *= vec3(0.95, 0.99, 0.98);
@@ -99,7 +100,9 @@ bool refract_path(inout Path path, vec3 normal) {
 // The reflected ray sees the solids and the surroundings, and the path goes on with the refracted one.
 void meet_surface(inout Path path, float pixel) {
   vec3 outwards = water_normal(path.origin);
-  mix_in(path, foam_colour(outwards), vec3(0.95 * foam_cover(foam_of(fine_at(path.origin)), path.origin)));
+  // Foam floats on a body of water, and a thin sheet stays clear.
+  float body = smoothstep(0.1, 0.4, density_of(sample_atlas(coarse_volume, grids[2], in_box(path.origin))));
+  mix_in(path, foam_colour(outwards), vec3(mix(0.2, 0.9, body) * foam_cover(foam_of(fine_at(path.origin)), path.origin)));
   vec3 normal = path.in_water ? -outwards : outwards;
   // The smoothed normal may face away from a grazing ray.
   normal = normalize(normal - path.direction * max(dot(normal, path.direction) + 0.08, 0.0));
@@ -115,9 +118,16 @@ void meet_surface(inout Path path, float pixel) {
   path.origin += 0.2 * voxel_size() * (path.in_water ? -outwards : outwards);
 }
 
+// Shafts of sunlight, which end in the caustics, show in the scattered light.
 void pass_water(inout Path path, float distance, float bubbles) {
-  mix_in(path, mix(palette[2], palette[3], 0.6), vec3(1.0 - exp(-5.0 * bubbles / width)));
-  mix_in(path, deep_colour(), 1.0 - exp(-absorption * distance));
+  float lit = 0.0;
+  for (int k = 0; k < 4; ++k) {
+    vec3 position = path.origin + (float(k) + 0.5) * 0.25 * min(distance, 0.5 * width) * path.direction;
+    float height = position.z - box[0].z;
+    lit += light_at(position - 0.5 * height * local_sun).z * (0.6 + 1.8 * min(height / width, 0.5));
+  }
+  mix_in(path, bubble_colour(), vec3(1.0 - exp(-3.0 * bubbles / width)));
+  mix_in(path, deep_colour() * (0.2 + 0.25 * lit), 1.0 - transmittance(distance));
 }
 
 // Seen through the glass, the meniscus is a thin bright line.
@@ -126,7 +136,7 @@ void enter_box(inout Path path, vec3 normal, float pixel) {
   float excess = density_of(fine_at(path.origin)) - surface_density;
   if (has_panes) {
     float from_line = abs(excess) * 2.4 * voxel_size() / (pixel + 0.003 * width);
-    mix_in(path, palette[2] * 0.5 + 0.45, vec3(0.7 * max(1.0 - from_line, 0.0)) * smoothstep(0.5, 0.9, fine_at(path.origin).z));
+    mix_in(path, meniscus_colour(), vec3(0.7 * max(1.0 - from_line, 0.0)) * smoothstep(0.5, 0.9, fine_at(path.origin).z));
   }
   if (excess > 0.0) refract_path(path, normal);
 }

@@ -133,6 +133,8 @@ TEST_F(Images, ASphereHasItsSizeIsLitFromAboveAndHidesWhatIsBehind) {
                                                        {{0, 0.5, 1}, {0, 0, 0}, unit_ball_volume * 0.027}};
                                container.spacing = 0.6;
                                scene.view.viewpoint = {.target = {0, 0, 1}, .distance = 4, .pitch_degrees = 0};
+                               scene.view.look.colouring = Colouring::index;
+                               scene.view.look.typical = 1;
                                scene.view.look.palette = {{{1, 0, 0}, {0, 1, 0}, {0, 1, 0}, {0, 1, 0}}};
                              });
   for (const Disabled& disabled :
