@@ -74,10 +74,11 @@ vec3 studio(vec3 origin, vec3 direction) {
 vec3 sky(vec3 direction) {
   vec3 d = mat3(container_transform) * direction;
   vec2 ceiling = mat2(0.94, 0.34, -0.34, 0.94) * d.xy / (abs(d.z) + 0.35);
-  vec2 inside = abs(fract(ceiling * vec2(0.9, 2.6) + vec2(0.3, 0.1)) - 0.5);
-  float tube = smoothstep(0.27, 0.5, inside.y);
-  float lamp = smoothstep(0.08, 0.2, inside.x) * tube * tube * (0.25 + 0.75 * tube * tube) * smoothstep(0.1, 0.25, d.z);
-  return vec3(0.08, 0.11, 0.15) + vec3(0.5, 0.66, 0.88) * smoothstep(-0.05, 0.5, d.z) + vec3(4.0, 4.3, 4.6) * lamp +
+  vec2 cell = fract(ceiling * vec2(0.9, 2.1) + vec2(0.3, 0.32));
+  float glow = cell.y * cell.y * cell.y;
+  float lamp = smoothstep(0.06, 0.2, abs(cell.x - 0.5)) * glow * (0.16 + 0.84 * glow * glow) * min(25.0 - 25.0 * cell.y, 1.0) *
+               smoothstep(0.1, 0.25, d.z);
+  return vec3(0.08, 0.11, 0.15) + vec3(0.5, 0.66, 0.88) * smoothstep(-0.05, 0.5, d.z) + vec3(4.6, 5.3, 6.0) * lamp +
          40.0 * sunlight * smoothstep(0.995, 0.999, dot(d, sun));
 }
 
@@ -92,7 +93,7 @@ vec3 sand_albedo(vec2 place) {
   return albedo_of(sand) * (0.8 + 0.3 * hash(floor(300.0 * place)));
 }
 
-const vec3 wet_sand = vec3(0.66, 0.64, 0.62);
+const vec3 wet_sand = vec3(0.6, 0.57, 0.54);
 
 // `sunlit` is 1 in the open, less in a shadow, and more in a caustic.
 vec3 illumination(vec3 normal, float sunlit) {

@@ -7,7 +7,10 @@
 uniform sampler2D g_buffer;
 uniform sampler2D g_buffer_depth;
 
-const int max_bounces = 5;
+// These are uniforms so that their loops are not unrolled, which would take seconds to compile.
+uniform int max_bounces = 5;
+uniform int bisections = 5;
+uniform int normal_taps = 6;
 
 struct Path {
   vec3 origin;
@@ -43,7 +46,7 @@ float march(Path path, float limit, out float bubbles) {
     from = to;
     to = min(to + (is_clear ? 3.0 : 0.9) * voxel, limit);
   }
-  for (int k = 0; k < 5; ++k) {
+  for (int k = 0; k < bisections; ++k) {
     float middle = 0.5 * (from + to);
     if ((density_of(fine_at(path.origin + middle * path.direction)) > surface_density) == path.in_water) {
       from = middle;
@@ -58,7 +61,7 @@ float march(Path path, float limit, out float bubbles) {
 vec3 water_normal(vec3 position) {
   vec3 place = in_box(position);
   vec3 downhill = vec3(0.0, 0.0, 1e-6);
-  for (int k = 0; k < 6; ++k) {
+  for (int k = 0; k < normal_taps; ++k) {
     vec3 offset = vec3(equal(ivec3(k / 2), ivec3(0, 1, 2))) * (k % 2 == 0 ? 1.0 : -1.0);
     downhill -= offset * (density_of(sample_atlas(smooth_volume, grids[1], place + offset / grids[1].xyz)) +
                           0.25 * density_of(sample_atlas(fine_volume, grids[0], place + offset / grids[0].xyz)));
@@ -73,7 +76,7 @@ void mix_in(inout Path path, vec3 colour, vec3 opacity) {
 
 vec3 surroundings(vec3 origin, vec3 direction) {
   float upwards = (mat3(container_transform) * direction).z;
-  return upwards > 0.0 ? sky(direction) : studio(origin, direction);
+  return upwards > 0.0 ? sky(direction) : background * background + pool_of_light(floor_point(origin, direction).xy);
 }
 
 // A pane reflects the studio from both its faces, and is slightly green.
@@ -83,7 +86,7 @@ void pass_glass(inout Path path, vec3 normal) {
   float across = place.x + place.y - 0.45 * place.z + 0.6 * dot(path.direction.xy, vec2(1.0));
   float streaks = smoothstep(0.45, 0.6, sin(2.1 * across) * sin(3.3 * across + 1.0));
   vec3 mirrored = vec3(0.1, 0.15, 0.17) * (0.7 + (1.0 + 2.2 * streaks) * in_box(path.origin).z) +
-                  surroundings(path.origin, reflect(path.direction, normal));
+                  pool_of_light(floor_point(path.origin, reflect(path.direction, normal)).xy);
   mix_in(path, mirrored, vec3(fresnel(abs(dot(path.direction, normal)), 0.06)));
   path.throughput *= vec3(0.95, 0.99, 0.98);
 }
@@ -98,7 +101,7 @@ bool refract_path(inout Path path, vec3 normal) {
 }
 
 // The reflected ray sees the solids and the surroundings, and the path goes on with the refracted one.
-void meet_surface(inout Path path, float pixel) {
+void meet_surface(inout Path path) {
   vec3 outwards = water_normal(path.origin);
   // Foam floats on a body of water, and a thin sheet stays clear.
   float body = smoothstep(0.1, 0.4, density_of(sample_atlas(coarse_volume, grids[2], in_box(path.origin))));
@@ -111,7 +114,7 @@ void meet_surface(inout Path path, float pixel) {
     Hit hit = trace_tank(path.origin, mirrored);
     vec3 colour = hit.material == no_material || hit.material == tiles
                       ? sky(vec3(mirrored.xy, abs(mirrored.z)))
-                      : shade_solid(hit.material, path.origin + hit.distance * mirrored, hit.normal, pixel, 0.0);
+                      : albedo_of(hit.material) * illumination(hit.normal, 0.8);
     mix_in(path, colour, vec3(fresnel(-dot(path.direction, normal), 0.025)));
   }
   refract_path(path, normal);
@@ -133,10 +136,11 @@ void pass_water(inout Path path, float distance, float bubbles) {
 // Seen through the glass, the meniscus is a thin bright line.
 void enter_box(inout Path path, vec3 normal, float pixel) {
   pass_glass(path, normal);
-  float excess = density_of(fine_at(path.origin)) - surface_density;
+  vec3 water = fine_at(path.origin);
+  float excess = density_of(water) - surface_density;
   if (has_panes) {
     float from_line = abs(excess) * 2.4 * voxel_size() / (pixel + 0.003 * width);
-    mix_in(path, meniscus_colour(), vec3(0.7 * max(1.0 - from_line, 0.0)) * smoothstep(0.5, 0.9, fine_at(path.origin).z));
+    mix_in(path, meniscus_colour(), vec3(0.7 * max(1.0 - from_line, 0.0)) * smoothstep(0.5, 0.9, water.z));
   }
   if (excess > 0.0) refract_path(path, normal);
 }
@@ -157,7 +161,7 @@ bool trace_water(inout Path path, inout float first, float pixel) {
     if (path.in_water) pass_water(path, distance, bubbles);
     path.origin += distance * path.direction;
     if (distance < limit) {
-      meet_surface(path, pixel);
+      meet_surface(path);
     } else if (hit.material != no_material) {
       mix_in(path, shade_solid(hit.material, path.origin, hit.normal, pixel, float(path.in_water)), vec3(1.0));
     } else if (!path.in_water || refract_path(path, hit.normal)) {
@@ -200,11 +204,12 @@ vec4 shade(ivec2 pixel, vec2 uv) {
     }
   }
   if (is_direct) {
-    mix_in(path,
-           material == no_material ? studio(local_eye, direction)
-                                   : shade_dry_solid(material, local_eye + first * direction, normalize(solid.xyz - 127.0),
-                                                     direction, first / pixels_per_unit),
-           vec3(1.0));
+    // The frame stands for the edges of the panes, so some light passes through it.
+    if (material != no_material) {
+      mix_in(path, shade_dry_solid(material, local_eye + first * direction, normalize(solid.xyz - 127.0), direction, first / pixels_per_unit),
+             vec3(material == frame ? 0.55 : 1.0));
+    }
+    mix_in(path, studio(local_eye, direction), vec3(1.0));
   }
   float dither = fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5;
   return vec4(to_display(path.light) + dither / 255.0, first / (per_depth * extent));

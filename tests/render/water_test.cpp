@@ -1,5 +1,6 @@
 // The water's renderers, and the renderer's scale and area, on particles that are placed by hand.
-#include <algorithm>
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
 
 #include "render/offscreen.hpp"
 #include "render/renderer.hpp"
@@ -144,13 +145,15 @@ TEST_F(WaterImages, ATiltedTankLowersItsRightEnd) {
 TEST_F(WaterImages, ALowerScaleGivesTheSamePictureInTheGivenArea) {
   const Viewpoint viewpoint{.target = {0.5, 0.5, 0.3}, .distance = 3};
   for (const Material material : {Material::water, Material::spheres, Material::light}) {
+    SCOPED_TRACE(material_names.at(static_cast<std::size_t>(material)));
     Renderer renderer(*surface, timer, {.cpu_drawing = true});
     const Image whole = draw(renderer, still_pool(0.5), viewpoint, {}, material);
     renderer.set_scale(0.5);
     EXPECT_EQ(renderer.image_size(), (gl::Size{100, 80}));
     const Image coarse = draw(renderer, still_pool(0.5), viewpoint, {}, material);
     EXPECT_NE(coarse.pixels, whole.pixels);
-    EXPECT_LT(glm::length(middle_colour(coarse) - middle_colour(whole)), 15);
+    EXPECT_LT(glm::length(middle_colour(coarse) - middle_colour(whole)),
+              0.15 * glm::length(middle_colour(whole)));
 
     renderer.set_scale(1);
     renderer.set_area(gl::Rect{100, 0, {100, 160}});

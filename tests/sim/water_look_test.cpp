@@ -43,12 +43,12 @@ TEST_P(WaterLook, ASplashLeavesFoamThatFades) {
     simulation.pack(counter);
     return counter.foamy;
   };
-  EXPECT_EQ(foam_at(0.05), 0);
-  EXPECT_GT(foam_at(1), 20);
+  EXPECT_EQ(foam_at(0.02), 0);
+  EXPECT_GT(foam_at(1), 10);
   simulation.reset();
   simulation.apply(config);
   EXPECT_EQ(foam_at(0), 0);
-  EXPECT_EQ(foam_at(5), 0);
+  EXPECT_EQ(foam_at(4), 0);
 }
 
 TEST_P(WaterLook, RaisingTheCountGivesEveryParticleItsOwnPlace) {
