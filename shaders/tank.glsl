@@ -56,12 +56,18 @@ void cross_slabs(vec3 origin, vec3 direction, out vec3 near, out vec3 far) {
   far = max(a, b);
 }
 
+// Of the face that a ray crosses at `distance`, which is one of `crossings`. It points against the ray.
+vec3 face_normal(vec3 direction, vec3 crossings, float distance) {
+  vec3 axis = crossings.z == distance ? vec3(0, 0, 1) : crossings.y == distance ? vec3(0, 1, 0) : vec3(1, 0, 0);
+  return -sign(direction) * axis;
+}
+
 // Where a ray from inside leaves the box. Only its floor has a material.
 Hit leave_box(vec3 origin, vec3 direction) {
   vec3 near, far;
   cross_slabs(origin, direction, near, far);
   float distance = min(far.x, min(far.y, far.z));
-  vec3 normal = -sign(direction) * (far.z == distance ? vec3(0, 0, 1) : far.y == distance ? vec3(0, 1, 0) : vec3(1, 0, 0));
+  vec3 normal = face_normal(direction, far, distance);
   return Hit(max(distance, 0.0), normal, normal.z > 0.0 ? tiles : no_material);
 }
 

@@ -9,5 +9,6 @@ out vec4 colour;
 
 // The tiles and the sand, under software OpenGL.
 void main() {
-  colour = vec4(to_display(shade_bed(material, local_position, local_normal, 1.0 / (gl_FragCoord.w * pixels_per_unit))), 1.0);
+  float pixel = 1.0 / (gl_FragCoord.w * pixels_per_unit);
+  colour = vec4(to_display(shade_bed(material, local_position, local_normal, pixel)), 1.0);
 }

@@ -76,8 +76,8 @@ vec3 sky(vec3 direction) {
   vec2 ceiling = mat2(0.94, 0.34, -0.34, 0.94) * d.xy / (abs(d.z) + 0.35);
   vec2 cell = fract(ceiling * vec2(0.9, 2.1) + vec2(0.3, 0.32));
   float glow = cell.y * cell.y * cell.y;
-  float lamp = smoothstep(0.06, 0.2, abs(cell.x - 0.5)) * glow * (0.16 + 0.84 * glow * glow) * min(25.0 - 25.0 * cell.y, 1.0) *
-               smoothstep(0.1, 0.25, d.z);
+  float lamp = smoothstep(0.06, 0.2, abs(cell.x - 0.5)) * glow * (0.16 + 0.84 * glow * glow) *
+               min(25.0 - 25.0 * cell.y, 1.0) * smoothstep(0.1, 0.25, d.z);
   return vec3(0.08, 0.11, 0.15) + vec3(0.5, 0.66, 0.88) * smoothstep(-0.05, 0.5, d.z) + vec3(4.6, 5.3, 6.0) * lamp +
          40.0 * sunlight * smoothstep(0.995, 0.999, dot(d, sun));
 }
@@ -120,12 +120,14 @@ vec3 shade_plain(int material, vec3 position, vec3 normal, float submerged) {
   vec3 albedo = albedo_of(material);
   // Brushed metal has upright bands of light.
   if (material == metal) albedo *= (0.7 + 0.3 * in_box(position).z) * (0.9 + 0.3 * quick_sine(0.9 * normal.xx).x);
-  if (material == frame) albedo *= 0.4 + 0.6 * max(normal.z, 0.0) + 0.9 * wavy_noise((0.9 * position.xy + position.z) / width);
+  if (material == frame)
+    albedo *= 0.4 + 0.6 * max(normal.z, 0.0) + 0.9 * wavy_noise((0.9 * position.xy + position.z) / width);
   return albedo * illumination(normal, mix(1.0, light.z, 0.6 * submerged)) * transmittance(0.4 * submerged * light.w);
 }
 
 vec3 shade_solid(int material, vec3 position, vec3 normal, float pixel, float submerged) {
-  return is_bed(material) ? shade_bed(material, position, normal, pixel) : shade_plain(material, position, normal, submerged);
+  return is_bed(material) ? shade_bed(material, position, normal, pixel)
+                          : shade_plain(material, position, normal, submerged);
 }
 
 // A solid that is seen through air, with its gloss.

@@ -11,7 +11,8 @@ vec3 refracted_light(vec2 slope) {
   vec2 end = bed.xy + slope * bed.z;
   vec2 place = (end - box[0].xy) / width;
   vec2 mirrored = box[1].xy - abs(box[1].xy - box[0].xy - abs(end - box[0].xy));
-  vec3 albedo = bed.w < 0.0 ? sand_albedo(place) * wet_sand : tiles_albedo(place, 1.0 / (gl_FragCoord.w * pixels_per_unit));
+  float pixel = 1.0 / (gl_FragCoord.w * pixels_per_unit);
+  vec3 albedo = bed.w < 0.0 ? sand_albedo(place) * wet_sand : tiles_albedo(place, pixel);
   vec3 normal = vec3(0.0, 0.0, 1.0);
 
   vec3 axes = vec3(1.0, 1.0, round_kind.a);

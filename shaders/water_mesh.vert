@@ -53,7 +53,8 @@ void main() {
   beyond = vec4(pool_of_light(floor_point(vertex, refracted).xy) + 0.02, max(outside.x, outside.y));
   float to_wall = leave_box(vertex, refracted).distance;
   FOR_SOLIDS(k) {
-    if (solid_kinds[k].x == plane_form && solid_kinds[k].y != float(sand)) beyond.a = max(beyond.a, -distance_to_solid(k, end));
+    if (solid_kinds[k].x == plane_form && solid_kinds[k].y != float(sand))
+      beyond.a = max(beyond.a, -distance_to_solid(k, end));
   }
   choose_round_solid();
 

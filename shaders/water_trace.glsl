@@ -140,7 +140,7 @@ void enter_box(inout Path path, vec3 normal, float pixel) {
   float excess = density_of(water) - surface_density;
   if (has_panes) {
     float from_line = abs(excess) * 2.4 * voxel_size() / (pixel + 0.003 * width);
-    mix_in(path, meniscus_colour(), vec3(0.7 * max(1.0 - from_line, 0.0)) * smoothstep(0.5, 0.9, water.z));
+    mix_in(path, meniscus_colour(), vec3(0.7 * max(1.0 - from_line, 0.0) * smoothstep(0.5, 0.9, water.z)));
   }
   if (excess > 0.0) refract_path(path, normal);
 }
@@ -178,7 +178,8 @@ vec4 shade(ivec2 pixel, vec2 uv) {
   vec3 direction = ray / per_depth;
   vec4 solid = texelFetch(g_buffer, pixel, 0) * 255.0;
   int material = int(solid.a + 0.5);
-  float first = material == no_material ? 1e4 * extent : per_depth * from_depth_buffer(texelFetch(g_buffer_depth, pixel, 0).r);
+  float first = 1e4 * extent;
+  if (material != no_material) first = per_depth * from_depth_buffer(texelFetch(g_buffer_depth, pixel, 0).r);
   Path path = Path(local_eye, direction, false, vec3(0.0), vec3(1.0));
 
   vec3 near, far;
@@ -190,7 +191,7 @@ vec4 shade(ivec2 pixel, vec2 uv) {
     float pixel_size = max(entry, 0.5 * exit) / pixels_per_unit;
     path.origin += entry * direction;
     if (entry > 0.0) {
-      enter_box(path, -sign(direction) * (near.z == entry ? vec3(0, 0, 1) : near.y == entry ? vec3(0, 1, 0) : vec3(1, 0, 0)), pixel_size);
+      enter_box(path, face_normal(direction, near, entry), pixel_size);
     } else {
       path.in_water = density_of(fine_at(local_eye)) > surface_density;
     }
@@ -206,7 +207,8 @@ vec4 shade(ivec2 pixel, vec2 uv) {
   if (is_direct) {
     // The frame stands for the edges of the panes, so some light passes through it.
     if (material != no_material) {
-      mix_in(path, shade_dry_solid(material, local_eye + first * direction, normalize(solid.xyz - 127.0), direction, first / pixels_per_unit),
+      vec3 normal = normalize(solid.xyz - 127.0);
+      mix_in(path, shade_dry_solid(material, local_eye + first * direction, normal, direction, first / pixels_per_unit),
              vec3(material == frame ? 0.55 : 1.0));
     }
     mix_in(path, studio(local_eye, direction), vec3(1.0));
