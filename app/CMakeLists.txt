@@ -76,9 +76,21 @@ endif()
 
 motes_unite(motes_app)
 
+# Only the header is used. Its CMake target would add TLS and compression, which the server does not offer.
+find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+motes_glob(serve_sources serve/*.cpp)
+add_library(motes_serve STATIC ${serve_sources})
+target_link_libraries(motes_serve PUBLIC motes_app PRIVATE $<$<PLATFORM_ID:Windows>:ws2_32>)
+target_include_directories(motes_serve SYSTEM PRIVATE "${HTTPLIB_INCLUDE_DIR}")
+target_compile_options(motes_serve PRIVATE ${MOTES_QUICK_FLAGS})
+motes_embed(motes_serve page serve/page/page.html serve/page/page.css serve/page/connection.js serve/page/input.js
+            serve/page/files.js serve/page/main.js)
+motes_unite(motes_serve)
+set_source_files_properties(serve/http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 motes_glob(cli_sources cli/*.cpp)
 add_library(motes_cli STATIC ${cli_sources})
-target_link_libraries(motes_cli PUBLIC motes_app PRIVATE CLI11::CLI11)
+target_link_libraries(motes_cli PUBLIC motes_serve PRIVATE CLI11::CLI11)
 target_compile_options(motes_cli PRIVATE ${MOTES_QUICK_FLAGS})
 motes_unite(motes_cli)
 

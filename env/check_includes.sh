@@ -8,7 +8,7 @@ order=(
   sim/models sim/models/{gravity,grid,field,nbody,tree,grains,fluid}
   sim/{io,simulation,ceilings,scenes,library}
   render
-  app/{metrics,runner,viewport,lab,classroom,application,ui,cli} app
+  app/{metrics,runner,viewport,lab,classroom,application,ui,serve,cli} app
 )
 
 find sim render app \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' \) -exec awk -v order="${order[*]}" '

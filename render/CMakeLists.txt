@@ -1,6 +1,7 @@
 find_package(glad REQUIRED)
 find_package(glfw3 REQUIRED)
 find_package(glm REQUIRED)
+find_package(libjpeg-turbo 3 REQUIRED)
 find_package(OpenGL COMPONENTS EGL)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PNG REQUIRED)
@@ -9,7 +10,8 @@ motes_glob(render_sources ./*.cpp)
 list(FILTER render_sources EXCLUDE REGEX "/(headless_|interop)[a-z_]*[.]cpp$")
 add_library(motes_render STATIC ${render_sources}
   $<IF:$<BOOL:${MOTES_CUDA}>,interop.cpp,interop_absent.cpp>)
-target_link_libraries(motes_render PUBLIC motes_core glad::glad glm::glm PRIVATE glfw OpenMP::OpenMP_CXX PNG::PNG)
+target_link_libraries(motes_render PUBLIC motes_core glad::glad glm::glm
+  PRIVATE glfw libjpeg-turbo::turbojpeg OpenMP::OpenMP_CXX PNG::PNG)
 
 if(TARGET OpenGL::EGL)
   target_sources(motes_render PRIVATE headless_egl.cpp)

@@ -22,4 +22,8 @@ gl::Size checked(gl::Size size, const gl::Info& info) {
 OffscreenSurface::OffscreenSurface(gl::Size size, const gl::Info& info)
     : info_(&info), target_(checked(size, info), GL_RGBA8) {}
 
+void OffscreenSurface::resize(gl::Size size) {
+  if (size != target_.size()) target_ = gl::Target(checked(size, *info_), GL_RGBA8);
+}
+
 }  // namespace motes

@@ -35,6 +35,9 @@ class OffscreenSurface final : public Surface {
   [[nodiscard]] gl::Size size() const override { return target_.size(); }
   [[nodiscard]] GLuint framebuffer() const override { return target_.framebuffer(); }
 
+  // If it throws, the surface is unchanged.
+  void resize(gl::Size size);
+
   // There is no swap, so a frame ends when its commands have finished.
   void present() override { glFinish(); }
 
@@ -52,6 +55,7 @@ class HeadlessSurface final : public Surface {
   [[nodiscard]] gl::Size size() const override { return canvas_.size(); }
   [[nodiscard]] GLuint framebuffer() const override { return canvas_.framebuffer(); }
   void present() override { canvas_.present(); }
+  void resize(gl::Size size) { canvas_.resize(size); }
 
  private:
   HeadlessContext context_;

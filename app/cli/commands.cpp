@@ -57,9 +57,9 @@ void let_idle_workers_sleep(char** argv) {
 
 void execute_command_line(int argc, char** argv) {
   const Command window = window_command(argv);
-  const std::array commands{run_command(),      render_command(),     sweep_command(),    report_command(),
-                            ceilings_command(), lesson_command(argv), exercise_command(), info_command(),
-                            scenes_command(),   doctor_command()};
+  const std::array commands{serve_command(argv), run_command(),      render_command(),     sweep_command(),
+                            report_command(),    ceilings_command(), lesson_command(argv), exercise_command(),
+                            info_command(),      scenes_command(),   doctor_command()};
   CLI::App app(window.help, "motes");
   app.set_version_flag(
       "--version", fmt::format("motes {}{}", MOTES_VERSION, MOTES_CUDA != 0 ? " with CUDA" : " without CUDA"));
@@ -87,7 +87,8 @@ void execute_command_line(int argc, char** argv) {
   }
   check_first_word(app, window.file->file);
   check_shared_options(*chosen);
-  if (chosen == &window || chosen->name == "render" || chosen->name == "sweep" || chosen->name == "lesson")
+  if (chosen == &window || chosen->name == "serve" || chosen->name == "render" || chosen->name == "sweep" ||
+      chosen->name == "lesson")
     let_idle_workers_sleep(argv);
   chosen->execute();
 }

@@ -35,6 +35,7 @@ Command make_command(std::string name, std::string help, void (*declare)(CLI::Ap
 
 // Each is in the file of its name. Those that may start the program again take its command line.
 Command window_command(char** argv);
+Command serve_command(char** argv);
 Command run_command();
 Command render_command();
 Command sweep_command();

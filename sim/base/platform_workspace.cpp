@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "sim/base/platform.hpp"
+#include "sim/base/platform_server.hpp"
 
 #ifndef _WIN32
 #include <fcntl.h>
@@ -150,10 +151,8 @@ std::optional<std::string> find_program(const std::string& name) {
 
 Workspace::Workspace() {
   Pipe lifeline;
-  const std::filesystem::path parent = std::filesystem::absolute(environment("TMPDIR").value_or("/tmp"));
-  std::string name = (parent / "motes-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) throw_errno("cannot make a temporary folder in " + parent.string());
-  folder_ = name;
+  folder_ = make_private_folder();
+  const std::string name = folder_.string();
   // A second rm takes whatever a dying program wrote during the first.
   const char* const script =
       R"(trap '' HUP INT TERM; read -r _; kill -TERM 0; rm -rf "$0" || rm -rf "$0"; kill -KILL 0)";

@@ -1,0 +1,67 @@
+#include "app/serve/served_application.hpp"
+
+namespace motes::serve {
+
+ServedApplication::ServedApplication(Application& app, HeadlessSurface& surface, Routes& routes)
+    : app_(&app),
+      routes_(&routes),
+      backend_(surface, routes.input, routes.files, app.notices),
+      overlay_(app, &backend_),
+      streamer_(app, routes.broadcast) {
+  app.notices.on_saved = [&routes](const std::filesystem::path& file) { routes.files.offer(file); };
+}
+
+// What the user has started is finished even if the connection is lost.
+bool ServedApplication::has_work() const {
+  return app_->experiments.busy() || app_->lecture.measuring() || app_->recording.active() ||
+         app_->runner.saving() || app_->runner.checking_accuracy() || app_->documents.progress();
+}
+
+void ServedApplication::tick() {
+  if (routes_->broadcast.watched() || has_work()) {
+    rest_.reset();
+  } else if (!rest_) {
+    rest_.emplace(app_->runner);
+  } else if (app_->runner.idle()) {
+    routes_->broadcast.watched(200);
+    return;
+  }
+  routes_->input.release_if_silent(routes_->broadcast);
+  const FrameReport report = app_->tick(&overlay_);
+  streamer_.send({++frame_, routes_->input.taken(), report.new_state});
+  if (std::exchange(app_->controls.relaunch_requested, false))
+    app_->notices.post("To use the GPU again, stop `motes serve` and start it anew.");
+  publish_status();
+  log_.write(*app_, overlay_);
+}
+
+void ServedApplication::publish_status() {
+  const SimulationConfig& config = app_->runner.running();
+  const Metrics& metrics = app_->profiler.metrics();
+  const StreamMetrics stream = rest_ ? StreamMetrics{} : app_->profiler.stream.value();
+  const gl::Size size = app_->viewport.surface().size();
+  const auto progress = app_->runner.progress();
+  Json status{
+      {"scene", config.scene->name()},
+      {"model", config.model().name},
+      {"backend", name_of(config.execution.backend)},
+      {"n", config.count},
+      {"fps", metrics.fps.value_or(0)},
+      {"frame", frame_},
+      {"time", app_->viewport.displayed().time},
+      {"paused", app_->runner.paused()},
+      {"resting", rest_.has_value()},
+      {"long_step_progress", progress && progress->elapsed_ms > 500 ? Json(progress->fraction) : Json()},
+      {"delivered_fps", stream.fps},
+      {"encode_ms", stream.encode_ms},
+      {"watchers", stream.watchers},
+      {"size", {size.width, size.height}},
+      {"wants_text", ImGui::GetIO().WantTextInput},
+      {"steps_per_second", metrics.steps_per_second},
+      {"warnings", warnings_json(app_->runner.warnings())}};
+  if (app_->busy()) status["warnings"].push_back(warnings_json({*app_->busy()})[0]);
+  for (const Stage stage : all_stages) status["frame_ms"][name_of(stage)] = metrics.frame.stages[stage];
+  routes_->set_status(std::move(status));
+}
+
+}  // namespace motes::serve
