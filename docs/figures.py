@@ -42,7 +42,11 @@ class Bench:
     def steps(self, options: str) -> Row:
         result = self.motes(f"run {options}")
         ms, count = result["step_ms"]["mean"], result["n"]
-        rate = f"{count**2 / ms / 1e6:,.1f} G interactions/s" if result["model"] == "nbody" else f"{float(f'{count / ms / 1e3:.3g}'):,g} M particles/s"
+        rate = (
+            f"{count**2 / ms / 1e6:,.1f} G interactions/s"
+            if result["model"] == "nbody"
+            else f"{float(f'{count / ms / 1e3:.3g}'):,g} M particles/s"
+        )
         if error := result.get("force_error"):
             rate += f"; errors {error['p50']:.1e}, {error['p99']:.1e}"
         size = max(result["memory_bytes"].values()) / count
@@ -52,7 +56,13 @@ class Bench:
         result = self.motes(f"render {options} -o frame.png")
         ms, stages = result["frame_ms"]["mean"], result["stages_ms"]
         drawing = f"{stages['draw']['mean']:.3g} ms" if "draw" in stages else ""
-        return f"`{options}`", f"{ms:.3g} ms", f"{1000 / ms:.3g} fps", drawing, self.ceiling_fraction(result) if "kernel" in stages else ""
+        return (
+            f"`{options}`",
+            f"{ms:.3g} ms",
+            f"{1000 / ms:.3g} fps",
+            drawing,
+            self.ceiling_fraction(result) if "kernel" in stages else "",
+        )
 
 
 STEP_HEADINGS = "`motes run`", "Time per step", "Rate", "Longest task, against its ceiling", "Bytes per particle"
@@ -109,7 +119,14 @@ def accuracy(bench: Bench) -> Iterator[Row]:
 
 
 def files(bench: Bench) -> Iterator[Row]:
-    yield "10M particles", "Size", "`motes info`, from the page cache", "`motes info`, from disk", "A plain read from disk", "Peak memory"
+    yield (
+        "10M particles",
+        "Size",
+        "`motes info`, from the page cache",
+        "`motes info`, from disk",
+        "A plain read from disk",
+        "Peak memory",
+    )
     for name in ("a.csv", "a.tipsy", "a.ply", "a.motes"):
         path = bench.folder / name
         bench.motes(f"run -n 10M --steps 1 --save {name}")
@@ -140,7 +157,11 @@ def window(bench: Bench) -> Iterator[Row]:
         shown = [frame for frame in map(json.loads, log.read_text().splitlines()[:-1]) if frame["shown"] > 0]
         if not shown:
             raise RuntimeError("the window showed nothing in four seconds")
-        yield attempt, f"{shown[0]['clock_ms'] / 1000 - start:.2f} s", f"{shown[-1]['fps']:.0f} fps with {shown[-1]['shown']:,} particles"
+        yield (
+            attempt,
+            f"{shown[0]['clock_ms'] / 1000 - start:.2f} s",
+            f"{shown[-1]['fps']:.0f} fps with {shown[-1]['shown']:,} particles",
+        )
 
 
 def main() -> None:
@@ -155,7 +176,10 @@ def main() -> None:
             print(f"\n## {name}\n")
             try:
                 for index, row in enumerate(sections[name](bench)):
-                    print("| " + " | ".join(row) + " |" + ("\n" + "|---" * len(row) + "|" if index == 0 else ""), flush=True)
+                    print(
+                        "| " + " | ".join(row) + " |" + ("\n" + "|---" * len(row) + "|" if index == 0 else ""),
+                        flush=True,
+                    )
             except RuntimeError as error:
                 print(f"\nThe rest of this section was not measured: {error}")
 

@@ -7,3 +7,5 @@ dependencies:
   - clang=22 # the compiler's own headers, which clang-tidy reads
   - llvm-openmp
   - shellcheck
+  - ruff
+  - mypy

@@ -38,7 +38,7 @@ def with_meshio(meshio, save):
     mesh = meshio.read(save("a.ply"))
     data = mesh.point_data
     assert [[int(data[channel][i]) % 256 for channel in ("red", "green", "blue")] for i in range(3)] == COLOURS
-    yield 0, mesh.points, list(zip(data["vx"], data["vy"], data["vz"])), data["mass"], data["id"]
+    yield 0, mesh.points, list(zip(data["vx"], data["vy"], data["vz"], strict=True)), data["mass"], data["id"]
 
 
 def with_vtk(vtk, save):
@@ -46,7 +46,10 @@ def with_vtk(vtk, save):
         reader.SetFileName(save(name))
         reader.Update()
         grid = reader.GetOutput()
-        array = lambda key: [grid.GetPointData().GetArray(key).GetTuple(i) for i in range(3)]
+
+        def array(key, grid=grid):
+            return [grid.GetPointData().GetArray(key).GetTuple(i) for i in range(3)]
+
         assert grid.GetNumberOfCells() == 3 and [list(colour) for colour in array("colour")] == COLOURS
         yield 0, [grid.GetPoint(i) for i in range(3)], array("velocity"), array("mass"), array("id")
 

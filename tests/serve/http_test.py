@@ -1,0 +1,135 @@
+"""Tests `motes serve` over loopback: http_test.py MOTES [TEST...]."""
+
+import json
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from contextlib import suppress
+from pathlib import Path
+
+from support import LOOPBACK, Server, Viewer, wait_for
+
+MOTES = sys.argv.pop(1)
+SMALL = ("--size", "480x320", "--scene", "plummer", "-n", "100", "--backend", "cpu", "--threads", "1")
+BODIES = "x,y,z,mass\n0,0,0,1\n1,0,0,1\n0,2,0,1\n"
+
+
+def save_as(server, name):
+    server.press("Control", "s")
+    wait_for(lambda: server.state()["files"] and server.status()["wants_text"])
+    server.send({"type": "text", "text": name})
+    server.press("Enter")
+
+
+class Http(unittest.TestCase):
+    def test_answers_as_documented_and_survives_bad_requests(self):
+        with Server(MOTES, *SMALL) as server:
+            self.assertRegex(server.url, r"^http://127\.0\.0\.1:\d+/\?token=[0-9a-f]{32}$")
+            self.assertTrue(server.tunnel.startswith(f"ssh -L {server.port}:127.0.0.1:{server.port} "))
+            for token in (server.token, server.watch_token):
+                self.assertTrue(server.request("frame.jpg", token=token).body.startswith(b"\xff\xd8"))
+                status = json.loads(server.request("status", token=token).body)
+                self.assertEqual((status["scene"], status["backend"], status["n"]), ("plummer", "cpu", 100))
+            self.assertEqual(server.request("status", token="").status, 401)
+            self.assertEqual(server.request("input", "[]", token="").status, 401)
+            self.assertEqual(server.request("status", headers={"Host": "example.org"}).status, 403)
+            self.assertEqual(server.request("input", "[]", {"Origin": "http://example.org"}).status, 403)
+
+            def head(line, *more):
+                return "\r\n".join([f"{line}token={server.token} HTTP/1.1", "Host: localhost", *more, "", ""]).encode()
+
+            for request in (
+                b"\x00\xff nonsense\r\n\r\n",
+                head("GET /" + "a" * 9000 + "?"),
+                head("GET /../../etc/passwd?"),
+                head("DELETE /status?"),
+                head("GET /frame.jpg?shown=nan&"),
+                head("GET /frame.jpg?", "Range: bytes=999999999-"),
+                head("POST /input?", "Transfer-Encoding: chunked"),
+                head("POST /input?", "Content-Length: 70000"),
+                head("POST /upload?name=a.csv&", "Content-Length: 99999999999"),
+                head("POST /upload?name=a.csv&", "Content-Length: 9", "Content-Type: multipart/form-data; boundary=b"),
+            ):
+                with self.subTest(request[:40]), socket.create_connection((LOOPBACK, server.port), 30) as connection:
+                    connection.sendall(request)
+                    self.assertRegex(connection.recv(12), rb"HTTP/1.1 4\d\d")
+
+            second = subprocess.run(
+                [MOTES, "serve", "--port", str(server.port)], capture_output=True, text=True, check=False
+            )
+            self.assertEqual(second.returncode, 2)
+            self.assertIn("in use", second.stderr)
+            frame = server.status()["frame"]
+            wait_for(lambda: server.request("frame.jpg") and server.status()["frame"] > frame)
+            status, errors = server.stop()
+            self.assertEqual(status, 0)
+            self.assertNotIn(server.token, errors)
+            self.assertEqual([path.name for path in server.folder.iterdir()], ["log"])
+
+    def test_rests_sharpens_and_outlasts_a_stalled_viewer(self):
+        with Server(MOTES, *SMALL) as server:
+            wait_for(lambda: server.status()["resting"])
+            time.sleep(0.3)
+            before = server.status()
+            time.sleep(0.5)
+            self.assertEqual(server.status()["frame"], before["frame"])
+
+            with (
+                socket.create_connection((LOOPBACK, server.port)) as stalled,
+                Viewer(server.port, server.token) as viewer,
+            ):
+                request = f"GET /frame.jpg?token={server.watch_token}&viewer=a HTTP/1.1\r\nHost: localhost\r\n\r\n"
+                stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+                with suppress(OSError):
+                    stalled.sendall(100 * request.encode())
+                wait_for(lambda: len(viewer.received) > 20 and server.status()["time"] > before["time"])
+                wait_for(lambda: server.status()["frame_ms"]["stream"] > 0 and server.status()["delivered_fps"] > 0)
+                server.press(" ")
+                wait_for(lambda: server.status()["paused"] and viewer.received[-1][1] == 0)
+
+    def test_reaches_only_the_shared_folder(self):
+        with tempfile.TemporaryDirectory() as parent:
+            shared, secret = (Path(parent).resolve() / "shared", Path(parent).resolve() / "secret.csv")
+            shared.mkdir()
+            secret.write_text(BODIES)
+            (shared / "public.csv").write_text(BODIES)
+            with Server(MOTES, *SMALL, "--files", shared) as server, Viewer(server.port, server.watch_token):
+
+                def upload_scene(name, file):
+                    scene = f"format = 1\nmodel = 'nbody'\nfile = '{file}'\n"
+                    self.assertEqual(server.request("upload", scene, name=name).status, 204)
+
+                upload_scene("thief.toml", secret)
+                wait_for(lambda: "outside the folder" in server.state()["notice"])
+                upload_scene("guest.toml", shared / "public.csv")
+                wait_for(lambda: server.status()["n"] == 3)
+
+                save_as(server, "kernel.cu")
+                wait_for(lambda: "must end in" in server.state()["notice"])
+                save_as(server, "../escaped.csv")
+                server.press("Escape")
+                wait_for(lambda: not server.state()["files"])
+                save_as(server, "state.motes")
+                download = wait_for(lambda: server.status()["downloads"])[0]
+                self.assertEqual(
+                    server.request("download", id=download["id"]).body, (shared / "state.motes").read_bytes()
+                )
+                wait_for(lambda: not server.status()["downloads"])
+                written = sorted(path.name for path in Path(parent).rglob("*.*"))
+                self.assertEqual(written, ["public.csv", "secret.csv", "state.motes"])
+
+    def test_keeps_a_sweep_that_was_never_downloaded(self):
+        with Server(MOTES, *SMALL) as server, Viewer(server.port, server.token):
+            server.press("s")
+            wait_for(lambda: server.state()["swept"] > 0, 120)
+            status, errors = server.stop()
+            (sweep,) = server.folder.glob("motes-*/motes-sweep-0001.json")
+            self.assertEqual(status, 0)
+            self.assertIn(str(sweep.parent), errors)
+
+
+if __name__ == "__main__":
+    unittest.main()
