@@ -59,11 +59,11 @@ void Broadcast::wake() {
   note_watching(now_ms());
 }
 
-void Broadcast::acknowledge(Viewer& viewer, const Receipt& receipt, double now) {
+void Broadcast::acknowledge(Viewer& viewer, const Receipt& receipt, double now) const {
   const auto sent = std::ranges::find(viewer.in_flight, receipt.frame, &Sent::frame);
   if (sent == viewer.in_flight.end()) return;
   const double delivery_ms = now - sent->at_ms;
-  if (sent->level == viewer.quality.level()) viewer.quality.add(delivery_ms, receipt.round_trip_ms);
+  if (sent->level == viewer.quality.level()) viewer.quality.add(delivery_ms, receipt.round_trip_ms, frame_ms_);
   // Sharp pictures are large. They take at most a quarter of a link's time, so that input is answered quickly.
   if (sent->level == sharp_level) viewer.sharp_due_ms = now + 3 * delivery_ms;
   viewer.in_flight.erase(sent);
@@ -188,6 +188,7 @@ void Broadcast::publish(Picture picture) {
 std::vector<std::size_t> Broadcast::take_wanted_levels() {
   const std::scoped_lock lock(mutex_);
   const double now = now_ms();
+  frame_ms_ += 0.1 * (std::min(now - std::exchange(moved_ms_, now), 250.0) - frame_ms_);
   std::array<bool, quality_levels.size()> wanted{};
   wanted[best_moving_level] = unnamed_requests_ > 0;
   for (const auto& [id, viewer] : viewers_) {

@@ -100,7 +100,7 @@ class Broadcast {
   [[nodiscard]] int count_of(Role role) const;
   [[nodiscard]] PicturePointer newest_for(const Viewer& viewer, double now) const;
   [[nodiscard]] PicturePointer newest_of(std::size_t level) const;
-  static void acknowledge(Viewer& viewer, const Receipt& receipt, double now);
+  void acknowledge(Viewer& viewer, const Receipt& receipt, double now) const;
   void note_watching(double now);
 
   std::mutex mutex_;
@@ -112,6 +112,8 @@ class Broadcast {
   std::int64_t newest_frame_ = 0;
   std::int64_t publications_ = 0;
   double published_ms_ = 0;
+  double moved_ms_ = 0;
+  double frame_ms_ = 0;  // a moving average of the time between moving pictures
   double watched_ms_ = now_ms();
   int unnamed_requests_ = 0;
   int sending_ = 0;

@@ -1,11 +1,24 @@
 #include "app/serve/browser_backend.hpp"
 
+#include <imgui_internal.h>
+
 #include <algorithm>
 #include <cfloat>
 
 #include "app/serve/limits.hpp"
 
 namespace motes::serve {
+namespace {
+
+// Dear ImGui scrolls only by its scroll bar, which is too thin for a finger.
+void scroll_panel_under_finger(float y) {
+  const ImGuiContext& context = *ImGui::GetCurrentContext();
+  ImGuiWindow* const panel = context.ActiveIdWindow;
+  if (panel != nullptr && context.ActiveId == panel->MoveId && ImGui::IsMousePosValid())
+    ImGui::SetScrollY(panel, panel->Scroll.y + context.IO.MousePos.y - y);
+}
+
+}  // namespace
 
 gl::Size limit_picture(gl::Size wanted, bool software) {
   const double longest = std::max(wanted.width, wanted.height);
@@ -42,6 +55,7 @@ void BrowserBackend::apply(const input::Event& event) {
   if (const auto* const move = std::get_if<input::Move>(&event)) {
     io.AddMouseSourceEvent(move->touch ? ImGuiMouseSource_TouchScreen : ImGuiMouseSource_Mouse);
     io.AddMousePosEvent(move->x * io.DisplaySize.x, move->y * io.DisplaySize.y);
+    if (move->touch) scroll_panel_under_finger(move->y * io.DisplaySize.y);
   } else if (std::holds_alternative<input::Leave>(event)) {
     io.AddMousePosEvent(-FLT_MAX, -FLT_MAX);
   } else if (const auto* const button = std::get_if<input::Button>(&event)) {

@@ -25,7 +25,7 @@ void EncoderPool::stop() {
 void EncoderPool::submit(std::shared_ptr<const PixelView> pixels, Picture picture) {
   const std::scoped_lock lock(mutex_);
   const auto same = std::ranges::find(jobs_, picture.level, [](const Job& job) { return job.picture.level; });
-  (same != jobs_.end() ? *same : jobs_.emplace_back()) = {std::move(pixels), std::move(picture)};
+  (same != jobs_.end() ? *same : jobs_.emplace_back()) = Job{std::move(pixels), std::move(picture)};
   submitted_.notify_one();
 }
 

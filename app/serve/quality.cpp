@@ -7,11 +7,13 @@
 
 namespace motes::serve {
 
-void QualityControl::add(double delivery_ms, double round_trip_ms) {
+void QualityControl::add(double delivery_ms, double round_trip_ms, double frame_ms) {
   constexpr double bytes_ratio = 1.4;  // between two levels
   constexpr std::ptrdiff_t recent = 6;
-  // With two frames in flight, a delivery time of 90 ms gives 22 frames per second.
-  const double allowed_ms = std::max(90 - round_trip_ms, 0.7 * round_trip_ms);
+  // With two frames in flight, a delivery time of 90 ms gives 22 frames per second. A slower simulation leaves
+  // more time.
+  const double allowed_ms =
+      std::max(std::clamp(1.8 * frame_ms, 90.0, 400.0) - round_trip_ms, 0.7 * round_trip_ms);
   samples_.push_back(std::max(delivery_ms - round_trip_ms, 0.0) / allowed_ms);
 
   const bool stalled = samples_.size() > 1 && std::min(samples_.back(), samples_.end()[-2]) > 4;

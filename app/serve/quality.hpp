@@ -28,7 +28,8 @@ class QualityControl {
 
   // `delivery_ms` is from sending a picture of the current level until the viewer has shown it and says so.
   // `round_trip_ms` is the part of that which no smaller picture would save.
-  void add(double delivery_ms, double round_trip_ms);
+  // `frame_ms` is the time between the pictures that there are to send.
+  void add(double delivery_ms, double round_trip_ms, double frame_ms = 0);
 
  private:
   static constexpr std::size_t min_samples_to_improve = 18;

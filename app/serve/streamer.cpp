@@ -64,8 +64,7 @@ void Streamer::stream(const Frame& frame) {
   if (cpu_step_running && app_->runner.follows_wall_clock()) overlapped_ms_ = captured_ms_;
 
   const Surface& surface = app_->viewport.surface();
-  app_->gl_timer.time({Stage::stream, "read back", {.bytes = 4 * static_cast<double>(surface.size().pixels())}},
-                      [&] { readback_.start(surface); });
+  app_->gl_timer.time({Stage::stream, "read back"}, [&] { readback_.start(surface); });
 
   const bool cpu_is_timed =
       (steps_on_cpu && !cpu_step_running) || app_->experiments.busy() || app_->lecture.measuring();

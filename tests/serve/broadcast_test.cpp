@@ -56,11 +56,13 @@ TEST(QualityControl, FindsTheBestLevelThatKeepsTwentyFramesPerSecond) {
   EXPECT_EQ(settle(quality, 1e5, 50, 10), quality_levels.size() - 1);
 }
 
-TEST(QualityControl, IgnoresDistanceAndASingleDelay) {
+TEST(QualityControl, IgnoresDistanceASingleDelayAndSpeedThatIsNotNeeded) {
   QualityControl quality;
   EXPECT_EQ(settle(quality, 10, 300, 100), best_moving_level);
   quality.add(5000, 300);
   EXPECT_EQ(settle(quality, 10, 300, 6), best_moving_level);
+  for (int frame = 0; frame < 20; ++frame) quality.add(150, 1, 100);
+  EXPECT_EQ(quality.level(), best_moving_level);
 }
 
 // Of an image whose upper half is white, and whose lower half alternates between black and grey 200.

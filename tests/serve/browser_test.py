@@ -99,12 +99,13 @@ class Page(unittest.TestCase):
     def click(self, widget):
         self.drag(self.place_of(widget), self.place_of(widget))
 
-    def touch(self, *moments):
+    def touch(self, *moments, pause=0):
         """Each moment lists where the fingers are."""
         for index, fingers in enumerate([*moments, []]):
             kind = "touchStart" if index == 0 else "touchMove" if fingers else "touchEnd"
             points = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(fingers)]
             self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            time.sleep(pause)
 
     def type(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()
@@ -190,6 +191,10 @@ class Page(unittest.TestCase):
         self.type(Keys.ENTER)
         self.expect("shown", 333)
 
+        top = self.place_of("count")[1]
+        self.touch([(100, 72)], *([(100, y)] for y in range(70, 20, -5)), pause=0.15)
+        wait_for(lambda: self.place_of("count")[1] < top - 10)
+
         self.type("h")
         self.expect("overlay", False)
         self.settle()
@@ -199,6 +204,7 @@ class Page(unittest.TestCase):
         self.touch([(300, 200), (340, 200)], [(400, 200), (440, 200)], [(500, 200), (540, 200)])
         wait_for(lambda: self.server.state()["view"][1] > 0.1 * self.server.state()["view"][2])
 
+        self.browser.get("about:blank")
         self.imitate(390, 844, ratio=2, phone=True)
         self.open(self.server.watch_url, (844, 350))
         self.type(" ")
