@@ -10,6 +10,12 @@ GLuint groups_for(std::int64_t items, std::int64_t per_group) {
   return static_cast<GLuint>((items + per_group - 1) / per_group);
 }
 
+void set_particle_uniforms(const gl::Program& program, const DrawParams& params) {
+  program.set("dust", params.dust);
+  program.set("slice_scale", params.slice_scale);
+  params.globes.set_occluders(program);
+}
+
 }  // namespace
 
 void SpritePass::draw(const DrawParams& params, gl::Size size) const {
@@ -20,7 +26,41 @@ void SpritePass::draw(const DrawParams& params, gl::Size size) const {
   program_.set("intensity", params.intensity);
   program_.set("radius", params.radius);
   program_.set("palette", params.palette);
+  set_particle_uniforms(program_, params);
   draw_points(params, vertex_array_);
+}
+
+void HighlightPass::draw(const DrawParams& params, const gl::Target& target) const {
+  target.bind_framebuffer();
+  program_.use();
+  program_.set("size", target.size());
+  glBindVertexArray(vertex_array_.name());
+  glBindBuffer(GL_ARRAY_BUFFER, buffer_.name());
+  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(params.highlights.size_bytes()),
+               params.highlights.data(), GL_STREAM_DRAW);
+  for (const GLuint attribute : {0U, 1U}) {
+    glEnableVertexAttribArray(attribute);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer
+    glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(Highlight),
+                          reinterpret_cast<const void*>(attribute * sizeof(glm::vec3)));
+  }
+  glEnable(GL_PROGRAM_POINT_SIZE);
+  glEnable(GL_BLEND);
+  glBlendFunc(GL_ONE, GL_ONE);
+  glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(params.highlights.size()));
+  glDisable(GL_BLEND);
+}
+
+void copy_vertices(const VertexBuffers& vertices, std::int64_t count, const gl::Object<gl::Kind::buffer>& to,
+                   GLenum usage) {
+  constexpr GLsizeiptr stride = sizeof(ParticleVertex);
+  glBindBuffer(GL_COPY_WRITE_BUFFER, to.name());
+  glBufferData(GL_COPY_WRITE_BUFFER, count * stride, nullptr, usage);
+  vertices.for_each(count, [](GLuint buffer, std::int64_t first, std::int64_t size) {
+    glBindBuffer(GL_COPY_READ_BUFFER, buffer);
+    glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, first * stride, size * stride);
+  });
+  glBindBuffer(GL_COPY_READ_BUFFER, 0);
 }
 
 void draw_points(const DrawParams& params, const gl::Object<gl::Kind::vertex_array>& vertex_array, int stride) {
@@ -58,6 +98,7 @@ void SplatPass::draw(const DrawParams& params, const gl::Target& target) {
   splat_.set("weight", max_weight / max_depth_gain);
   splat_.set("max_depth_gain", max_depth_gain);
   splat_.set("high_contention", params.high_contention ? 1 : 0);
+  set_particle_uniforms(splat_, params);
   splat_.set("bilinear", params.count <= 2 * size_.pixels() ? 1 : 0);
   params.vertices->for_each(params.count, [&](GLuint buffer, std::int64_t first, std::int64_t count) {
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
@@ -68,7 +109,9 @@ void SplatPass::draw(const DrawParams& params, const gl::Target& target) {
   glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 
   resolve_.use();
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, sums_.name());
   resolve_.set("intensity", params.intensity * max_depth_gain / max_weight);
+  resolve_.set("dust", params.dust);
   resolve_.set("palette", params.palette);
   target.bind_as_image();
   glDispatchCompute(groups_for(size_.width, 32), groups_for(size_.height, 8), 1);

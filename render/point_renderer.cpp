@@ -8,14 +8,12 @@ namespace {
 // Up to this count, sprites are fast, and large enough to look better than splats.
 constexpr std::int64_t max_sprites = 100'000;
 
-// Up to this count, particles are large, so their trails are drawn separately with thinner sprites.
-constexpr std::int64_t max_with_thin_trails = 300;
-
 }  // namespace
 
 PointRenderer::PointRenderer(const gl::Info& info, gl::Timer& timer, RenderFeatures features)
     : info_(&info),
       timer_(&timer),
+      compose_pass_("compose.glsl", features.compute_shaders && !info.software),
       trails_pass_("trails.glsl", features.compute_shaders && !info.software),
       bloom_pass_("bloom.glsl", features.compute_shaders && !info.software),
       tone_map_pass_("tone_map.glsl", features.compute_shaders && !info.software) {
@@ -26,6 +24,7 @@ PointRenderer::PointRenderer(const gl::Info& info, gl::Timer& timer, RenderFeatu
 void PointRenderer::resize(gl::Size size) {
   hdr_ = gl::Target(size, GL_RGBA32F);
   image_ = gl::Target(size, GL_RGBA8);
+  composed_.reset();
   trails_.clear();
   downsampled_.clear();
   bloom_.clear();
@@ -46,9 +45,14 @@ const char* PointRenderer::draw(const DrawParams& params, gl::Size size, float d
   const char* technique = nullptr;
   timer_->time(particles_task(params), [&] { technique = draw_particles(params); });
   const gl::Target* hdr = &hdr_;
+  if (params.dust > 0 || !params.globes.all.empty())
+    timer_->time({Stage::draw, "dust and globes"}, [&] { hdr = &compose(params); });
+  if (!params.highlights.empty())
+    timer_->time({Stage::draw, "highlights"}, [&] { highlights_.draw(params, *hdr); });
   if (params.trail_seconds > 0) {
-    timer_->time({Stage::draw, "trails"}, [&] { hdr = &draw_trails(params, decay); });
+    timer_->time({Stage::draw, "trails"}, [&] { hdr = &draw_trails(params, *hdr, decay); });
   } else {
+    streaks_.reset();
     trails_.clear();
   }
   timer_->time({Stage::draw, "glow"}, [&] { draw_bloom(*hdr); });
@@ -57,6 +61,7 @@ const char* PointRenderer::draw(const DrawParams& params, gl::Size size, float d
   timer_->time({Stage::draw, "tone map"}, [&] {
     const gl::Program& program = tone_map_pass_.use();
     program.set("bloom", 1);
+    program.set("bloom_weight", params.bloom);
     program.set("gain", exposure_gain(params, exposure));
     program.set("as_density", params.density_palette ? 1 : 0);
     program.set("high_contrast", params.style.high_contrast ? 1 : 0);
@@ -66,11 +71,6 @@ const char* PointRenderer::draw(const DrawParams& params, gl::Size size, float d
     tone_map_pass_.run(image_);
   });
   return technique;
-}
-
-void PointRenderer::copy_to(const Surface& surface) const {
-  surface.bind_framebuffer();
-  image_.blit(surface.size());
 }
 
 const char* PointRenderer::draw_particles(const DrawParams& params) {
@@ -87,37 +87,33 @@ const char* PointRenderer::draw_particles(const DrawParams& params) {
   return "sprites";
 }
 
+const gl::Target& PointRenderer::compose(const DrawParams& params) {
+  if (!composed_) composed_.emplace(hdr_.size(), GL_RGBA32F);
+  const gl::Program& program = compose_pass_.use();
+  program.set("dust_blur", static_cast<float>(params.dust_blur));
+  params.globes.set_surfaces(program);
+  hdr_.bind_texture(0);
+  compose_pass_.run(*composed_);
+  return *composed_;
+}
+
 // Returns the HDR image with the trails added.
-const gl::Target& PointRenderer::draw_trails(DrawParams params, float decay) {
+const gl::Target& PointRenderer::draw_trails(const DrawParams& params, const gl::Target& hdr, float decay) {
   while (trails_.size() < 2) trails_.emplace_back(hdr_.size(), GL_RGBA32F).clear();
-  const auto blend_history = [&](const gl::Target& hdr, const gl::Target& history, float factor,
-                                 const gl::Target& result) {
-    const gl::Program& program = trails_pass_.use();
-    program.set("history", 1);
-    program.set("decay", factor);
-    history.bind_texture(1);
-    hdr.bind_texture(0);
-    trails_pass_.run(result);
-  };
-  if (params.count > max_with_thin_trails) {
-    std::swap(trails_[0], trails_[1]);
-    blend_history(hdr_, trails_[1], decay, trails_[0]);
-    return trails_[0];
+  std::swap(trails_[0], trails_[1]);
+  const gl::Program& program = trails_pass_.use();
+  program.set("history", 1);
+  program.set("decay", decay);
+  trails_[1].bind_texture(1);
+  hdr.bind_texture(0);
+  trails_pass_.run(trails_[0]);
+  if (params.count <= StreakPass::max_count && !params.vertices->displayed().scene->model().columns.id) {
+    trails_[0].bind_framebuffer();
+    (streaks_ ? *streaks_ : streaks_.emplace()).draw(params, decay);
+  } else {
+    streaks_.reset();
   }
-  // A few bodies are bright and large, and would leave broad smears.
-  trails_[1].clear();
-  params.intensity *= 0.003F;
-  params.radius *= 0.3F;
-  glEnable(GL_BLEND);
-  glBlendEquation(GL_MAX);
-  sprites_.draw(params, hdr_.size());
-  glBlendEquation(GL_FUNC_ADD);
-  glDisable(GL_BLEND);
-  if (trails_.size() < 3) trails_.emplace_back(hdr_.size(), GL_RGBA32F);
-  std::swap(trails_[0], trails_[2]);
-  blend_history(trails_[1], trails_[2], decay, trails_[0]);
-  blend_history(hdr_, trails_[0], 1, trails_[1]);
-  return trails_[1];
+  return trails_[0];
 }
 
 // Downsamples through the pyramid, then upsamples, mixing in each level.

@@ -5,25 +5,26 @@
 #include "render/exposure.hpp"
 #include "render/pixel_pass.hpp"
 #include "render/point_passes.hpp"
-#include "render/surface.hpp"
+#include "render/streaks.hpp"
 #include "render/timer.hpp"
 
 namespace motes {
 
-// Draws emissive point clouds with shaders: accumulation in an HDR image, then trails, bloom and tone mapping.
+// Draws emissive point clouds with shaders: accumulation in an HDR image, then dust, globes, trails, bloom and
+// tone mapping.
 class PointRenderer {
  public:
   PointRenderer(const gl::Info& info, gl::Timer& timer, RenderFeatures features);
 
   // `decay` is the factor by which the previous frame's trails fade. Returns the technique's name.
   const char* draw(const DrawParams& params, gl::Size size, float decay, Exposure& exposure);
-  void copy_to(const Surface& surface) const;
   [[nodiscard]] const gl::Target& image() const { return image_; }
 
  private:
   void resize(gl::Size size);
   const char* draw_particles(const DrawParams& params);
-  const gl::Target& draw_trails(DrawParams params, float decay);
+  const gl::Target& compose(const DrawParams& params);
+  const gl::Target& draw_trails(const DrawParams& params, const gl::Target& hdr, float decay);
   void draw_bloom(const gl::Target& hdr) const;
   void meter_exposure(Exposure& exposure) const;
 
@@ -31,9 +32,12 @@ class PointRenderer {
   gl::Timer* timer_;
   SpritePass sprites_;
   std::optional<SplatPass> splats_;
-  gl::PixelPass trails_pass_, bloom_pass_, tone_map_pass_;
+  HighlightPass highlights_;
+  std::optional<StreakPass> streaks_;
+  gl::PixelPass compose_pass_, trails_pass_, bloom_pass_, tone_map_pass_;
 
   gl::Target hdr_{{1, 1}, GL_RGBA32F};
+  std::optional<gl::Target> composed_;
   gl::Target image_{{1, 1}, GL_RGBA8};
   std::vector<gl::Target> trails_;       // the newest first
   std::vector<gl::Target> downsampled_;  // the bloom pyramid: each level is half the size of the previous one

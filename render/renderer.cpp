@@ -36,7 +36,17 @@ DrawParams make_draw_params(const VertexBuffers& vertices, const Camera& camera,
   if (displayed.colouring == Colouring::scene && !displayed.scene->view.colours.empty() &&
       !displayed.scene->physics.container)
     params.palette = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}}};
-  if (displayed.colouring == Colouring::density && !displayed.scene->physics.container) {
+  const bool own_colours = displayed.colouring == Colouring::scene;
+  params.bloom = static_cast<float>(look.bloom);
+  params.slice_scale = look.slice > 0 ? static_cast<float>(1 / look.slice) : 0;
+  params.dust = own_colours ? static_cast<float>(look.dust / look.exposure) : 0;
+  params.dust_blur = static_cast<int>(
+      std::clamp(1.8 * span / std::sqrt(particles) + 0.5, 1.0, std::max(size.height / 120.0, 1.0)));
+  if ((own_colours ? look.colouring : displayed.colouring) == Colouring::density &&
+      !displayed.scene->physics.container) {
+    // Bloom would show density where there is none.
+    if (!own_colours) params.bloom = 0;
+    params.dust = 0;
     params.density_palette = params.palette;
     params.palette.fill(glm::vec3(1));
   }
@@ -135,14 +145,22 @@ std::optional<std::string_view> Renderer::fall_back() {
 void Renderer::redraw(const VertexBuffers& vertices, const Camera& camera, const Inputs& inputs) {
   const Scene& scene = *vertices.displayed().scene;
   DrawParams params = make_draw_params(vertices, camera, inputs.size, inputs.style, inputs.count);
-  params.view_projection =
-      inputs.view_projection;  // the area's aspect, which rounding the size may have changed
+  // It has the area's aspect, which rounding the size may have changed.
+  params.view_projection = inputs.view_projection;
   if (inputs.scene != last_.scene || inputs.count != last_.count || inputs.time < last_.time ||
       !params.auto_exposure)
     exposure_.reset();
 
+  const bool as_spheres =
+      scene.physics.container && scene.view.look.material != Material::light && !disabled(Method::spheres);
+  const double seconds_per_time =
+      scene.physics.units.time / (60 * scene.physics.steps_per_frame * time_step_of(scene.physics.parameters));
+  landmarks_.clear_labels();
+  if (!as_spheres)
+    landmarks_.update(params, inputs.size, inputs.time * seconds_per_time, inputs.scene == last_.scene);
+
   const bool on_cpu = (features_.cpu_drawing && params.trail_seconds == 0) || disabled(Method::points);
-  if (scene.physics.container && scene.view.look.material != Material::light && !disabled(Method::spheres)) {
+  if (as_spheres) {
     attempted_ = method_ = Method::spheres;
     technique_ =
         (spheres_ ? *spheres_ : spheres_.emplace(*timer_, features_)).draw(params, camera, inputs.size, lines_);
@@ -158,8 +176,7 @@ void Renderer::redraw(const VertexBuffers& vertices, const Camera& camera, const
   } else {
     attempted_ = method_ = Method::points;
     // Trails are in screen space, so they are cleared when the camera moves more than slightly.
-    const double seconds = (inputs.time - last_.time) * scene.physics.units.time /
-                           (60 * scene.physics.steps_per_frame * time_step_of(scene.physics.parameters));
+    const double seconds = (inputs.time - last_.time) * seconds_per_time;
     const glm::mat4 moved = inputs.view_projection - last_.view_projection;
     const float drift =
         glm::length(moved[0]) + glm::length(moved[1]) + glm::length(moved[3]) / params.focus_depth;

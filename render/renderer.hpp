@@ -3,8 +3,10 @@
 #include <optional>
 
 #include "render/container_renderer.hpp"
+#include "render/landmarks.hpp"
 #include "render/point_renderer.hpp"
 #include "render/software_renderer.hpp"
+#include "render/surface.hpp"
 
 namespace motes {
 
@@ -37,6 +39,7 @@ class Renderer {
 
   [[nodiscard]] const char* technique() const { return technique_; }
   [[nodiscard]] std::int64_t drawn() const { return last_.count; }
+  [[nodiscard]] const std::vector<GlobeLabel>& labels() const { return landmarks_.labels(); }
 
  private:
   enum class Method : std::uint8_t { points, software, spheres, nothing, lines };
@@ -70,6 +73,7 @@ class Renderer {
   std::optional<ContainerRenderer> spheres_;
   Lines lines_;
   Exposure exposure_;
+  Landmarks landmarks_;
   Method method_ = Method::nothing;  // that drew the last image
   Inputs last_;
   const char* technique_ = "sprites";

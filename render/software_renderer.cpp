@@ -12,16 +12,30 @@ namespace {
 
 constexpr int tile_size = 4;
 
-glm::vec3 colour_at(const DrawParams::Palette& palette, float position) {
-  const float stop = position * 3;
-  const auto below = static_cast<std::size_t>(stop) % 3;
-  return glm::mix(palette[below], palette[below + 1], stop - static_cast<float>(below));
-}
-
-glm::vec3 colour_of(const DrawParams& params, float packed_colour) {
-  if (packed_colour < 0) return to_glm(linear_colour(static_cast<unsigned>(-1 - packed_colour)));
-  const auto brightness = static_cast<float>(static_cast<int>(packed_colour));
-  return colour_at(params.palette, packed_colour - brightness) * (brightness / 255);
+// Calls `use(vertex, centre, scale, amount)` for each visible particle that absorbs light, or for each that
+// emits.
+template <class Use>
+void for_each_in_view(const DrawParams& params, gl::Size size, bool absorbing, const Use& use) {
+  const glm::vec2 half = glm::vec2(size.width, size.height) * 0.5F;
+  params.vertices->for_each(params.count, [&](GLuint buffer, std::int64_t /*first*/, std::int64_t count) {
+    // A software renderer's buffers are in host memory already, so mapping copies nothing.
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    const auto* const vertices = static_cast<const ParticleVertex*>(
+        glMapBufferRange(GL_ARRAY_BUFFER, 0, count * std::int64_t{sizeof(ParticleVertex)}, GL_MAP_READ_BIT));
+    if (vertices == nullptr) throw gl::Error("cannot map a vertex buffer for reading");
+    for (const ParticleVertex& vertex : std::span(vertices, static_cast<std::size_t>(count))) {
+      if (absorbs(params, vertex.packed_colour) != absorbing) continue;
+      const glm::vec4 clip = params.view_projection * glm::vec4(position_of(vertex), 1);
+      if (!(clip.z > -clip.w && std::abs(clip.x) < clip.w && std::abs(clip.y) < clip.w &&
+            std::abs(vertex.packed_colour) >= 1))
+        continue;
+      const float inverse_depth = 1 / clip.w;
+      const float scale = std::min(params.focus_depth * inverse_depth, 2.0F);
+      const float amount = params.intensity * scale * scale * visibility(params, position_of(vertex), clip.w);
+      if (amount > 0) use(vertex, (glm::vec2(clip) * inverse_depth + 1.0F) * half, scale, amount);
+    }
+    glUnmapBuffer(GL_ARRAY_BUFFER);
+  });
 }
 
 std::uint32_t pack(const glm::vec3& levels) {
@@ -34,7 +48,6 @@ std::uint32_t pack(const glm::vec3& levels) {
 struct SoftwareRenderer::ToneMapper {
   const DrawParams& params;
   float gain;
-  float bloom_weight = params.density_palette ? 0 : 0.35F;
   glm::vec3 black = params.style.high_contrast ? glm::vec3(0) : glm::vec3(0.0005F, 0.0007F, 0.002F);
 
   // Returns channels from 0 to 255.
@@ -72,7 +85,7 @@ void SoftwareRenderer::add(int x, int y, const glm::vec3& colour) {
   touched_[static_cast<std::size_t>(y / tile_size) * bloom_.front().size.width + x / tile_size] = 1;
 }
 
-void SoftwareRenderer::add_sprite(glm::vec2 centre, float support, const glm::vec3& colour) {
+void SoftwareRenderer::add_sprite(glm::vec2 centre, float support, const glm::vec3& peak) {
   const float inverse_square = 1 / (support * support);
   const glm::ivec2 low(centre - support + 0.5F);
   const glm::ivec2 high(centre + support - 0.5F);
@@ -80,7 +93,7 @@ void SoftwareRenderer::add_sprite(glm::vec2 centre, float support, const glm::ve
     for (int x = low.x; x <= high.x; ++x) {
       const glm::vec2 offset = glm::vec2(x, y) + 0.5F - centre;
       const float falloff = 1 - (offset.x * offset.x + offset.y * offset.y) * inverse_square;
-      if (falloff > 0) add(x, y, colour * (falloff * falloff * falloff * inverse_square * 1.2732F));
+      if (falloff > 0) add(x, y, peak * (falloff * falloff * falloff));
     }
   }
 }
@@ -97,28 +110,51 @@ void SoftwareRenderer::add_point(glm::vec2 centre, const glm::vec3& colour) {
 
 void SoftwareRenderer::splat(const DrawParams& params, gl::Size size) {
   if (size != size_) resize(size);
-  const glm::vec2 half = glm::vec2(size.width, size.height) * 0.5F;
-  params.vertices->for_each(params.count, [&](GLuint buffer, std::int64_t /*first*/, std::int64_t count) {
-    // A software renderer's buffers are in host memory already, so mapping copies nothing.
-    glBindBuffer(GL_ARRAY_BUFFER, buffer);
-    const auto* const vertices = static_cast<const ParticleVertex*>(
-        glMapBufferRange(GL_ARRAY_BUFFER, 0, count * std::int64_t{sizeof(ParticleVertex)}, GL_MAP_READ_BIT));
-    if (vertices == nullptr) throw gl::Error("cannot map a vertex buffer for reading");
-    for (const ParticleVertex& vertex : std::span(vertices, static_cast<std::size_t>(count))) {
-      const glm::vec4 clip = params.view_projection * glm::vec4(vertex.x, vertex.y, vertex.z, 1);
-      if (!(clip.z > -clip.w && std::abs(clip.x) < clip.w && std::abs(clip.y) < clip.w &&
-            std::abs(vertex.packed_colour) >= 1))
-        continue;
-      const float inverse_depth = 1 / clip.w;
-      const glm::vec2 centre = (glm::vec2(clip) * inverse_depth + 1.0F) * half;
-      const float perspective_scale = std::min(params.focus_depth * inverse_depth, 2.0F);
-      const glm::vec3 colour =
-          colour_of(params, vertex.packed_colour) * (params.intensity * perspective_scale * perspective_scale);
-      const float support = 3 * params.radius * perspective_scale;
-      support > 1.5F ? add_sprite(centre, support, colour) : add_point(centre, colour);
+  if (params.dust > 0) {
+    dust_.clear(size, params.dust_blur);
+    for_each_in_view(params, size, true,
+                     [&](const ParticleVertex& vertex, glm::vec2 centre, float /*scale*/, float amount) {
+                       dust_.add(centre, amount * params.dust * brightness_of(vertex.packed_colour));
+                     });
+  }
+  for_each_in_view(params, size, false,
+                   [&](const ParticleVertex& vertex, glm::vec2 centre, float scale, float amount) {
+                     glm::vec3 colour = light_of(params, vertex.packed_colour) * amount;
+                     if (params.dust > 0) colour *= dust_transmission(dust_.at(centre));
+                     const float support = 3 * params.radius * scale;
+                     support > min_support ? add_sprite(centre, support, colour * sprite_peak(support))
+                                           : add_point(centre, colour);
+                   });
+  draw_globes(params);
+  for (const Highlight& highlight : params.highlights)
+    add_sprite(highlight.centre, highlight.support, highlight.peak);
+}
+
+// Only the tiles that a globe may cover are traced.
+void SoftwareRenderer::draw_globes(const DrawParams& params) {
+  const Globes& globes = params.globes;
+  if (globes.all.empty()) return;
+  const std::vector<std::size_t> order = globes.drawing_order();
+  const gl::Size tiles = bloom_.front().size;
+#pragma omp parallel for schedule(dynamic, 4)
+  for (int row = 0; row < tiles.height; ++row) {
+    for (int column = 0; column < tiles.width; ++column) {
+      const glm::vec2 corner = glm::vec2(column, row) * float{tile_size};
+      const std::uint32_t nearby = globes.within(corner + 0.5F * tile_size, tile_size);
+      if (nearby == 0) continue;
+      touched_[static_cast<std::size_t>(row) * tiles.width + column] = 1;
+      for (int k = 0; k < tile_size * tile_size; ++k) {
+        const glm::ivec2 pixel(column * tile_size + k % tile_size, row * tile_size + k / tile_size);
+        glm::vec3 colour(0);
+        for (const std::size_t index : order) {
+          if ((nearby >> index & 1U) == 0) continue;
+          const glm::vec4 surface = globes.shade(globes.all[index], glm::vec2(pixel) + 0.5F);
+          colour = glm::mix(colour, glm::vec3(surface), surface.a);
+        }
+        hdr_.at(pixel.x, pixel.y) = in_front_of(hdr_.at(pixel.x, pixel.y), colour);
+      }
     }
-    glUnmapBuffer(GL_ARRAY_BUFFER);
-  });
+  }
 }
 
 // Downsamples through the pyramid, then upsamples, mixing in each level.
@@ -178,7 +214,7 @@ bool SoftwareRenderer::is_flat_at(int column, int row) {
 // Most tiles are a single colour. The bloom is interpolated only where it varies enough for the tiles' edges to
 // show.
 void SoftwareRenderer::tone_map_tile(int column, int row, const ToneMapper& tone_mapper) {
-  const glm::vec3 bloom = bloom_.front().at(column, row) * tone_mapper.bloom_weight;
+  const glm::vec3 bloom = bloom_.front().at(column, row) * tone_mapper.params.bloom;
   const glm::vec3 tile_colour = tile_colours_.at(column, row);
   const bool flat = is_flat_at(column, row);
   const bool touched =
@@ -213,9 +249,11 @@ void SoftwareRenderer::tone_map(const DrawParams& params, Exposure& exposure) {
   compute_bloom(params.auto_exposure ? &exposure : nullptr);
   const ToneMapper tone_mapper{params, exposure_gain(params, exposure)};
   std::ranges::transform(bloom_.front().pixels, tile_colours_.pixels.begin(), [&](const glm::vec3& bloom) {
-    return tone_mapper.to_display(bloom * tone_mapper.bloom_weight);
+    return tone_mapper.to_display(bloom * tone_mapper.params.bloom);
   });
-  for (int row = 0; row < bloom_.front().size.height; ++row) {
+  const int rows = bloom_.front().size.height;
+#pragma omp parallel for schedule(dynamic, 4)
+  for (int row = 0; row < rows; ++row) {
     for (int column = 0; column < bloom_.front().size.width; ++column) tone_map_tile(column, row, tone_mapper);
   }
   target_.value().bind_texture(0);
@@ -223,11 +261,6 @@ void SoftwareRenderer::tone_map(const DrawParams& params, Exposure& exposure) {
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size_.width, size_.height, GL_RGBA, GL_UNSIGNED_INT_8_8_8_8_REV,
                   image_.data());
   glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
-}
-
-void SoftwareRenderer::copy_to(const Surface& surface) const {
-  surface.bind_framebuffer();
-  target_.value().blit(surface.size());
 }
 
 }  // namespace motes

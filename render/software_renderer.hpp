@@ -3,8 +3,8 @@
 #include <glm/vec3.hpp>
 #include <vector>
 
+#include "render/dust_map.hpp"
 #include "render/point_passes.hpp"
-#include "render/surface.hpp"
 
 namespace motes {
 
@@ -12,13 +12,12 @@ namespace motes {
 // it skips the tiles that no particle has touched.
 class SoftwareRenderer {
  public:
-  // Accumulates the particles in the HDR image, as SpritePass does.
+  // Accumulates the particles in the HDR image, with their dust, globes and highlights.
   void splat(const DrawParams& params, gl::Size size);
 
   // Adds bloom, tone-maps as shaders/tone_map.glsl does, and clears the HDR image for the next frame.
   void tone_map(const DrawParams& params, Exposure& exposure);
 
-  void copy_to(const Surface& surface) const;
   [[nodiscard]] const gl::Target& image() const { return target_.value(); }
 
  private:
@@ -35,8 +34,9 @@ class SoftwareRenderer {
 
   void resize(gl::Size size);
   void add(int x, int y, const glm::vec3& colour);
-  void add_sprite(glm::vec2 centre, float support, const glm::vec3& colour);
+  void add_sprite(glm::vec2 centre, float support, const glm::vec3& peak);
   void add_point(glm::vec2 centre, const glm::vec3& colour);
+  void draw_globes(const DrawParams& params);
   void compute_bloom(Exposure* exposure);
   void tone_map_tile(int column, int row, const ToneMapper& tone_mapper);
   [[nodiscard]] bool is_flat_at(int column, int row);
@@ -45,6 +45,7 @@ class SoftwareRenderer {
   FloatImage hdr_{{}};             // padded to whole tiles
   std::vector<FloatImage> bloom_;  // a pyramid, starting at one value per tile and halving at each level
   FloatImage tile_colours_{{}};    // each tile's display colour from bloom alone
+  DustMap dust_;
   std::vector<std::uint8_t> touched_;
   std::vector<std::uint32_t> image_;
   std::optional<gl::Target> target_;

@@ -3,19 +3,23 @@
 layout(local_size_x = 256) in;
 
 layout(std430, binding = 0) readonly restrict buffer Vertices { vec4 vertices[]; };  // see ParticleVertex
-layout(std430, binding = 1) restrict buffer Sums { uint sums[]; };  // four per pixel, one per palette colour
+// Four sums per pixel, one per palette colour. After those of all pixels comes one per pixel for dust.
+layout(std430, binding = 1) restrict buffer Sums { uint sums[]; };
+const uint dust_channel = 4u;
 
 uniform mat4 view_projection;
 uniform vec2 size;
 uniform float focus_depth;
 uniform float weight;  // of a particle at focus_depth
 uniform float max_depth_gain;
+uniform float dust;  // with 0, dust emits light
 uniform bool bilinear;
 uniform bool high_contention;
 uniform uint first;
 uniform uint count;
 
 #include "unpack_rgb.glsl"
+#include "visibility.glsl"
 
 // Two hashed values in (0, 1) for stochastic rounding. They depend only on the index, so the image does not flicker.
 vec2 dither(uint index) {
@@ -33,7 +37,8 @@ shared uint slot_sums[slots];
 
 void add(vec2 pixel, uint colour, float amount) {
   if (!(amount >= 1.0 && pixel.x >= 0.0 && pixel.y >= 0.0 && pixel.x < size.x && pixel.y < size.y)) return;
-  uint index = (uint(pixel.y) * uint(size.x) + uint(pixel.x)) * 4u + colour;
+  uint index = uint(pixel.y) * uint(size.x) + uint(pixel.x);
+  index = colour == dust_channel ? uint(size.x) * uint(size.y) * 4u + index : index * 4u + colour;
   if (high_contention) {
     uint slot = (index * 2654435761u) >> 21;
     uint key = slot_keys[slot];
@@ -74,6 +79,7 @@ void main() {
     vec2 position = (clip.xy / clip.w * 0.5 + 0.5) * size;
     float perspective_scale = focus_depth / clip.w;
     float amount = weight * min(perspective_scale * perspective_scale, max_depth_gain);
+    if (occluders > 0 || slice_scale > 0.0) amount *= visibility(particle.xyz, clip.w / focus_depth);
     vec2 noise = dither(first + i);
 
     if (particle.w < 0.0) {
@@ -82,7 +88,9 @@ void main() {
       for (uint channel = 0u; channel < 3u; ++channel) splat(position, channel, rgb[channel], noise.y);
     } else {
       // Choosing one of the two nearest palette colours at random needs one atomic instead of one per channel.
-      splat(position, uint(fract(particle.w) * 3.0 + noise.x), amount * floor(particle.w) / 255.0, noise.y);
+      uint level = uint(particle.w);
+      uint channel = level > 255u && dust > 0.0 ? dust_channel : uint(fract(particle.w) * 3.0 + noise.x);
+      splat(position, channel, amount * float(level & 255u) / 255.0, noise.y);
     }
   }
 

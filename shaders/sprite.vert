@@ -7,11 +7,13 @@ uniform vec2 size;
 uniform float focus_depth;
 uniform float intensity;
 uniform float radius;
+uniform float dust;  // with 0, dust emits light
 
 #include "unpack_rgb.glsl"
 #include "palette.glsl"
+#include "visibility.glsl"
 
-flat out vec3 peak;
+flat out vec4 peak;    // rgb: light; a: the optical depth of dust
 flat out vec3 sprite;  // xy: centre in pixels; z: 1 / support^2
 
 void main() {
@@ -23,8 +25,9 @@ void main() {
   gl_PointSize = 2.0 * support;
   sprite = vec3((gl_Position.xy / gl_Position.w * 0.5 + 0.5) * size, 1.0 / (support * support));
 
-  vec3 colour = particle.w < 0.0 ? unpack_rgb(particle.w)
-                                 : palette_colour(fract(particle.w)) * (floor(particle.w) / 255.0);
+  vec4 colour = particle.w >= 256.0 && dust > 0.0 ? vec4(0.0, 0.0, 0.0, dust) : vec4(palette_colour(fract(particle.w)), 0.0);
+  colour = particle.w < 0.0 ? vec4(unpack_rgb(particle.w), 0.0) : colour * (mod(floor(particle.w), 256.0) / 255.0);
+  colour *= visibility(particle.xyz, gl_Position.w / focus_depth);
   // Normalises the kernel, whose integral is pi support^2 / 4.
   peak = colour * (intensity * perspective_scale * perspective_scale * sprite.z * 1.2732);
 }

@@ -5,6 +5,7 @@
 
 uniform sampler2D hdr_image;
 uniform sampler2D bloom;
+uniform float bloom_weight;
 uniform float gain;
 uniform bool as_density;
 uniform bool high_contrast;
@@ -24,8 +25,7 @@ vec3 density_colour(float amount) {
 }
 
 vec4 shade(ivec2 pixel, vec2 uv) {
-  // A density map gets no bloom, which would show density where there is none.
-  vec3 c = gain * (texelFetch(hdr_image, pixel, 0).rgb + (as_density ? 0.0 : 0.35) * textureLod(bloom, uv, 0.0).rgb);
+  vec3 c = gain * (texelFetch(hdr_image, pixel, 0).rgb + bloom_weight * textureLod(bloom, uv, 0.0).rgb);
   c = as_density ? density_colour(c.g) : filmic(c);
 
   vec2 from_centre = uv - 0.5;

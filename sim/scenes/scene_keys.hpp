@@ -11,6 +11,10 @@ namespace motes::scene_keys {
 inline constexpr int format = 1;
 inline constexpr std::size_t max_listed_bodies = 100'000;
 
+// The renderer reads these particles back in every frame.
+inline constexpr int max_bright_stars = 4096;
+inline constexpr int max_body_with_globe = max_bright_stars - 1;
+
 struct Range {
   double low, high;  // both included
 };
@@ -45,6 +49,24 @@ void visit(Keys& keys, Look& look) {
   keys.number("exposure", look.exposure, {1e-6, 1e6});
   keys.number("trail", look.trail_seconds, {0, 3600});
   keys.palette("palette", look.palette);
+  keys.number("bloom", look.bloom, {0, 10});
+  keys.number("dust", look.dust, {0, 1e6});
+  keys.number("bright_stars", look.bright_stars, {0, max_bright_stars});
+  keys.number("slice", look.slice, {0, 1e6});
+  keys.direction("sun", look.sun);
+}
+
+template <class Keys>
+void visit(Keys& keys, Globe& globe) {
+  keys.number("radius", globe.radius, vast_not_negative);
+  keys.number("body", globe.body, {-1, max_body_with_globe});
+  keys.number("attractor", globe.attractor, {-1, Attractor::max_count - 1});
+  keys.text("name", globe.name);
+  keys.colour("colour", globe.colour);
+  keys.number("glow", globe.glow, {0, 1e6});
+  keys.number("bands", globe.bands, {0, 1});
+  keys.require((globe.body >= 0) != (globe.attractor >= 0), "body",
+               "a globe needs either a body or an attractor");
 }
 
 template <class Keys>
@@ -62,6 +84,11 @@ void visit(Keys& keys, Source<double>& source) {
   keys.number("fan", source.fan, moderate);
   keys.number("arms", source.arms, {0, 10'000});
   keys.number("spin", source.spin, moderate);
+  keys.number("winding", source.winding, moderate);
+  keys.number("clump_size", source.clump_size, not_negative);
+  keys.number("contrast", source.contrast, {0, 10});
+  keys.require(source.shape != Shape::universe || (source.speed > 0 && source.speed <= 1), "speed",
+               "a universe expands at a fraction of its escape speed, above 0 and up to 1");
   keys.require(source.radius > 0 || source.shape == Shape::jet || source.shape == Shape::cube, "radius",
                "must be above 0 for this shape");
 }
@@ -76,6 +103,7 @@ void visit(Keys& keys, Attractor& attractor) {
   keys.number("eccentricity", attractor.eccentricity, {0, 0.999});
   keys.number("period", attractor.period, positive);
   keys.number("phase", attractor.phase, moderate);
+  keys.number("gap", attractor.gap, not_negative);
 }
 
 template <class Keys>

@@ -1,4 +1,5 @@
 #include "sim/core/model.hpp"
+#include "sim/models/field/params.hpp"
 #include "sim/models/gravity/params.hpp"
 #include "sim/scenes/from_bodies.hpp"
 #include "sim/scenes/model_registry.hpp"
@@ -36,6 +37,7 @@ void read_heading(KeyReader& keys, Scene& scene, const ModelRegistry& models) {
   });
   keys.choice("precision", scene.physics.precision, precision_names);
   keys.number("restart_after", scene.view.restart_after, vast_not_negative);
+  keys.number("frame_spin", scene.physics.frame_spin, moderate);
 }
 
 void read_contents(KeyReader& keys, Scene& scene, const LoadBodies& load) {
@@ -49,6 +51,7 @@ void read_contents(KeyReader& keys, Scene& scene, const LoadBodies& load) {
   keys.tables("attractor", scene.physics.attractors, Attractor::max_count, Attractor{});
   keys.tables("source", scene.physics.sources, Sources<double>::max_count, Source<double>{});
   keys.tables("body", scene.physics.bodies, max_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
+  keys.tables("globe", scene.view.globes, Globe::max_count, Globe{});
   keys.text("columns", scene.origin.bodies_file.columns);
   keys.with("file", [&](const toml::node& node) {
     if (!load || !scene.physics.bodies.empty())
@@ -80,6 +83,31 @@ void check_container(KeyReader& keys, Scene& scene, bool has_bodies) {
   }
 }
 
+void check_globes(KeyReader& keys, const Scene& scene) {
+  const ScenePhysics& physics = scene.physics;
+  keys.require(scene.view.globes.empty() || !physics.container, "globe", "a scene with a container takes none");
+  for (const Globe& globe : scene.view.globes) {
+    keys.require(
+        globe.attractor < std::ssize(physics.attractors), "globe",
+        fmt::format("it names attractor {}, which does not exist; they are numbered from 0", globe.attractor));
+    keys.require(physics.bodies.empty() || globe.body < std::ssize(physics.bodies), "globe",
+                 fmt::format("it names body {}, which does not exist; they are numbered from 0", globe.body));
+  }
+}
+
+void check_shapes(KeyReader& keys, const Scene& scene) {
+  const bool is_field = scene.model().family == "field";
+  const auto& sources = scene.physics.sources;
+  keys.require(is_field || scene.physics.frame_spin == 0, "frame_spin", "only field has axes that turn");
+  for (const Source<double>& source : sources) {
+    keys.require(is_field || source.shape != Shape::ring, "source", "only field has the shape ring");
+    keys.require(!is_field || source.shape != Shape::universe, "source",
+                 "only the gravity models have the shape universe");
+    keys.require(!is_field || field::forms_stars(source) == field::forms_stars(sources.front()), "source",
+                 "in field, a galaxy with a clump_size can share a scene only with other such galaxies");
+  }
+}
+
 void check_contents(KeyReader& keys, Scene& scene, bool has_bodies) {
   const Model& model = scene.model();
   keys.require(
@@ -91,6 +119,8 @@ void check_contents(KeyReader& keys, Scene& scene, bool has_bodies) {
                "a scene of fixed bodies takes no count");
   keys.require(scene.origin.bodies_file.columns.empty() || !scene.origin.bodies_file.path.empty(), "columns",
                "it applies to a particle file, but the scene has no `file`");
+  check_globes(keys, scene);
+  check_shapes(keys, scene);
   if (scene.physics.container) {
     check_container(keys, scene, has_bodies);
     return;

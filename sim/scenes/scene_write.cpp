@@ -29,6 +29,11 @@ std::string toml_number(double value) {
   return value == 0 && std::signbit(value) ? "-0.0" : fmt::format("{}", value);
 }
 
+std::string toml_colour(const Vec3d& colour) {
+  const auto byte = [](double linear) { return std::lround(255 * std::pow(linear, 1 / 2.2)); };
+  return fmt::format(R"("#{:02x}{:02x}{:02x}")", byte(colour.x), byte(colour.y), byte(colour.z));
+}
+
 class KeyWriter {
  public:
   static constexpr bool reads = false;
@@ -50,12 +55,12 @@ class KeyWriter {
     line(key, toml_string(names[static_cast<std::size_t>(value)]));
   }
 
+  void text(std::string_view key, const std::string& value) { line(key, toml_string(value)); }
+  void colour(std::string_view key, const Vec3d& value) { line(key, toml_colour(value)); }
+
   void palette(std::string_view key, const Look::Palette& colours) {
-    const auto byte = [](double linear) { return std::lround(255 * std::pow(linear, 1 / 2.2)); };
     std::string list;
-    for (const Vec3d& colour : colours)
-      list += fmt::format(R"({}"#{:02x}{:02x}{:02x}")", list.empty() ? "" : ", ", byte(colour.x),
-                          byte(colour.y), byte(colour.z));
+    for (const Vec3d& one : colours) list += (list.empty() ? "" : ", ") + toml_colour(one);
     line(key, "[" + list + "]");
   }
 
@@ -113,6 +118,7 @@ KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint) {
   keys.choice("precision", config.precision, precision_names);
   keys.line("steps_per_frame", std::to_string(scene.physics.steps_per_frame));
   keys.line("restart_after", toml_number(scene.view.restart_after));
+  if (scene.physics.frame_spin != 0) keys.line("frame_spin", toml_number(scene.physics.frame_spin));
   keys.table("parameters", config.parameters);
 
   const Units& units = scene.physics.units;
@@ -129,6 +135,7 @@ KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint) {
   }
   keys.tables("attractor", scene.physics.attractors, Attractor::max_count, Attractor{});
   keys.tables("source", scene.physics.sources, Sources<double>::max_count, Source<double>{});
+  keys.tables("globe", scene.view.globes, Globe::max_count, Globe{});
   return keys;
 }
 

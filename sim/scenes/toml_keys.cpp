@@ -6,6 +6,17 @@
 #include "sim/io/delimited.hpp"
 
 namespace motes::scene_keys {
+namespace {
+
+Vec3d colour_in(const toml::node& node) {
+  const std::string hex = KeyReader::text_of(node);
+  unsigned rgb = 0;
+  if (hex.size() != 7 || hex[0] != '#' || std::from_chars(&hex[1], &hex[7], rgb, 16).ptr != &hex[7])
+    throw InputError("expected a colour such as \"#ffcc88\"");
+  return linear_colour(rgb);
+}
+
+}  // namespace
 
 KeyReader::KeyReader(const toml::node& node, std::string_view name) : table_(node.as_table()) {
   if (table_ == nullptr) {
@@ -94,17 +105,15 @@ void KeyReader::direction(std::string_view key, Vec3d& value) {
   if (std::abs(length(value) - 1) > 1e-14) value = value * (1 / length(value));
 }
 
+void KeyReader::colour(std::string_view key, Vec3d& value) {
+  with(key, [&](const toml::node& node) { value = colour_in(node); });
+}
+
 void KeyReader::palette(std::string_view key, Look::Palette& value) {
   with(key, [&](const toml::node& node) {
     const toml::array* const colours = node.as_array();
     if (colours == nullptr || colours->size() != value.size()) throw InputError("expected four colours");
-    for (std::size_t i = 0; i < value.size(); ++i) {
-      const std::string hex = text_of((*colours)[i]);
-      unsigned rgb = 0;
-      if (hex.size() != 7 || hex[0] != '#' || std::from_chars(&hex[1], &hex[7], rgb, 16).ptr != &hex[7])
-        throw InputError("expected a colour such as \"#ffcc88\"");
-      value.at(i) = linear_colour(rgb);
-    }
+    for (std::size_t i = 0; i < value.size(); ++i) value.at(i) = colour_in((*colours)[i]);
   });
 }
 

@@ -36,6 +36,7 @@ class KeyReader {
   void number(std::string_view key, int& value, Range range);
   void vector(std::string_view key, Vec3d& value, Range range);
   void direction(std::string_view key, Vec3d& value);
+  void colour(std::string_view key, Vec3d& value);
   void palette(std::string_view key, Look::Palette& value);
 
   // Calls `use` if the key is present, and prefixes its errors with the line and the key.

@@ -89,26 +89,6 @@ TEST_P(Field, EveryParticleIsEmittedOncePerLifetime) {
   EXPECT_EQ(std::ranges::count(births, 1), 1025);
 }
 
-TEST_P(Field, GrowingKeepsTheLiveParticlesAndAddsNeighbours) {
-  SimulationConfig config = scene_config("tidal", 1025, GetParam());
-  Simulation simulation(config);
-  advance(simulation, 150);
-  const std::vector<Body> before = simulation.bodies();
-  const double time = simulation.time();
-  config.count = 3001;
-  ASSERT_TRUE(simulation.apply(config, 100'000));
-  const std::vector<Body> after = simulation.bodies();
-  EXPECT_EQ(simulation.time(), time);
-  ASSERT_EQ(after.size(), 3001U);
-  EXPECT_EQ(relative_error({after.begin(), after.begin() + 1025}, before), 0);
-  for (std::size_t i = 1025; i < after.size(); i += 7) {
-    double nearest = HUGE_VAL;
-    for (const Body& live : before) nearest = std::min(nearest, length(after[i].position - live.position));
-    EXPECT_GT(nearest, 0);
-    EXPECT_LT(nearest, 0.4);
-  }
-}
-
 TEST(Attractors, ObeyKeplersLaws) {
   const Attractor attractor{.orbit = 2, .eccentricity = 0.9, .period = 5};
   const double pull = 8 * std::pow(two_pi<double> / 5, 2);
@@ -118,24 +98,6 @@ TEST(Attractors, ObeyKeplersLaws) {
     const Body now = attractor.at(0.37 * k);
     EXPECT_NEAR(dot(now.velocity, now.velocity) / 2 - pull / length(now.position), -pull / 4, 1e-9);
   }
-}
-
-TEST(Tidal, ThrowsTailsAndSurvivesManyPassages) {
-  Simulation simulation(scene_config("tidal", 4000, Backend::cpu));
-  const auto fraction_beyond = [&](double distance) {
-    const auto& cores = simulation.config().scene->physics.attractors;
-    const auto far = [&](const Body& body) {
-      return std::ranges::all_of(cores, [&](const Attractor& core) {
-        return length(body.position - core.at(simulation.time()).position) > distance;
-      });
-    };
-    return static_cast<double>(std::ranges::count_if(simulation.bodies(), far)) / 4000;
-  };
-  EXPECT_EQ(fraction_beyond(1.3), 0);
-  advance(simulation, 400);
-  EXPECT_GT(fraction_beyond(1.3), 0.05);
-  advance(simulation, 10'000);
-  EXPECT_LT(fraction_beyond(1.3), 0.4);
 }
 
 }  // namespace

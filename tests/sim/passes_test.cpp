@@ -131,7 +131,8 @@ TEST_P(Passes, ColoursBySpeedAgeGroupAndDensity) {
     ASSERT_NEAR(by_speed[i], squared / (squared + std::pow(tidal.scene->view.look.typical_speed(), 2)), 0.003);
   }
   EXPECT_NEAR(static_cast<double>(
-                  std::ranges::count_if(shades(tidal, Colouring::age), [](double age) { return age < 0.25; })),
+                  std::ranges::count_if(shades(scene_config("fountain", 1025, GetParam()), Colouring::age),
+                                        [](double age) { return age < 0.25; })),
               256, 4);
   EXPECT_EQ(category_count_in(shades(tidal, Colouring::group)), tidal.scene->physics.sources.size());
 

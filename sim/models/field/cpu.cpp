@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "sim/cpu/parallel.hpp"
 #include "sim/models/field/loops.hpp"
@@ -20,6 +21,11 @@ HWY_FLATTEN void run_simd(const Params<T>& params, const Particles<T>& particles
   stepping ? integrate_range<Lanes>(params, particles, range) : pack_range<Lanes>(params, particles, range);
 }
 
+template <class T>
+HWY_FLATTEN void replay_simd(const History<T>& history, int first, int last, RunOfParticles<T>& run) {
+  replay_run<motes::HWY_NAMESPACE::SimdLanes<T>>(history, first, last, run);
+}
+
 }  // namespace
 }  // namespace motes::field::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -27,11 +33,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace motes::field {
 
+namespace {
+
+// One copy of the births serves both the step and the generation of particles.
+template <class T>
+HWY_NOINLINE BasicBody<T> emit_particle(const Params<T>& params, std::int64_t i, int substeps) {
+  return newborn(params, i, substeps);
+}
+
+}  // namespace
+
 template <class T>
 HWY_NOINLINE void renew_expired(const Params<T>& params, const Particles<T>& particles, std::int64_t first,
                                 int count) {
   for (std::int64_t i = first; i < first + count; ++i) {
-    if (age_of<ScalarLanes<T>>(params, i) < params.age_step) particles.set(i, newborn(params, i, 1));
+    if (is_newborn<ScalarLanes<T>>(params, life_of(params, i))) particles.set(i, emit_particle(params, i, 1));
   }
 }
 
@@ -49,16 +65,44 @@ void run_range(Backend backend, const Params<T>& params, const Particles<T>& par
   }
 }
 
+// Generates up to a run of particles. They are stepped together, and each joins at the step of its birth.
+// Generating is not a measured step, so it uses SIMD on either backend.
+template <class T>
+void generate_run(const History<T>& history, const Particles<T>& particles, std::int64_t first, int count) {
+  std::array<std::pair<int, int>, run_length> storage{};
+  const std::span births(storage.data(), static_cast<std::size_t>(count));  // the step and the lane
+  for (int lane = 0; lane < count; ++lane) births[lane] = {history.birth_of(first + lane), lane};
+  std::ranges::sort(births);
+
+  RunOfParticles<T> run{};
+  const Particles<T> lanes = run.arrays();
+  int done = births.front().first;
+  const auto replay_to = [&](int step) {
+    HWY_EXPORT_T(ReplayTable, replay_simd<T>);
+    if (step > done) HWY_DYNAMIC_DISPATCH_T(ReplayTable)(history, done + 1, step, run);
+    done = step;
+  };
+  for (const auto& [step, lane] : births) {
+    replay_to(step);
+    lanes.set(lane, emit_particle(history.steps[step], first + lane, History<T>::jet_substeps(step)));
+  }
+  replay_to(history.count - 1);
+  for (int lane = 0; lane < count; ++lane)
+    particles.set(first + lane, {lanes.position.get(lane), lanes.velocity.get(lane), 1});
+}
+
 template <class T>
 class CpuStepper final : public Stepper {
  public:
   void generate(const StepContext& context) override {
-    const Params<T> params = make_params<T>(context, false);
-    const Growth growth = plan_growth(context);
+    const std::vector<Params<T>> steps = plan_history<T>(context);
+    const History<T> history{steps.data(), static_cast<int>(steps.size())};
     const Particles<T> particles = context.state.particles<T>();
     cpu::generate_in_pieces(context, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t i = begin; i < end; ++i)
-        particles.set(i, field::generate(params, growth, particles, i));
+      for (std::int64_t next = 0; begin < end; begin = next) {
+        next = std::min(round_up(begin + 1, run_length), end);
+        generate_run(history, particles, begin, static_cast<int>(next - begin));
+      }
     });
   }
 

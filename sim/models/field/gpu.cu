@@ -1,26 +1,38 @@
 #include "sim/cuda/launch.cuh"
-#include "sim/models/field/law.hpp"
+#include "sim/models/field/colour.hpp"
 
 namespace motes::field {
 namespace {
 
+// Births are rare, but need many registers. The step reaches the memory bandwidth only with a full
+// multiprocessor, so the compiler is told to leave room for one, where that holds 2,048 threads.
+#if defined(__CUDA_ARCH__) && \
+    (__CUDA_ARCH__ <= 700 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
+constexpr int resident_blocks = 2;
+#else
+constexpr int resident_blocks = 1;
+#endif
+constexpr int largest_block = 1024;
+
 // One thread per particle. With interop, `range.vertices` points into the mapped OpenGL vertex buffer.
 template <class T>
-__global__ void integrate_kernel(const Params<T> params, const Particles<T> particles,
-                                 const VertexRange range) {
+__global__ void __launch_bounds__(largest_block, sizeof(T) == sizeof(float) ? resident_blocks : 1)
+    integrate_kernel(const Params<T> params, const Particles<T> particles, const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
   if (k >= range.count) return;
   const std::int64_t i = range.first + k;
 
   BasicBody<T> body{particles.position.get(i), particles.velocity.get(i), 1};
   advance(params, params.step, body.position, body.velocity);
-  const T age = age_of<ScalarLanes<T>>(params, i);
-  if (age < params.age_step) body = newborn(params, i, 1);
+  const Life life = life_of(params, i);
+  if (is_newborn<ScalarLanes<T>>(params, life)) body = newborn(params, i, 1);
 
   particles.position.set(i, body.position);
   particles.velocity.set(i, body.velocity);
   if (range.vertices != nullptr) {
-    range.vertices[k] = make_vertex(body.position, packed_colour_of(params, body.position, body.velocity, age));
+    const T age = life.age<ScalarLanes<T>>();
+    range.vertices[k] =
+        make_vertex(body.position, packed_colour_of(params, i, body.position, body.velocity, age));
   }
 }
 
@@ -30,26 +42,37 @@ __global__ void pack_kernel(const Params<T> params, const Particles<T> particles
   if (k >= range.count) return;
   const std::int64_t i = range.first + k;
   const Vec3<T> position = particles.position.get(i);
-  const T age = age_of<ScalarLanes<T>>(params, i);
-  range.vertices[k] = make_vertex(position, packed_colour_of(params, position, particles.velocity.get(i), age));
+  const T age = life_of(params, i).template age<ScalarLanes<T>>();
+  range.vertices[k] =
+      make_vertex(position, packed_colour_of(params, i, position, particles.velocity.get(i), age));
 }
 
+// Emits a particle at the step of its birth, and advances it to the present.
 template <class T>
-__global__ void generate_kernel(const Params<T> params, const Growth growth, const Particles<T> particles,
-                                const VertexRange range) {
+__global__ void __launch_bounds__(largest_block)
+    generate_kernel(const History<T> history, const Particles<T> particles, const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
-  if (k < range.count) particles.set(range.first + k, generate(params, growth, particles, range.first + k));
+  if (k >= range.count) return;
+  const std::int64_t i = range.first + k;
+  const int birth = history.birth_of(i);
+  BasicBody<T> body = newborn(history.steps[birth], i, History<T>::jet_substeps(birth));
+  // The threads of a warp keep to the same step, so that they read the same constants.
+  for (int step = 1; step < history.count; ++step) {
+    if (step > birth) advance(history.steps[step], history.steps[step].step, body.position, body.velocity);
+  }
+  particles.set(i, body);
 }
 
 template <class T>
 class GpuStepper final : public Stepper {
  public:
   void generate(const StepContext& context) override {
-    const Params<T> params = make_params<T>(context, false);
-    const Growth growth = plan_growth(context);
+    const std::vector<Params<T>> steps = plan_history<T>(context);
+    const Buffer copy(MemorySpace::device, std::span(steps).size_bytes());
+    copy_bytes(copy.data(), copy.space(), steps.data(), MemorySpace::pageable, copy.bytes());
+    const History<T> history{copy.data<Params<T>>(), static_cast<int>(steps.size())};
     cuda::generate_in_pieces(context, [&](const VertexRange& range) {
-      cuda::launch(context, generate_kernel<T>, range.count, params, growth, context.state.particles<T>(),
-                   range);
+      cuda::launch(context, generate_kernel<T>, range.count, history, context.state.particles<T>(), range);
     });
   }
 

@@ -2,7 +2,7 @@
 
 #include <hwy/cache_control.h>
 
-#include "sim/models/field/law.hpp"
+#include "sim/models/field/colour.hpp"
 
 // The CPU's loops, for scalars and for SIMD vectors. They may run past the last particle, into the arrays'
 // padding.
@@ -13,7 +13,8 @@ MOTES_HD void pack_lanes(const Params<T>& params, const Particles<T>& particles,
                          ParticleVertex* to) {
   const auto position = load<Lanes>(particles.position, i);
   const auto velocity = load<Lanes>(particles.velocity, i);
-  Lanes::store_vertices(position, packed_colour_of(params, position, velocity, age_of<Lanes>(params, i)), to);
+  Lanes::store_vertices(
+      position, packed_colour_of(params, i, position, velocity, life_of(params, i).template age<Lanes>()), to);
 }
 
 // Not inlined: it runs rarely, and would add register pressure to the loop.
@@ -44,7 +45,7 @@ MOTES_HD void integrate_range(const Params<T> params, const Particles<T> particl
     advance(params, params.step, position, velocity);
     store<Lanes>(position, particles.position, i);
     store<Lanes>(velocity, particles.velocity, i);
-    if (Lanes::any(age_of<Lanes>(params, i) < N(params.age_step)))
+    if (Lanes::any(is_newborn<Lanes>(params, life_of(params, i))))
       renew_expired(params, particles, i, Lanes::width);
     if (range.vertices != nullptr) pack_lanes<Lanes>(params, particles, i, range.vertices + k);
   }
@@ -54,6 +55,31 @@ template <class Lanes, class T>
 MOTES_HD void pack_range(const Params<T> params, const Particles<T> particles, const VertexRange range) {
   for (std::int64_t k = 0; k < range.count; k += Lanes::width) {
     pack_lanes<Lanes>(params, particles, range.first + k, range.vertices + k);
+  }
+}
+
+// The particles of one run, as a structure of arrays that stays in the cache.
+template <class T>
+struct RunOfParticles {
+  T numbers[6][run_length];
+
+  [[nodiscard]] Particles<T> arrays() {
+    return {{numbers[0], numbers[1], numbers[2]}, {numbers[3], numbers[4], numbers[5]}, nullptr, nullptr};
+  }
+};
+
+// Advances a run through steps [first, last] of a history.
+template <class Lanes, class T>
+MOTES_HD void replay_run(const History<T> history, int first, int last, RunOfParticles<T>& run) {
+  const Particles<T> particles = run.arrays();
+  for (int step = first; step <= last; ++step) {
+    for (int k = 0; k < run_length; k += Lanes::width) {
+      auto position = load<Lanes>(particles.position, k);
+      auto velocity = load<Lanes>(particles.velocity, k);
+      advance(history.steps[step], history.steps[step].step, position, velocity);
+      store<Lanes>(position, particles.position, k);
+      store<Lanes>(velocity, particles.velocity, k);
+    }
   }
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <utility>
 
 #include "sim/models/embedded_scenes.hpp"
 
@@ -50,28 +49,102 @@ std::vector<ParameterSpec> parameter_specs() {
            .help = "The time until a particle is emitted again; 0 means never",
            .high = 1e9,
            .slider_high = 40,
-           .affects_cost = true}};
+           .affects_cost = true},
+          {.name = "settling",
+           .unit = "1/time",
+           .help = "The rate at which radial and vertical speed decay, as through collisions in a ring",
+           .high = 1e6,
+           .slider_high = 0.5,
+           .affects_cost = true},
+          {.name = "history",
+           .unit = "time",
+           .help = "How long the sources have been emitting when the scene starts",
+           .high = 1e9,
+           .slider_high = 40,
+           .restarts = true}};
 }
 
-// A multiple of 256, so that the 24-bit ages in law.hpp wrap exactly once per lifetime.
+// A multiple of 256, so that the 24-bit ages in life.hpp wrap exactly once per lifetime. Before
+// time 0 it wraps around.
 std::uint64_t life_clock(double time, double lifetime) {
   if (lifetime == 0) return 0;
-  return static_cast<std::uint64_t>(std::fmod(time / lifetime, 0x1p30) * 0x1p24) << 8U;
+  return static_cast<std::uint64_t>(std::llround(std::floor(std::fmod(time / lifetime, 0x1p30) * 0x1p24)))
+         << 8U;
+}
+
+// Expresses a source in axes that have turned about z by `angle`.
+Source<double> in_turned_axes(Source<double> source, double angle) {
+  const auto turned = [&](const Vec3d& v) {
+    return Vec3d{std::cos(angle) * v.x + std::sin(angle) * v.y, std::cos(angle) * v.y - std::sin(angle) * v.x,
+                 v.z};
+  };
+  const Vec3d zero_angle = turned(shapes::from_frame(source.axis, {1, 0, 0}));
+  source.centre = turned(source.centre);
+  source.velocity = turned(source.velocity);
+  source.axis = turned(source.axis);
+  source.turn += std::atan2(dot(zero_angle, shapes::from_frame(source.axis, {0, 1, 0})),
+                            dot(zero_angle, shapes::from_frame(source.axis, {1, 0, 0})));
+  return source;
 }
 
 template <class T>
-Source<T> place_source(Source<double> source, const Scene& scene, double strength, double time) {
+Source<T> place_source(Source<double> source, const ScenePhysics& physics, double strength, double time) {
   source.turn = std::fmod(source.spin * time, two_pi<double>);
+  if (physics.frame_spin != 0) source = in_turned_axes(source, physics.frame_spin * time);
   source.pull = strength;
   if (source.attractor >= 0) {
-    const Attractor& carrier = scene.physics.attractors[static_cast<std::size_t>(source.attractor)];
-    const Body now = carrier.at(time);
+    const auto index = static_cast<std::size_t>(source.attractor);
+    const Body now = attractor_in_frame(physics, index, time, time);
     source.centre += now.position;
     source.velocity += now.velocity;
-    source.pull = strength * carrier.mass;
-    source.softening = carrier.softening;
+    source.pull = strength * now.mass;
+    source.softening = physics.attractors[index].softening;
   }
   return cast<T>(source);
+}
+
+template <class T>
+Params<T> params_between(const SimulationConfig& config, double start, double dt) {
+  const Parameters& values = config.parameters;
+  const ScenePhysics& physics = config.scene->physics;
+  const double end = start + dt;
+  const double strength = values["G"];
+  const double lifetime = values["lifetime"];
+  const double turn = physics.frame_spin * dt;
+
+  Params<T> params{};
+  params.step = {T(dt),
+                 T(std::exp(-values["drag"] * dt)),
+                 T(-std::expm1(-values["settling"] * dt)),
+                 {T(std::tan(turn / 2)), T(std::sin(turn))}};
+  for (std::size_t k = 0; k < physics.attractors.size(); ++k) {
+    const Attractor& attractor = physics.attractors[k];
+    const auto well_at = [&](double time, double frame_time) -> typename Params<T>::Well {
+      return {cast<T>(attractor_in_frame(physics, k, time, frame_time).position), T(strength * attractor.mass),
+              T(attractor.softening * attractor.softening)};
+    };
+    // The axes turn only at the end of a step.
+    params.wells[k] = well_at(start + dt / 2, start);
+    params.end_wells[k] = well_at(end, end);
+    params.gaps[k] = {T(std::abs(attractor.orbit)), T(attractor.gap)};
+  }
+  params.well_count = static_cast<int>(physics.attractors.size());
+  params.gravity = T(values["gravity"]);
+  params.drag = T(values["drag"]);
+  params.swirl = T(values["swirl"]);
+  params.has_floor = values["floor"] != 0;
+  params.bounce = T(values["bounce"]);
+  params.turning = physics.frame_spin != 0;
+  params.lifetime = T(lifetime);
+  params.clock = life_clock(end, lifetime);
+  params.age_step = T(static_cast<double>(params.clock - life_clock(start, lifetime)) * 0x1p-32);
+  params.forms_stars = std::ranges::any_of(physics.sources, forms_stars);
+  for (const Source<double>& source : physics.sources)
+    params.sources.items[params.sources.count++] = place_source<T>(source, physics, strength, end);
+  params.seed = config.seed;
+  params.colouring = config.scene->view.look.colouring;
+  params.typical = T(config.scene->view.look.typical);
+  return params;
 }
 
 }  // namespace
@@ -80,7 +153,7 @@ Model make_model() {
   return {.name = "field",
           .family = "field",
           .parameters = Parameters(parameter_specs()),
-          .scenes = embedded_scenes({"tidal", "fountain", "attractor"}),
+          .scenes = embedded_scenes({"tidal", "fountain", "attractor", "rings"}),
           .grows_in_place = true,
           .count_per_core = 100'000,
           .count_per_multiprocessor = 60'000,
@@ -90,60 +163,45 @@ Model make_model() {
 
 template <class T>
 Params<T> make_params(const StepContext& context, bool stepping) {
-  const Parameters& values = context.config.parameters;
-  const Scene& scene = *context.config.scene;
-  const double dt = stepping ? values["dt"] : 0;
-  const double start = context.state.time;
-  const double end = start + dt;
-  const double strength = values["G"];
-  const double lifetime = values["lifetime"];
-
-  Params<T> params{};
-  params.step = {T(dt), T(std::exp(-values["drag"] * dt))};
-  for (const Attractor& attractor : scene.physics.attractors) {
-    const auto well_at = [&](double time) -> typename Params<T>::Well {
-      return {cast<T>(attractor.at(time).position), T(strength * attractor.mass),
-              T(attractor.softening * attractor.softening)};
-    };
-    params.wells[params.well_count] = well_at(start + dt / 2);
-    params.end_wells[params.well_count++] = well_at(end);
-  }
-  params.gravity = T(values["gravity"]);
-  params.drag = T(values["drag"]);
-  params.swirl = T(values["swirl"]);
-  params.has_floor = values["floor"] != 0;
-  params.bounce = T(values["bounce"]);
-  params.lifetime = T(lifetime);
-  params.clock = life_clock(end, lifetime);
-  params.age_step = T(static_cast<double>(params.clock - life_clock(start, lifetime)) * 0x1p-32);
-  for (const Source<double>& source : scene.physics.sources) {
-    params.sources.items[params.sources.count++] = place_source<T>(source, scene, strength, end);
-  }
-  params.seed = context.config.seed;
-  params.colouring = scene.view.look.colouring;
-  params.typical = T(scene.view.look.typical);
-  return params;
+  return params_between<T>(context.config, context.state.time, stepping ? context.config.parameters["dt"] : 0);
 }
 
 template Params<float> make_params(const StepContext&, bool);
 template Params<double> make_params(const StepContext&, bool);
 
-Growth plan_growth(const StepContext& context) {
-  const std::int64_t live = context.state.count;
-  if (live == 0 || context.state.time == 0) return {};
-  // Particles a Fibonacci number apart have nearly the same age (see age_stride), so a copy keeps its colour.
-  std::int64_t period = 1;
-  for (std::int64_t next = 2; next <= live;) period = std::exchange(next, next + period);
-  const double spacing = context.config.scene->view.viewpoint.distance / std::sqrt(static_cast<double>(period));
-  return {period, std::min(0.2 * spacing, 0.02 * context.config.scene->view.viewpoint.distance)};
+template <class T>
+std::vector<Params<T>> plan_history(const StepContext& context) {
+  // A long history is replayed in longer steps, and then cut short, to bound the time that it takes.
+  constexpr double preferred_steps = 200;
+  constexpr double max_stride = 4;
+  constexpr double max_steps = 1500;
+  const Parameters& values = context.config.parameters;
+  const double now = context.state.time;
+  const double dt = values["dt"];
+  double span = std::min(now + values["history"], max_steps * max_stride * dt);
+  if (values["lifetime"] > 0) span = std::min(span, values["lifetime"]);
+  const double steps = std::ceil(span / dt - 1e-6);
+  const int count = static_cast<int>(std::max(std::min(steps, preferred_steps), std::ceil(steps / max_stride)));
+
+  std::vector<Params<T>> history{params_between<T>(context.config, count > 0 ? now - span : now, 0)};
+  for (int left = count; left > 0; --left)
+    history.push_back(params_between<T>(context.config, now - span * left / count, span / count));
+  // The next step must find the clock exactly where this one leaves it.
+  history.back().clock = life_clock(now, values["lifetime"]);
+  return history;
 }
+
+template std::vector<Params<float>> plan_history(const StepContext&);
+template std::vector<Params<double>> plan_history(const StepContext&);
 
 // docs/measuring.md explains the counting.
 Task integrate_task(const SimulationConfig& config, std::int64_t particles, bool packing) {
   const Parameters& values = config.parameters;
   const auto wells = static_cast<double>(config.scene->physics.attractors.size());
   Work per_particle{.bytes = 12.0 * static_cast<double>(size_of(config.precision)),
-                    .flops = 24 + 18 * wells + (values["swirl"] != 0 ? 9 : 0) + (values["floor"] != 0 ? 2 : 0)};
+                    .flops = 24 + 18 * wells + (values["swirl"] != 0 ? 9 : 0) + (values["floor"] != 0 ? 2 : 0) +
+                             (values["settling"] != 0 ? 15 : 0) +
+                             (config.scene->physics.frame_spin != 0 ? 12 : 0)};
   if (packing) per_particle += {.bytes = sizeof(ParticleVertex), .flops = pack_task(config, 1).work.flops};
   return {Stage::kernel, "integrate", per_particle * static_cast<double>(particles)};
 }
@@ -153,7 +211,7 @@ Task pack_task(const SimulationConfig& config, std::int64_t particles) {
   Work per_particle{.bytes = 6.0 * static_cast<double>(size_of(config.precision)) + sizeof(ParticleVertex),
                     .flops = 7};
   if (scene.view.look.colouring == Colouring::speed) per_particle.flops += 17;
-  if (scene.view.look.colouring == Colouring::depth)
+  if (scene.view.look.colouring == Colouring::depth || scene.view.look.colouring == Colouring::stars)
     per_particle.flops += 13 + 11 * static_cast<double>(scene.physics.attractors.size());
   return {Stage::kernel, "pack", per_particle * static_cast<double>(particles)};
 }

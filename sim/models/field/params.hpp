@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "sim/core/model.hpp"
 
@@ -8,10 +9,32 @@ namespace motes::field {
 
 Model make_model();
 
+inline bool forms_stars(const Source<double>& source) {
+  return source.shape == Shape::galaxy && source.clump_size > 0;
+}
+
+// Expresses a vector in axes that have turned about z, by a small angle. Three shears preserve areas
+// whatever their rounding, so orbits do not drift as they would with a rounded sine and cosine.
+template <class T>
+struct Turn {
+  T half_tangent;
+  T sine;
+
+  template <class N>
+  [[nodiscard]] MOTES_HD Vec3<N> apply(Vec3<N> vector) const {
+    vector.x = vector.x + vector.y * N(half_tangent);
+    vector.y = vector.y - vector.x * N(sine);
+    vector.x = vector.x + vector.y * N(half_tangent);
+    return vector;
+  }
+};
+
 template <class T>
 struct Timestep {
   T dt;
-  T damping;  // exp(-drag dt)
+  T damping;   // exp(-drag dt)
+  T settling;  // 1 - exp(-settling dt)
+  Turn<T> turn;
 };
 
 // The force law's constants during one step. A well is an attractor at one instant.
@@ -23,6 +46,11 @@ struct Params {
     T softening_squared;
   };
 
+  struct Gap {
+    T radius;
+    T half_width;
+  };
+
   Timestep<T> step;
   Well wells[Attractor::max_count];      // half-way through the step
   Well end_wells[Attractor::max_count];  // at its end
@@ -32,11 +60,14 @@ struct Params {
   T swirl;
   bool has_floor;
   T bounce;
+  bool turning;  // whether the axes turn
 
   T lifetime;           // 0 if particles live for ever
   std::uint64_t clock;  // lifetimes elapsed by the end of the step, times 2^32
   T age_step;           // this step as a fraction of a lifetime
+  bool forms_stars;     // the sources are galaxies with clumps
   Sources<T> sources;
+  Gap gaps[Attractor::max_count];
   std::uint64_t seed;
 
   Colouring colouring;
@@ -47,13 +78,9 @@ struct Params {
 template <class T>
 Params<T> make_params(const StepContext& context, bool stepping);
 
-// How new particles are cloned from the existing ones when the count grows.
-struct Growth {
-  std::int64_t period = 0;  // particle i copies particle i % period; 0 emits a new one
-  double jitter = 0;
-};
-
-Growth plan_growth(const StepContext& context);
+// The steps of a History that ends at the state's time.
+template <class T>
+std::vector<Params<T>> plan_history(const StepContext& context);
 
 Task integrate_task(const SimulationConfig& config, std::int64_t particles, bool packing);
 Task pack_task(const SimulationConfig& config, std::int64_t particles);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/core/clumps.hpp"
 #include "sim/core/particle_vertex.hpp"
 #include "sim/core/source.hpp"
 
@@ -44,6 +45,31 @@ MOTES_HD float packed_colour_of(std::int64_t i) {
   return part == Part::bulge ? pack_colour(1.0F, 1.0F) : pack_colour(0.05F, 0.0F);
 }
 
+// In a galaxy with clumps, a fifth of the disc is dust and a fifth is young stars. Both start in cold clouds.
+MOTES_HD bool is_dust(std::int64_t i) {
+  return static_cast<std::uint32_t>(i) % 10 == 2;
+}
+MOTES_HD bool is_young(std::int64_t i) {
+  return static_cast<std::uint32_t>(i) % 10 == 6;
+}
+
+inline constexpr float cloud_count = 600;  // of each kind
+
+// A cloud holds the bodies of a narrow range of radii.
+MOTES_HD std::uint32_t cloud_of(std::int64_t i) {
+  return static_cast<std::uint32_t>(enclosed_fraction(i) * cloud_count);
+}
+
+// With a palette from pink through blue and white to gold. One young cloud in seven still lights up its gas.
+MOTES_HD float stellar_colour_of(std::int64_t i) {
+  const Part part = part_of(i);
+  if (part != Part::disc) return part == Part::bulge ? pack_colour(0.7F, 1.0F) : pack_colour(0.012F, 0.4F);
+  if (is_dust(i)) return pack_colour(1.0F, 1.0F) + dust_flag;
+  const float outwards = enclosed_fraction(i);
+  if (is_young(i)) return pack_colour(lesser(0.2F + 2 * outwards, 1.0F), cloud_of(i) % 7 == 0 ? 0.0F : 0.34F);
+  return pack_colour(0.45F + 0.4F * outwards, 1 - 0.6F * outwards * outwards);
+}
+
 // The acceleration at a radius, divided by that radius: the squared angular speed of a circular orbit.
 MOTES_HD double omega_squared_of_spheres(double radius, double softening) {
   const double squared = radius * radius + softening * softening;
@@ -57,10 +83,38 @@ MOTES_HD double omega_squared_in_plane(double radius, double softening) {
          disc_mass / (((radius - 1.4) * radius + 3.8) * radius + 0.8);
 }
 
-MOTES_HD Body in_disc(double enclosed, double softening, Random& random) {
+MOTES_HD double radius_in_disc(double enclosed) {
   const double outside = 1 - 0.985 * enclosed;
   double radius = std::sqrt(2 * enclosed) - std::log(outside);
   for (int k = 0; k < 5; ++k) radius += (std::log((1 + radius) / outside) - radius) * (1 + radius) / radius;
+  return radius;
+}
+
+// A body on a circular orbit, in a cloud near a spiral arm. The disc's radial profile is kept.
+MOTES_HD Body in_cloud(const Source<double>& source, std::int64_t i, std::uint64_t key, double softening,
+                       Random& random) {
+  key = key * 2 * static_cast<std::uint64_t>(cloud_count) + 2 * cloud_of(i) + (is_dust(i) ? 1 : 0);
+  Random cloud(key, 0, 1);
+  const double cloud_radius = radius_in_disc((cloud_of(i) + 0.5) / cloud_count);
+  double angle = two_pi<double> * cloud.uniform<double>();
+  if (source.arms > 0 && cloud.uniform<double>() < 0.7) {
+    const double arm = truncate(cloud.uniform<double>() * source.arms);
+    angle = (two_pi<double> * arm + 0.4 * cloud.bell<double>()) / source.arms -
+            source.winding * std::log(cloud_radius + 0.3) - (is_dust(i) ? 0.25 : 0);
+  }
+  const double size = lesser(source.clump_size / source.radius, 0.15 * cloud_radius) * cloud.between(0.4, 1.4);
+  const Clump<double> clump = descend_clumps<double>(key, 3, random);
+  const Vec3d offset = (clump.centre + random.bell3<double>() * clump.size) * size;
+  const double radius = std::abs(cloud_radius + offset.x);
+  angle += offset.y / cloud_radius;
+  const Vec3d outwards{std::cos(angle), std::sin(angle), 0};
+  const double speed = radius * std::sqrt(omega_squared_in_plane(radius, softening));
+  return {outwards * radius + Vec3d{0, 0, 0.3 * offset.z}, Vec3d{-outwards.y, outwards.x, 0} * speed,
+          disc_mass / 0.5};
+}
+
+MOTES_HD Body in_disc(double enclosed, double softening, Random& random) {
+  const double radius = radius_in_disc(enclosed);
   const double surface_density = disc_mass / two_pi<double> * std::exp(-radius);
   const double omega_squared = omega_squared_in_plane(radius, softening);
   const double epicyclic =
@@ -119,14 +173,19 @@ MOTES_HD Body in_sphere(const Sphere& sphere, double enclosed, double softening,
           random.direction<double>() * (q * std::sqrt(2 * potential_depth)), sphere.mass};
 }
 
-// The body's mass is relative to the mean.
-MOTES_HD Body emit(const Source<double>& source, std::int64_t i, Random& random) {
+// The body's mass is relative to the mean. `key` identifies the galaxy and the seed.
+MOTES_HD Body emit(const Source<double>& source, std::int64_t i, std::uint64_t key, Random& random) {
   const double softening = source.softening / source.radius;
   const Part part = part_of(i);
-  Body body = part == Part::disc
-                  ? in_disc(enclosed_fraction(i), softening, random)
-                  : in_sphere(part == Part::bulge ? bulge() : halo(), enclosed_fraction(i), softening, random);
-  if (part != Part::disc) body.mass /= part == Part::bulge ? 0.1 : 0.4;
+  Body body{};
+  if (part != Part::disc) {
+    body = in_sphere(part == Part::bulge ? bulge() : halo(), enclosed_fraction(i), softening, random);
+    body.mass /= part == Part::bulge ? 0.1 : 0.4;
+  } else if (source.clump_size > 0 && (is_dust(i) || is_young(i))) {
+    body = in_cloud(source, i, key, softening, random);
+  } else {
+    body = in_disc(enclosed_fraction(i), softening, random);
+  }
   return {
       source.centre + shapes::from_frame(source.axis, body.position * source.radius),
       source.velocity + shapes::from_frame(source.axis, body.velocity * std::sqrt(source.pull / source.radius)),

@@ -2,6 +2,7 @@
 
 #include "sim/models/gravity/galaxy.hpp"
 #include "sim/models/gravity/params.hpp"
+#include "sim/models/gravity/universe.hpp"
 
 namespace motes::gravity {
 
@@ -89,6 +90,8 @@ template <class T>
 MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particles<T>& particles, std::int64_t i) {
   if (params.colouring == Colouring::population)
     return make_vertex(particles.position.get(i), T(galaxy::packed_colour_of(i)));
+  if (params.colouring == Colouring::stars)
+    return make_vertex(particles.position.get(i), T(galaxy::stellar_colour_of(i)));
   const Vec3<T> velocity = particles.velocity.get(i);
   const T shade = params.colouring == Colouring::index
                       ? 1 - T(i) / T(params.count > 1 ? params.count - 1 : 1)
@@ -119,7 +122,14 @@ template <class T>
 MOTES_HD BasicBody<T> generate(const Generator& generator, std::int64_t i) {
   Random random(generator.seed, static_cast<std::uint64_t>(i), 0);
   const Source<double>& source = generator.sources.pick(random);
-  const Body body = source.shape == Shape::galaxy ? galaxy::emit(source, i, random) : emit(source, random);
+  const std::uint64_t key = generator.seed * Sources<double>::max_count +
+                            static_cast<std::uint64_t>(&source - generator.sources.items);
+  Body body{};
+  if (source.shape == Shape::universe) {
+    body = universe::emit(source, i, key, generator.mass);
+  } else {
+    body = source.shape == Shape::galaxy ? galaxy::emit(source, i, key, random) : emit(source, random);
+  }
   return {cast<T>(body.position - generator.centre), cast<T>(body.velocity - generator.velocity),
           T(generator.mass * body.mass)};
 }

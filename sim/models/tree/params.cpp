@@ -32,7 +32,7 @@ Model make_model() {
   return {.name = "tree",
           .family = std::string(gravity::family),
           .parameters = Parameters(parameter_specs()),
-          .scenes = embedded_scenes({"galaxies"}),
+          .scenes = embedded_scenes({"galaxies", "cosmic-web"}),
           .columns = {Columns::Size::mass},
           .has_cells = true,
           .scratch_numbers = gravity::StepperBase<float>::scratch_numbers + 17,

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "sim/models/field/births.hpp"
+
+namespace motes::field {
+
+// A palette position for the depth in the attractors' potential.
+template <class N, class T>
+MOTES_HD N depth_shade(const Params<T>& params, const Vec3<N>& position) {
+  N depth(0);
+  for (int k = 0; k < params.well_count; ++k) {
+    const auto& well = params.end_wells[k];
+    const Vec3<N> towards = cast<N>(well.position) - position;
+    depth = depth + N(well.pull) * inverse_sqrt(length_squared_plus(towards, N(well.softening_squared)));
+  }
+  return shade_of(depth * depth, N(params.typical * params.typical));
+}
+
+// For the particles from i on, one in each lane.
+template <class N, class T>
+MOTES_HD N packed_colour_of(const Params<T>& params, std::int64_t i, const Vec3<N>& position,
+                            const Vec3<N>& velocity, N age) {
+  N shade = age;
+  if (params.colouring == Colouring::speed) {
+    shade = shade_of(dot(velocity, velocity), N(params.typical * params.typical));
+  } else if (params.colouring == Colouring::depth || params.colouring == Colouring::stars) {
+    shade = depth_shade(params, position);
+  }
+  if (params.colouring == Colouring::stars && params.forms_stars)
+    return stellar_colour(population_of(i), params.lifetime > 0 ? age : N(0.5), shade);
+  // Fading in and out hides births and deaths.
+  const N fade = lesser(lesser(age * N(40), N(4) - age * N(4)), N(1));
+  return pack_colour(params.lifetime > 0 ? fade : N(1), shade);
+}
+
+template <class T>
+struct Shades {
+  Params<T> params;
+
+  [[nodiscard]] MOTES_HD float shade(Colouring colouring, std::int64_t i) const {
+    const Life life = life_of(params, i);
+    if (colouring == Colouring::age) return float(life.age<ScalarLanes<T>>());
+    Random random = random_at_birth(params, i, life);
+    return category_shade(static_cast<std::uint64_t>(&params.sources.pick(random) - params.sources.items));
+  }
+};
+
+}  // namespace motes::field
