@@ -146,7 +146,7 @@ std::string to_json(const Results& results) {
   if (const auto& accuracy = results.accuracy) {
     const ForceError& error = accuracy->forces;
     json["force_error"] = {
-        {"p50", error.p50}, {"p99", error.p99}, {"max", error.max}, {"sample", error.sample}};
+        {"p50", error.p50}, {"p99", error.p99}, {"max", error.max}, {"l2", error.l2}, {"sample", error.sample}};
     json["energy_drift"] = accuracy->energy_drift;
   }
   if (config.scene->physics.container) json["radius"] = config.resolution().radius;

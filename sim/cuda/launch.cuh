@@ -66,12 +66,17 @@ class LaunchRecord {
     max_threads_ = context.gpu->info().threads_per_multiprocessor;
   }
 
-  [[nodiscard]] std::optional<double> occupancy() const {
-    if (kernel_ == nullptr) return std::nullopt;
+  // How many of its blocks fit on one multiprocessor.
+  [[nodiscard]] int resident_blocks() const {
     int blocks = 0;
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel_, block_size_, 0),
           "asking for occupancy");
-    return static_cast<double>(blocks * round_up(block_size_, 32)) / max_threads_;
+    return blocks;
+  }
+
+  [[nodiscard]] std::optional<double> occupancy() const {
+    if (kernel_ == nullptr) return std::nullopt;
+    return static_cast<double>(resident_blocks() * round_up(block_size_, 32)) / max_threads_;
   }
 
  private:
@@ -82,8 +87,9 @@ class LaunchRecord {
 
 // Generates particles with `make(range)`, in launches short enough for the display watchdog and for cancelling.
 template <class Make>
-void generate_in_pieces(const StepContext& context, const Make& make) {
-  const std::int64_t piece = std::int64_t{context.gpu->info().multiprocessors} << 16;
+void generate_in_pieces(const StepContext& context, const Make& make,
+                        std::int64_t per_multiprocessor = 65'536) {
+  const std::int64_t piece = context.gpu->info().multiprocessors * per_multiprocessor;
   State& state = context.state;
   while (state.count < context.config.count && !context.control.cancelled()) {
     const VertexRange range{state.count, std::min(piece, context.config.count - state.count)};

@@ -220,8 +220,11 @@ void choose_defaults_for_container(Scene& scene) {
   const Container& container = scene.physics.container.value();
   scene.view.viewpoint.target = (container.low + container.high) * 0.5;
   scene.view.viewpoint.distance = 1.5 * length(container.high - container.low);
-  scene.view.look.material =
-      scene.model().columns.size == Columns::Size::radius ? Material::spheres : Material::water;
+  const bool grains = scene.model().columns.size == Columns::Size::radius;
+  scene.view.look.material = grains ? Material::spheres : Material::water;
+  constexpr std::array sand{0xC9A368U, 0xD9B97FU, 0xE8D09CU, 0xF6E8C4U};
+  constexpr std::array water{0x0A6AA8U, 0x18A4C8U, 0x86E2ECU, 0xFFFFFFU};
+  std::ranges::transform(grains ? sand : water, scene.view.look.palette.begin(), linear_colour);
 }
 
 void adopt_units(Scene& scene, const Units& units) {

@@ -5,6 +5,7 @@
 #include "sim/base/text.hpp"
 #include "sim/models/field/params.hpp"
 #include "sim/models/fluid/params.hpp"
+#include "sim/models/fmm/params.hpp"
 #include "sim/models/grains/params.hpp"
 #include "sim/models/nbody/params.hpp"
 #include "sim/models/tree/params.hpp"
@@ -30,8 +31,8 @@ const ModelPointer& ModelRegistry::find(std::string_view name) const {
 const ModelRegistry& builtin_models() {
   static const ModelRegistry registry = [] {
     ModelRegistry models;
-    for (const auto make :
-         {field::make_model, nbody::make_model, tree::make_model, grains::make_model, fluid::make_model})
+    for (const auto make : {field::make_model, nbody::make_model, tree::make_model, fmm::make_model,
+                            grains::make_model, fluid::make_model})
       models.add(make());
     return models;
   }();

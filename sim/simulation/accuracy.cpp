@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "sim/base/statistics.hpp"
-#include "sim/cpu/parallel.hpp"
-#include "sim/models/gravity/reference.hpp"
+#include "sim/models/gravity/probes.hpp"
 #include "sim/models/tree/params.hpp"
 #include "sim/simulation/diagnostics.hpp"
 
@@ -17,6 +16,36 @@ bool same_energy_at_start(const SimulationConfig& a, const SimulationConfig& b) 
          a.parameters["softening"] == b.parameters["softening"];
 }
 
+// Stratified sampling: a fixed stride could pick only one component of a galaxy.
+std::vector<std::size_t> bodies_to_check(std::int64_t count) {
+  const std::int64_t sample = std::min<std::int64_t>(8192, count);
+  std::vector<std::size_t> indices;
+  for (std::int64_t k = 0; k < sample; ++k) {
+    const std::int64_t first = count * k / sample;
+    const std::int64_t stratum = count * (k + 1) / sample - first;
+    const double offset = static_cast<double>(stratum) * Random(0, k, 0).uniform<double>();
+    indices.push_back(static_cast<std::size_t>(first + static_cast<std::int64_t>(offset)));
+  }
+  return indices;
+}
+
+// With G = 1.
+std::optional<std::vector<Vec3d>> exact_accelerations(Simulation& simulation,
+                                                      std::span<const std::size_t> indices) {
+  const SimulationConfig& config = simulation.config();
+  std::vector<Body> bodies = simulation.bodies();
+  std::vector<Vec3d> probes;
+  for (const std::size_t i : indices) probes.push_back(bodies[i].position);
+  std::erase_if(bodies, [](const Body& body) { return body.mass == 0; });
+  const double softening = config.parameters["softening"];
+  if constexpr (MOTES_CUDA != 0) {
+    if (config.execution.on_gpu())
+      return gravity::gpu_probe_accelerations(bodies, probes, softening, simulation.control());
+  }
+  return gravity::cpu_probe_accelerations(bodies, probes, softening, config.execution.threads,
+                                          simulation.control());
+}
+
 }  // namespace
 
 bool supports_accuracy_check(const Model& model) {
@@ -24,32 +53,30 @@ bool supports_accuracy_check(const Model& model) {
 }
 
 std::optional<ForceError> force_error(Simulation& simulation) {
-  const SimulationConfig& config = simulation.config();
   const std::vector<Vec3d> computed = simulation.accelerations();
   if (computed.empty()) return std::nullopt;
-  const std::vector<Body> bodies = simulation.bodies();
-  // The 99th percentile benefits from a larger sample, if there are enough threads to afford one.
-  const std::int64_t affordable = std::int64_t{300'000'000} * config.execution.threads / config.count;
-  const std::int64_t sample = std::min(std::clamp<std::int64_t>(affordable, 1024, 8192), config.count);
-  std::vector<double> errors(static_cast<std::size_t>(sample));
-  const bool completed = cpu::for_pieces(config.execution.threads, sample, [&](std::int64_t k) {
-    // Stratified sampling: a fixed stride could pick only one component of a galaxy.
-    const std::int64_t first = config.count * k / sample;
-    const std::int64_t end = config.count * (k + 1) / sample;
-    const auto stratum = static_cast<double>(end - first);
-    const auto i = static_cast<std::size_t>(
-        first + static_cast<std::int64_t>(stratum * Random(0, k, 0).uniform<double>()));
-    const Vec3d exact =
-        gravity::reference_acceleration(bodies, i, config.parameters["G"], config.parameters["softening"]);
-    const double difference = length(computed[i] - exact);
-    errors[static_cast<std::size_t>(k)] = length(exact) > 0 ? difference / length(exact) : difference;
-    simulation.control().report(k, sample);
-    return !simulation.control().cancelled();
-  });
-  if (!completed) return std::nullopt;
+  const std::vector<std::size_t> indices = bodies_to_check(std::ssize(computed));
+  const std::optional<std::vector<Vec3d>> sums = exact_accelerations(simulation, indices);
+  if (!sums) return std::nullopt;
+  const double strength = simulation.config().parameters["G"];
+  const auto relative = [](double difference, double exact) {
+    return exact > 0 ? difference / exact : difference;
+  };
+  std::vector<double> errors;
+  double differences = 0;
+  double magnitudes = 0;
+  for (std::size_t k = 0; k < indices.size(); ++k) {
+    const Vec3d exact = (*sums)[k] * strength;
+    const double difference = length(computed[indices[k]] - exact);
+    errors.push_back(relative(difference, length(exact)));
+    differences = std::hypot(differences, difference);
+    magnitudes = std::hypot(magnitudes, length(exact));
+  }
+  const double l2 = relative(differences, magnitudes);
   std::ranges::replace_if(errors, [](double error) { return std::isnan(error); }, HUGE_VAL);
   std::ranges::sort(errors);
-  return ForceError{quantile(errors, 0.5), quantile(errors, 0.99), errors.back(), sample};
+  return ForceError{quantile(errors, 0.5), quantile(errors, 0.99), errors.back(), std::ssize(errors),
+                    std::isnan(l2) ? HUGE_VAL : l2};
 }
 
 std::optional<double> total_energy(const Simulation& simulation, JobControl& control) {

@@ -10,12 +10,13 @@ namespace motes {
 
 [[nodiscard]] bool supports_accuracy_check(const Model& model);
 
-// The relative error of the accelerations, against a float64 direct sum.
+// The relative error of the accelerations, against a float64 direct sum, at up to 8,192 bodies.
 struct ForceError {
   double p50 = 0;
   double p99 = 0;
   double max = 0;
   std::int64_t sample = 0;  // how many bodies were checked
+  double l2 = 0;            // the root mean square of the differences, over that of the accelerations
 };
 
 std::optional<ForceError> force_error(Simulation& simulation);

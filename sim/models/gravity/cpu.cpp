@@ -5,6 +5,7 @@
 #include "sim/cpu/parallel.hpp"
 #include "sim/models/gravity/cpu_ranges.hpp"
 #include "sim/models/gravity/potential.hpp"
+#include "sim/models/gravity/probes.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/models/gravity/cpu.cpp"
@@ -74,6 +75,22 @@ HWY_FLATTEN double potential_simd(const PotentialSum& sum, std::int64_t first, s
   return total;
 }
 
+// Adds the bodies' attraction at `array_padding` probes.
+HWY_FLATTEN void probe_simd(std::span<const Body> bodies, const Vec3Array<double>& probes,
+                            double softening_squared, const Vec3Array<double>& sums) {
+  using N = Doubles::Number;
+  for (std::int64_t i = 0; i < array_padding; i += Doubles::width) {
+    const Vec3<N> probe = load<Doubles>(probes, i);
+    Vec3<N> sum = load<Doubles>(sums, i);
+    for (const Body& body : bodies) {
+      const Vec3<N> towards = cast<N>(body.position) - probe;
+      const N y = inverse_distance(length_squared_plus(towards, N(softening_squared)));
+      sum += towards * y * (N(body.mass) * y * y);
+    }
+    store<Doubles>(sum, sums, i);
+  }
+}
+
 }  // namespace
 }  // namespace motes::gravity::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -85,6 +102,7 @@ namespace {
 HWY_EXPORT(sum_forces_simd);
 HWY_EXPORT(run_pass_simd);
 HWY_EXPORT(potential_simd);
+HWY_EXPORT(probe_simd);
 
 bool uses_simd(const StepContext& context) {
   return context.config.execution.backend == Backend::cpu;
@@ -195,6 +213,31 @@ std::optional<double> cpu_pair_potential(std::span<const PointMass<double>> poin
         return !control.cancelled();
       });
   return completed ? std::optional(0 - std::accumulate(blocks.begin(), blocks.end(), 0.0)) : std::nullopt;
+}
+
+std::optional<std::vector<Vec3d>> cpu_probe_accelerations(std::span<const Body> bodies,
+                                                          std::span<const Vec3d> probes, double softening,
+                                                          int threads, JobControl& control) {
+  constexpr std::size_t width = array_padding;
+  constexpr std::size_t tile = 512;  // of bodies, which stay in the L1 cache while the probes pass
+  std::vector<Vec3d> all(probes.size());
+  const std::int64_t pieces = round_up(std::ssize(probes), array_padding) / array_padding;
+  const bool completed = cpu::for_pieces(threads, pieces, [&](std::int64_t piece) {
+    const std::size_t first = static_cast<std::size_t>(piece) * width;
+    const std::size_t count = std::min(width, probes.size() - first);
+    double arrays[6][width]{};
+    const Vec3Array<double> positions{arrays[0], arrays[1], arrays[2]};
+    const Vec3Array<double> sums{arrays[3], arrays[4], arrays[5]};
+    for (std::size_t k = 0; k < count; ++k) positions.set(k, probes[first + k]);
+    for (std::size_t j = 0; j < bodies.size() && !control.cancelled(); j += tile) {
+      const auto part = bodies.subspan(j, std::min(tile, bodies.size() - j));
+      HWY_DYNAMIC_DISPATCH(probe_simd)(part, positions, softening * softening, sums);
+    }
+    for (std::size_t k = 0; k < count; ++k) all[first + k] = sums.get(k);
+    control.report(piece, pieces);
+    return !control.cancelled();
+  });
+  return completed ? std::optional(std::move(all)) : std::nullopt;
 }
 
 }  // namespace motes::gravity

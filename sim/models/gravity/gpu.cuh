@@ -51,9 +51,11 @@ class GpuStepper : public StepperBase<T> {
 
   void generate(const StepContext& context) final {
     const Generator generator = make_generator(context.config);
-    cuda::generate_in_pieces(context, [&](const VertexRange& range) {
+    const auto make = [&](const VertexRange& range) {
       cuda::launch(context, generate_kernel<T>, range.count, generator, context.state.particles<T>(), range);
-    });
+    };
+    // A body of a galaxy takes thousands of float64 operations.
+    cuda::generate_in_pieces(context, make, context.gpu->info().fp64_slowdown > 4 ? 8192 : 65'536);
   }
 
   void integrate(const StepContext& context, VertexRanges ranges) final {

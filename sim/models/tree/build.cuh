@@ -2,7 +2,7 @@
 
 #include "sim/cuda/launch.cuh"
 #include "sim/cuda/sort.hpp"
-#include "sim/models/tree/walk.cuh"
+#include "sim/models/tree/node.hpp"
 
 // The kernels that sort the bodies and build the tree, one level at a time.
 namespace motes::tree {
@@ -10,8 +10,9 @@ namespace motes::tree {
 // What the host needs to know about a tree that is built on the GPU.
 struct TreeSummary {
   std::uint32_t nodes_in_level[max_levels + 1];
+  std::uint32_t branches_in_level[max_levels + 1];
   std::uint32_t groups;
-  cuda::Counts interactions;
+  std::uint32_t branches;
   KeyFrame frame;
 };
 
@@ -57,15 +58,18 @@ struct TreeBuild {
   const std::uint64_t* keys;
   Node<T>* nodes;
   std::uint32_t* groups;
-  std::uint32_t capacity;  // of both arrays. Nodes beyond it are counted but not stored
+  std::uint32_t* branches;
+  std::uint32_t capacity;  // of all three arrays. Nodes beyond it are counted but not stored
   TreeSummary* summary;
 };
 
 template <class T>
 __global__ void root_kernel(const TreeBuild<T> tree, std::uint32_t count) {
-  *tree.summary = {{1}, count <= group_size ? 1U : 0U, {}, {}};
+  const std::uint32_t branches = count > group_size ? 1 : 0;
+  *tree.summary = {{1}, {branches}, 1 - branches, branches, {}};
   tree.nodes[0].links = {{0, count}, {0}, 0};
   tree.groups[0] = 0;
+  tree.branches[0] = 0;
 }
 
 // Eight threads per node, one per octant. The atomics number the nodes differently from run to run, but the
@@ -95,6 +99,10 @@ __global__ void split_kernel(const TreeBuild<T> tree, int level) {
     if (child.count == 0 || own >= tree.capacity) continue;
     tree.nodes[own].links = {child, {0}, 0};
     if (starts_group(parent, child)) tree.groups[atomicAdd(&tree.summary->groups, 1)] = own;
+    if (child.count > group_size) {
+      tree.branches[atomicAdd(&tree.summary->branches, 1)] = own;
+      atomicAdd(&tree.summary->branches_in_level[level + 1], 1);
+    }
   }
 }
 
@@ -133,9 +141,9 @@ __global__ void show_kernel(const Node<T>* nodes, std::int64_t count, ShownCells
 }
 
 template <class T>
-__global__ void multipole_kernel(Node<T>* nodes, Range level, const PointMass<T>* points, T theta) {
+__global__ void multipole_kernel(Node<T>* nodes, Range level, const PointMass<T>* points, Opening<T> opening) {
   const std::int64_t k = cuda::thread_index();
-  if (k < level.count) compute_multipole(nodes, level.first + static_cast<std::uint32_t>(k), points, theta);
+  if (k < level.count) compute_multipole(nodes, level.first + static_cast<std::uint32_t>(k), points, opening);
 }
 
 // Each thread sums mass times potential over its stride. The host adds the sums in order, so the total repeats.

@@ -1,6 +1,8 @@
 #include "sim/models/gravity/cpu.hpp"
 
+#include "sim/models/tree/cpu_groups.hpp"
 #include "sim/models/tree/cpu_tree.hpp"
+#include "sim/models/tree/loops.hpp"
 #include "sim/models/tree/params.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -14,13 +16,13 @@ namespace motes::tree::HWY_NAMESPACE {
 namespace {
 
 template <class T>
-HWY_FLATTEN Interactions attract_simd(const GroupWalk<T>& walk) {
-  return walk_group<motes::HWY_NAMESPACE::SimdLanes<T>, Attraction>(walk);
+HWY_FLATTEN Interactions attract_simd(const Walk<T>& walk, std::uint32_t group) {
+  return walk_group<motes::HWY_NAMESPACE::SimdLanes<T>, Attraction>(walk, group);
 }
 
 template <class T>
-HWY_FLATTEN Interactions potential_simd(const GroupWalk<T>& walk) {
-  return walk_group<motes::HWY_NAMESPACE::SimdLanes<T>, Potential>(walk);
+HWY_FLATTEN Interactions potential_simd(const Walk<T>& walk, std::uint32_t group) {
+  return walk_group<motes::HWY_NAMESPACE::SimdLanes<T>, Potential>(walk, group);
 }
 
 }  // namespace
@@ -32,42 +34,37 @@ namespace motes::tree {
 namespace {
 
 template <class T>
-Interactions walk_potential(const GroupWalk<T>& walk) {
+Interactions walk_potential(const Walk<T>& walk, std::uint32_t group) {
   HWY_EXPORT_T(Table, potential_simd<T>);
-  return HWY_DYNAMIC_DISPATCH_T(Table)(walk);
+  return HWY_DYNAMIC_DISPATCH_T(Table)(walk, group);
 }
 
 template <class T>
-Interactions walk_with_simd(const GroupWalk<T>& walk) {
+Interactions walk_with_simd(const Walk<T>& walk, std::uint32_t group) {
   HWY_EXPORT_T(Table, attract_simd<T>);
-  return HWY_DYNAMIC_DISPATCH_T(Table)(walk);
+  return HWY_DYNAMIC_DISPATCH_T(Table)(walk, group);
 }
 
 template <class T>
-Interactions walk_scalar(const GroupWalk<T>& walk) {
-  return walk_group<ScalarLanes<T>, Attraction>(walk);
+Interactions walk_scalar(const Walk<T>& walk, std::uint32_t group) {
+  return walk_group<ScalarLanes<T>, Attraction>(walk, group);
 }
 
-// Returns nothing if cancelled.
 template <class T>
-std::optional<Interactions> walk_all(const CpuTree<T>& tree, Interactions (*walk)(const GroupWalk<T>&),
-                                     T softening_squared, const Vec3Array<T>& sums, int threads,
-                                     JobControl& control, cpu::WorkLog* log = nullptr) {
-  std::atomic<std::uint64_t> with_bodies = 0;
-  std::atomic<std::uint64_t> with_cells = 0;
-  const bool completed = cpu::for_pieces(threads, tree.group_count(), [&](std::int64_t group) {
-    if (control.cancelled()) return false;
-    const GroupWalk<T> one = tree.walk(group, softening_squared, sums);
-    const Interactions done = walk(one);
-    const Range bodies = one.nodes[one.group].links.bodies;
-    if (log != nullptr) log->note({one.order + bodies.first, bodies.count});
-    with_bodies += done.with_bodies;
-    with_cells += done.with_cells;
-    control.report(group, tree.group_count());
-    return true;
-  });
-  return completed ? std::optional(Interactions{with_bodies, with_cells}) : std::nullopt;
-}
+class CpuBarnesHut final : public Traversal<T> {
+ public:
+  bool run(const StepContext& context, const Walk<T>& walk, const Targets& targets) override {
+    const ExecutionConfig& execution = context.config.execution;
+    const auto walk_one = execution.backend == Backend::cpu ? walk_with_simd<T> : walk_scalar<T>;
+    std::optional<Interactions> done;
+    context.timeline.time({Stage::kernel, "forces"}, Track::worker, [&] {
+      done = walk_groups(walk, targets, execution.stepping_threads(), context.control,
+                         [&](std::uint32_t group) { return walk_one(walk, group); });
+    });
+    if (done) context.timeline.add_work(walk_work(context.config, *done));
+    return done.has_value();
+  }
+};
 
 // With G = 1. `potentials` is scratch memory for one vector per point. Returns nothing if cancelled.
 template <class T>
@@ -76,8 +73,10 @@ std::optional<double> sum_potential(CpuTree<T>& tree, std::span<const PointMass<
                                     JobControl& control) {
   tree.sort(points, threads);
   if (control.cancelled()) return std::nullopt;
-  tree.build(theta, threads);
-  if (!walk_all<T>(tree, walk_potential<T>, softening_squared, potentials, threads, control))
+  tree.build({theta}, threads);
+  const Walk<T> walk = tree.walk(softening_squared, potentials);
+  if (!walk_groups(walk, tree.targets(), threads, control,
+                   [&](std::uint32_t group) { return walk_potential(walk, group); }))
     return std::nullopt;
   double energy = 0;
   for (std::size_t i = 0; i < points.size(); ++i) energy -= 0.5 * points[i].mass * potentials.x[i];
@@ -87,10 +86,11 @@ std::optional<double> sum_potential(CpuTree<T>& tree, std::span<const PointMass<
 template <class T>
 class CpuStepper final : public gravity::CpuStepper<T>, public PotentialEstimator {
  public:
-  CpuStepper() : gravity::CpuStepper<T>(gravity::ForceMethod::tree) {}
+  explicit CpuStepper(std::unique_ptr<Traversal<T>> traversal)
+      : gravity::CpuStepper<T>(gravity::ForceMethod::tree), traversal_(std::move(traversal)) {}
 
   [[nodiscard]] std::size_t scratch_bytes() const override {
-    return gravity::CpuStepper<T>::scratch_bytes() + tree_.bytes();
+    return gravity::CpuStepper<T>::scratch_bytes() + tree_.bytes() + traversal_->bytes();
   }
 
   [[nodiscard]] Outline outline(const StepContext& /*context*/) const override { return tree_.outline(); }
@@ -114,20 +114,14 @@ class CpuStepper final : public gravity::CpuStepper<T>, public PotentialEstimato
     });
     if (context.control.cancelled()) return false;
     timeline.time(build_task(config), Track::worker,
-                  [&] { tree_.build(T(config.parameters["theta"]), threads); });
+                  [&] { tree_.build(traversal_->opening(config.parameters["theta"]), threads); });
     log_.fit(params.count);
-    std::optional<Interactions> done;
-    timeline.time({Stage::kernel, "forces"}, Track::worker, [&] {
-      done = walk_all<T>(tree_, config.execution.backend == Backend::cpu ? walk_with_simd<T> : walk_scalar<T>,
-                         params.softening_squared, this->attractions(), threads, context.control, &log_);
-    });
-    if (!done) return false;
-    timeline.add_work(
-        walk_work(config, static_cast<double>(done->with_bodies), static_cast<double>(done->with_cells)));
-    return true;
+    return traversal_->run(context, tree_.walk(params.softening_squared, this->attractions()),
+                           tree_.targets(&log_));
   }
 
  private:
+  std::unique_ptr<Traversal<T>> traversal_;
   CpuTree<T> tree_;
   cpu::WorkLog log_{1};
 };
@@ -148,8 +142,18 @@ std::optional<double> potential_energy(std::span<const Body> bodies, double stre
   return energy ? std::optional(strength * *energy) : std::nullopt;
 }
 
+template <class T>
+std::unique_ptr<Stepper> make_cpu_stepper(std::unique_ptr<Traversal<T>> traversal) {
+  return std::make_unique<CpuStepper<T>>(std::move(traversal));
+}
+
+template std::unique_ptr<Stepper> make_cpu_stepper(std::unique_ptr<Traversal<float>>);
+template std::unique_ptr<Stepper> make_cpu_stepper(std::unique_ptr<Traversal<double>>);
+
 std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config) {
-  return make_in_precision<CpuStepper>(config);
+  if (config.precision == Precision::f64)
+    return make_cpu_stepper<double>(std::make_unique<CpuBarnesHut<double>>());
+  return make_cpu_stepper<float>(std::make_unique<CpuBarnesHut<float>>());
 }
 
 }  // namespace motes::tree

@@ -58,7 +58,12 @@ void CpuTree<T>::split_level(std::size_t begin, std::size_t end, int threads) {
         octants[k][octant] = child_range(SortedKeys{sorter_.items.data()}, parent, octant);
     }
   });
+  branches_in_level_.push_back(0);
   for (std::size_t parent = begin; parent < end; ++parent) {
+    if (nodes_[parent].links.bodies.count > group_size) {
+      branches_.push_back(static_cast<std::uint32_t>(parent));
+      ++branches_in_level_.back();
+    }
     const auto first = static_cast<std::uint32_t>(nodes_.size());
     for (const Range child : octants[parent - begin]) {
       if (child.count == 0) continue;
@@ -72,10 +77,12 @@ void CpuTree<T>::split_level(std::size_t begin, std::size_t end, int threads) {
 }
 
 template <class T>
-void CpuTree<T>::build(T theta, int threads) {
+void CpuTree<T>::build(Opening<T> opening, int threads) {
   nodes_.clear();
   nodes_.emplace_back().links.bodies = {0, static_cast<std::uint32_t>(points_.size())};
   groups_.assign(points_.size() <= group_size ? 1 : 0, 0);
+  branches_.clear();
+  branches_in_level_.clear();
   std::vector<std::size_t> levels{0};
   while (levels.back() < nodes_.size()) {
     levels.push_back(nodes_.size());
@@ -86,7 +93,7 @@ void CpuTree<T>::build(T theta, int threads) {
     cpu::for_shares(threads, static_cast<std::int64_t>(levels[level - 1]),
                     static_cast<std::int64_t>(levels[level]), 256, [&](std::int64_t begin, std::int64_t end) {
                       for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i)
-                        compute_multipole(nodes_.data(), i, points_.data(), theta);
+                        compute_multipole(nodes_.data(), i, points_.data(), opening);
                     });
   }
 }

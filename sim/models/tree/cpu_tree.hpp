@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/cpu/sort.hpp"
-#include "sim/models/tree/loops.hpp"
+#include "sim/models/tree/traversal.hpp"
 
 namespace motes::tree {
 
@@ -15,18 +15,18 @@ class CpuTree {
   static constexpr int sort_passes = 6;
 
   void sort(std::span<const PointMass<T>> points, int threads);
-  void build(T theta, int threads);
+  void build(Opening<T> opening, int threads);
 
-  [[nodiscard]] std::int64_t group_count() const { return std::ssize(groups_); }
-  [[nodiscard]] GroupWalk<T> walk(std::int64_t group, T softening_squared, const Vec3Array<T>& sums) const {
-    return {nodes_.data(),     points_.data(),
-            order_.data(),     groups_[static_cast<std::size_t>(group)],
-            softening_squared, sums};
+  [[nodiscard]] Walk<T> walk(T softening_squared, const Vec3Array<T>& sums) const {
+    return {nodes_.data(), points_.data(), order_.data(), softening_squared, sums};
+  }
+  [[nodiscard]] Targets targets(cpu::WorkLog* log = nullptr) const {
+    return {groups_, branches_, branches_in_level_, nodes_.size(), log};
   }
   [[nodiscard]] Outline outline() const;
   [[nodiscard]] std::size_t bytes() const {
     return sorter_.bytes() + points_.capacity() * sizeof(PointMass<T>) + nodes_.capacity() * sizeof(Node<T>) +
-           (order_.capacity() + groups_.capacity()) * sizeof(std::uint32_t);
+           (order_.capacity() + groups_.capacity() + branches_.capacity()) * sizeof(std::uint32_t);
   }
 
  private:
@@ -37,6 +37,8 @@ class CpuTree {
   std::vector<std::uint32_t> order_;
   std::vector<Node<T>> nodes_;  // level by level
   std::vector<std::uint32_t> groups_;
+  std::vector<std::uint32_t> branches_;
+  std::vector<std::uint32_t> branches_in_level_;
 };
 
 }  // namespace motes::tree

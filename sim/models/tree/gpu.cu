@@ -4,31 +4,40 @@
 
 #include "sim/models/tree/build.cuh"
 #include "sim/models/tree/params.hpp"
+#include "sim/models/tree/walk.cuh"
 
 namespace motes::tree {
 namespace {
 
-// Enough for about 20 ms of traversal.
-template <class T>
-std::uint32_t groups_per_launch(const GpuInfo& gpu, std::int64_t count, double theta) {
-  const double rate =
-      8 * gpu.multiprocessors * gpu.clock_hz / (sizeof(T) == sizeof(float) ? 1 : 2 * gpu.fp64_slowdown);
-  const double each = std::min(1500 / (theta * theta * theta + 1e-9), static_cast<double>(count));
-  return static_cast<std::uint32_t>(
-      std::clamp(0.02 * rate / (each * group_size), 4.0 * gpu.multiprocessors, 1e9));
-}
+template <class T, class Law = Attraction>
+class GpuBarnesHut final : public Traversal<T> {
+ public:
+  bool run(const StepContext& context, const Walk<T>& walk, const Targets& targets) override {
+    const auto done = scheduler_.run(context, BarnesHutWalker<T, Law>{walk}, targets.groups);
+    if (done) context.gpu->add_work([work = walk_work(context.config, *done)] { return work; });
+    return done.has_value();
+  }
+
+  [[nodiscard]] std::size_t bytes() const override { return scheduler_.bytes(); }
+  [[nodiscard]] std::optional<double> occupancy() const override { return scheduler_.occupancy(); }
+
+ private:
+  GroupScheduler<T> scheduler_;
+};
 
 template <class T>
 class GpuStepper final : public gravity::GpuStepper<T>, public PotentialEstimator {
  public:
-  GpuStepper() : gravity::GpuStepper<T>(gravity::ForceMethod::tree) {}
+  explicit GpuStepper(std::unique_ptr<Traversal<T>> traversal)
+      : gravity::GpuStepper<T>(gravity::ForceMethod::tree), traversal_(std::move(traversal)) {}
 
   [[nodiscard]] std::size_t scratch_bytes() const override {
     return gravity::GpuStepper<T>::scratch_bytes() + keys_.bytes() + order_.bytes() + sort_scratch_.bytes() +
-           points_.bytes() + nodes_.bytes() + groups_.bytes() + log_.bytes();
+           points_.bytes() + nodes_.bytes() + targets_.bytes() + log_.bytes() + traversal_->bytes() +
+           potentials_.bytes();
   }
 
-  [[nodiscard]] std::optional<double> occupancy() const override { return last_launch_.occupancy(); }
+  [[nodiscard]] std::optional<double> occupancy() const override { return traversal_->occupancy(); }
 
   [[nodiscard]] Outline outline(const StepContext& context) const override {
     if (built_for_ != context.state.count) return {};
@@ -47,8 +56,7 @@ class GpuStepper final : public gravity::GpuStepper<T>, public PotentialEstimato
 
   std::optional<double> estimate_potential_energy(const StepContext& context) override {
     const gravity::Params<T> params = this->load_current_points(context);
-    build(context, opening_angle);
-    if (!walk<Potential>(context, params, opening_angle)) return std::nullopt;
+    if (!build_and_traverse(context, params, potentials_, opening_angle)) return std::nullopt;
     constexpr unsigned blocks = 64;
     constexpr unsigned threads = 256;
     std::vector<double> sums(std::size_t{blocks} * threads);
@@ -66,32 +74,33 @@ class GpuStepper final : public gravity::GpuStepper<T>, public PotentialEstimato
     if (context.colouring < Colouring::block || built_for_ != context.state.count)
       return {.span = context.state.count};
     log_.fit(MemorySpace::device, static_cast<std::size_t>(built_for_));
-    cuda::launch(context, mark_groups_kernel<T>, summary().groups, nodes_.data<Node<T>>(),
-                 groups_.data<std::uint32_t>(), summary().groups, sorted_, log_.data<std::uint8_t>());
+    cuda::launch(context, mark_groups_kernel<T>, summary().groups, nodes_.data<Node<T>>(), groups(),
+                 summary().groups, sorted_, log_.data<std::uint8_t>());
     return {log_.data<std::uint8_t>()};
   }
 
   bool sum_attractions(const StepContext& context, const gravity::Params<T>& params) override {
-    const double theta = context.config.parameters["theta"];
-    build(context, theta);
-    last_launch_.note(context, walk_kernel<T, Attraction>, 32);
-    if (!walk<Attraction>(context, params, theta)) return false;
-    tally_.fetch(*context.gpu, &summary_.data<TreeSummary>()->interactions);
-    context.gpu->add_work(
-        [this, &config = context.config] { return walk_work(config, tally_.first(), tally_.second()); });
-    return true;
+    return build_and_traverse(context, params, *traversal_, context.config.parameters["theta"]);
   }
 
  private:
-  void build(const StepContext& context, double theta) {
+  bool build_and_traverse(const StepContext& context, const gravity::Params<T>& params, Traversal<T>& traversal,
+                          double theta) {
     constexpr int sort_passes = 8;
     built_for_ = 0;
     context.gpu->time(sort_task(context.config, sort_passes), [&] { sort(context); });
     context.gpu->time(build_task(context.config), [&] {
       build_nodes(context);
-      compute_multipoles(context, T(theta));
+      compute_multipoles(context, traversal.opening(theta));
     });
     built_for_ = context.state.count;
+    return traversal.run(context,
+                         {nodes_.data<Node<T>>(), points_.data<PointMass<T>>(), sorted_.values,
+                          params.softening_squared, this->attractions()},
+                         {{groups(), summary().groups},
+                          {branches(), summary().branches},
+                          summary().branches_in_level,
+                          node_count_});
   }
 
   void sort(const StepContext& context) {
@@ -121,9 +130,13 @@ class GpuStepper final : public gravity::GpuStepper<T>, public PotentialEstimato
     const GpuQueue& gpu = *context.gpu;
     if (wanted > Siblings::max_nodes) throw OutOfMemory("the tree has too many cells");
     nodes_.fit(MemorySpace::device, wanted * sizeof(Node<T>));
-    groups_.fit(MemorySpace::device, wanted * sizeof(std::uint32_t));
-    const TreeBuild<T> tree{sorted_.keys, nodes_.data<Node<T>>(), groups_.data<std::uint32_t>(),
-                            static_cast<std::uint32_t>(wanted), summary_.data<TreeSummary>()};
+    targets_.fit(MemorySpace::device, 2 * wanted * sizeof(std::uint32_t));
+    const TreeBuild<T> tree{sorted_.keys,
+                            nodes_.data<Node<T>>(),
+                            groups(),
+                            branches(),
+                            static_cast<std::uint32_t>(wanted),
+                            summary_.data<TreeSummary>()};
     root_kernel<<<1, 1, 0, gpu.stream()>>>(tree, static_cast<std::uint32_t>(context.state.count));
     const unsigned blocks =
         std::min(cuda::blocks_for(context.state.count, 256), 16U * gpu.info().multiprocessors);
@@ -140,49 +153,31 @@ class GpuStepper final : public gravity::GpuStepper<T>, public PotentialEstimato
     return node_count_ <= wanted;
   }
 
-  void compute_multipoles(const StepContext& context, T theta) {
+  void compute_multipoles(const StepContext& context, Opening<T> opening) {
     auto first = static_cast<std::uint32_t>(node_count_);
     for (int level = levels_ - 1; level >= 0; --level) {
       const std::uint32_t count = summary().nodes_in_level[level];
       first -= count;
       multipole_kernel<<<cuda::blocks_for(count, 64), 64, 0, context.gpu->stream()>>>(
-          nodes_.data<Node<T>>(), Range{first, count}, points_.data<PointMass<T>>(), theta);
+          nodes_.data<Node<T>>(), Range{first, count}, points_.data<PointMass<T>>(), opening);
     }
   }
 
-  template <class Law>
-  bool walk(const StepContext& context, const gravity::Params<T>& params, double theta) {
-    GpuQueue& gpu = *context.gpu;
-    const std::uint32_t groups = summary().groups;
-    const std::uint32_t max_per_launch = groups_per_launch<T>(gpu.info(), params.count, theta);
-    const std::uint32_t each = cuda::blocks_for(groups, cuda::blocks_for(groups, max_per_launch));
-    cuda::Counts* const counts = &summary_.data<TreeSummary>()->interactions;
-    for (std::uint32_t first = 0; first < groups; first += each) {
-      if (first > 0) gpu.wait();
-      if (context.control.cancelled()) return false;
-      context.control.report(first, groups);
-      const Walk<T> part{nodes_.data<Node<T>>(),
-                         points_.data<PointMass<T>>(),
-                         sorted_.values,
-                         groups_.data<std::uint32_t>() + first,
-                         params.softening_squared,
-                         this->attractions(),
-                         counts};
-      gpu.time({Stage::kernel, "forces"},
-               [&] { walk_kernel<T, Law><<<std::min(each, groups - first), 32, 0, gpu.stream()>>>(part); });
-    }
-    return true;
+  [[nodiscard]] std::uint32_t* groups() const { return targets_.data<std::uint32_t>(); }
+  [[nodiscard]] std::uint32_t* branches() const {
+    return groups() + targets_.bytes() / sizeof(std::uint32_t) / 2;
   }
-
   [[nodiscard]] const TreeSummary& summary() const { return *summary_on_host_.data<TreeSummary>(); }
 
+  std::unique_ptr<Traversal<T>> traversal_;
+  GpuBarnesHut<T, Potential> potentials_;
   Buffer keys_;
   Buffer order_;
   Buffer sort_scratch_;
   cuda::Pairs sorted_{};
   Buffer points_;
   Buffer nodes_;
-  Buffer groups_;
+  Buffer targets_;  // the groups, and then the branches
   Buffer summary_{MemorySpace::device, sizeof(TreeSummary)};
   Buffer summary_on_host_{MemorySpace::pinned, sizeof(TreeSummary)};
   Buffer shown_cells_{MemorySpace::device, sizeof(ShownCells)};
@@ -190,14 +185,22 @@ class GpuStepper final : public gravity::GpuStepper<T>, public PotentialEstimato
   std::int64_t built_for_ = 0;  // the count, once the tree is complete
   int levels_ = 0;
   std::uint64_t node_count_ = 0;
-  cuda::Tally tally_;
-  cuda::LaunchRecord last_launch_;
 };
 
 }  // namespace
 
+template <class T>
+std::unique_ptr<Stepper> make_gpu_stepper(std::unique_ptr<Traversal<T>> traversal) {
+  return std::make_unique<GpuStepper<T>>(std::move(traversal));
+}
+
+template std::unique_ptr<Stepper> make_gpu_stepper(std::unique_ptr<Traversal<float>>);
+template std::unique_ptr<Stepper> make_gpu_stepper(std::unique_ptr<Traversal<double>>);
+
 std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config) {
-  return make_in_precision<GpuStepper>(config);
+  if (config.precision == Precision::f64)
+    return make_gpu_stepper<double>(std::make_unique<GpuBarnesHut<double>>());
+  return make_gpu_stepper<float>(std::make_unique<GpuBarnesHut<float>>());
 }
 
 }  // namespace motes::tree

@@ -1,31 +1,16 @@
 #pragma once
 
 #include "sim/core/lanes.hpp"
-#include "sim/models/tree/node.hpp"
+#include "sim/models/tree/traversal.hpp"
 
 namespace motes::tree {
-
-template <class T>
-struct GroupWalk {
-  const Node<T>* nodes;
-  const PointMass<T>* points;  // in the tree's order
-  const std::uint32_t* order;  // each point's original index
-  std::uint32_t group;
-  T softening_squared;
-  Vec3Array<T> sums;  // in the original order
-};
-
-struct Interactions {
-  std::uint64_t with_bodies = 0;
-  std::uint64_t with_cells = 0;
-};
 
 // A group's bodies, spread across the SIMD lanes, and its interaction lists of cells and bodies. One traversal
 // serves the whole group.
 template <class Lanes, class Law, class T>
 class GroupSums {
  public:
-  MOTES_HD GroupSums(const GroupWalk<T>& walk, Range bodies) : walk_(&walk), bodies_(bodies) {
+  MOTES_HD GroupSums(const Walk<T>& walk, Range bodies) : walk_(&walk), bodies_(bodies) {
     for (std::uint32_t k = 0; k < group_size; ++k) {
       view(positions_).set(k, walk.points[bodies.first + (k < bodies.count ? k : 0)].position);
       view(sums_).set(k, {0, 0, 0});
@@ -40,6 +25,15 @@ class GroupSums {
   MOTES_HD void add(Range leaf) {
     if (point_count_ + leaf.count > max_points) flush(points_, point_count_, done_.with_bodies);
     for (std::uint32_t k = 0; k < leaf.count; ++k) points_[point_count_++] = walk_->points[leaf.first + k];
+  }
+
+  // Adds `field.at(position)` to each body.
+  template <class Field>
+  MOTES_HD void add_field(const Field& field) {
+    for (std::uint32_t first = 0; first < bodies_.count; first += Lanes::width) {
+      store<Lanes>(field.at(load<Lanes>(view(positions_), first)) + load<Lanes>(view(sums_), first),
+                   view(sums_), first);
+    }
   }
 
   MOTES_HD Interactions finish() {
@@ -59,7 +53,7 @@ class GroupSums {
   static MOTES_HD Vec3Array<T> view(T (&arrays)[3][group_size]) { return {arrays[0], arrays[1], arrays[2]}; }
 
   template <class Source>
-  MOTES_HD void flush(const Source* sources, std::uint32_t& count, std::uint64_t& tally) {
+  MOTES_HD void flush(const Source* sources, std::uint32_t& count, unsigned long long& tally) {
     using N = typename Lanes::Number;
     const N softening_squared(walk_->softening_squared);
     for (std::uint32_t first = 0; first < bodies_.count; first += Lanes::width) {
@@ -76,7 +70,7 @@ class GroupSums {
   PointMass<T> points_[max_points];
   T positions_[3][group_size];
   T sums_[3][group_size];
-  const GroupWalk<T>* walk_;
+  const Walk<T>* walk_;
   Range bodies_;
   std::uint32_t cell_count_ = 0;
   std::uint32_t point_count_ = 0;
@@ -84,8 +78,8 @@ class GroupSums {
 };
 
 template <class Lanes, class Law, class T>
-MOTES_HD Interactions walk_group(const GroupWalk<T>& walk) {
-  const Node<T>& group = walk.nodes[walk.group];
+MOTES_HD Interactions walk_group(const Walk<T>& walk, std::uint32_t index) {
+  const Node<T>& group = walk.nodes[index];
   GroupSums<Lanes, Law, T> sums(walk, group.links.bodies);
   Siblings stack[8 * max_levels];
   stack[0] = Siblings::of(0, 1);

@@ -64,20 +64,48 @@ MOTES_HD void show_children(const Node<T>* nodes, std::uint32_t index, Show& sho
   }
 }
 
+// From a point to the nearest point of a box.
+template <class T>
+MOTES_HD Vec3<T> gap_between(const Vec3<T>& point, const Bounds<T>& box) {
+  const Vec3<T> outside = greater_each(box.low - point, point - box.high);
+  return {positive_part(outside.x), positive_part(outside.y), positive_part(outside.z)};
+}
+
+// From a point within a box to its farthest corner.
+template <class T>
+MOTES_HD T bounding_radius(const Vec3<T>& point, const Bounds<T>& box) {
+  return length(greater_each(box.high - point, point - box.low));
+}
+
 // The opening criterion: whether a cell is too close to any point of a group's bounding box. NaN gives false,
 // so that a state that has blown up does not take O(N^2) time.
 template <class T>
 MOTES_HD bool must_open(const Links<T>& cell, const Vec3<T>& centre, const Bounds<T>& group) {
-  const Vec3<T> outside = greater_each(group.low - centre, centre - group.high);
-  const Vec3<T> gap{positive_part(outside.x), positive_part(outside.y), positive_part(outside.z)};
+  const Vec3<T> gap = gap_between(centre, group);
   return dot(gap, gap) <= cell.opening_squared;
 }
+
+// The distance from a cell's centre of mass within which it is always opened.
+template <class T>
+struct Opening {
+  T theta;
+  bool is_bounding_radius = false;  // instead, for a method that has further criteria of its own
+
+  [[nodiscard]] MOTES_HD T distance(const Vec3<T>& centre, const Bounds<T>& bounds) const {
+    if (is_bounding_radius) return bounding_radius(centre, bounds);
+    // Barnes's (1994) criterion: side / theta, plus the offset of the centre of mass from the cell's middle.
+    const Vec3<T> sides = bounds.high - bounds.low;
+    return greater(sides.x, greater(sides.y, sides.z)) / greater(theta, T(1e-9)) +
+           length(bounds.low + sides * T(0.5) - centre);
+  }
+};
 
 // Computes a node's bounds and multipole from its bodies, or from its children, which must be complete. Offsets
 // are taken from the first of them, so that coincident bodies have their centre of mass exactly at their
 // position.
 template <class T>
-MOTES_HD void compute_multipole(Node<T>* nodes, std::uint32_t index, const PointMass<T>* points, T theta) {
+MOTES_HD void compute_multipole(Node<T>* nodes, std::uint32_t index, const PointMass<T>* points,
+                                Opening<T> rule) {
   const Links<T> links = nodes[index].links;
   const bool leaf = links.is_leaf();
   const std::uint32_t parts = leaf ? links.bodies.count : links.children.count();
@@ -102,10 +130,7 @@ MOTES_HD void compute_multipole(Node<T>* nodes, std::uint32_t index, const Point
   }
   multipole.half_trace = (multipole.xx + multipole.yy + multipole.zz) / 2;
 
-  // Barnes's (1994) criterion: side / theta, plus the offset of the centre of mass from the middle of the cell.
-  const Vec3<T> sides = bounds.high - bounds.low;
-  const T opening = greater(sides.x, greater(sides.y, sides.z)) / greater(theta, T(1e-9)) +
-                    length(bounds.low + sides * T(0.5) - multipole.centre.position);
+  const T opening = rule.distance(multipole.centre.position, bounds);
   // A cell of massless bodies is never opened.
   nodes[index] = {{links.bodies, links.children, mass > 0 ? opening * opening : T(-1)}, multipole, bounds};
 }

@@ -5,22 +5,10 @@
 #include "sim/models/embedded_scenes.hpp"
 #include "sim/models/gravity/stepper.hpp"
 #include "sim/models/gravity/warnings.hpp"
-#include "sim/models/tree/law.hpp"
+#include "sim/models/tree/traversal.hpp"
 
 namespace motes::tree {
 namespace {
-
-std::vector<ParameterSpec> parameter_specs() {
-  std::vector<ParameterSpec> all = gravity::parameter_specs();
-  all.push_back(
-      {.name = "theta",
-       .help = "The opening angle: a cell that subtends less is approximated. Smaller is more accurate",
-       .initial = 0.6,
-       .high = 1,
-       .slider_low = 0.1,
-       .affects_cost = true});
-  return all;
-}
 
 double point_bytes(const SimulationConfig& config) {
   return 4.0 * static_cast<double>(size_of(config.precision));
@@ -28,10 +16,22 @@ double point_bytes(const SimulationConfig& config) {
 
 }  // namespace
 
+std::vector<ParameterSpec> parameter_specs(const char* theta_help) {
+  std::vector<ParameterSpec> all = gravity::parameter_specs();
+  all.push_back({.name = "theta",
+                 .help = theta_help,
+                 .initial = 0.6,
+                 .high = 1,
+                 .slider_low = 0.1,
+                 .affects_cost = true});
+  return all;
+}
+
 Model make_model() {
   return {.name = "tree",
           .family = std::string(gravity::family),
-          .parameters = Parameters(parameter_specs()),
+          .parameters = Parameters(parameter_specs(
+              "The opening angle: a cell that subtends less is approximated. Smaller is more accurate")),
           .scenes = embedded_scenes({"galaxies", "cosmic-web"}),
           .columns = {Columns::Size::mass},
           .has_cells = true,
@@ -56,7 +56,9 @@ Task build_task(const SimulationConfig& config) {
           Work{.bytes = 2 * point_bytes(config) + 8, .flops = 36} * static_cast<double>(config.count)};
 }
 
-Work walk_work(const SimulationConfig& config, double with_bodies, double with_cells) {
+Work walk_work(const SimulationConfig& config, const Interactions& done) {
+  const auto with_bodies = static_cast<double>(done.with_bodies);
+  const auto with_cells = static_cast<double>(done.with_cells);
   return {.bytes = 3 * point_bytes(config) * static_cast<double>(config.count),
           .flops = gravity::flops_per_interaction * with_bodies + flops_per_cell * with_cells,
           .interactions = with_bodies + with_cells};

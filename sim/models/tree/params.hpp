@@ -5,12 +5,17 @@
 // Self-gravity after Barnes and Hut (1986), with quadrupoles. The integrators are in ../gravity.
 namespace motes::tree {
 
+struct Interactions;
+
 Model make_model();
+
+// The parameters of gravity, and theta.
+std::vector<ParameterSpec> parameter_specs(const char* theta_help);
 
 // docs/measuring.md explains how work is counted.
 Task sort_task(const SimulationConfig& config, int passes);
 Task build_task(const SimulationConfig& config);
-Work walk_work(const SimulationConfig& config, double with_bodies, double with_cells);
+Work walk_work(const SimulationConfig& config, const Interactions& done);
 
 // In float64, with a relative error of about 1e-5. Returns nothing if cancelled.
 std::optional<double> potential_energy(std::span<const Body> bodies, double strength, double softening,
