@@ -97,7 +97,7 @@ void run(const RunOptions& options) {
   if (config.count == 0) config.count = static_cast<std::int64_t>(config.model().count_per_core);
   Simulation::require_memory(config);
   if (options.check_forces && !supports_accuracy_check(config.model()))
-    throw InputError("--check-forces is for nbody and tree, not " + config.model().name);
+    throw InputError("--check-forces is for fmm, nbody and tree, not " + config.model().name);
   const std::int64_t planned = planned_steps(options, config);
   TraceOutput trace(options, options.save);
   SaveOutput output(options, input, config);

@@ -26,6 +26,7 @@ std::vector<ScenePointer> builtin_scenes(const ModelRegistry& models) {
   std::vector<ScenePointer> scenes;
   for (const ModelPointer& model : models.all()) {
     for (const SceneText& text : model->scenes) {
+      if (std::ranges::find(scenes, text.name, &Scene::name) != scenes.end()) continue;  // models may share one
       auto scene = std::make_shared<Scene>(parse_scene(text.name, text.toml, {}, models));
       scene->origin.built_in = true;
       scenes.push_back(std::move(scene));

@@ -37,7 +37,8 @@ TEST_P(Snapshots, ResumeBitForBitInEveryScene) {
 TEST_P(Snapshots, ResumeOnAnotherBackendAndInAnotherPrecision) {
   for (const ModelPointer& model : builtin_models().all()) {
     for (const std::int64_t count : {1, 33, 1025}) {
-      const SimulationConfig config = scene_config(model->scenes.front().name, count, GetParam());
+      const SimulationConfig config =
+          with_model(scene_config(model->scenes.front().name, count, GetParam()), model);
       const std::vector<Body> straight = bodies_after(config, 6);
       SimulationConfig there = resumed_after(config, 3, Backend::cpu_scalar);
       there.precision = Precision::f64;

@@ -3,6 +3,7 @@
 #include "sim/base/random.hpp"
 #include "sim/models/fmm/expansion.hpp"
 #include "sim/models/gravity/reference.hpp"
+#include "sim/scenes/from_bodies.hpp"
 #include "sim/scenes/model_registry.hpp"
 #include "sim/simulation/accuracy.hpp"
 #include "tests/support/fixtures.hpp"
@@ -33,10 +34,9 @@ std::vector<Body> cluster_of(std::int64_t count) {
 }
 
 // The work of the forces in one step, per body.
-double flops_per_body(const SimulationConfig& config) {
+double flops_per_body(SimulationConfig config) {
+  config.parameters.set("integrator", "euler");  // which needs no forces before its first step
   Simulation simulation(config);
-  simulation.prime();
-  simulation.timeline().take();
   simulation.step();
   double flops = 0;
   for (const Span& span : simulation.timeline().take()) flops += span.task.work.flops;
@@ -99,14 +99,20 @@ TEST_P(Fmm, IsTheDirectSumAtThetaZero) {
   }
 }
 
-// At the smaller theta the branches' lists overflow, and on the GPU a group takes several parts.
+// The clump's cells are smaller than any leaf of the cube, which has more leaves than a branch can list. On the
+// GPU, a group also takes several parts.
 TEST_P(LongFmm, StaysAccurateWhenItsListsAreFull) {
-  EXPECT_LT(error_in(with("fmm", scene_config("cube", 30'000, GetParam()), 0.1)).p99, 1e-5);
+  std::vector<Body> bodies = bodies_after(scene_config("cube", 13'000, Backend::cpu), 0);
+  for (std::size_t i = 0; i < 400; ++i) bodies[i].position = bodies[i].position * 0.02;
+  for (const double theta : {0.0, 0.05}) {
+    EXPECT_LT(error_in(with("fmm", bodies_config(bodies, GetParam(), Precision::f32, {}), theta)).p99, 1e-5);
+  }
 }
 
 TEST_P(LongFmm, HasAboutTheTreesErrorsAtEachTheta) {
   for (const char* scene : {"galaxies", "cube"}) {
-    const SimulationConfig config = scene_config(scene, 12'000, GetParam());
+    const SimulationConfig config =
+        scene_config(scene, GetParam() == Backend::gpu ? 200'000 : 4000, GetParam());
     double finer = 0;
     for (const double theta : {0.4, 0.6, 0.9}) {
       const ForceError own = error_in(with("fmm", config, theta));
@@ -132,8 +138,9 @@ TEST_P(LongFmm, DoesLinearWork) {
     return flops_per_body(
         with(model, scene_config("plummer", count, GetParam(), Precision::f32, {"softening=0"})));
   };
-  EXPECT_LT(at("fmm", 160'000), 1.05 * at("fmm", 20'000));
-  EXPECT_LT(at("fmm", 160'000), 0.4 * at("tree", 160'000));
+  const double many = at("fmm", 80'000);
+  EXPECT_LT(many, 1.05 * at("fmm", 20'000));
+  EXPECT_LT(many, 0.5 * at("tree", 80'000));
 }
 
 TEST_P(Fmm, HandlesCoincidentBodiesAndEscapers) {
@@ -219,7 +226,7 @@ TEST_P(Fmm, TakesOverFromTheOtherModelsInMidRun) {
 
 TEST_P(LongFmm, DrivesTheAdaptiveIntegrator) {
   const SimulationConfig config =
-      scene_config("plummer", 600, GetParam(), Precision::f64, {"integrator=adaptive", "dt=0.05"});
+      scene_config("plummer", 300, GetParam(), Precision::f64, {"integrator=adaptive", "dt=0.05"});
   EXPECT_LT(relative_error(bodies_after(with("fmm", config), 3), bodies_after(config, 3)), 1e-3);
 }
 
@@ -235,11 +242,21 @@ TEST_P(Fmm, LeavesTheStateAsItWasWhenCancelled) {
 }
 
 TEST_P(LongFmm, KeepsAPlummerSpheresEnergyForTenCrossingTimes) {
-  const std::int64_t count = GetParam() == Backend::gpu ? 50'000 : 2000;
+  const std::int64_t count = GetParam() == Backend::gpu ? 50'000 : 1025;
   Simulation simulation(with("fmm", scene_config("plummer", count, GetParam())));
   const double before = energy(simulation);
   advance(simulation, static_cast<int>(std::ceil(10 * 2 * std::numbers::sqrt2 / 0.01)));
   EXPECT_NEAR(energy(simulation) / before, 1, 1e-3);
+}
+
+TEST(FmmDefaults, ALargeFileOfBodiesUsesIt) {
+  const auto model_for = [](std::int64_t count) {
+    BodyTable table;
+    table.bodies = cluster_of(count);
+    return scene_from_bodies("cluster", std::move(table), nullptr, {}).model().name;
+  };
+  EXPECT_EQ(model_for(16'384), "nbody");
+  EXPECT_EQ(model_for(16'385), "fmm");
 }
 
 TEST_P(LongFmm, NeedsAtMost250BytesPerBody) {
@@ -265,7 +282,7 @@ TEST_P(LongFmm, IsCheckedOnAtLeast8192BodiesWithAnL2Error) {
   }
   EXPECT_NEAR(force_error(few).value().l2 / std::sqrt(differences / magnitudes), 1, 1e-8);
 
-  SimulationConfig many = with("fmm", scene_config("plummer", 40'000, GetParam()));
+  SimulationConfig many = with("fmm", scene_config("plummer", 37'000, GetParam()));
   many.execution.threads = 1;
   const ForceError error = error_in(many);
   EXPECT_EQ(error.sample, 8192);

@@ -105,7 +105,7 @@ TEST_P(GravityDefaults, AFastFrameCostsNoPrecisionInFloat32) {
 }
 
 TEST_P(GravityDefaults, MasslessAndVeryLightBodiesCostLinearTime) {
-  for (const char* model : {"nbody", "tree"}) {
+  for (const char* model : {"nbody", "tree", "fmm"}) {
     for (const Precision precision : {Precision::f32, Precision::f64}) {
       for (const double mass : {0.0, 5e-41, 1e-50}) {
         const std::vector<Body> start = star_with_disc(1025, mass);
@@ -249,7 +249,7 @@ TEST_P(EnergyWatch, TakesANewBaselineAfterADisturbanceButNotAfterABackendSwitch)
 }
 
 TEST_P(EnergyWatch, EstimatesManyBodiesWithoutChangingTheRun) {
-  for (const char* model : {"nbody", "tree"}) {
+  for (const char* model : {"nbody", "tree", "fmm"}) {
     const SimulationConfig config =
         with_model(default_config(in_units_with(3, star_cluster(5003)), GetParam(), {"G=3"}),
                    builtin_models().find(model));

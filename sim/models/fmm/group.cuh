@@ -20,7 +20,7 @@ __device__ T warp_sum(T value) {
 template <class T>
 struct GroupWalker {
   static constexpr int max_accepted = 384;
-  static constexpr int min_blocks = sizeof(T) == sizeof(float) ? 20 : 12;  // per multiprocessor
+  static constexpr int resident_warps = sizeof(T) == sizeof(float) ? 24 : 12;  // per multiprocessor
 
   struct Memory : tree::WarpMemory<T> {
     std::uint32_t accepted[max_accepted];

@@ -37,7 +37,7 @@ struct Branch {
 
   Sphere<T> sphere;
   Local<T> local;
-  T near_pull;  // the sum of m / r^2 over the undecided sources
+  T near_pull;  // the sum of the magnitudes of the undecided sources' pulls
   std::uint32_t undecided_count;
   std::uint32_t undecided[max_undecided];
 };
@@ -131,9 +131,9 @@ struct DualWalk {
     if (source.links.opening_squared < 0) return Action::ignore;
     const T radius = quick_sqrt(source.links.opening_squared);
     if (can_expand(target, source, radius)) return Action::expand;
-    const T squared = softened(tree::gap_between(source.centre.position, target.bounds));
-    if (source.links.opening_squared < tolerances.safe_angle_squared * squared ||
-        is_accurate(source.centre.mass, 0, radius, squared, target.allowed_error))
+    const Vec3<T> gap = tree::gap_between(source.centre.position, target.bounds);
+    if (source.links.opening_squared < tolerances.safe_angle_squared * dot(gap, gap) ||
+        is_accurate(source.centre.mass, 0, radius, softened(gap), target.allowed_error))
       return Action::use_multipole;
     return source.links.is_leaf() ? Action::use_bodies : Action::open;
   }
@@ -144,9 +144,10 @@ struct DualWalk {
     const Range own = target.bodies;
     const Range other = source.links.bodies;
     if (other.first < own.first + own.count && own.first < other.first + other.count) return 0;
-    return source.centre.mass *
-           reciprocal(softened(source.centre.position - target.sphere.centre) +
-                      target.sphere.radius * target.sphere.radius + source.links.opening_squared);
+    const T squared =
+        length_squared_plus(source.centre.position - target.sphere.centre,
+                            target.sphere.radius * target.sphere.radius + source.links.opening_squared);
+    return over_sqrt_cubed(source.centre.mass * quick_sqrt(squared), squared + tree.softening_squared);
   }
 
  private:

@@ -6,7 +6,7 @@
 #include "sim/models/gravity/law.hpp"
 #include "sim/models/gravity/substep.hpp"
 
-// The loops that nbody and tree share. cpu.cpp and gpu.cu implement them.
+// The loops that the gravity models share. cpu.cpp and gpu.cu implement them.
 namespace motes::gravity {
 
 // The attraction of a few sources on all the points, which is linear in the number of massless bodies.

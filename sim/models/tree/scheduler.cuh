@@ -40,9 +40,10 @@ struct Schedule {
 };
 
 // A block is one warp, so that a slow group delays no other. All the blocks are resident at once, and take
-// groups from a queue.
+// groups from a queue. The launch bounds only limit the registers, and are stated for four warps because some
+// GPUs hold no more than 16 blocks.
 template <class Walker>
-__global__ void __launch_bounds__(32, Walker::min_blocks)
+__global__ void __launch_bounds__(128, Walker::resident_warps / 4)
     walk_kernel(const __grid_constant__ Walker walker, const Schedule schedule) {
   __shared__ typename Walker::Memory memory;
   const long long deadline = clock64() + schedule.cycles;

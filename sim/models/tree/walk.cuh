@@ -8,7 +8,7 @@ namespace motes::tree {
 template <class T, class Law>
 struct BarnesHutWalker {
   using Memory = WarpMemory<T>;
-  static constexpr int min_blocks = sizeof(T) == sizeof(float) ? 28 : 16;  // per multiprocessor
+  static constexpr int resident_warps = sizeof(T) == sizeof(float) ? 28 : 16;  // per multiprocessor
 
   Walk<T> walk;
 
