@@ -20,6 +20,11 @@ void Camera::zoom(double notches) {
                               home_.distance * 1e3);
 }
 
+void Camera::move_to(const Vec3d& target, double distance) {
+  goal_.target = target;
+  goal_.distance = distance;
+}
+
 void Camera::reset_view() {
   goal_ = home_;
   current_.yaw_degrees = home_.yaw_degrees + std::remainder(current_.yaw_degrees - home_.yaw_degrees, 360.0);

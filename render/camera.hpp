@@ -30,6 +30,7 @@ class Camera {
   void set_lens_shift(double right) { shift_ = right; }
   // Multiplies the distance, for a scene that is too wide for the space between the panels.
   void set_distance_scale(double factor) { distance_scale_ = factor; }
+  void move_to(const Vec3d& target, double distance);
   void reset_view();
   void frame(const Vec3d& centre, double radius);
 

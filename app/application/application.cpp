@@ -20,14 +20,18 @@ Application::Application(Capabilities available, Surface& surface, const Simulat
           capabilities, notices, profiler),
       holder(runner),
       controls(runner, holder, notices),
+      split_screen(runner, viewport, gl_timer, holder, notices),
       experiments(runner, files, notices),
       lecture(runner, notices),
       documents(runner, viewport.controls.camera, models, files, notices),
       live_kernel(runner, controls, notices, kiosk),
       recording(runner, viewport, files.output_folder(), notices),
-      tour(runner, viewport.controls, holder, builtin_scenes(models), kiosk),
-      surface_(&surface) {
+      tour(runner, viewport.controls, holder, split_screen,
+           options.playlist ? *options.playlist : builtin_playlist(models), kiosk),
+      surface_(&surface),
+      initial_settings_(options.settings) {
   viewport.controls.options = options.view;
+  if (kiosk) viewport.controls.default_tool = Tool::stir;
 }
 
 FrameReport Application::tick(UserInterface* ui) {
@@ -38,7 +42,7 @@ FrameReport Application::tick(UserInterface* ui) {
 
   do_background_work();
 
-  AdvanceReport advanced = runner.advance(viewport.controls.request(), frame_);
+  AdvanceReport advanced = step(true);
   const double stepped_ms = now_ms();
   apply(std::move(advanced.query_result));
 
@@ -50,7 +54,7 @@ FrameReport Application::tick(UserInterface* ui) {
   if (ui != nullptr) timeline_.time(layout, Track::window, [&] { ui->lay_out(); });
   draw(ui);
 
-  recording.capture(frame_is_new);
+  recording.capture(frame_is_new && !split_screen.on());  // a video waits for the race to end
   surface_->present();
 
   const double end_ms = now_ms();
@@ -60,16 +64,45 @@ FrameReport Application::tick(UserInterface* ui) {
   return report;
 }
 
+void Application::skip_frame() {
+  frame_.begin_ms = now_ms();
+  split_screen.update();
+  apply(step(false).query_result);
+  move_camera(true);
+  profile(now_ms());
+}
+
+bool Application::keeps_history() const {
+  return runner.timing() == Timing::live && viewport.controls.options.rewind && !holder.on() &&
+         !tour.running() && !kiosk;
+}
+
+AdvanceReport Application::step(bool drawn) {
+  if (split_screen.race() != nullptr) return {split_screen.advance(), {}, {}};
+  ViewRequest request = viewport.controls.request();
+  request.keep_history = keeps_history();
+  request.write_vertices = drawn;
+  return runner.advance(request, frame_);
+}
+
+// The tour has already reset the scene, the backend, the camera, the tool and the view's options.
+void Application::reset_for_next_visitor() {
+  settings = initial_settings_;
+  notices.clear();
+}
+
 void Application::do_background_work() {
   documents.update(now_ms());
-  tour.update(now_ms());
+  if (tour.update(now_ms())) reset_for_next_visitor();
+  if (lecture.is_open()) split_screen.stop();
+  split_screen.update();
   live_kernel.update(now_ms(), !holder.on() && !recording.active() && !experiments.busy());
   if (lecture.is_open()) {
     lecture.update();
-  } else if (tour.running()) {
+  } else if (tour.running() || split_screen.on()) {
     experiments.cancel();
   } else {
-    if (settings.overlay && settings.roofline) experiments.measure_ceilings_once();
+    if (settings.overlay && settings.roofline && !kiosk) experiments.measure_ceilings_once();
     experiments.update();
   }
 }
@@ -98,12 +131,14 @@ void Application::move_camera(bool frame_is_new) {
   const double now = now_ms();
   double seconds = (now - std::exchange(camera_moved_ms_, now)) / 1000;
   if (runner.fixed_steps()) seconds = frame_is_new ? 1.0 / 60 : 0;
-  if (runner.timing() == Timing::recorded) seconds = HUGE_VAL;
-  viewport.controls.camera.ease(seconds);
+  ViewControls& view = viewport.controls;
+  view.framing.update(view.camera, seconds);
+  view.camera.ease(runner.timing() == Timing::recorded ? HUGE_VAL : seconds);
 }
 
 void Application::draw(UserInterface* ui) {
-  viewport.draw();
+  viewport.set_render_scale(holder.render_scale());
+  split_screen.race() != nullptr ? split_screen.draw() : viewport.draw();
   if (ui != nullptr) gl_timer.time({Stage::ui, "draw"}, [&] { ui->draw(); });
 }
 
@@ -112,7 +147,10 @@ std::vector<StageBreakdown> Application::profile(double end_ms) {
   gl_timer.poll(timeline_);
   profiler.add_spans(timeline_.take());
   std::vector<StageBreakdown> breakdowns = profiler.collect(gl_timer.complete_until_ms());
-  if (runner.timing() == Timing::live && !breakdowns.empty()) viewport.adjust_draw_limit(breakdowns.back());
+  if (runner.timing() == Timing::live && !breakdowns.empty()) {
+    split_screen.race() != nullptr ? split_screen.adjust_draw_limit(breakdowns.back())
+                                   : viewport.adjust_draw_limit(breakdowns.back());
+  }
   return breakdowns;
 }
 
@@ -136,6 +174,7 @@ void Application::redraw(UserInterface* ui) {
 
 void Application::cancel_activities() {
   experiments.cancel();
+  split_screen.stop();
   documents.cancel();
   recording.stop();
   viewport.controls.stop_following();
@@ -143,6 +182,7 @@ void Application::cancel_activities() {
 
 void Application::finish() {
   lecture.close();
+  split_screen.stop();
   recording.stop();
   runner.finish_saves();
 }

@@ -44,6 +44,7 @@ class Application {
     Settings settings = {};
     ViewOptions view = {};
     FileAccess files = {};
+    std::optional<Playlist> playlist = {};  // in place of the built-in tour
   };
 
   Application(Capabilities available, Surface& surface, const SimulationConfig& config, const Options& options);
@@ -51,13 +52,16 @@ class Application {
   // One frame: input, background work, step, draw, capture, present, profile. `ui` may be null.
   FrameReport tick(UserInterface* ui = nullptr);
 
+  // Takes a frame's steps, and neither transfers nor draws their vertices. For recorded timing.
+  void skip_frame();
+
   // Generates the particles and warms up the step and the drawing, leaving the scene at its start.
   void warm_up(double ms, UserInterface* ui = nullptr);
 
   // Draws the last state again, with up-to-date figures. It belongs to no frame, and is not measured.
   void redraw(UserInterface* ui);
 
-  // Stops the sweep, the opening of a file, the recording and the following of a particle.
+  // Stops the sweep, the race, the opening of a file, the recording and the following of a particle.
   void cancel_activities();
 
   // Completes the files that are being written. Call it before the program ends.
@@ -65,6 +69,9 @@ class Application {
 
   // Set while other work on the machine makes the live timings unreliable.
   [[nodiscard]] const std::optional<Warning>& busy() const { return busy_; }
+
+  // Holding a frame rate needs all of the frame, and nobody can rewind a tour or a kiosk.
+  [[nodiscard]] bool keeps_history() const;
 
   // The parts, each of which uses only those before it.
   const bool kiosk;
@@ -79,6 +86,7 @@ class Application {
   SimulationRunner runner;
   FrameRateHolder holder;
   SimulationControls controls;
+  SplitScreen split_screen;
   Experiments experiments;
   Lecture lecture;
   Documents documents;
@@ -88,6 +96,8 @@ class Application {
 
  private:
   void do_background_work();
+  void reset_for_next_visitor();
+  AdvanceReport step(bool drawn);
   void apply(std::optional<QueryResult> result);
   void update_warnings();
   void move_camera(bool frame_is_new);
@@ -95,6 +105,7 @@ class Application {
   std::vector<StageBreakdown> profile(double end_ms);
 
   Surface* surface_;
+  Settings initial_settings_;
   Timeline timeline_;  // of this thread's and OpenGL's work
   FrameBudget frame_;
   double camera_moved_ms_ = 0;

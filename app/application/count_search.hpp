@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <vector>
 
 namespace motes {
 
@@ -35,6 +36,9 @@ class CountSearch {
 
   int target_;
   int misses_ = 0;
+  std::int64_t observed_count_ = 0;
+  std::vector<double> rates_;  // the last few at `observed_count_`
+  double ceiling_growth_ = 0.01;
   std::int64_t held_ = 0;
   double ceiling_ = std::numeric_limits<double>::infinity();
 };

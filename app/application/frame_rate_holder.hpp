@@ -3,16 +3,20 @@
 #include <array>
 
 #include "app/application/count_search.hpp"
+#include "app/application/resolution_search.hpp"
 #include "app/runner/simulation_runner.hpp"
 
 namespace motes {
 
 // "Hold 60 fps": sets the count to the largest that the running backend sustains, and remembers it per backend.
+// Where drawing is the limit, it lowers the picture's resolution first.
 class FrameRateHolder {
  public:
   struct Held {
     ExecutionConfig execution;
     CountSearch search;
+    ResolutionSearch resolution = {};
+    bool limited_by_drawing = false;  // drawing takes longer than stepping and transferring
   };
 
   explicit FrameRateHolder(SimulationRunner& runner) : runner_(&runner) {}
@@ -30,6 +34,9 @@ class FrameRateHolder {
   // Call after every frame.
   void update(const Frame& frame);
 
+  // See Viewport::set_render_scale.
+  [[nodiscard]] double render_scale() const;
+
   // For the running scene, by backend.
   [[nodiscard]] const std::array<std::optional<Held>, backend_names.size()>& held() const { return held_; }
 
@@ -41,9 +48,12 @@ class FrameRateHolder {
     int states = 0;
     double steps = 0;
     StageTimes stages;
+    int frames = 0;       // those in `stages`
+    double pixel_ms = 0;  // the drawing whose cost does not depend on the count
   };
 
-  CountSearch& follow_changes();
+  Held& follow_changes();
+  void add_to_interval(const Frame& frame);
   void set_count(std::int64_t count);
 
   SimulationRunner* runner_;
@@ -53,5 +63,8 @@ class FrameRateHolder {
   Interval interval_;
   std::array<std::optional<Held>, backend_names.size()> held_;
 };
+
+// Whether drawing has made two backends' counts so alike that they say nothing about the processors.
+bool equalised_by_drawing(const FrameRateHolder::Held& a, const FrameRateHolder::Held& b);
 
 }  // namespace motes

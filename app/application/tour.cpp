@@ -1,28 +1,21 @@
 #include "app/application/tour.hpp"
 
 #include <algorithm>
-#include <map>
+#include <cmath>
+
+#include "app/runner/execution_names.hpp"
+#include "sim/scenes/catalogue.hpp"
 
 namespace motes {
-namespace {
 
-constexpr double stay_ms = 16'000;
-constexpr double switching_stay_ms = 24'000;
-constexpr double switch_after_ms = 9'000;
-
-}  // namespace
-
-Tour::Tour(SimulationRunner& runner, ViewControls& view, FrameRateHolder& holder,
-           const std::vector<ScenePointer>& scenes, bool kiosk)
-    : runner_(&runner), view_(&view), holder_(&holder), kiosk_(kiosk) {
-  // Every model's first scene, then every model's second, so that similar scenes are apart.
-  std::map<ModelPointer, int> seen;
-  std::multimap<int, ScenePointer> rounds;
-  for (const ScenePointer& scene : scenes) {
-    if (!scene->has_fixed_count()) rounds.emplace(seen[scene->physics.model]++, scene);
-  }
-  for (const auto& [round, scene] : rounds) stops_.push_back({scene, scene->model().grows_in_place});
-}
+Tour::Tour(SimulationRunner& runner, ViewControls& view, FrameRateHolder& holder, SplitScreen& split_screen,
+           Playlist playlist, bool kiosk)
+    : runner_(&runner),
+      view_(&view),
+      holder_(&holder),
+      split_screen_(&split_screen),
+      playlist_(std::move(playlist)),
+      kiosk_(kiosk) {}
 
 void Tour::start() {
   running_ = true;
@@ -33,60 +26,78 @@ void Tour::note_input(double now_ms) {
   input_ms_ = now_ms;
   if (!std::exchange(running_, false)) return;
   holder_->set_on(false);
-  stop_ = (stop_ + 1) % stops_.size();
+  split_screen_->stop();
+  view_->framing.zoom = 1;
+  if (kiosk_) hand_over_to_visitor();
+  next_stop();
+  while (stop().continues) next_stop();
 }
 
-// With no GPU, the switch is from one scalar thread to all cores with SIMD.
-ExecutionConfig Tour::execution_for(bool fast) const {
-  const Machine& machine = runner_->capabilities().machine;
-  ExecutionConfig execution{.threads = machine.threads, .device = runner_->requested().execution.device};
-  if (machine.has_gpu() == fast) execution.backend = fast ? Backend::gpu : Backend::cpu_scalar;
-  return runner_->capabilities().nearest_supported(execution);
+// The tour may be showing the slow backend, or as many particles as can just be stepped without stirring.
+void Tour::hand_over_to_visitor() {
+  SimulationConfig config = runner_->requested();
+  config.execution = named_execution("fast", runner_->capabilities(), config.execution).value();
+  if (!config.scene->has_fixed_count() && !config.resumes())
+    config.count = default_count(runner_->capabilities(), config.model(), config.execution);
+  runner_->request(config);
+  view_->options.colouring = Colouring::scene;
 }
 
-void Tour::arrive(double now_ms) {
-  const Stop& stop = stops_[stop_];
-  const ExecutionConfig execution = execution_for(!stop.switches);
-  runner_->request(make_config(
-      stop.scene, default_count(runner_->capabilities(), stop.scene->model(), execution), execution));
-  runner_->reset();
+// Empty if the stop needs a GPU and there is none.
+std::vector<ExecutionConfig> Tour::executions_of(const TourStop& stop) const {
+  const ExecutionConfig base{.threads = runner_->capabilities().machine.threads,
+                             .device = runner_->requested().execution.device};
+  std::vector<ExecutionConfig> executions;
+  for (const std::string& name : stop.executions) {
+    const std::optional<ExecutionConfig> execution = named_execution(name, runner_->capabilities(), base);
+    if (!execution) return {};
+    executions.push_back(*execution);
+  }
+  return executions;
+}
+
+void Tour::arrive(double now_ms, bool may_continue) {
+  while (executions_of(stop()).empty()) next_stop();
+  const std::vector<ExecutionConfig> executions = executions_of(stop());
+  const Capabilities& capabilities = runner_->capabilities();
+  SimulationConfig config = runner_->requested();
+  config.execution = executions.back();
+  const bool continues = may_continue && stop().continues && config.scene == stop().scene;
+  if (!continues) {
+    config = make_config(stop().scene, default_count(capabilities, stop().scene->model(), config.execution),
+                         config.execution);
+    runner_->reset();
+    view_->reset_camera();
+  }
+  if (stop().count > 0) config.count = stop().count;
+  runner_->request(config);
   runner_->set_paused(false);
-  view_->options = {.style = {.high_contrast = view_->options.style.high_contrast}};
-  view_->set_tool(MouseForce::Action::none);
-  view_->reset_camera();
-  holder_->set_on(stop.switches);
-  caption_ = stop.scene->origin.description + ".";
+  view_->options = {.colouring = stop().colouring,
+                    .style = {.high_contrast = view_->options.style.high_contrast}};
+  view_->set_tool(view_->default_tool);
+  // Left on, the holder remembers the previous stop's count, and shows the two side by side.
+  if (!continues || holder_->on() != stop().hold_fps) holder_->set_on(stop().hold_fps);
+  executions.size() == 2 ? split_screen_->start({executions[0], executions[1]}) : split_screen_->stop();
+  caption_ = capabilities.machine.has_gpu() ? stop().caption : stop().caption_without_gpu;
   arrived_ms_ = updated_ms_ = now_ms;
-  switched_ = false;
 }
 
-void Tour::update(double now_ms) {
-  if (kiosk_ && !running_ && (!input_ms_ || now_ms - *input_ms_ >= kiosk_idle_ms)) start();
-  if (!running_) return;
+bool Tour::update(double now_ms) {
+  const bool found_idle = kiosk_ && !running_ && (!input_ms_ || now_ms - *input_ms_ >= kiosk_idle_ms);
+  if (found_idle) start();
+  if (!running_) return false;
   if (!started_ms_) {
     started_ms_ = now_ms;
-    arrive(now_ms);
+    arrive(now_ms, false);
+  } else if (now_ms - arrived_ms_ >= 1000 * stop().seconds) {
+    next_stop();
+    arrive(now_ms, true);
   }
-  const double here_ms = now_ms - arrived_ms_;
-  const bool switches = stops_[stop_].switches;
-  if (here_ms >= (switches ? switching_stay_ms : stay_ms)) {
-    stop_ = (stop_ + 1) % stops_.size();
-    arrive(now_ms);
-    return;
-  }
-  if (switches && here_ms >= switch_after_ms && !std::exchange(switched_, true)) {
-    SimulationConfig config = runner_->requested();
-    config.execution = execution_for(true);
-    runner_->request(config);
-    caption_ = config.execution.on_gpu()
-                   ? "Now on the GPU. The count rises for as long as it keeps up."
-                   : "Now on every core, with SIMD. The count rises for as long as they keep up.";
-  }
-  // The camera orbits to one side or the other, and slowly zooms in.
-  const double seconds = (now_ms - std::exchange(updated_ms_, now_ms)) / 1000;
-  Camera& camera = view_->camera;
-  camera.orbit((stop_ % 2 == 0 ? 0.016 : -0.016) * seconds, -0.002 * seconds);
-  camera.zoom(0.07 * seconds);
+  const double share = (now_ms - std::exchange(updated_ms_, now_ms)) / (1000 * stop().seconds);
+  const CameraMove& move = stop().camera;
+  view_->camera.orbit(-move.yaw_degrees / 180 * share, move.pitch_degrees / 180 * share);
+  view_->framing.zoom = std::clamp(view_->framing.zoom * std::pow(move.zoom, share), 0.01, 100.0);
+  return found_idle && input_ms_;
 }
 
 }  // namespace motes

@@ -1,47 +1,45 @@
 #pragma once
 
-#include "app/application/frame_rate_holder.hpp"
-#include "app/viewport/view_controls.hpp"
-#include "sim/scenes/catalogue.hpp"
+#include "app/application/playlist.hpp"
+#include "app/application/split_screen.hpp"
 
 namespace motes {
 
-// Goes through the scenes unattended, moving the camera and switching processors, until it is interrupted.
+// Plays a playlist unattended, over and over, until it is interrupted.
 class Tour {
  public:
   static constexpr double kiosk_idle_ms = 60'000;
 
   // In a kiosk it starts by itself, and again when nobody has touched anything for a while.
-  Tour(SimulationRunner& runner, ViewControls& view, FrameRateHolder& holder,
-       const std::vector<ScenePointer>& scenes, bool kiosk);
+  Tour(SimulationRunner& runner, ViewControls& view, FrameRateHolder& holder, SplitScreen& split_screen,
+       Playlist playlist, bool kiosk);
 
   void start();
   void note_input(double now_ms);
 
-  // Call once per frame.
-  void update(double now_ms);
+  // Call once per frame. True when a kiosk's visitor has left, and the tour starts again.
+  bool update(double now_ms);
 
   [[nodiscard]] bool running() const { return running_; }
   [[nodiscard]] double running_ms(double now_ms) const { return now_ms - started_ms_.value_or(now_ms); }
   [[nodiscard]] const std::string& caption() const { return caption_; }
+  [[nodiscard]] const Playlist& playlist() const { return playlist_; }
 
  private:
-  struct Stop {
-    ScenePointer scene;
-    bool switches = false;
-  };
-
-  void arrive(double now_ms);
-  [[nodiscard]] ExecutionConfig execution_for(bool fast) const;
+  [[nodiscard]] const TourStop& stop() const { return playlist_.stops[stop_]; }
+  [[nodiscard]] std::vector<ExecutionConfig> executions_of(const TourStop& stop) const;
+  void next_stop() { stop_ = (stop_ + 1) % playlist_.stops.size(); }
+  void arrive(double now_ms, bool may_continue);
+  void hand_over_to_visitor();
 
   SimulationRunner* runner_;
   ViewControls* view_;
   FrameRateHolder* holder_;
+  SplitScreen* split_screen_;
+  Playlist playlist_;
   bool kiosk_;
-  std::vector<Stop> stops_;
   std::size_t stop_ = 0;
   bool running_ = false;
-  bool switched_ = false;
   std::optional<double> started_ms_;
   std::optional<double> input_ms_;
   double arrived_ms_ = 0;

@@ -4,7 +4,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/cli/console.hpp"
 #include "app/cli/option_values.hpp"
+#include "app/runner/execution_names.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 #include "sim/io/columns.hpp"
@@ -96,6 +98,32 @@ void add_view_options(CLI::App& command, ViewOptions& view) {
       [&](Text text) { turn_on(view, text); });
   add(command, "--time-scale", "X", "How fast the scene plays (default: 1)",
       [&](Text text) { view.time_scale = parse_factor(text, 0.05, 8); });
+}
+
+void add_race_option(CLI::App& command, std::optional<RaceNames>& names) {
+  add(command, "--race", "A,B", "Run two backends or transfer modes side by side, such as cpu,gpu or slow,fast",
+      [&](Text text) {
+        const std::vector<std::string> sides = split_list(text);
+        if (sides.size() != 2)
+          throw InputError("expected two names, such as cpu,gpu or round-trip,interop, not " + quote(text));
+        names = {parse_execution_name(sides[0]), parse_execution_name(sides[1])};
+      });
+}
+
+RaceExecutions resolve_race(const RaceNames& names, const Capabilities& capabilities,
+                            const ExecutionConfig& base) {
+  const auto resolve = [&](Text name) {
+    const std::optional<ExecutionConfig> execution = named_execution(name, capabilities, base);
+    if (!execution) {
+      throw InputError(fmt::format("--race: {} needs a GPU, but {}. --race slow,fast works on any machine",
+                                   name, capabilities.machine.gpus.limitation.cause));
+    }
+    if (name == name_of(Transfer::interop) && capabilities.no_interop)
+      remark("no interop, so that side of the race copies through pinned memory: " +
+             capabilities.no_interop->cause);
+    return *execution;
+  };
+  return {resolve(names[0]), resolve(names[1])};
 }
 
 void add_recording_flag(CLI::App& command, bool& recording) {

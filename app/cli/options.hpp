@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "app/runner/race.hpp"
 #include "app/viewport/view_controls.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
@@ -49,6 +50,14 @@ void add_file_options(CLI::App& command, FileOptions& options);
 void add_scene_options(CLI::App& command, SceneOptions& options);
 void add_simulation_options(CLI::App& command, SimulationOptions& options);
 void add_view_options(CLI::App& command, ViewOptions& view);
+// The names of a race's two sides, as in execution_names.hpp.
+using RaceNames = std::array<std::string, 2>;
+void add_race_option(CLI::App& command, std::optional<RaceNames>& names);
+
+// Throws InputError if a side needs a GPU and there is none. Remarks on a fallback.
+RaceExecutions resolve_race(const RaceNames& names, const Capabilities& capabilities,
+                            const ExecutionConfig& base);
+
 void add_recording_flag(CLI::App& command, bool& recording);
 
 // An option whose values go to `take` in the order given, and whose errors name it.

@@ -6,6 +6,7 @@
 #include "app/cli/console.hpp"
 #include "app/cli/interrupt.hpp"
 #include "app/cli/option_values.hpp"
+#include "app/cli/race_output.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/results.hpp"
 #include "app/ui/overlay.hpp"
@@ -22,6 +23,7 @@ struct RenderOptions : SimulationOptions {
   double zoom = 1;
   ViewOptions view;
   gl::Size size{1920, 1080};
+  std::optional<RaceNames> race;
   bool overlay = false;
   bool json = false;
 };
@@ -32,15 +34,35 @@ void declare_render(CLI::App& command, RenderOptions& options) {
            "The last frame; every frame if the name has %04d, or ends in .mp4 or .gif", options.output);
   add(command, "--frames", "K", "How many frames, at 60 per second (default: 1, or 300 for a video)",
       [&](Text text) { options.frames = parse_count(text); });
-  add(command, "--skip", "K", "Frames to play before the first",
+  add(command, "--skip", "K", "Frames to simulate before the first, without drawing them",
       [&](Text text) { options.skipped_frames = text == "0" ? 0 : parse_count(text); });
   add(command, "--zoom", "X", "Magnify the scene's own view (default: 1)",
       [&](Text text) { options.zoom = parse_factor(text, 0.001, 1000); });
   add_view_options(command, options.view);
   add(command, "--size", "WxH", "The image's size (default: 1920x1080)",
       [&](Text text) { options.size = parse_size(text); });
+  add_race_option(command, options.race);
   command.add_flag("--overlay", options.overlay, "Draw the window's panels too");
   command.add_flag("--json", options.json, "Print the results as JSON");
+}
+
+FrameReport tick_or_stop(Application& app, UserInterface* ui, bool drawn) {
+  if (InterruptHandler::interrupted()) throw std::runtime_error("interrupted");
+  if (drawn) return app.tick(ui);
+  app.skip_frame();
+  return {};
+}
+
+// Only the last few are drawn: those whose trails are still visible, and at least two to warm up the drawing.
+void skip_frames(Application& app, UserInterface* ui, std::int64_t frames, ProgressLine& progress) {
+  const double time_scale = std::min(app.viewport.controls.options.time_scale, 1.0);
+  const double trail_frames = 60 * app.viewport.trail_seconds() / time_scale;
+  const auto undrawn = frames - std::max<std::int64_t>(2, std::llround(std::min(1.5 * trail_frames, 1e9)));
+  for (std::int64_t frame = 1; frame <= frames; ++frame) {
+    tick_or_stop(app, ui, frame > undrawn);
+    if (frame == undrawn) app.viewport.forget_last_picture();
+    progress.update("skipping frame", frame, frames);
+  }
 }
 
 void render(const RenderOptions& options) {
@@ -50,7 +72,7 @@ void render(const RenderOptions& options) {
   TraceOutput trace(options, options.output);
 
   Results results;
-  results.machine = detect_machine_for(options, options.overlay || may_use_gpu(options));
+  results.machine = detect_machine_for(options, options.overlay || options.race || may_use_gpu(options));
   OpenedFile input;
   SimulationConfig config = resolve_config(options, results.machine, &input);
   require_not_read(*options.output, input);
@@ -64,27 +86,24 @@ void render(const RenderOptions& options) {
   const InterruptHandler handler;
   Application app(capabilities, surface, config, {.timing = Timing::recorded, .view = options.view});
   std::optional<ui::Overlay> overlay;
-  if (options.overlay) overlay.emplace(app, nullptr);
+  if (options.overlay || options.race) overlay.emplace(app, nullptr);
   UserInterface* const panels = overlay ? &*overlay : nullptr;
+  std::optional<RaceExecutions> race;
+  if (options.race) race = resolve_race(*options.race, capabilities, config.execution);
   app.warm_up(100, panels);
-  app.viewport.controls.camera.zoom(std::log(options.zoom) / std::log(Camera::magnification_per_notch));
+  if (race) app.split_screen.start(*race);
+  app.viewport.controls.zoom(std::log(options.zoom) / std::log(Camera::magnification_per_notch));
   app.profiler.trace_to(trace.get());
-  if (options.json) results.start = diagnose(app.runner.simulation());
-  LoadMonitor load(capabilities.draws_on_device || config.execution.on_gpu()
+  if (options.json && !race) results.start = diagnose(app.runner.simulation());
+  const bool races_on_gpu = race && std::ranges::any_of(*race, &ExecutionConfig::on_gpu);
+  LoadMonitor load(capabilities.draws_on_device || config.execution.on_gpu() || races_on_gpu
                        ? &results.machine.gpu(config.execution.device)
                        : nullptr);
   {
-    const auto tick = [&] {
-      if (InterruptHandler::interrupted()) throw std::runtime_error("interrupted");
-      return app.tick(panels);
-    };
     ProgressLine progress;
-    for (std::int64_t frame = 1; frame <= options.skipped_frames; ++frame) {
-      tick();
-      progress.update("skipping frame", frame, options.skipped_frames);
-    }
+    skip_frames(app, panels, options.skipped_frames, progress);
     for (std::int64_t frame = 1; frame <= frames; ++frame) {
-      const FrameReport report = tick();
+      const FrameReport report = tick_or_stop(app, panels, true);
       results.step_ms.insert(results.step_ms.end(), report.step_ms.begin(), report.step_ms.end());
       for (const StageBreakdown& breakdown : report.breakdowns) results.samples.add(breakdown);
       if (writer.takes_every_frame() || frame == frames) {
@@ -98,6 +117,10 @@ void render(const RenderOptions& options) {
   for (const Notice& notice : app.notices.all()) remark(notice.text);
   writer.finish();
   trace.save();
+  if (race) {
+    print((options.json ? race_json : race_text)(*app.split_screen.race(), results, capabilities));
+    return;
+  }
   results.memory = app.runner.memory();
   results.drawing = {surface.info().renderer, app.viewport.renderer().technique(), surface.size()};
   if (!app.runner.simulation().totals().finite()) throw NotFinite();

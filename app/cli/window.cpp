@@ -83,7 +83,10 @@ CommandLine run_window(const WindowOptions& options) {
   if (!remembered.problem.empty()) remark(remembered.problem);
 
   Application app(capabilities, *window, config,
-                  {.kiosk = options.kiosk, .settings = remembered.settings, .view = options.view});
+                  {.kiosk = options.kiosk,
+                   .settings = remembered.settings,
+                   .view = options.view,
+                   .playlist = start.playlist});
   apply_start(app, options, start);
   if (const auto explanation = guard->explanation()) app.notices.post(*explanation);
   app.profiler.trace_to(trace.get());
@@ -100,6 +103,7 @@ CommandLine run_window(const WindowOptions& options) {
     words.push_back(fmt::format("--size={}x{}", std::max(size.width, 1), std::max(size.height, 1)));
     if (window->fullscreen()) words.emplace_back("--fullscreen");
     if (options.kiosk) words.emplace_back("--kiosk");
+    if (options.kiosk && options.playlist) words.push_back("--playlist=" + *options.playlist);
     return words;
   };
   play_until_closed(*window, app, overlay, [&] { guard->note_frame(app.runner, window->size(), describe); });

@@ -18,8 +18,10 @@ void declare_window(CLI::App& command, WindowOptions& options) {
   command.add_flag("--fullscreen", options.fullscreen, "Fill the monitor");
   command.add_flag("--hold-fps", options.hold_rate, "Raise the count to the largest that sustains 60 fps");
   command.add_flag("--tour", options.tour, "Play the scenes unattended, until any input");
+  add_text(command, "--playlist", "TOUR.toml", "Play this tour in place of the built-in one", options.playlist);
+  add_race_option(command, options.race);
   command.add_flag("--kiosk", options.kiosk,
-                   "A tour that resumes after an idle minute, with no quitting and no files");
+                   "A visitors' screen, and a tour when it is idle; no quitting and no files");
   add(command, "--compare", "SWEEP.json", "Show a saved sweep in the plots; repeatable",
       [&](Text text) { options.compared_sweeps.push_back(text); });
   add_recording_flag(command, options.recording);
@@ -28,7 +30,12 @@ void declare_window(CLI::App& command, WindowOptions& options) {
 WindowStart resolve_start(const WindowOptions& options, const Machine& machine) {
   if (options.kiosk && names_kernel(options)) throw InputError("a kiosk runs no kernel files");
   if (options.lesson) find_lesson(*options.lesson);
+  if (options.race && (options.hold_rate || options.tour || options.kiosk || options.playlist))
+    throw InputError("--race does not go with --hold-fps or a tour; a playlist can contain a race");
+  if (options.race)
+    resolve_race(*options.race, {.machine = machine, .opengl = {}, .features = {}, .no_interop = {}}, {});
   WindowStart start;
+  if (options.playlist) start.playlist = read_playlist(*options.playlist);
   if (names_kernel(options)) {
     // It is checked in the background, once the window is open.
     start.config = resolve_kernel_scene(options, machine);
@@ -55,7 +62,7 @@ TraceOutput open_trace(const WindowOptions& options, const WindowStart& start) {
 void apply_start(Application& app, const WindowOptions& options, const WindowStart& start) {
   bool& high_contrast = app.viewport.controls.options.style.high_contrast;
   high_contrast = high_contrast || app.settings.high_contrast;
-  if (!app.settings.overlay) app.notices.post("Press H to show the overlay.");
+  if (!app.settings.overlay && !app.kiosk) app.notices.post("Press H to show the overlay.");
   if (options.file) app.documents.trust(*options.file);
   if (start.opened.scene) {
     OpenOptions for_reopening = open_options_of(options);
@@ -65,7 +72,9 @@ void apply_start(Application& app, const WindowOptions& options, const WindowSta
   if (names_kernel(options)) app.live_kernel.open(options.file.value());
   app.documents.question = start.question;
   app.holder.set_on(options.hold_rate);
-  if (options.tour) app.tour.start();
+  if (options.tour || options.playlist) app.tour.start();
+  if (options.race)
+    app.split_screen.start(resolve_race(*options.race, app.capabilities, start.config.execution));
   app.lecture.program = options.argv[0];
   app.experiments.show_recording = options.recording;
   for (const std::string& file : options.compared_sweeps) app.experiments.add_file(file);

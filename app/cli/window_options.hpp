@@ -11,6 +11,8 @@ struct WindowOptions : SimulationOptions {
   gl::Size size;  // empty for one that suits the monitor
   ViewOptions view;
   std::optional<std::string> lesson;
+  std::optional<std::string> playlist;
+  std::optional<RaceNames> race;
   bool fullscreen = false;
   bool hold_rate = false;
   bool tour = false;
@@ -26,6 +28,7 @@ struct WindowStart {
   SimulationConfig config;
   OpenedFile opened;
   std::optional<Documents::Question> question;
+  std::optional<Playlist> playlist;
 };
 
 // A table whose columns are ambiguous is asked about in the window, over the default scene.

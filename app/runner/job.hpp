@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "app/metrics/timed_step.hpp"
+#include "app/runner/history.hpp"
 #include "app/runner/query.hpp"
 #include "sim/simulation/accuracy.hpp"
 
@@ -21,6 +22,10 @@ struct AdvanceJob {
   bool interactive = false;  // allocates ahead for a dragged slider, and checks the state now and then
   UserInput user_input = {};
   Query query = {};
+  std::optional<ThrownMass> thrown_mass = {};  // ignored if an earlier job had the same one
+  bool keep_history = false;
+  std::optional<double> rewind_to = {};  // first restores the state in the history that is nearest to this time
+  bool write_vertices = true;
 };
 
 struct AdvanceResult {
@@ -28,6 +33,7 @@ struct AdvanceResult {
   bool finite = true;
   std::vector<Warning> warnings = {};  // all that apply now
   QueryResult query_result = {};
+  HistoryStatus history = {};
 };
 
 struct AccuracyJob {};

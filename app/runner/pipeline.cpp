@@ -18,8 +18,7 @@ bool Pipeline::reconfigure(const AdvanceJob& job) {
   const SimulationConfig& config = job.config;
   const MemoryUse per_particle =
       Simulation::bytes_per_particle(config) + output_->bytes_per_particle(config.execution);
-  const MemoryBudget budget =
-      MemoryBudget::measure(per_particle, simulation_.memory() + output_->memory(), config.execution.device);
+  const MemoryBudget budget = MemoryBudget::measure(per_particle, held_memory(), config.execution.device);
   // What is running already fits, however much memory other programs have taken since.
   const SimulationConfig& current = simulation_.config();
   const bool no_larger = ready_ && config.count <= current.count && config.execution == current.execution &&
@@ -30,6 +29,10 @@ bool Pipeline::reconfigure(const AdvanceJob& job) {
   on_gl_thread_([&] { memory_.largest_count = largest; });
 
   ready_ = false;
+  // The budget counted the history's memory as free.
+  const bool needs_its_memory = !no_larger && 2 * config.count > largest;
+  if (job.reset || needs_its_memory || !shares_history(current, config)) history_.clear();
+  history_.forget_budget();
   if (job.reset || config.scene != current.scene) energy_warning_.reset();
   if (job.reset) simulation_.reset();
   output_->trim(config);
@@ -41,6 +44,24 @@ bool Pipeline::reconfigure(const AdvanceJob& job) {
   on_gl_thread_([&] { update_memory_use(); });
   ready_ = true;
   return true;
+}
+
+void Pipeline::use_history(const AdvanceJob& job) {
+  if (!job.keep_history) {
+    history_.clear();
+    return;
+  }
+  if (!history_.has_budget()) history_.set_budget(history_budget(job.config.execution, history_.memory()));
+  if (job.rewind_to) history_.rewind(simulation_, *job.rewind_to);
+  if (job.steps > 0) history_.update(simulation_);
+}
+
+void Pipeline::answer(const Query& query, bool at_start, QueryResult& result) {
+  result.serial = query.serial;
+  if (query.outline) result.outline = simulation_.outline();
+  if (query.extent) result.extent = extent_of(simulation_);
+  if (query.sample || at_start) result.sample = sample_positions(simulation_);
+  result.thrown_masses = simulation_.thrown_masses();
 }
 
 std::optional<std::int64_t> Pipeline::particle_to_follow(const Query& query, bool was_reset) {
@@ -76,6 +97,10 @@ AdvanceResult Pipeline::run(const AdvanceJob& job) {
   StepBatch& batch = result.batch;
   batch.reconfigured = job.reset || !is_ready_for(job.config);
   if (batch.reconfigured && !reconfigure(job)) return result;
+  use_history(job);
+  result.history = history_.status(simulation_);
+  if (job.thrown_mass && std::exchange(last_thrown_id_, job.thrown_mass->id) != job.thrown_mass->id)
+    simulation_.throw_mass(*job.thrown_mass);
 
   // The initial state is shown at once, because its first step may take minutes.
   const bool at_start = batch.reconfigured && simulation_.time() == simulation_.start_time();
@@ -92,21 +117,19 @@ AdvanceResult Pipeline::run(const AdvanceJob& job) {
   if (energy_warning_) result.warnings.push_back(*energy_warning_);
 
   const std::optional<std::int64_t> followed = particle_to_follow(job.query, at_start);
-  QueryResult& answer = result.query_result;
+  std::optional<FollowedParticle>& particle = result.query_result.followed;
   for (int k = 1; k <= job.steps; ++k) {
     const bool last = k == job.steps;
-    if (followed && last) answer.followed = read_particle(simulation_, *followed, std::nullopt);
-    auto step = timed_step(simulation_, last ? output_.get() : nullptr);
+    if (followed && last) particle = read_particle(simulation_, *followed, std::nullopt);
+    auto step = timed_step(simulation_, last && job.write_vertices ? output_.get() : nullptr);
     if (!step) {
       ready_ = simulation_.ready();
       return result;
     }
     batch.steps.push_back(std::move(*step));
   }
-  answer.serial = job.query.serial;
-  if (followed) answer.followed = read_particle(simulation_, *followed, answer.followed);
-  if (job.query.outline) answer.outline = simulation_.outline();
-  if (job.query.extent) answer.extent = extent_of(simulation_);
+  if (followed) particle = read_particle(simulation_, *followed, particle);
+  answer(job.query, at_start, result.query_result);
   result.finite = !job.interactive || job.steps == 0 || still_finite();
   batch.complete = true;
   return result;

@@ -48,16 +48,23 @@ class Pipeline {
   [[nodiscard]] const MemoryStatus& memory() const { return memory_; }
 
   // Call after a job: models allocate their scratch memory as they step.
-  void update_memory_use() { memory_.used = simulation_.memory() + output_->memory(); }
+  void update_memory_use() { memory_.used = held_memory(); }
 
  private:
+  [[nodiscard]] MemoryUse held_memory() const {
+    return simulation_.memory() + output_->memory() + history_.memory();
+  }
   bool reconfigure(const AdvanceJob& job);
+  void use_history(const AdvanceJob& job);
+  void answer(const Query& query, bool at_start, QueryResult& result);
   bool still_finite();
   std::optional<std::int64_t> particle_to_follow(const Query& query, bool was_reset);
 
   OnGlThread on_gl_thread_;
   Simulation simulation_;
   std::unique_ptr<VertexOutput> output_;
+  History history_;
+  std::uint64_t last_thrown_id_ = 0;
   AccuracyCheck accuracy_;
   EnergyMonitor energy_;
   std::vector<Warning> config_warnings_;

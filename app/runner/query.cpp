@@ -16,11 +16,21 @@ FollowedParticle read_particle(Simulation& simulation, std::int64_t id,
   return now;
 }
 
+std::vector<Vec3d> sample_positions(const Simulation& simulation) {
+  std::vector<Vec3d> positions;
+  for (const Body& body : simulation.sample()) {
+    if (std::isfinite(length(body.position))) positions.push_back(body.position);
+  }
+  return positions;
+}
+
 Extent extent_of(const Simulation& simulation) {
   if (const auto& container = simulation.config().scene->physics.container)
     return {(container->low + container->high) * 0.5, 0.5 * length(container->high - container->low)};
-  std::vector<Body> sample = simulation.sample();
-  std::erase_if(sample, [](const Body& body) { return !std::isfinite(length(body.position)); });
+  return extent_of(sample_positions(simulation));
+}
+
+Extent extent_of(std::span<const Vec3d> sample) {
   if (sample.empty()) return {};
   // Outliers are ignored among many particles, but not among a few planets.
   const double ignored = sample.size() > 32 ? 0.04 : 0;
@@ -32,10 +42,10 @@ Extent extent_of(const Simulation& simulation) {
   };
   Extent extent;
   for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
-    const auto [low, high] = spread([&](const Body& body) { return body.position.*axis; });
+    const auto [low, high] = spread([&](const Vec3d& position) { return position.*axis; });
     extent.centre.*axis = (low + high) / 2;
   }
-  extent.radius = spread([&](const Body& body) { return length(body.position - extent.centre); }).second;
+  extent.radius = spread([&](const Vec3d& position) { return length(position - extent.centre); }).second;
   return extent;
 }
 

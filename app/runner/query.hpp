@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "sim/simulation/simulation.hpp"
 
@@ -14,6 +16,7 @@ struct Query {
   std::optional<std::int64_t> follow = {};  // a particle's id
   bool outline = false;
   bool extent = false;
+  bool sample = false;
 };
 
 struct FollowedParticle {
@@ -34,12 +37,18 @@ struct QueryResult {
   std::optional<FollowedParticle> followed;
   Outline outline;
   std::optional<Extent> extent;
+  std::vector<Vec3d> sample;  // if it was asked for, and whenever the scene starts
+  std::vector<ThrownMass> thrown_masses;
 };
 
 // `before` is the same particle one step earlier, if a step was taken.
 FollowedParticle read_particle(Simulation& simulation, std::int64_t id,
                                const std::optional<FollowedParticle>& before);
 
+// The finite positions of up to a few thousand particles.
+std::vector<Vec3d> sample_positions(const Simulation& simulation);
+
+Extent extent_of(std::span<const Vec3d> sample);
 Extent extent_of(const Simulation& simulation);
 
 }  // namespace motes

@@ -99,7 +99,7 @@ void SimulationRunner::abandon(const ScheduledJob& scheduled, const std::string&
   if (const auto* const job = std::get_if<SaveJob>(&scheduled.job)) {
     notices_->post({.text = fmt::format("Not saved: {}: {}.", quote(job->path.filename().string()), cause),
                     .sticky = true});
-  } else {
+  } else if (std::holds_alternative<AccuracyJob>(scheduled.job)) {
     notices_->post(fmt::format("The accuracy was not checked: {}.", cause));
   }
 }

@@ -45,6 +45,7 @@ SimulationRunner::~SimulationRunner() {
 void SimulationRunner::make_pipeline() {
   const OnGlThread on_gl_thread = [this](const std::function<void()>& call) { worker_.on_owner(call); };
   pipeline_.reset();
+  history_ = {};
   pipeline_ = std::make_unique<Pipeline>(make_output_(on_gl_thread), on_gl_thread);
 }
 
@@ -80,6 +81,25 @@ void SimulationRunner::check_accuracy() {
 
 void SimulationRunner::save(const std::filesystem::path& path, const Viewpoint& viewpoint) {
   enqueue(SaveJob{path, requested_, viewpoint});
+}
+
+void SimulationRunner::rewind_to(double time) {
+  set_paused(true);
+  // While the timeline is dragged, only its latest position matters.
+  const bool replaces = !queue_.empty() && std::holds_alternative<AdvanceJob>(queue_.back().job) &&
+                        queue_.back().config == requested_ && !reset_requested_;
+  if (!replaces) apply_requests();
+  std::get<AdvanceJob>(queue_.back().job).rewind_to = time;
+}
+
+void SimulationRunner::rewind_one(double time, bool backwards) {
+  const std::vector<double>& times = history_.times;
+  const auto later = backwards ? std::ranges::lower_bound(times, time) : std::ranges::upper_bound(times, time);
+  if (later != (backwards ? times.begin() : times.end())) rewind_to(*(backwards ? later - 1 : later));
+}
+
+void SimulationRunner::apply_requests() {
+  enqueue(AdvanceJob{.config = requested_});
 }
 
 void SimulationRunner::finish_saves() {
@@ -160,7 +180,10 @@ SimulationRunner::ScheduledJob SimulationRunner::advance_to(const SimulationConf
                      .warm_up_ms = warm_up_ms,
                      .interactive = timing_ == Timing::live,
                      .user_input = view_.user_input,
-                     .query = view_.query},
+                     .query = view_.query,
+                     .thrown_mass = view_.thrown_mass,
+                     .keep_history = view_.keep_history,
+                     .write_vertices = view_.write_vertices},
           config};
 }
 
@@ -171,6 +194,11 @@ std::optional<SimulationRunner::ScheduledJob> SimulationRunner::next_job() {
       return advance_to(first.config, std::exchange(first.reset_first, false), 0);
     ScheduledJob next = std::move(first);
     queue_.pop_front();
+    if (const auto* const job = std::get_if<AdvanceJob>(&next.job)) {
+      const std::optional<double> rewind_to = job->rewind_to;
+      next = advance_to(next.config, false, 0);  // for the view as it is now
+      std::get<AdvanceJob>(next.job).rewind_to = rewind_to;
+    }
     return next;
   }
   if (suspensions_ > 0) return std::nullopt;
@@ -181,10 +209,11 @@ std::optional<SimulationRunner::ScheduledJob> SimulationRunner::next_job() {
   const int steps = playback_.take_steps(
       requested_, cost_is_known ? step_ms_ : std::nullopt,
       stages[Stage::draw] + stages[Stage::ui] + stages[Stage::interop] + stages[Stage::stream]);
-  const bool up_to_date = served_view_ && served_view_->query.serial == view_.query.serial &&
-                          served_view_->query.outline == view_.query.outline &&
-                          served_view_->user_input.colouring == view_.user_input.colouring;
-  if (steps == 0 && !reset && up_to_date) return std::nullopt;
+  const bool view_is_served = served_view_ && served_view_->query.serial == view_.query.serial &&
+                              served_view_->query.outline == view_.query.outline &&
+                              served_view_->user_input.colouring == view_.user_input.colouring &&
+                              served_view_->keep_history == view_.keep_history;
+  if (steps == 0 && !reset && view_is_served) return std::nullopt;
   return advance_to(requested_, reset, steps);
 }
 
@@ -216,7 +245,8 @@ void SimulationRunner::cancel_if_superseded() {
     const auto* const job = std::get_if<AdvanceJob>(&active_->job);
     const bool only_prepares_it = job != nullptr && job->steps == 0;
     const ScheduledJob& next = queue_.front();
-    keep = keep && !only_prepares_it ? std::optional(current.count) : std::nullopt;
+    const bool interrupted = keep || (job != nullptr && std::holds_alternative<AdvanceJob>(next.job));
+    keep = interrupted && !only_prepares_it ? std::optional(current.count) : std::nullopt;
     if (const auto for_next = particles_to_keep(current, next.config, next.reset_first)) keep = for_next;
   }
   if (keep) pipeline_->control().cancel(*keep);
@@ -253,6 +283,7 @@ void SimulationRunner::finish_advance(const ScheduledJob& finished, AdvanceResul
                                       AdvanceReport& report) {
   const StepBatch& batch = result.batch;
   running_ = finished.config;
+  history_ = std::move(result.history);
   retrying_ = false;
   if (batch.reconfigured) {
     step_ms_.reset();

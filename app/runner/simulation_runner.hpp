@@ -26,7 +26,10 @@ struct ViewRequest {
   UserInput user_input = {};
   Query query = {};
   double time_scale = 1;
-  bool replay = true;  // reset a live scene when it has played out
+  bool replay = true;                          // reset a live scene when it has played out
+  std::optional<ThrownMass> thrown_mass = {};  // the latest; its id tells whether it is new
+  bool keep_history = false;
+  bool write_vertices = true;  // false for a frame that will not be drawn
 };
 
 // The frame that `advance` is called for.
@@ -73,6 +76,16 @@ class SimulationRunner {
   void check_accuracy();
   void save(const std::filesystem::path& path, const Viewpoint& viewpoint);
 
+  // Pauses at the state in the history that is nearest to this internal time. Resuming plays on from there, and
+  // drops the later states. It is ordered like a save.
+  void rewind_to(double time);
+
+  // To the stored state before or after the one at `time`, if there is one.
+  void rewind_one(double time, bool backwards);
+
+  // Applies the changes requested so far without taking a step, even while suspended.
+  void apply_requests();
+
   // Blocks until every requested save has been written or has failed.
   void finish_saves();
 
@@ -96,6 +109,10 @@ class SimulationRunner {
   [[nodiscard]] bool paused() const { return playback_.paused(); }
   [[nodiscard]] bool fixed_steps() const { return playback_.fixed_steps(); }
   [[nodiscard]] bool idle() const { return !active_ && queue_.empty(); }
+  // Whether it is idle, and no requested change is waiting.
+  [[nodiscard]] bool up_to_date() const { return idle() && !reset_requested_ && is_ready_for(requested_); }
+  [[nodiscard]] int suspensions() const { return suspensions_; }
+  [[nodiscard]] bool halted() const { return halted_; }
   [[nodiscard]] bool checking_accuracy() const { return has_job<AccuracyJob>(); }
   [[nodiscard]] bool saving() const { return has_job<SaveJob>(); }
   [[nodiscard]] bool follows_wall_clock() const {
@@ -104,6 +121,7 @@ class SimulationRunner {
   [[nodiscard]] double steps_per_second() const { return 60.0 * playback_.steps_per_frame(requested_); }
   [[nodiscard]] MemoryUse memory() const { return pipeline_->memory().used; }
   [[nodiscard]] std::int64_t largest_count() const { return pipeline_->memory().largest_count; }
+  [[nodiscard]] const HistoryStatus& history() const { return history_; }
   [[nodiscard]] const LiveCurves& curves() const { return curves_; }
 
   // The last check's result, until the configuration changes.
@@ -193,6 +211,7 @@ class SimulationRunner {
   LiveCurves curves_;
   std::optional<Accuracy> accuracy_;
   std::vector<Warning> warnings_;
+  HistoryStatus history_;
 
   std::deque<ScheduledJob> queue_;
   std::optional<ScheduledJob> active_;  // while there is one, `result_` and the pipeline belong to the worker

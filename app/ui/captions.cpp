@@ -47,10 +47,24 @@ ImU32 screen_colour(const Look::Palette& palette, double shade) {
   return ImGui::ColorConvertFloat4ToU32({colour.r, colour.g, colour.b, 1});
 }
 
-void centred(std::string_view words, ImU32 colour) {
-  const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(std::string(words).c_str()).x;
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(spare / 2, 0.0F));
-  paragraph(words, colour);
+void held_count(const std::optional<FrameRateHolder::Held>& held, Backend backend, bool running) {
+  const std::int64_t count = held ? held->search.held() : 0;
+  const ExecutionConfig execution = held ? held->execution : ExecutionConfig{.backend = backend};
+  {
+    const Font font(2.4F, true);
+    centred(count > 0 ? format_short(static_cast<double>(count)) : "\u2013",
+            with_alpha(colour_of(execution), running ? 255 : 170));
+  }
+  const Font font(0.9F, false);
+  centred(label_of(execution), running ? bright : muted);
+  centred(count > 0 ? fmt::format("holds {} fps", held->search.target()) : "not measured yet", muted);
+  tooltip(
+      "The largest number of particles that were stepped and drawn at this rate. The rate is under 60 only on "
+      "software OpenGL, and where even 500 particles cannot reach it.");
+  if (count == 0) return;
+  if (const double scale = held->resolution.scale(); scale < 1)
+    centred(fmt::format("at {:.0f}% resolution", 100 * scale), muted);
+  if (held->limited_by_drawing) centred("limited by drawing", muted);
 }
 
 }  // namespace
@@ -87,41 +101,40 @@ void build_held_counts(const SimulationRunner& runner, const FrameRateHolder& ho
   const Backend slower =
       machine.has_gpu() && running != Backend::cpu_scalar ? Backend::cpu : Backend::cpu_scalar;
   const Backend faster = machine.has_gpu() ? Backend::gpu : Backend::cpu;
+  const auto held = [&](Backend backend) -> const auto& {
+    return holder.held().at(static_cast<std::size_t>(backend));
+  };
+  if (held(slower) && held(faster) && equalised_by_drawing(*held(slower), *held(faster))) {
+    held_count(held(running), running, true);
+    const Font font(0.9F, false);
+    paragraph("Drawing sets this count on either backend, so it does not compare them. A race does: press X.",
+              caution);
+    return;
+  }
   if (!ImGui::BeginTable("held", 2, ImGuiTableFlags_SizingStretchSame)) return;
   for (const Backend backend : {slower, faster}) {
     ImGui::TableNextColumn();
-    const auto& held = holder.held().at(static_cast<std::size_t>(backend));
-    const std::int64_t count = held ? held->search.held() : 0;
-    const ExecutionConfig execution = held ? held->execution : ExecutionConfig{.backend = backend};
-    {
-      const Font font(2.4F, true);
-      centred(count > 0 ? format_short(static_cast<double>(count)) : "\u2013",
-              with_alpha(colour_of(execution), backend == running ? 255 : 170));
-    }
-    const Font font(0.9F, false);
-    centred(label_of(execution), backend == running ? bright : muted);
-    centred(count > 0 ? fmt::format("holds {} fps", held->search.target()) : "not measured yet", muted);
-    tooltip(
-        "The largest number of particles that were stepped and drawn at this rate. The rate is under 60 only "
-        "on software "
-        "OpenGL, and where even 500 particles cannot reach it.");
+    held_count(held(backend), backend, backend == running);
   }
   ImGui::EndTable();
 }
 
-void build_tour_caption(const SimulationRunner& runner, const Metrics& metrics, const Tour& tour) {
+void build_tour_caption(const SimulationRunner& runner, const Metrics& metrics, const Tour& tour, bool racing,
+                        bool kiosk) {
+  const Phrases& phrases = tour.playlist().phrases;
   {
     const Font font(1.35F, true);
-    centred(tour.caption(), bright);
+    centred(tour.caption());
   }
   const SimulationConfig& config = runner.running();
-  const auto& fps = metrics.fps;
-  centred(fmt::format("{} particles on {}{}", format_count(config.count),
-                      runner.capabilities().machine.describe(config.execution),
-                      fps ? fmt::format(", at {:.0f} fps", *fps) : ""),
-          colour_of(config.execution));
-  const Font font(0.82F, false);
-  centred("Press any key or move the mouse to take over", muted);
+  if (!racing) {
+    centred(phrases("status", {{"count", format_count(config.count)},
+                               {"processor", runner.capabilities().machine.describe(config.execution)},
+                               {"fps", metrics.fps ? fmt::format("{:.0f}", *metrics.fps) : "\u2013"}}),
+            colour_of(config.execution));
+  }
+  const Font font(kiosk ? 1.1F : 0.82F, false);
+  centred(phrases(kiosk ? "invitation" : "take_over"), muted);
 }
 
 void build_recording_progress(Recording& recording, WidgetBounds& widget_bounds) {

@@ -50,7 +50,7 @@ void ControlsPanel::processor_switch() {
     const Font font(0.9F, false);
     paragraph("No GPU: " + machine.gpus.limitation.cause + ".", caution);
   }
-  if (runner_->lost_on_gpu() && !kiosk_) {
+  if (runner_->lost_on_gpu()) {
     if (choice_button("Relaunch on the GPU", true, caution, {share_of_row(1), 0}))
       controls_->relaunch_requested = true;
     mark(*widget_bounds_, "relaunch");
@@ -143,14 +143,17 @@ void ControlsPanel::count_slider() {
 
 void ControlsPanel::hold_switch() {
   ImGui::BeginDisabled(runner_->requested().scene->has_fixed_count());
-  if (choice_button("Hold 60 fps", holder_->on(), accent, {share_of_row(kiosk_ ? 1 : 2), 0}))
+  if (choice_button("Hold 60 fps", holder_->on(), accent, {ImGui::GetContentRegionAvail().x - em(8.4F), 0}))
     holder_->set_on(!holder_->on());
   ImGui::EndDisabled();
   mark(*widget_bounds_, "hold");
   tooltip(
       "Raises the count to the largest that this backend sustains at 60 fps. Then switch the processor to "
       "compare.");
-  if (kiosk_) return;
+  ImGui::SameLine();
+  if (ImGui::Button("Race", {em(3.2F), 0})) split_screen_->start();
+  mark(*widget_bounds_, "race");
+  tooltip("Splits the screen, and runs this state on two backends side by side, each as fast as it can.");
   ImGui::SameLine();
   if (ImGui::Button("Lessons", {share_of_row(1), 0})) lecture_->open();
   tooltip("The classic mistakes in timing a GPU, as experiments that run here.");

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "app/application/simulation_controls.hpp"
+#include "app/application/split_screen.hpp"
 #include "app/classroom/lecture.hpp"
 #include "app/ui/widgets.hpp"
 
@@ -12,12 +13,12 @@ namespace motes::ui {
 class ControlsPanel {
  public:
   ControlsPanel(SimulationRunner& runner, SimulationControls& controls, FrameRateHolder& holder,
-                Lecture& lecture, bool kiosk, WidgetBounds& widget_bounds)
+                SplitScreen& split_screen, Lecture& lecture, WidgetBounds& widget_bounds)
       : runner_(&runner),
         controls_(&controls),
         holder_(&holder),
+        split_screen_(&split_screen),
         lecture_(&lecture),
-        kiosk_(kiosk),
         widget_bounds_(&widget_bounds) {}
 
   void build();
@@ -33,8 +34,8 @@ class ControlsPanel {
   SimulationRunner* runner_;
   SimulationControls* controls_;
   FrameRateHolder* holder_;
+  SplitScreen* split_screen_;
   Lecture* lecture_;
-  bool kiosk_;
   WidgetBounds* widget_bounds_;
   std::string typed_count_;
   bool typing_ = false;

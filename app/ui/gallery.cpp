@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
-#include "embedded/thumbnails.hpp"
-#include "render/png.hpp"
-
 namespace motes::ui {
 
 Gallery::Gallery(const SimulationRunner& runner, SimulationControls& controls, std::vector<ScenePointer> scenes,
-                 WidgetBounds& widget_bounds)
-    : runner_(&runner), controls_(&controls), widget_bounds_(&widget_bounds), scenes_(std::move(scenes)) {}
+                 Thumbnails& thumbnails, WidgetBounds& widget_bounds)
+    : runner_(&runner),
+      controls_(&controls),
+      thumbnails_(&thumbnails),
+      widget_bounds_(&widget_bounds),
+      scenes_(std::move(scenes)) {}
 
 // The user's most recent scene gets a card too.
 void Gallery::remember_running() {
@@ -17,16 +18,6 @@ void Gallery::remember_running() {
   if (running->origin.built_in) return;
   if (!scenes_.back()->origin.built_in) scenes_.pop_back();
   scenes_.push_back(running);
-}
-
-void Gallery::load_thumbnails() {
-  for (const EmbeddedFile& file : embedded::thumbnails()) {
-    const Image image = decode_png(file.bytes);
-    thumbnails_.try_emplace(std::string(file.name), image.size, GL_RGB8).first->second.bind_texture(0);
-    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, image.size.width, image.size.height, GL_RGB, GL_UNSIGNED_BYTE,
-                    image.pixels.data());
-  }
 }
 
 void Gallery::card(const ScenePointer& scene, ImVec2 size) {
@@ -43,15 +34,7 @@ void Gallery::card(const ScenePointer& scene, ImVec2 size) {
   const float rounding = ImGui::GetStyle().FrameRounding;
   const ImVec2 end{corner.x + size.x, corner.y + size.y};
   const float below = end.y - em(4.4F);
-  canvas.AddRectFilled(corner, {end.x, below}, ink, rounding, ImDrawFlags_RoundCornersTop);
-  if (const auto thumbnail = thumbnails_.find(scene->name() + ".png"); thumbnail != thumbnails_.end()) {
-    // It is 16:9, and is cropped to fill its place.
-    const float shape = size.x / (below - corner.y) * 9 / 16;
-    const ImVec2 half{0.5F * std::min(shape, 1.0F), 0.5F * std::min(1 / shape, 1.0F)};
-    canvas.AddImageRounded(ImTextureID{thumbnail->second.texture()}, corner, {end.x, below},
-                           {0.5F - half.x, 0.5F - half.y}, {0.5F + half.x, 0.5F + half.y}, IM_COL32_WHITE,
-                           rounding, ImDrawFlags_RoundCornersTop);
-  }
+  thumbnails_->draw(scene->name(), corner, {end.x, below}, ImDrawFlags_RoundCornersTop);
   if (scene->name() == runner_->requested().scene->name())
     canvas.AddRect(corner, end, accent, rounding, 0, em(0.13F));
   const float left = corner.x + em(0.5F);
@@ -70,7 +53,6 @@ void Gallery::card(const ScenePointer& scene, ImVec2 size) {
 }
 
 void Gallery::build() {
-  if (thumbnails_.empty()) load_thumbnails();
   remember_running();
   if (page_title("Scenes")) open = false;
   constexpr int columns = 5;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <map>
-
 #include "app/application/simulation_controls.hpp"
+#include "app/ui/thumbnails.hpp"
 #include "app/ui/widgets.hpp"
 #include "sim/scenes/catalogue.hpp"
 
@@ -12,7 +11,7 @@ namespace motes::ui {
 class Gallery {
  public:
   Gallery(const SimulationRunner& runner, SimulationControls& controls, std::vector<ScenePointer> scenes,
-          WidgetBounds& widget_bounds);
+          Thumbnails& thumbnails, WidgetBounds& widget_bounds);
 
   bool open = false;
 
@@ -20,15 +19,13 @@ class Gallery {
 
  private:
   void card(const ScenePointer& scene, ImVec2 size);
-  void load_thumbnails();
   void remember_running();
 
   const SimulationRunner* runner_;
   SimulationControls* controls_;
+  Thumbnails* thumbnails_;
   WidgetBounds* widget_bounds_;
   std::vector<ScenePointer> scenes_;
-
-  std::map<std::string, gl::Target> thumbnails_;
 };
 
 }  // namespace motes::ui

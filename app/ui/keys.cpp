@@ -1,36 +1,10 @@
-// What each key does, and the list that says so.
+// What each key does. key_list.cpp says so to the user.
 #include <imgui_internal.h>
-
-#include <array>
 
 #include "app/ui/overlay.hpp"
 
 namespace motes::ui {
 namespace {
-
-constexpr std::array<std::array<std::string_view, 2>, 22> key_list{
-    {{"G", "CPU or GPU"},
-     {"Space", "Pause"},
-     {".", "One step"},
-     {"R", "Reset the scene"},
-     {"Tab", "Scenes"},
-     {"Ctrl O, Ctrl S", "Open, save"},
-     {"T", "Tour"},
-     {"L, PageDown, PageUp", "Lessons, and their slides"},
-     {"S", "Run a sweep"},
-     {"Esc", "Cancel a sweep, or go back"},
-     {"1, 2, 3, 4", "Orbit, attract, repel, stir"},
-     {"Drag, click", "Orbit, follow a particle"},
-     {"Right-drag, Shift-drag", "Pan"},
-     {"Wheel", "Zoom"},
-     {"C", "Reset the camera"},
-     {"F", "Frame all"},
-     {"V", "Next colouring"},
-     {"H", "Hide the overlay"},
-     {"Ctrl +, Ctrl -, Ctrl 0", "Size of the overlay"},
-     {"F11", "Fullscreen"},
-     {"F12", "Save a screenshot"},
-     {"Ctrl Q", "Quit"}}};
 
 bool typed(ImWchar character) {
   return ImGui::GetIO().InputQueueCharacters.contains(character);
@@ -47,13 +21,11 @@ bool with_ctrl() {
 
 }  // namespace
 
-// The input that ends a tour does nothing else.
-bool Overlay::interrupts_tour() {
+void Overlay::note_input() {
   const ImGuiIO& io = ImGui::GetIO();
   Tour& tour = app_->tour;
-  const bool touring = tour.running();
   // Whoever started it may still be moving the mouse.
-  const bool settling = touring && tour.running_ms(now_ms()) < 1500;
+  const bool settling = tour.running() && tour.running_ms(now_ms()) < 1500;
   bool input =
       !settling && (std::abs(io.MouseDelta.x) + std::abs(io.MouseDelta.y) > 3 || ImGui::IsAnyMouseDown());
   for (int key = ImGuiKey_NamedKey_BEGIN; key < ImGuiKey_NamedKey_END; ++key)
@@ -63,7 +35,6 @@ bool Overlay::interrupts_tour() {
     close_pages();
     showing_keys_ = false;
   }
-  return touring;
 }
 
 void Overlay::handle_window_keys() {
@@ -94,26 +65,45 @@ void Overlay::handle_keys() {
   if (with_ctrl() && !kiosk && pressed(ImGuiKey_S)) files_.show(FilePage::Mode::save);
   if (io.WantTextInput || with_ctrl()) return;
   if (pressed(ImGuiKey_L) && !kiosk) app_->lecture.open();
-  if (pressed(ImGuiKey_G)) app_->controls.toggle_processor();
-  if (pressed(ImGuiKey_Space)) app_->runner.set_paused(!app_->runner.paused());
-  if (typed('.')) app_->runner.step_once();
-  if (pressed(ImGuiKey_R)) app_->runner.reset();
   if (pressed(ImGuiKey_T)) app_->tour.start();
-  if (pressed(ImGuiKey_S) && !kiosk && !app_->experiments.busy()) sweeps_.start();
+  if (pressed(ImGuiKey_S) && !kiosk && !app_->split_screen.on() && !app_->experiments.busy()) sweeps_.start();
+  handle_playback_keys();
   handle_view_keys();
+  handle_page_keys();
+}
+
+void Overlay::handle_playback_keys() {
+  SimulationRunner& runner = app_->runner;
+  if (pressed(ImGuiKey_X)) app_->split_screen.toggle();
+  if (pressed(ImGuiKey_Space)) runner.set_paused(!runner.paused());
+  if (pressed(ImGuiKey_R)) runner.reset();
+  if (app_->split_screen.on()) return;
+  if (pressed(ImGuiKey_G) && (!app_->kiosk || app_->capabilities.machine.has_gpu()))
+    app_->controls.toggle_processor();
+  if (typed('.') && !app_->kiosk) runner.step_once();
+  // These repeat while they are held.
+  for (const ImGuiKey key : {ImGuiKey_LeftArrow, ImGuiKey_RightArrow}) {
+    if (ImGui::IsKeyPressed(key)) runner.rewind_one(app_->viewport.displayed().time, key == ImGuiKey_LeftArrow);
+  }
 }
 
 void Overlay::handle_view_keys() {
   ViewControls& view = app_->viewport.controls;
+  const SimulationConfig& config = app_->runner.requested();
   if (pressed(ImGuiKey_C)) view.reset_camera();
+  if (pressed(ImGuiKey_V)) view.options.colouring = next_colouring(view.options.colouring, config);
+  if (app_->split_screen.on()) return;
   if (pressed(ImGuiKey_F)) view.frame_all();
-  if (pressed(ImGuiKey_V))
-    view.options.colouring = next_colouring(view.options.colouring, app_->runner.requested());
-  for (int tool = 0; tool < 4; ++tool) {
-    if (pressed(static_cast<ImGuiKey>(ImGuiKey_1 + tool))) view.set_tool(static_cast<MouseForce::Action>(tool));
+  for (const ToolInfo& info : tools) {
+    if (pressed(static_cast<ImGuiKey>(ImGuiKey_1 + static_cast<int>(info.tool))) &&
+        works_in(info.tool, *config.scene))
+      view.set_tool(info.tool);
   }
-  if (pressed(ImGuiKey_H)) app_->settings.overlay = !visible();
-  if (pressed(ImGuiKey_Tab) && !ImGui::GetIO().KeyAlt && !sweeps_.open) {
+}
+
+void Overlay::handle_page_keys() {
+  if (pressed(ImGuiKey_H) && !app_->kiosk) app_->settings.overlay = !visible();
+  if (pressed(ImGuiKey_Tab) && !app_->kiosk && !ImGui::GetIO().KeyAlt && !sweeps_.open) {
     gallery_.open = !gallery_.open || !visible();
     app_->settings.overlay = true;
   }
@@ -134,20 +124,13 @@ void Overlay::handle_lecture_keys() {
   handle_window_keys();
 }
 
-void Overlay::build_key_list(float middle) {
-  const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  panel("keys", {middle, screen.y / 2}, {0.5F, 0.5F}, {0, 0}, screen, [] {
-    ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
-    if (!ImGui::BeginTable("keys", 2, ImGuiTableFlags_SizingFixedFit)) return;
-    ImGui::TableSetupColumn("key", ImGuiTableColumnFlags_WidthFixed, em(10.5F));
-    for (const auto& [key, action] : key_list) {
-      ImGui::TableNextColumn();
-      text(key, accent);
-      ImGui::TableNextColumn();
-      text(action);
-    }
-    ImGui::EndTable();
-  });
+KeyConditions Overlay::key_conditions() const {
+  return {.kiosk = app_->kiosk,
+          .has_gpu = app_->capabilities.machine.has_gpu(),
+          .has_window = window_ != nullptr,
+          .has_container = app_->runner.requested().scene->physics.container.has_value(),
+          .can_rewind = !app_->runner.history().times.empty(),
+          .racing = app_->split_screen.on()};
 }
 
 }  // namespace motes::ui

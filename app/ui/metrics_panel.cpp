@@ -255,7 +255,6 @@ MetricsPanel::Request MetricsPanel::plot_chooser() {
     help += fmt::format("\n{}: {}", name, figure);
   tooltip(help);
   Request request = Request::none;
-  if (kiosk_) return request;  // sweeps read and write files
   ImGui::SameLine();
   if (ImGui::Button("Results", size)) request = Request::results;
   mark(*widget_bounds_, "results");

@@ -13,13 +13,12 @@ class MetricsPanel {
 
   // `roofline` is the setting that chooses between the two plots.
   MetricsPanel(const SimulationRunner& runner, const FrameProfiler& profiler, const Viewport& viewport,
-               Experiments& experiments, bool& roofline, bool kiosk, WidgetBounds& widget_bounds)
+               Experiments& experiments, bool& roofline, WidgetBounds& widget_bounds)
       : runner_(&runner),
         profiler_(&profiler),
         viewport_(&viewport),
         experiments_(&experiments),
         roofline_(&roofline),
-        kiosk_(kiosk),
         widget_bounds_(&widget_bounds) {}
 
   Request build(const std::optional<Warning>& busy);
@@ -32,7 +31,6 @@ class MetricsPanel {
   const Viewport* viewport_;
   Experiments* experiments_;
   bool* roofline_;
-  bool kiosk_;
   WidgetBounds* widget_bounds_;
   float figures_height_ = 0;  // in em: the most that the bars and the table have needed
 };

@@ -2,62 +2,128 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sim/base/text.hpp"
 
 namespace motes::ui {
 namespace {
 
-constexpr float force_radius = 0.16F;  // in window heights
+// In window heights.
+constexpr float force_radius = 0.16F;
+constexpr float mass_radius = 0.012F;
 
 // The movement that brought the pointer to where a button went down is not part of the drag.
 bool dragging(ImGuiMouseButton button) {
   return ImGui::IsMouseDown(button) && !ImGui::IsMouseClicked(button);
 }
 
+void draw_mass(ImVec2 at, float radius, float opacity) {
+  ImDrawList& canvas = *ImGui::GetBackgroundDrawList();
+  const auto faded = [&](ImU32 colour, float alpha) {
+    return with_alpha(colour, static_cast<ImU32>(alpha * opacity));
+  };
+  for (const float halo : {2.0F, 1.6F, 1.3F}) canvas.AddCircleFilled(at, halo * radius, faded(caution, 26));
+  canvas.AddCircleFilled(at, radius, faded(rgb(0), 255));
+  canvas.AddCircle(at, radius, faded(caution, 255), 0, em(0.13F));
+}
+
 }  // namespace
 
-void Mouse::handle() {
+Ray Mouse::ray_at(ImVec2 pixel) const {
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  return viewport_->controls.ray_through(pixel.x / screen.x, pixel.y / screen.y, screen.x / screen.y);
+}
+
+void Mouse::let_go() {
+  viewport_->controls.mouse_force = {};
+  viewport_->controls.container_input = {};
+}
+
+void Mouse::handle(const Abilities& abilities) {
   const ImGuiIO& io = ImGui::GetIO();
   ViewControls& view = viewport_->controls;
-  view.mouse_force = {};
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) pressed_here_ = !io.WantCaptureMouse;
   if (io.WantCaptureMouse || io.DisplaySize.y < 1 || !ImGui::IsMousePosValid()) return;
 
-  const Ray ray = view.ray_through(io.MousePos.x / io.DisplaySize.x, io.MousePos.y / io.DisplaySize.y,
-                                   io.DisplaySize.x / io.DisplaySize.y);
   const double right = io.MouseDelta.x / io.DisplaySize.y;
   const double down = io.MouseDelta.y / io.DisplaySize.y;
   if (dragging(ImGuiMouseButton_Right) || dragging(ImGuiMouseButton_Middle) ||
       (dragging(ImGuiMouseButton_Left) && io.KeyShift)) {
-    if (right != 0 || down != 0) view.stop_following();
-    view.camera.pan(right, down);
-  } else if (view.tool() != MouseForce::Action::none) {
-    const bool held = pressed_here_ && ImGui::IsMouseDown(ImGuiMouseButton_Left);
-    if (held)
-      view.mouse_force = {view.tool(), ray, force_radius * view.camera.distance() / Camera::focal_length};
-    ImGui::GetBackgroundDrawList()->AddCircle(io.MousePos, force_radius * io.DisplaySize.y,
-                                              with_alpha(accent, held ? 150 : 60), 96, em(0.1F));
+    pressed_here_ = false;
+    view.pan(right, down);
+  } else if (abilities.tools && view.tool() != Tool::orbit) {
+    use_tool(view.tool());
   } else if (dragging(ImGuiMouseButton_Left)) {
-    view.camera.orbit(right, down);
-  } else if (pressed_here_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+    view.orbit(right, down);
+  } else if (abilities.picking && pressed_here_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
              io.MouseDragMaxDistanceSqr[0] < 16) {
-    view.pick(ray);
+    view.pick(ray_at(io.MousePos));
   }
-  view.camera.zoom(io.MouseWheel);
+  view.zoom(io.MouseWheel);
 }
 
-void Mouse::mark_followed() const {
+void Mouse::use_tool(Tool tool) {
+  const ImGuiIO& io = ImGui::GetIO();
+  ViewControls& view = viewport_->controls;
+  const bool held = pressed_here_ && ImGui::IsMouseDown(ImGuiMouseButton_Left);
+  if (tool == Tool::throw_mass) {
+    aim_mass(held);
+  } else if (tool == Tool::obstacle) {
+    if (held) view.container_input.ball = ray_at(io.MousePos);
+  } else if (tool == Tool::tilt) {
+    // A drag of a third of the window's height tilts it fully, and lowers the end that it goes towards.
+    const double drag = held ? (io.MousePos.x - io.MouseClickedPos[0].x) / io.DisplaySize.y : 0;
+    view.container_input.tilt =
+        ContainerInput::max_tilt * std::clamp(3 * drag, -1.0, 1.0) * (view.camera.axes().right.x < 0 ? -1 : 1);
+  } else {
+    using Action = MouseForce::Action;
+    const Action pull_or_push = tool == Tool::attract ? Action::attract : Action::repel;
+    if (held) {
+      view.mouse_force = {tool == Tool::stir ? Action::stir : pull_or_push, ray_at(io.MousePos),
+                          force_radius * view.camera.distance() / Camera::focal_length};
+    }
+    ImGui::GetBackgroundDrawList()->AddCircle(io.MousePos, force_radius * io.DisplaySize.y,
+                                              with_alpha(accent, held ? 150 : 60), 96, em(0.1F));
+  }
+}
+
+void Mouse::aim_mass(bool held) {
+  const ImGuiIO& io = ImGui::GetIO();
+  const ImVec2 from = io.MouseClickedPos[0];
+  if (held) {
+    ImGui::GetBackgroundDrawList()->AddLine(from, io.MousePos, with_alpha(caution, 190), em(0.15F));
+    ImGui::GetBackgroundDrawList()->AddCircleFilled(io.MousePos, em(0.25F), caution);
+    draw_mass(from, mass_radius * io.DisplaySize.y, 0.7F);
+  } else if (pressed_here_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left)) {
+    viewport_->controls.throw_mass(ray_at(from), ray_at(io.MousePos), runner_->running());
+  }
+}
+
+std::optional<Mouse::ScreenPoint> Mouse::project(const Vec3d& position) const {
   const ViewControls& view = viewport_->controls;
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  if (!view.followed() || screen.y < 1) return;
-  const glm::vec4 clip = view.camera.view_projection(screen.x / screen.y) *
-                         glm::vec4(to_glm(view.to_world(view.followed()->position)), 1);
-  if (!(clip.w > 0)) return;
-  const ImVec2 at{(0.5F + 0.5F * clip.x / clip.w) * screen.x, (0.5F - 0.5F * clip.y / clip.w) * screen.y};
-  const float radius =
-      em(0.6F) + static_cast<float>(viewport_->displayed().radius * Camera::focal_length) * screen.y / clip.w;
-  ImGui::GetBackgroundDrawList()->AddCircle(at, radius, ink, 0, em(0.26F));
-  ImGui::GetBackgroundDrawList()->AddCircle(at, radius, caution, 0, em(0.13F));
+  if (screen.y < 1) return std::nullopt;
+  const glm::vec4 clip =
+      view.camera.view_projection(screen.x / screen.y) * glm::vec4(to_glm(view.to_world(position)), 1);
+  if (!(clip.w > 0)) return std::nullopt;
+  return ScreenPoint{{(0.5F + 0.5F * clip.x / clip.w) * screen.x, (0.5F - 0.5F * clip.y / clip.w) * screen.y},
+                     static_cast<float>(Camera::focal_length) * screen.y / clip.w};
+}
+
+void Mouse::draw_marks() const {
+  const ViewControls& view = viewport_->controls;
+  for (const ThrownMass& mass : view.thrown_masses()) {
+    const double seconds_left = mass.time_left / time_per_second(runner_->running());
+    if (const auto point = project(mass.position))
+      draw_mass(point->at, mass_radius * ImGui::GetIO().DisplaySize.y,
+                static_cast<float>(std::min(seconds_left, 1.0)));
+  }
+  const auto point = view.followed() ? project(view.followed()->position) : std::nullopt;
+  if (!point) return;
+  const float radius = em(0.6F) + static_cast<float>(viewport_->displayed().radius) * point->pixels_per_unit;
+  ImGui::GetBackgroundDrawList()->AddCircle(point->at, radius, ink, 0, em(0.26F));
+  ImGui::GetBackgroundDrawList()->AddCircle(point->at, radius, caution, 0, em(0.13F));
 }
 
 void Mouse::describe(const FollowedParticle& followed) {
@@ -87,15 +153,18 @@ void Mouse::describe(const FollowedParticle& followed) {
 }
 
 void Mouse::build_toolbar() {
-  const ImVec2 size{share_of_row(4), 0};
-  for (std::size_t k = 0; k < tool_names.size(); ++k) {
-    if (k > 0) ImGui::SameLine();
-    if (choice_button(tool_names.at(k), static_cast<std::size_t>(viewport_->controls.tool()) == k, accent,
-                      size))
-      viewport_->controls.set_tool(static_cast<MouseForce::Action>(k));
-    mark(*widget_bounds_, tool_names.at(k));
-    tooltip(k == 0 ? "Drag to orbit, or click a particle to follow it."
-                   : "Hold the left button over the particles.");
+  ViewControls& view = viewport_->controls;
+  const auto works = [&](const ToolInfo& info) { return works_in(info.tool, *runner_->requested().scene); };
+  {
+    const Font font(0.9F, false);
+    const ImVec2 size{share_of_row(static_cast<int>(std::ranges::count_if(tools, works))), 0};
+    for (const ToolInfo& info : tools) {
+      if (!works(info)) continue;
+      if (info.tool != Tool::orbit) ImGui::SameLine();
+      if (choice_button(info.name, view.tool() == info.tool, accent, size)) view.set_tool(info.tool);
+      mark(*widget_bounds_, info.name);
+      tooltip(info.help);
+    }
   }
   if (const std::optional<FollowedParticle> followed = viewport_->controls.followed()) describe(*followed);
 }

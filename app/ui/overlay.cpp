@@ -2,6 +2,7 @@
 
 #include <imgui_internal.h>
 
+#include <fmt/format.h>
 #include <imgui_impl_opengl3.h>
 #include <implot.h>
 
@@ -12,6 +13,7 @@
 #include "app/ui/lecture_page.hpp"
 #include "app/ui/notice_panel.hpp"
 #include "app/ui/parameter_panel.hpp"
+#include "app/ui/rewind_panel.hpp"
 #include "sim/io/recognise.hpp"
 
 namespace motes::ui {
@@ -29,22 +31,13 @@ float choose_scale(ImVec2 window, float monitor_scale, float zoom) {
   return std::max(std::min(scale, window.x / (16 * (controls_width + metrics_width + 4 * margin))), 0.4F);
 }
 
-struct Gap {
-  float middle, width;
-};
-
-Gap gap_between_panels() {
-  const float width = ImGui::GetIO().DisplaySize.x - em(controls_width + metrics_width + 4 * margin);
-  return {em(controls_width + 2 * margin) + width / 2, width};
-}
-
 }  // namespace
 
-Overlay::Context::Context(PlatformBackend* backend) : backend_(backend) {
+Overlay::Context::Context(PlatformBackend* backend, std::string_view fallback_font) : backend_(backend) {
   ImGui::CreateContext();
   ImPlot::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
-  load_fonts();
+  load_fonts(fallback_font);
   if (!ImGui_ImplOpenGL3_Init("#version 330 core") || !ImGui_ImplOpenGL3_CreateDeviceObjects() ||
       (backend != nullptr && !backend->attach())) {
     throw gl::Error("cannot start Dear ImGui");
@@ -59,21 +52,36 @@ Overlay::Context::~Context() {
 }
 
 Overlay::Overlay(Application& app, PlatformBackend* backend)
-    : context_(backend),
+    : context_(backend, app.tour.playlist().font),
       app_(&app),
       backend_(backend),
       window_(backend != nullptr ? backend->window() : nullptr),
-      gallery_(app.runner, app.controls, builtin_scenes(app.models), widget_bounds_),
+      gallery_(app.runner, app.controls, builtin_scenes(app.models), thumbnails_, widget_bounds_),
       files_(app.runner, app.documents, widget_bounds_),
       columns_(app.documents, widget_bounds_),
-      scene_(app.runner, app.models, app.documents, app.tour, app.kiosk, widget_bounds_),
-      controls_(app.runner, app.controls, app.holder, app.lecture, app.kiosk, widget_bounds_),
-      view_(app.viewport.controls.options, app.settings, window_, app.kiosk, widget_bounds_),
+      scene_(app.runner, app.models, app.documents, app.tour, widget_bounds_),
+      controls_(app.runner, app.controls, app.holder, app.split_screen, app.lecture, widget_bounds_),
+      view_(app.viewport.controls.options, app.settings, window_, widget_bounds_),
       record_(app.recording, widget_bounds_),
-      mouse_(app.viewport, widget_bounds_),
+      mouse_(app.viewport, app.runner, widget_bounds_),
       sweeps_(app.runner, app.experiments, app.notices, widget_bounds_),
-      metrics_(app.runner, app.profiler, app.viewport, app.experiments, app.settings.roofline, app.kiosk,
-               widget_bounds_) {}
+      metrics_(app.runner, app.profiler, app.viewport, app.experiments, app.settings.roofline, widget_bounds_),
+      race_(app.split_screen, app.runner, app.tour.playlist().phrases, widget_bounds_),
+      visitor_(app, thumbnails_, widget_bounds_) {
+  check_font();
+}
+
+void Overlay::check_font() {
+  const std::u32string missing = missing_characters(app_->tour.playlist().all_text());
+  if (missing.empty()) return;
+  app_->notices.post(
+      {.text = fmt::format(
+           "The font lacks {} of the tour's characters, such as U+{:04X}. Name a font that has them "
+           "at the top of the playlist, as in font = \"NotoSansJP.ttf\".",
+           missing.size(), static_cast<std::uint32_t>(missing.front())),
+       .topic = "font",
+       .sticky = true});
+}
 
 void Overlay::open_dropped(const std::string& path) {
   close_pages();
@@ -125,16 +133,21 @@ void Overlay::handle_input() {
   update_theme();
   // Dear ImGui spreads quick input over several of its frames, to keep its order. So that input never waits
   // behind slow frames of ours, it gets as many as it needs now, and only the last is drawn.
+  // The input that ends a tour does nothing else.
+  const bool touring = app_->tour.running();
   while (true) {
     ImGui::NewFrame();
+    mouse_.let_go();
+    note_input();
     if (app_->lecture.is_open()) {
       handle_lecture_keys();
-    } else if (!interrupts_tour()) {
+    } else if (!touring && !app_->tour.running()) {
       handle_keys();
-      mouse_.handle();
+      const bool racing = app_->split_screen.on();
+      mouse_.handle({.tools = !racing, .picking = !racing && !app_->kiosk});
     }
     if (ImGui::GetCurrentContext()->InputEventsQueue.empty()) return;
-    build();
+    if (!touring) build();
     ImGui::EndFrame();
     io.DeltaTime = 1e-5F;
   }
@@ -151,44 +164,68 @@ void Overlay::draw() {
 
 void Overlay::build() {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  const Gap gap = gap_between_panels();
   float bottom = screen.y - em(margin);
   if (app_->lecture.is_open()) {
     ImGui::SetNextWindowBgAlpha(1);
     panel("lecture", {0, 0}, {0, 0}, screen, {0, 0}, [&] { build_lecture(app_->lecture, widget_bounds_); });
   } else {
-    const bool panels = (visible() || files_.is_open() || app_->documents.question) && !app_->tour.running();
-    const bool covered = panels && showing_page();
-    keep_scene_between_panels(panels);
-    mouse_.mark_followed();
-    if (panels) covered ? build_page() : build_side_panels();
-    if (!covered) bottom = build_captions(panels);
-    if (showing_keys_) build_key_list(gap.middle);
+    bottom = build_over_scene();
   }
   // Notices would cover the file page's buttons.
   if (files_.is_open()) bottom -= em(8);
   if (std::ranges::none_of(app_->notices.all(),
                            [](const Notice& notice) { return notice.shown_since_ms.has_value(); }))
     return;
-  panel("notices", {gap.middle, bottom}, {0.5F, 1}, {std::clamp(gap.width, em(12), em(30)), 0}, {0, screen.y},
-        [&] {
+  panel("notices", {gap().middle(), bottom}, {0.5F, 1}, {std::clamp(gap().width(), em(12), em(30)), 0},
+        {0, screen.y}, [&] {
           ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
           build_notices(app_->notices, app_->runner, widget_bounds_);
         });
 }
 
-void Overlay::keep_scene_between_panels(bool panels) {
+bool Overlay::showing_side_panels() const {
+  return (visible() || files_.is_open() || app_->documents.question) && !app_->tour.running() &&
+         !app_->split_screen.on();
+}
+
+Overlay::Gap Overlay::gap() const {
+  const float width = ImGui::GetIO().DisplaySize.x;
+  if (!showing_side_panels()) return {em(margin), width - em(margin)};
+  return {em((app_->kiosk ? VisitorScreen::scenes_width : controls_width) + 2 * margin),
+          width - em((app_->kiosk ? VisitorScreen::controls_width : metrics_width) + 2 * margin)};
+}
+
+// Returns the y above which the screen is still free.
+float Overlay::build_over_scene() {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  Camera& camera = app_->viewport.controls.camera;
-  camera.set_lens_shift(panels ? em(controls_width - metrics_width) / 2 / std::max(screen.x, 1.0F) : 0);
-  const Scene& scene = *app_->runner.running().scene;
-  const auto& container = scene.physics.container;
-  // In window heights.
-  const double width =
-      container ? (container->high.x - container->low.x) * Camera::focal_length / scene.view.viewpoint.distance
-                : 0;
-  camera.set_distance_scale(
-      panels ? std::clamp(1.05 * width * screen.y / std::max(gap_between_panels().width, 1.0F), 1.0, 1.6) : 1);
+  const double width = std::max(screen.x, 1.0F);
+  FreeArea area{.aspect = width / std::max(screen.y, 1.0F)};
+  if (showing_side_panels()) area = {area.aspect, gap().left / width, gap().right / width, 0.88};
+  if (app_->tour.running()) area.height = 0.85;
+  app_->viewport.controls.framing.set_area(area);
+  if (!app_->split_screen.on()) mouse_.draw_marks();
+
+  const bool covered =
+      showing_page() && !app_->tour.running() && (visible() || files_.is_open() || app_->documents.question);
+  if (covered) {
+    build_page();
+  } else if (showing_side_panels()) {
+    app_->kiosk ? build_visitor_screen() : build_side_panels();
+  }
+  const float bottom = covered ? screen.y - em(margin) : build_captions();
+  if (showing_keys_) build_key_list(key_conditions(), gap().middle());
+  return bottom;
+}
+
+void Overlay::build_visitor_screen() {
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  const float height = screen.y - em(2 * margin);
+  panel("visitor scenes", {em(margin), screen.y / 2}, {0, 0.5F}, {em(VisitorScreen::scenes_width), 0},
+        {0, height}, [&] { visitor_.build_scenes(height); });
+  panel("visitor controls", {screen.x - em(margin), screen.y / 2}, {1, 0.5F},
+        {em(VisitorScreen::controls_width), 0}, {0, height}, [&] { visitor_.build_controls(); });
+  panel("visitor sentence", {gap().middle(), em(margin)}, {0.5F, 0},
+        {std::clamp(gap().width(), em(8), em(40)), 0}, {0, height}, [&] { visitor_.build_sentence(); });
 }
 
 void Overlay::build_page() {
@@ -221,8 +258,8 @@ void Overlay::build_side_panels() {
           if (request == MetricsPanel::Request::results) sweeps_.open = true;
           if (request == MetricsPanel::Request::sweep) sweeps_.start();
         });
-  if (const Gap gap = gap_between_panels(); backend_ != nullptr && gap.width >= em(16))
-    panel("tools", {gap.middle, em(margin)}, {0.5F, 0}, {std::min(gap.width, em(21)), 0}, {0, height},
+  if (backend_ != nullptr && gap().width() >= em(16))
+    panel("tools", {gap().middle(), em(margin)}, {0.5F, 0}, {std::min(gap().width(), em(27)), 0}, {0, height},
           [&] { mouse_.build_toolbar(); });
 }
 
@@ -238,31 +275,42 @@ void Overlay::build_left_panel() {
   build_parameters(app_->runner, settings.parameters_open, widget_bounds_);
   ImGui::PushItemWidth(-em(5));
   if (section("View", settings.view_open, widget_bounds_, "view")) view_.build(app_->runner.requested());
-  if (!app_->kiosk && section("Record", settings.record_open, widget_bounds_, "record")) record_.build();
+  if (section("Record", settings.record_open, widget_bounds_, "record")) record_.build();
   ImGui::PopItemWidth();
 }
 
 // Returns the y above which the screen is still free.
-float Overlay::build_captions(bool between_panels) {
+float Overlay::build_captions() {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  const Gap gap = between_panels ? gap_between_panels() : Gap{screen.x / 2, screen.x - em(2 * margin)};
+  const bool between_panels = showing_side_panels();
+  const bool touring = app_->tour.running();
+  const bool racing = app_->split_screen.on();
   float bottom = screen.y - em(margin);
   const auto stack = [&](const char* id, float width, const std::function<void()>& contents) {
-    panel(id, {gap.middle, bottom}, {0.5F, 1}, {std::clamp(gap.width, em(12), em(width)), 0}, {0, screen.y},
-          [&] {
+    panel(id, {gap().middle(), bottom}, {0.5F, 1}, {std::clamp(gap().width(), em(12), em(width)), 0},
+          {0, screen.y}, [&] {
             contents();
             bottom -= ImGui::GetWindowHeight() + em(0.4F);
           });
   };
-  const SimulationRunner& runner = app_->runner;
+  SimulationRunner& runner = app_->runner;
   const DisplayedState& displayed = app_->viewport.displayed();
-  if (app_->tour.running())
-    stack("tour", 54, [&] { build_tour_caption(runner, app_->profiler.metrics(), app_->tour); });
+  if (touring)
+    stack("tour", 54,
+          [&] { build_tour_caption(runner, app_->profiler.metrics(), app_->tour, racing, app_->kiosk); });
+  if (racing && (visible() || touring)) {
+    const bool interactive = !touring && runner.timing() == Timing::live;
+    race_.build_sides(interactive && !app_->kiosk);
+    stack("race", 48, [&] { race_.build_result(app_->busy(), interactive); });
+  }
+  const HistoryStatus& history = runner.history();
+  if (between_panels && (history.too_large || !history.times.empty()))
+    stack("rewind", 46, [&] { build_rewind_panel(runner, displayed.time, widget_bounds_); });
   if (LiveKernel& kernel = app_->live_kernel; kernel.is_open() && (between_panels || kernel.problem()))
     stack("kernel", kernel.problem() ? 46 : 30, [&] { build_kernel_panel(kernel, widget_bounds_); });
   if (app_->holder.on() && !runner.requested().scene->has_fixed_count())
     stack("held", 22, [&] { build_held_counts(runner, app_->holder); });
-  if (displayed.colouring != Colouring::scene && visible())
+  if (displayed.colouring != Colouring::scene && visible() && !racing)
     stack("legend", 24, [&] { build_legend(displayed); });
   if (const auto fraction = app_->documents.progress(); fraction > 0.0) {
     stack("opening", 24,

@@ -5,13 +5,16 @@
 #include "app/ui/controls_panel.hpp"
 #include "app/ui/file_page.hpp"
 #include "app/ui/gallery.hpp"
+#include "app/ui/key_list.hpp"
 #include "app/ui/metrics_panel.hpp"
 #include "app/ui/mouse.hpp"
 #include "app/ui/platform_backend.hpp"
+#include "app/ui/race_panel.hpp"
 #include "app/ui/record_panel.hpp"
 #include "app/ui/scene_panel.hpp"
 #include "app/ui/sweep_panel.hpp"
 #include "app/ui/view_panel.hpp"
+#include "app/ui/visitor_screen.hpp"
 
 namespace motes::ui {
 
@@ -26,7 +29,7 @@ class Overlay final : public UserInterface {
   void lay_out() override;
   void draw() override;
 
-  [[nodiscard]] bool visible() const { return app_->settings.overlay; }
+  [[nodiscard]] bool visible() const { return app_->settings.overlay || app_->kiosk; }
   [[nodiscard]] bool showing_sweep() const { return sweeps_.open; }
   [[nodiscard]] bool showing_gallery() const { return gallery_.open; }
   [[nodiscard]] bool showing_files() const { return files_.is_open(); }
@@ -37,7 +40,7 @@ class Overlay final : public UserInterface {
   // Dear ImGui, ImPlot and their back ends.
   class Context {
    public:
-    explicit Context(PlatformBackend* backend);
+    Context(PlatformBackend* backend, std::string_view fallback_font);
     ~Context();
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
@@ -46,31 +49,46 @@ class Overlay final : public UserInterface {
     PlatformBackend* backend_;
   };
 
+  // The space between the side panels, in pixels.
+  struct Gap {
+    float left, right;
+
+    [[nodiscard]] float middle() const { return (left + right) / 2; }
+    [[nodiscard]] float width() const { return right - left; }
+  };
+
+  void check_font();
   void poll_backend();
   void update_theme();
   void open_dropped(const std::string& path);
   [[nodiscard]] bool showing_page() const;
   void close_pages();
   void build();
-  void keep_scene_between_panels(bool panels);
+  float build_over_scene();
+  [[nodiscard]] bool showing_side_panels() const;
+  [[nodiscard]] Gap gap() const;
+  void build_visitor_screen();
   void build_page();
   void build_side_panels();
   void build_left_panel();
-  float build_captions(bool between_panels);
+  float build_captions();
 
   // In keys.cpp.
-  [[nodiscard]] bool interrupts_tour();
+  void note_input();
   void handle_keys();
   void handle_window_keys();
+  void handle_playback_keys();
   void handle_view_keys();
+  void handle_page_keys();
   void handle_lecture_keys();
-  static void build_key_list(float middle);
+  [[nodiscard]] KeyConditions key_conditions() const;
 
   Context context_;
   Application* app_;
   PlatformBackend* backend_;
   Window* window_;  // null in a browser
   WidgetBounds widget_bounds_;
+  Thumbnails thumbnails_;
   Gallery gallery_;
   FilePage files_;
   ColumnPicker columns_;
@@ -81,6 +99,8 @@ class Overlay final : public UserInterface {
   Mouse mouse_;
   SweepPanel sweeps_;
   MetricsPanel metrics_;
+  RacePanel race_;
+  VisitorScreen visitor_;
   bool showing_keys_ = false;
 
   // As last applied.

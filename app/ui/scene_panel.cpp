@@ -22,11 +22,6 @@ ScenePanel::Request ScenePanel::build() {
 }
 
 void ScenePanel::file_buttons(Request& request) {
-  if (kiosk_) {
-    ImGui::AlignTextToFramePadding();
-    right_aligned("? lists the keys", muted);
-    return;
-  }
   const ImVec2 size{share_of_row(3), 0};
   if (ImGui::Button("Open", size)) request = Request::open;
   mark(*widget_bounds_, "open");
@@ -59,7 +54,7 @@ void ScenePanel::document_details() {
   }
   if (chosen == units.size()) units.emplace_back(own);
   ImGui::SetNextItemWidth(-em(3));
-  if (choose("Units", chosen, units) && !kiosk_) documents_->choose_units(unit_systems.at(chosen));
+  if (choose("Units", chosen, units)) documents_->choose_units(unit_systems.at(chosen));
   mark(*widget_bounds_, "units");
   tooltip("The file's units set G. The scene is reset, with a step that suits them.");
 }

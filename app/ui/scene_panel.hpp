@@ -13,12 +13,11 @@ class ScenePanel {
   enum class Request : std::uint8_t { none, open, save, keys, gallery };
 
   ScenePanel(SimulationRunner& runner, const ModelRegistry& models, Documents& documents, Tour& tour,
-             bool kiosk, WidgetBounds& widget_bounds)
+             WidgetBounds& widget_bounds)
       : runner_(&runner),
         models_(&models),
         documents_(&documents),
         tour_(&tour),
-        kiosk_(kiosk),
         widget_bounds_(&widget_bounds) {}
 
   Request build();
@@ -33,7 +32,6 @@ class ScenePanel {
   const ModelRegistry* models_;
   Documents* documents_;
   Tour* tour_;
-  bool kiosk_;
   WidgetBounds* widget_bounds_;
 };
 

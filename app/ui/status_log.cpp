@@ -44,6 +44,7 @@ void StatusLog::write(Application& app, const Overlay& overlay) {
                {"swept", own ? own->result.points.size() : 0},
                {"sweep_complete", own && own->result.complete},
                {"others", experiments.others(config.scene->name()).size()}});
+  const Race* const race = app.split_screen.race();
   const auto& followed = app.viewport.controls.followed();
   json.update({{"paint", name_of(app.viewport.displayed().colouring)},
                {"followed", followed ? followed->id : -1},
@@ -55,6 +56,10 @@ void StatusLog::write(Application& app, const Overlay& overlay) {
                {"lesson", app.lecture.is_open() ? app.lecture.lesson().name : ""},
                {"slide", app.lecture.slide()},
                {"tour", app.tour.running()},
+               {"race", race != nullptr ? Json{race->status()[0].steps, race->status()[1].steps} : Json()},
+               {"history", app.runner.history().times.size()},
+               {"tool", tools.at(static_cast<std::size_t>(app.viewport.controls.tool())).name},
+               {"render_scale", app.holder.render_scale()},
                {"holding", app.holder.on()},
                {"recording", app.recording.active()},
                {"ui_scale", app.settings.ui_scale},

@@ -1,6 +1,7 @@
 #include "app/ui/theme.hpp"
 
 #include <implot.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -18,16 +19,34 @@ ImU32 colour_of(const ExecutionConfig& execution) {
   return rgb(hex_colour(execution));
 }
 
-void load_fonts() {
+void load_fonts(std::string_view fallback) {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
-  for (const EmbeddedFile& font : embedded::fonts()) {
+  const auto add = [&](std::string_view bytes, bool merged) {
+    if (bytes.empty()) return;
     ImFontConfig config;
     config.FontDataOwnedByAtlas = false;
+    config.MergeMode = merged;
     // The atlas only reads it.
-    atlas.AddFontFromMemoryTTF(const_cast<char*>(font.bytes.data()), static_cast<int>(font.bytes.size()), 0,
-                               &config);
+    atlas.AddFontFromMemoryTTF(const_cast<char*>(bytes.data()), static_cast<int>(bytes.size()), 0, &config);
+  };
+  for (const EmbeddedFile& font : embedded::fonts()) {
+    add(font.bytes, false);
+    add(fallback, true);
   }
-  if (atlas.Fonts.empty()) atlas.AddFontDefault();
+  if (!atlas.Fonts.empty()) return;
+  atlas.AddFontDefault();
+  add(fallback, true);
+}
+
+std::u32string missing_characters(std::string_view words) {
+  ImFont& font = *ImGui::GetIO().Fonts->Fonts.front();
+  std::u32string missing;
+  for (const char32_t character : utf8::utf8to32(utf8::replace_invalid(words))) {
+    const bool shown = character < U' ' || (character <= IM_UNICODE_CODEPOINT_MAX &&
+                                            font.IsGlyphInFont(static_cast<ImWchar>(character)));
+    if (!shown && missing.find(character) == std::u32string::npos) missing += character;
+  }
+  return missing;
 }
 
 void apply_theme(float scale, bool high_contrast) {

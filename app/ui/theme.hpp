@@ -3,6 +3,8 @@
 #include <imgui.h>
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "sim/base/timeline.hpp"
 #include "sim/core/execution_config.hpp"
@@ -26,8 +28,12 @@ inline constexpr ImU32 ink = rgb(0x0B0F19);
 ImU32 colour_of(Stage stage);
 ImU32 colour_of(const ExecutionConfig& execution);
 
-// Adds the fonts: for text, for code and for emphasis, in that order.
-void load_fonts();
+// Adds the fonts: for text, for code and for emphasis, in that order. `fallback` is the bytes of a font for the
+// characters that they lack, or empty. It must outlive Dear ImGui.
+void load_fonts(std::string_view fallback);
+
+// The distinct characters of `words` that the font for text cannot show.
+std::u32string missing_characters(std::string_view words);
 
 // At a scale of 1, text is 16 pixels high.
 void apply_theme(float scale, bool high_contrast);

@@ -37,11 +37,12 @@ void ViewPanel::build(const SimulationConfig& config) {
     checkbox("Cells", view.cells,
              "Shows the octree's cells that hold up to 1/400 of the bodies, or the cell list's grid.");
   if (scene.view.restart_after > 0) checkbox("Replay", view.replay, "Resets the scene when it has played out.");
+  checkbox("Rewind", view.rewind, "Keeps recent states for the timeline under the picture.");
   checkbox("Contrast", view.style.high_contrast,
            "Brighter particles and text on pure black, for a washed-out projector.");
   if (window_ != nullptr) {
     bool fullscreen = window_->fullscreen();
-    if (!kiosk_) checkbox("Fullscreen", fullscreen, "Also F11.");
+    checkbox("Fullscreen", fullscreen, "Also F11.");
     window_->set_fullscreen(fullscreen);
     checkbox("Vsync", settings_->vsync, "Waits for the display between frames. Without it they may tear.");
   }

@@ -11,8 +11,8 @@ namespace motes::ui {
 class ViewPanel {
  public:
   // With no window, the window's own switches are left out.
-  ViewPanel(ViewOptions& view, Settings& settings, Window* window, bool kiosk, WidgetBounds& widget_bounds)
-      : view_(&view), settings_(&settings), window_(window), kiosk_(kiosk), widget_bounds_(&widget_bounds) {}
+  ViewPanel(ViewOptions& view, Settings& settings, Window* window, WidgetBounds& widget_bounds)
+      : view_(&view), settings_(&settings), window_(window), widget_bounds_(&widget_bounds) {}
 
   void build(const SimulationConfig& config);
 
@@ -22,7 +22,6 @@ class ViewPanel {
   ViewOptions* view_;
   Settings* settings_;
   Window* window_;
-  bool kiosk_;
   WidgetBounds* widget_bounds_;
 };
 

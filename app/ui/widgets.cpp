@@ -52,6 +52,21 @@ void paragraph(std::string_view words, ImU32 colour) {
   wrapped_text(words, std::max(ImGui::GetContentRegionAvail().x, 1.0F), colour);
 }
 
+void centred(std::string_view words, ImU32 colour) {
+  const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(std::string(words).c_str()).x;
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(spare / 2, 0.0F));
+  paragraph(words, colour);
+}
+
+void label_last_item(const std::string& words, ImU32 colour) {
+  const ImVec2 corner = ImGui::GetItemRectMin();
+  const ImVec2 room = ImGui::GetItemRectSize();
+  const std::string shown = shortened(words, room.x - em(0.4F));
+  const ImVec2 size = ImGui::CalcTextSize(shown.c_str());
+  ImGui::GetWindowDrawList()->AddText({corner.x + (room.x - size.x) / 2, corner.y + (room.y - size.y) / 2},
+                                      colour, shown.c_str());
+}
+
 void steady_paragraph(std::string_view words, int lines, ImU32 colour) {
   ImGui::BeginGroup();
   ImGui::Dummy({0, static_cast<float>(lines) * ImGui::GetTextLineHeight()});

@@ -28,6 +28,10 @@ class Font {
 void text(std::string_view words, ImU32 colour = bright);
 void right_aligned(std::string_view words, ImU32 colour = bright);
 void paragraph(std::string_view words, ImU32 colour = bright);
+void centred(std::string_view words, ImU32 colour = bright);  // wraps too
+
+// Writes in the middle of the last item, shortened to fit.
+void label_last_item(const std::string& words, ImU32 colour);
 
 // Takes the space of `lines` lines or more, so that what follows does not jump as the words change.
 void steady_paragraph(std::string_view words, int lines, ImU32 colour = bright);

@@ -14,8 +14,55 @@ Vec3d transformed(const glm::dmat4& matrix, const Vec3d& v, double w) {
 
 }  // namespace
 
-void ViewControls::set_tool(MouseForce::Action tool) {
+void ViewControls::set_tool(Tool tool) {
   if (std::exchange(tool_, tool) != tool) stop_following();
+}
+
+void ViewControls::show(const ScenePointer& scene) {
+  if (!scene || (scene_ && scene->original() == scene_->original())) return;
+  scene_ = scene;
+  framing.start(*scene, camera);
+  if (!works_in(tool_, *scene)) tool_ = default_tool;
+}
+
+void ViewControls::orbit(double right, double down) {
+  if (right == 0 && down == 0) return;
+  framing.release();
+  camera.orbit(right, down);
+}
+
+void ViewControls::pan(double right, double down) {
+  if (right == 0 && down == 0) return;
+  stop_following();
+  framing.release();
+  camera.pan(right, down);
+}
+
+void ViewControls::zoom(double notches) {
+  if (notches == 0) return;
+  framing.release();
+  camera.zoom(notches);
+}
+
+void ViewControls::throw_mass(const Ray& from, const Ray& towards, const SimulationConfig& config) {
+  constexpr double lifetime_seconds = 6;
+  const Vec3d back = camera.axes().back;
+  const auto in_plane = [&](const Ray& ray) {
+    return ray.origin + ray.direction * (-camera.distance() / dot(ray.direction, back));
+  };
+  const double second = time_per_second(config);
+  const double view_height = camera.distance() / Camera::focal_length;
+  const double speed = config.scene->physics.typical_speed;
+  // A particle must take several steps to cross the softened core, or it would be flung out.
+  const double softening =
+      std::max(0.03 * view_height, 4 * speed * second / 60 / config.scene->physics.steps_per_frame);
+  last_thrown_ = {.id = ++throws_,
+                  .position = in_plane(from),
+                  .velocity = (in_plane(towards) - in_plane(from)) * (1 / second),
+                  .strength = 0.1 * view_height * speed * speed,
+                  .softening = softening,
+                  .time_left = lifetime_seconds * second};
+  ++query_.serial;
 }
 
 Ray ViewControls::ray_through(double right, double down, double aspect) const {
@@ -29,12 +76,14 @@ Vec3d ViewControls::to_world(const Vec3d& position) const {
 }
 
 void ViewControls::pick(const Ray& ray) {
+  framing.release();
   query_.pick = ray;
   ++query_.serial;
 }
 
 void ViewControls::frame_all() {
   stop_following();
+  framing.release();
   query_.extent = true;
   ++query_.serial;
 }
@@ -48,25 +97,33 @@ void ViewControls::stop_following() {
 void ViewControls::reset_camera() {
   stop_following();
   camera.reset_view();
+  framing.resume();
 }
 
 ViewRequest ViewControls::request() const {
-  ViewRequest request{{options.colouring, mouse_force}, query_, options.time_scale, options.replay};
+  ViewRequest request{{options.colouring, mouse_force, container_input},
+                      query_,
+                      options.time_scale,
+                      options.replay,
+                      last_thrown_};
   if (followed_) request.query.follow = followed_->id;
   request.query.outline = options.cells;
+  request.query.sample = framing.wants_sample();
   return request;
 }
 
 void ViewControls::apply(QueryResult result, const DisplayedState& displayed) {
+  show(displayed.scene);
+  if (!result.sample.empty()) framing.observe(result.sample, camera);
+  thrown_masses_ = std::move(result.thrown_masses);
   const bool same_particle = followed_ && result.followed && followed_->id == result.followed->id;
   const auto previous_position = same_particle ? std::optional(to_world(followed_->position)) : std::nullopt;
-  const auto& container = displayed.scene->physics.container;
-  container_to_world_ =
-      container ? glm::dmat4(container_to_world(*container, displayed.container_clock)) : glm::dmat4(1);
+  container_to_world_ = container_to_world(displayed);
   outline_ = std::move(result.outline);
   if (result.serial != query_.serial) return;
 
   query_ = {.serial = query_.serial};
+  last_thrown_.reset();
   if (result.extent) camera.frame(result.extent->centre, result.extent->radius);
   if (same_particle && !result.followed->force) result.followed->force = followed_->force;  // no step was taken
   followed_ = result.followed;

@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "app/runner/simulation_runner.hpp"
+#include "app/viewport/framing.hpp"
+#include "app/viewport/tools.hpp"
 #include "render/renderer.hpp"
 
 namespace motes {
@@ -15,6 +17,7 @@ struct ViewOptions {
   bool cells = false;
   double time_scale = 1;
   bool replay = true;  // reset a live scene when it has played out
+  bool rewind = true;  // keep recent states for the timeline
 };
 
 // The camera, the mouse tool and the followed particle. It makes no OpenGL call.
@@ -22,11 +25,26 @@ class ViewControls {
  public:
   ViewOptions options;
   Camera camera;
+  Framing framing;
   MouseForce mouse_force;
+  ContainerInput container_input;
+  Tool default_tool = Tool::orbit;  // it takes the place of one that a new scene has no use for
 
-  // What the left button does. With `none` it orbits the camera and picks particles.
-  [[nodiscard]] MouseForce::Action tool() const { return tool_; }
-  void set_tool(MouseForce::Action tool);
+  [[nodiscard]] Tool tool() const { return tool_; }
+  void set_tool(Tool tool);
+
+  // Sends the camera home if this is another scene than the last.
+  void show(const ScenePointer& scene);
+
+  // The user's movements of the camera, which end the automatic framing until `reset_camera`.
+  void orbit(double right, double down);
+  void pan(double right, double down);
+  void zoom(double notches);
+
+  // Throws a mass from one ray towards another, in the plane of the camera's target. It covers the distance
+  // between them in a second, and its pull suits the scene's speeds and the size of the view.
+  void throw_mass(const Ray& from, const Ray& towards, const SimulationConfig& config);
+  [[nodiscard]] const std::vector<ThrownMass>& thrown_masses() const { return thrown_masses_; }
 
   // The ray through a point of the image, in the particles' coordinates, which turn with their container.
   [[nodiscard]] Ray ray_through(double right, double down, double aspect) const;
@@ -45,7 +63,11 @@ class ViewControls {
   void apply(QueryResult result, const DisplayedState& displayed);
 
  private:
-  MouseForce::Action tool_ = MouseForce::Action::none;
+  Tool tool_ = Tool::orbit;
+  ScenePointer scene_;
+  std::optional<ThrownMass> last_thrown_;
+  std::uint64_t throws_ = 0;
+  std::vector<ThrownMass> thrown_masses_;
   Query query_;
   std::optional<FollowedParticle> followed_;
   Outline outline_;

@@ -35,14 +35,19 @@ std::unique_ptr<VertexOutput> Viewport::make_output(OnGlThread on_gl_thread) {
 }
 
 void Viewport::draw() {
-  const ScenePointer& scene = displayed().scene;
-  if (scene && (!framed_scene_ || scene->original() != framed_scene_->original())) {
-    framed_scene_ = scene;
-    controls.camera.set_home(scene->view.viewpoint);
-  }
+  controls.show(displayed().scene);
+  draw_or_fall_back(controls.camera, controls.options.style);
+}
+
+void Viewport::draw_in(const gl::Rect& area, const Camera& camera, const RenderStyle& style) {
+  renderer_.set_area(area);
+  draw_or_fall_back(camera, style);
+}
+
+void Viewport::draw_or_fall_back(const Camera& camera, const RenderStyle& style) {
   for (bool first_try = true;; first_try = false) {
     try {
-      renderer_.draw(buffers_, controls.camera, controls.options.style, controls.outline(), draw_limit_);
+      renderer_.draw(buffers_, camera, style, controls.outline(), draw_limit_);
       return;
     } catch (const std::exception& error) {
       renderer_.reset();
@@ -61,6 +66,12 @@ void Viewport::draw_with(Renderer& renderer) const {
   centred.set_lens_shift(0);
   centred.set_distance_scale(1);
   renderer.draw(buffers_, centred, controls.options.style, controls.outline(), displayed().count);
+}
+
+double Viewport::trail_seconds() const {
+  constexpr double longest_default = 1.2;
+  const double own = displayed().scene ? displayed().scene->view.look.trail_seconds : 0;
+  return own == 0 && controls.options.style.trails ? longest_default : own;
 }
 
 void Viewport::adjust_draw_limit(const StageBreakdown& frame) {

@@ -20,6 +20,15 @@ class Viewport {
 
   void draw();
 
+  // Draws into a part of the surface, with another viewport's camera and style.
+  void draw_in(const gl::Rect& area, const Camera& camera, const RenderStyle& style);
+
+  // The picture is drawn with this share of the surface's pixels per side, and then enlarged.
+  void set_render_scale(double scale) { renderer_.set_scale(scale); }
+
+  // The next picture has no trails, and its exposure is metered afresh.
+  void forget_last_picture() { renderer_.reset(); }
+
   // Draws all the particles, centred, with another surface's renderer.
   void draw_with(Renderer& renderer) const;
 
@@ -27,16 +36,18 @@ class Viewport {
   void adjust_draw_limit(const StageBreakdown& frame);
 
   [[nodiscard]] const DisplayedState& displayed() const { return buffers_.displayed(); }
+  [[nodiscard]] double trail_seconds() const;  // 0 without trails
   [[nodiscard]] const Renderer& renderer() const { return renderer_; }
   [[nodiscard]] const Surface& surface() const { return *surface_; }
 
  private:
+  void draw_or_fall_back(const Camera& camera, const RenderStyle& style);
+
   const Surface* surface_;
   NoticeQueue* notices_;
   bool draws_on_device_;
   VertexBuffers buffers_;
   Renderer renderer_;
-  ScenePointer framed_scene_;  // the one that the camera's home position belongs to
   std::int64_t draw_limit_;
 };
 

@@ -2,6 +2,7 @@
 #include "sim/passes/dispatch.hpp"
 #include "sim/passes/mouse_impulse.hpp"
 #include "sim/passes/search_keys.hpp"
+#include "sim/passes/thrown_mass.hpp"
 #include "sim/passes/totals_term.hpp"
 
 namespace motes {
@@ -59,6 +60,10 @@ std::vector<typename Term::Sum> GpuLoops::partial_sums(const SimulationConfig& /
 
 template void GpuLoops::for_each(const StepContext&, const Task&, VertexRanges, const MouseImpulse<float>&);
 template void GpuLoops::for_each(const StepContext&, const Task&, VertexRanges, const MouseImpulse<double>&);
+template void GpuLoops::for_each(const StepContext&, const Task&, VertexRanges,
+                                 const ThrownMassImpulse<float>&);
+template void GpuLoops::for_each(const StepContext&, const Task&, VertexRanges,
+                                 const ThrownMassImpulse<double>&);
 template void GpuLoops::for_each(const StepContext&, const Task&, VertexRanges, const FileColours&);
 template std::uint64_t GpuLoops::min(const StepContext&, const PickKey<float>&);
 template std::uint64_t GpuLoops::min(const StepContext&, const PickKey<double>&);

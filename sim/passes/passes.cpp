@@ -57,6 +57,25 @@ void apply_mouse_force(const StepContext& context, const MouseForce& mouse_force
   });
 }
 
+void apply_thrown_masses(const StepContext& context, std::vector<ThrownMass>& masses) {
+  if (masses.empty()) return;
+  const double dt = context.config.step_length() / context.config.scene->physics.units.time;
+  const VertexRange all{0, context.state.count};
+  with_particles(context.config, context.state, [&]<class T>(const Particles<T>& particles) {
+    ThrownMassImpulse<T> impulse{particles.position, particles.velocity, {}, 0};
+    for (ThrownMass& mass : masses) {
+      mass.position += mass.velocity * dt;
+      mass.time_left -= dt;
+      impulse.sources[impulse.source_count++] = {cast<T>(mass.position), T(mass.strength * dt),
+                                                 T(mass.softening * mass.softening)};
+    }
+    const Work work{.bytes = 9.0 * sizeof(T), .flops = 18.0 * impulse.source_count};
+    parallel_for(context, {Stage::kernel, "thrown mass", work * static_cast<double>(all.count)}, {&all, 1},
+                 impulse);
+  });
+  std::erase_if(masses, [](const ThrownMass& mass) { return mass.time_left <= 0; });
+}
+
 void apply_file_colours(const StepContext& context, VertexRanges ranges, const FileColours& colours) {
   parallel_for(context, recolour_task(context), ranges, colours);
 }

@@ -3,12 +3,16 @@
 #include <optional>
 
 #include "sim/core/model.hpp"
+#include "sim/passes/thrown_mass.hpp"
 
-// Passes over the particles that work for any model: the mouse force, colours from a file, and searches. They
-// run on the processor that holds the state, and only the result leaves the GPU.
+// Passes over the particles that work for any model: the user's forces, colours from a file, and searches.
+// They run on the processor that holds the state, and only the result leaves the GPU.
 namespace motes {
 
 void apply_mouse_force(const StepContext& context, const MouseForce& mouse_force);
+
+// Applies their impulse over one step, moves them, and removes those whose time is up.
+void apply_thrown_masses(const StepContext& context, std::vector<ThrownMass>& masses);
 
 void apply_file_colours(const StepContext& context, VertexRanges ranges, const FileColours& colours);
 

@@ -1,10 +1,12 @@
 #include "sim/simulation/simulation.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "sim/cpu/parallel.hpp"
 #include "sim/models/tree/params.hpp"
 #include "sim/passes/passes.hpp"
 #include "sim/passes/totals.hpp"
@@ -90,10 +92,50 @@ bool Simulation::apply(const SimulationConfig& wanted, std::int64_t spare_up_to)
 
 void Simulation::reset() {
   ++disturbances_;
+  thrown_masses_.clear();
   state_.count = 0;
   state_.time = 0;
   state_.container_clock = 0;
   state_.container_pose = {};
+}
+
+void Simulation::throw_mass(const ThrownMass& mass) {
+  if (std::ssize(thrown_masses_) == ThrownMass::max_count) thrown_masses_.erase(thrown_masses_.begin());
+  thrown_masses_.push_back(mass);
+}
+
+void Simulation::copy_state_to(State& copy) {
+  if (copy.space() != state_.space() || copy.capacity() < state_.count) {
+    copy = State(state_.space(), config_.precision, config_.model().columns);
+    copy.set_capacity(state_.count);
+  }
+  if (gpu_) {
+    copy.assign(state_);
+    return;
+  }
+  // One thread reaches only a fraction of the memory's bandwidth, so `assign` is left just the clocks.
+  const std::int64_t count = std::exchange(state_.count, 0);
+  copy.assign(state_);
+  copy.count = state_.count = count;
+  for (std::size_t i = 0; i < state_.arrays().size(); ++i) {
+    cpu::for_shares(config_.execution.stepping_threads(), 0, static_cast<std::int64_t>(state_.used_bytes(i)),
+                    1 << 18, [&](std::int64_t begin, std::int64_t end) {
+                      std::memcpy(copy.arrays()[i].data() + begin, state_.arrays()[i].data() + begin,
+                                  static_cast<std::size_t>(end - begin));
+                    });
+  }
+}
+
+void Simulation::restore(const State& earlier) {
+  if (!stepper_ || earlier.count != config_.count || earlier.count > state_.capacity())
+    throw std::logic_error("the state to restore is from another configuration");
+  ++disturbances_;
+  thrown_masses_.clear();
+  state_.assign(earlier);
+  state_.clear_padding();
+  stepper_->invalidate();
+  steps_on_device_ = 0;
+  if (config_.execution.uses(Transfer::round_trip)) host_copy_ = state_.copy_to(MemorySpace::pageable);
 }
 
 void Simulation::move_to(const ExecutionConfig& execution) {
@@ -208,7 +250,8 @@ bool Simulation::advance(const SimulationConfig& config, VertexSink* sink) {
   state_.time += config.step_length() / config_.scene->physics.units.time;
   if (sink != nullptr && ready()) recolour(now, ranges);
   apply_mouse_force(now, user_input_.mouse_force);
-  if (user_input_.mouse_force.action != MouseForce::Action::none) ++disturbances_;
+  if (user_input_.mouse_force.action != MouseForce::Action::none || !thrown_masses_.empty()) ++disturbances_;
+  apply_thrown_masses(now, thrown_masses_);
   steps_on_device_ = (steps_on_device_ + 1) % config_.execution.steps_per_transfer;
   if (round_trip && steps_on_device_ == 0) copy_state(Stage::download);
   if (sink != nullptr && ready()) sink->close(now);

@@ -7,6 +7,7 @@
 #include "sim/core/vertex_sink.hpp"
 #include "sim/device/gpu.hpp"
 #include "sim/models/gravity/collision.hpp"
+#include "sim/passes/thrown_mass.hpp"
 
 namespace motes {
 
@@ -45,6 +46,17 @@ class Simulation {
   // Applies to all later steps and vertex packing.
   void set_user_input(const UserInput& user_input) { user_input_ = user_input; }
 
+  // Beyond ThrownMass::max_count it replaces the oldest. A restart removes them all.
+  void throw_mass(const ThrownMass& mass);
+  [[nodiscard]] const std::vector<ThrownMass>& thrown_masses() const { return thrown_masses_; }
+
+  // Copies the state within the memory of the processor that steps it. `copy` is reused if it has room there,
+  // and must then have come from the same scene and precision.
+  void copy_state_to(State& copy);
+
+  // Continues from an earlier state with the same scene, count and precision, from either processor's memory.
+  void restore(const State& earlier);
+
   // These transfer little data, whatever the count. Their results are in internal units.
   [[nodiscard]] std::optional<std::int64_t> pick(const Ray& ray);  // returns a particle's id
   [[nodiscard]] Body particle(std::int64_t id);
@@ -70,7 +82,8 @@ class Simulation {
   [[nodiscard]] std::optional<double> estimate_potential_energy();
 
   // Changes whenever conserved quantities may have changed legitimately: on a restart, a new count or
-  // parameter, or a step with the mouse force. Switching the backend and warming up do not change it.
+  // parameter, a restored state, or a step with the user's forces. Switching the backend and warming up do
+  // not change it.
   [[nodiscard]] std::uint64_t disturbances() const { return disturbances_; }
 
   // For converting the current state.
@@ -115,6 +128,7 @@ class Simulation {
 
   SimulationConfig config_;
   UserInput user_input_;
+  std::vector<ThrownMass> thrown_masses_;
   std::optional<GpuQueue> gpu_;
   State state_;
   Buffer colours_;

@@ -127,7 +127,7 @@ TEST_F(ApplicationTest, AKioskToursEverySceneYieldsToInputAndResumesAfterAMinute
   START_OR_SKIP(app, scene_config("tidal", 100, Backend::cpu), Timing::live, true);
   std::set<std::string> scenes;
   std::set<Backend> backends;
-  for (int second = 0; second < 240; ++second) {
+  for (int second = 0; second < 400; ++second) {
     app->tour.update(1000.0 * second);
     scenes.insert(app->runner.requested().scene->name());
     backends.insert(app->runner.requested().execution.backend);
@@ -135,10 +135,10 @@ TEST_F(ApplicationTest, AKioskToursEverySceneYieldsToInputAndResumesAfterAMinute
   }
   EXPECT_EQ(std::ssize(scenes), std::ranges::count(builtin_scenes(), false, &Scene::has_fixed_count));
   EXPECT_EQ(backends.size(), 2U);
-  app->tour.note_input(240'000);
-  app->tour.update(299'000);
+  app->tour.note_input(400'000);
+  app->tour.update(459'000);
   EXPECT_FALSE(app->tour.running() || app->holder.on());
-  app->tour.update(300'000);
+  app->tour.update(460'000);
   EXPECT_TRUE(app->tour.running());
 }
 

@@ -351,7 +351,7 @@ TEST(ViewControls, StopFollowingWhenTheToolChangesAndIgnoreALateAnswer) {
   view.apply(answer(view.request()), displayed);
   const ViewRequest in_flight = view.request();
   EXPECT_EQ(in_flight.query.follow, 7);
-  view.set_tool(MouseForce::Action::stir);
+  view.set_tool(Tool::stir);
   EXPECT_FALSE(view.followed());
   view.apply(answer(in_flight), displayed);
   EXPECT_FALSE(view.followed());

@@ -26,9 +26,10 @@ class ResizableSurface final : public Surface {
 // What the window runs, on a surface that needs no display and can change its size.
 class LiveApplication {
  public:
-  LiveApplication(const gl::Info& info, const SimulationConfig& config, const Disabled& disabled, gl::Size size)
+  LiveApplication(const gl::Info& info, const SimulationConfig& config, const Disabled& disabled, gl::Size size,
+                  const Application::Options& options = {})
       : surface(size, info),
-        app(probe_capabilities(Machine::detect(true), info, 0, disabled), surface, config, {}),
+        app(probe_capabilities(Machine::detect(true), info, 0, disabled), surface, config, options),
         overlay(app, nullptr) {}
 
   void frame() { app.tick(&overlay); }
@@ -78,9 +79,9 @@ class WithApplication : public OnEachBackend {
   }
 
   LiveApplication& start(const SimulationConfig& config, const Disabled& disabled = {},
-                         gl::Size size = {200, 150}) {
+                         gl::Size size = {200, 150}, const Application::Options& options = {}) {
     live_.reset();
-    return live_.emplace(context_.value().info(), config, disabled, size);
+    return live_.emplace(context_.value().info(), config, disabled, size, options);
   }
 
  private:

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "app/runner/execution_names.hpp"
 #include "sim/base/platform.hpp"
 #include "sim/base/text.hpp"
 #include "tests/stress/injection.hpp"
@@ -29,14 +30,17 @@ class RandomUser {
   RandomUser(LiveApplication& live, std::uint64_t seed) : live_(&live), random_(seed) {}
 
   int lessons_started = 0;
+  int races_started = 0;
+  int rewinds = 0;
 
   void act() {
     using Action = void (RandomUser::*)();
-    constexpr std::array<Action, 15> actions{
-        &RandomUser::scene,     &RandomUser::count,  &RandomUser::count, &RandomUser::execution,
-        &RandomUser::execution, &RandomUser::resize, &RandomUser::sweep, &RandomUser::cancel,
-        &RandomUser::record,    &RandomUser::key,    &RandomUser::key,   &RandomUser::click,
-        &RandomUser::drag,      &RandomUser::files,  &RandomUser::lesson};
+    constexpr std::array<Action, 18> actions{
+        &RandomUser::scene,     &RandomUser::count,   &RandomUser::count,  &RandomUser::execution,
+        &RandomUser::execution, &RandomUser::resize,  &RandomUser::sweep,  &RandomUser::cancel,
+        &RandomUser::record,    &RandomUser::key,     &RandomUser::key,    &RandomUser::click,
+        &RandomUser::drag,      &RandomUser::files,   &RandomUser::lesson, &RandomUser::race,
+        &RandomUser::rewind,    &RandomUser::use_tool};
     (this->*one_of(actions))();
     // Now and then two actions fall into one frame.
     if (below(4) > 0) frame();
@@ -123,7 +127,8 @@ class RandomUser {
   void key() {
     press(one_of(std::array{ImGuiKey_G, ImGuiKey_Space, ImGuiKey_Space, ImGuiKey_R, ImGuiKey_Tab, ImGuiKey_T,
                             ImGuiKey_V, ImGuiKey_V, ImGuiKey_C, ImGuiKey_F, ImGuiKey_H, ImGuiKey_F1, ImGuiKey_1,
-                            ImGuiKey_2, ImGuiKey_3, ImGuiKey_4}));
+                            ImGuiKey_2, ImGuiKey_3, ImGuiKey_4, ImGuiKey_X, ImGuiKey_LeftArrow,
+                            ImGuiKey_RightArrow}));
   }
 
   void click() {
@@ -168,6 +173,36 @@ class RandomUser {
     }
   }
 
+  // Other actions then meet a race that is starting or running.
+  void race() {
+    Application& app = live_->app;
+    if (app.split_screen.on()) {
+      app.split_screen.stop();
+      return;
+    }
+    const auto side = [&] {
+      const ExecutionConfig& base = app.runner.requested().execution;
+      return named_execution(one_of(std::array{"cpu", "slow", "fast", "pinned", "round-trip"}),
+                             app.capabilities, base)
+          .value_or(base);
+    };
+    app.split_screen.start({side(), side()});
+    for (int frames = below(8); frames > 0; --frames) frame();
+    races_started += app.split_screen.race() != nullptr ? 1 : 0;
+  }
+
+  void rewind() {
+    const std::vector<double>& times = live_->app.runner.history().times;
+    rewinds += times.empty() ? 0 : 1;
+    live_->app.runner.rewind_to(times.empty() ? 0 : one_of(times));
+    if (below(2) == 0) live_->app.runner.set_paused(false);
+  }
+
+  void use_tool() {
+    press(one_of(std::array{ImGuiKey_5, ImGuiKey_6, ImGuiKey_7}));
+    drag();
+  }
+
   void files() {
     const char* const name = one_of(std::array{"a.motes", "a.toml", "a.csv"});
     below(2) == 0 ? live_->app.documents.save(name) : live_->app.documents.open(name);
@@ -192,7 +227,8 @@ Resources resources_at_rest(LiveApplication& live, RandomUser& user, Backend bac
   live.app.documents.cancel();
   for (int layers = 0; layers < 4; ++layers) user.cancel();
   live.surface.resize({320, 200});
-  live.app.viewport.controls.options = {};
+  live.app.viewport.controls.options = {.style = {},
+                                        .rewind = false};  // how much it holds depends on the clock
   for (const char* const scene : {"dam-break", "tidal"}) {
     live.app.runner.request(scene_config(scene, 500, backend));
     live.app.runner.set_paused(false);
@@ -250,7 +286,7 @@ TEST_P(RandomActions, BringNoCrashHangErrorOrGrowth) {
   // the last file opened, the gallery and the accuracy check each refer to: at most three states of eight
   // arrays.
   EXPECT_LE(held[1].buffers - held[0].buffers, 24);
-  EXPECT_TRUE(actions < 150 || user.lessons_started > 0);
+  EXPECT_TRUE(actions < 150 || (user.lessons_started > 0 && user.races_started > 0 && user.rewinds > 0));
 }
 
 TEST_P(RandomActions, WouldSeeOneLeakedState) {

@@ -45,6 +45,13 @@ TEST_F(Demonstration, ToursUntilAKeyThatDoesNothingElse) {
   EXPECT_FALSE(after_frames(3)["paused"]);
 }
 
+TEST_F(Demonstration, RacesFromTheCommandLineUntilTheKeyIsPressed) {
+  open({"-n", "1k", "--race", "cpu-scalar,cpu"});
+  until([](const Json& now) { return now["race"].is_array() && now["race"][0] > 0 && now["race"][1] > 0; });
+  key("x");
+  until([](const Json& now) { return now["race"].is_null() && now["history"] > 1; });
+}
+
 TEST_F(Demonstration, AKioskNeitherQuitsNorWritesFiles) {
   open({"--kiosk"});
   key("c");

@@ -33,7 +33,9 @@ TEST_F(Window, KeysHideTheOverlayListTheKeysAndSaveScreenshots) {
 }
 
 TEST_F(Window, MouseOrbitsPansAndZooms) {
-  const Json home = open({"-n", "5k"})["view"];
+  // The automatic framing of a container is at rest.
+  open({"--scene", "hourglass", "-n", "100"});
+  const Json home = after_frames(3)["view"];
   xdotool({"click", "4"});
   const Json zoomed = until([&](const Json& now) { return now["view"] != home; })["view"];
   EXPECT_LT(zoomed[2], home[2]);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "app/application/phrases.hpp"
+#include "app/runner/race.hpp"
+
+namespace motes {
+
+// "CPU" or "GPU", and the backend or the transfer mode unless it is the usual one and the other side's
+// processor differs.
+std::string side_name(const RaceExecutions& executions, std::size_t side, const Phrases& phrases);
+
+std::string describe_result(const RaceResult& result, const RaceExecutions& executions, const Phrases& phrases);
+
+}  // namespace motes

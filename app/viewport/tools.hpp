@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "sim/core/scene.hpp"
+
+namespace motes {
+
+// What the left button, or a finger, does over the particles. Keys 1 to 7 choose them in this order.
+enum class Tool : std::uint8_t { orbit, attract, repel, stir, throw_mass, obstacle, tilt };
+
+struct ToolInfo {
+  Tool tool;
+  std::string_view name;
+  std::string_view help;
+};
+
+inline constexpr std::array<ToolInfo, 7> tools{
+    {{Tool::orbit, "Orbit", "Drag to orbit, or click a particle to follow it."},
+     {Tool::attract, "Attract", "Hold the left button over the particles."},
+     {Tool::repel, "Repel", "Hold the left button over the particles."},
+     {Tool::stir, "Stir", "Hold the left button over the particles."},
+     {Tool::throw_mass, "Throw", "Drag to aim a mass, and let go to throw it. A click leaves it at rest."},
+     {Tool::obstacle, "Obstacle", "Drag a solid ball through the container."},
+     {Tool::tilt, "Tilt", "Drag sideways to tilt the container."}}};
+
+inline bool works_in(Tool tool, const Scene& scene) {
+  if (tool < Tool::throw_mass) return true;
+  return scene.physics.container.has_value() != (tool == Tool::throw_mass);
+}
+
+}  // namespace motes
