@@ -61,8 +61,8 @@ struct DrawParams {
   float bloom = 0;
   float dust = 0;     // a dust particle's optical depth, as a multiple of `intensity`; with 0, it emits light
   int dust_blur = 1;  // the width in pixels over which dust is averaged, since it is sparse at low counts
-  float slice_scale =
-      0;  // particles fade out where their depth differs from focus_depth by focus_depth over this
+  // Particles fade out where their depth differs from focus_depth by focus_depth over this.
+  float slice_scale = 0;
   Globes globes = {};
   std::span<const Highlight> highlights = {};
 };

@@ -63,8 +63,8 @@ void SplitScreen::update() {
 void SplitScreen::begin_race() {
   const Capabilities& capabilities = runner_->capabilities();
   const Timing timing = runner_->timing();
-  RaceExecutions executions =
-      timing == Timing::live ? divide_cores(*wanted_, capabilities.machine.threads) : *wanted_;
+  const int cores = capabilities.machine.threads - (streamed ? 1 : 0);
+  RaceExecutions executions = timing == Timing::live ? divide_cores(*wanted_, cores) : *wanted_;
   Running& running = running_.emplace(Running{runner_->requested()});
   std::array<SimulationRunner::MakeOutput, 2> make_outputs;
   for (std::size_t side = 0; side < executions.size(); ++side) {

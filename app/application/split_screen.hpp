@@ -18,6 +18,9 @@ class SplitScreen {
               NoticeQueue& notices)
       : runner_(&runner), viewport_(&viewport), timer_(&timer), holder_(&holder), notices_(&notices) {}
 
+  // A race cannot wait for the encoder of a stream, so its sides leave that a core.
+  bool streamed = false;
+
   // The CPU against the GPU in its current transfer mode or, with no GPU, cpu-scalar against cpu.
   void start();
   void start(const RaceExecutions& executions);

@@ -86,7 +86,12 @@ void render(const RenderOptions& options) {
   const InterruptHandler handler;
   Application app(capabilities, surface, config, {.timing = Timing::recorded, .view = options.view});
   std::optional<ui::Overlay> overlay;
-  if (options.overlay || options.race) overlay.emplace(app, nullptr);
+  if (options.overlay || options.race) {
+    overlay.emplace(app, nullptr);
+  } else if (std::ranges::any_of(config.scene->view.globes,
+                                 [](const Globe& one) { return !one.name.empty(); })) {
+    overlay.emplace(app, nullptr, ui::Overlay::Contents::body_labels);
+  }
   UserInterface* const panels = overlay ? &*overlay : nullptr;
   std::optional<RaceExecutions> race;
   if (options.race) race = resolve_race(*options.race, capabilities, config.execution);

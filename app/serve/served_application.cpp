@@ -8,6 +8,7 @@ ServedApplication::ServedApplication(Application& app, HeadlessSurface& surface,
       backend_(surface, routes.input, routes.files, app.notices),
       overlay_(app, &backend_),
       streamer_(app, routes.broadcast) {
+  app.split_screen.streamed = true;
   app.notices.on_saved = [&routes](const std::filesystem::path& file) { routes.files.offer(file); };
 }
 

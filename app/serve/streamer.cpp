@@ -55,7 +55,8 @@ void Streamer::encode_when_read(double timeout_ms) {
 void Streamer::stream(const Frame& frame) {
   encode_when_read(0);
   if (!broadcast_->watched() || !readback_.can_start()) return;
-  const bool steps_on_cpu = !app_->runner.requested().execution.on_gpu();
+  // The sides of a race step without a break, so waiting for the encoder would not keep it out of their steps.
+  const bool steps_on_cpu = !app_->runner.requested().execution.on_gpu() && !app_->split_screen.on();
   const bool cpu_step_running = steps_on_cpu && !app_->runner.idle();
   reading_levels_ = choose_levels(frame, cpu_step_running);
   if (reading_levels_.empty()) return;

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "app/ui/body_labels.hpp"
 #include "app/ui/captions.hpp"
 #include "app/ui/kernel_panel.hpp"
 #include "app/ui/lecture_page.hpp"
@@ -51,11 +52,12 @@ Overlay::Context::~Context() {
   ImGui::DestroyContext();
 }
 
-Overlay::Overlay(Application& app, PlatformBackend* backend)
+Overlay::Overlay(Application& app, PlatformBackend* backend, Contents contents)
     : context_(backend, app.tour.playlist().font),
       app_(&app),
       backend_(backend),
       window_(backend != nullptr ? backend->window() : nullptr),
+      contents_(contents),
       gallery_(app.runner, app.controls, builtin_scenes(app.models), thumbnails_, widget_bounds_),
       files_(app.runner, app.documents, widget_bounds_),
       columns_(app.documents, widget_bounds_),
@@ -155,14 +157,26 @@ void Overlay::handle_input() {
 
 void Overlay::lay_out() {
   build();
-  ImGui::Render();
 }
 
+// The labels' places are known only once the particles have been drawn.
 void Overlay::draw() {
+  build_labels();
+  ImGui::Render();
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
+void Overlay::build_labels() const {
+  const gl::Size size = app_->viewport.surface().size();
+  if (app_->split_screen.race() == nullptr) {
+    build_body_labels(app_->viewport.renderer(), size);
+    return;
+  }
+  for (const std::size_t side : {0, 1}) build_body_labels(app_->split_screen.side(side).renderer(), size);
+}
+
 void Overlay::build() {
+  if (contents_ == Contents::body_labels) return;
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   float bottom = screen.y - em(margin);
   if (app_->lecture.is_open()) {

@@ -22,8 +22,10 @@ namespace motes::ui {
 // routes the keys and the mouse.
 class Overlay final : public UserInterface {
  public:
+  enum class Contents : std::uint8_t { everything, body_labels };
+
   // With no backend, its input is whatever the caller gives to Dear ImGui.
-  Overlay(Application& app, PlatformBackend* backend);
+  Overlay(Application& app, PlatformBackend* backend, Contents contents = Contents::everything);
 
   void handle_input() override;
   void lay_out() override;
@@ -64,6 +66,7 @@ class Overlay final : public UserInterface {
   [[nodiscard]] bool showing_page() const;
   void close_pages();
   void build();
+  void build_labels() const;
   float build_over_scene();
   [[nodiscard]] bool showing_side_panels() const;
   [[nodiscard]] Gap gap() const;
@@ -87,6 +90,7 @@ class Overlay final : public UserInterface {
   Application* app_;
   PlatformBackend* backend_;
   Window* window_;  // null in a browser
+  Contents contents_;
   WidgetBounds widget_bounds_;
   Thumbnails thumbnails_;
   Gallery gallery_;

@@ -95,13 +95,14 @@ void RacePanel::build_result(const std::optional<Warning>& busy, bool back_butto
   }
   tooltip(
       "Each side's steps per second are the median over its last two seconds of work, which includes "
-      "transferring "
-      "the vertices for every picture. A winner is named only if the difference exceeds the noise, and 10%.");
+      "transferring the vertices for every picture. A winner is named only if the difference exceeds the "
+      "noise, and 10%.");
   {
     const Font font(0.9F, false);
     centred(fmt::format("{}. {}", phrases("particles", {{"count", format_count(runner_->requested().count)}}),
                         describe_sharing(executions, runner_->capabilities(), runner_->timing())),
             muted);
+    if (split_screen_->streamed) centred("Encoding the pictures for the browser takes CPU time too.", muted);
     if (busy) centred(busy->text, caution);
   }
   if (!back_button) return;
