@@ -123,6 +123,7 @@ void render(const RenderOptions& options) {
   writer.finish();
   trace.save();
   if (race) {
+    results.config = config;
     print((options.json ? race_json : race_text)(*app.split_screen.race(), results, capabilities));
     return;
   }

@@ -345,7 +345,7 @@ TEST(ViewControls, StopFollowingWhenTheToolChangesAndIgnoreALateAnswer) {
   ViewControls view;
   const DisplayedState displayed{scene_config("plummer", 33, Backend::cpu).scene};
   const auto answer = [](const ViewRequest& request) {
-    return QueryResult{request.query.serial, FollowedParticle{7, {}, {}, {}}, {}, {}};
+    return QueryResult{request.query.serial, FollowedParticle{7, {}, {}, {}}, {}, {}, {}, {}};
   };
   view.pick({});
   view.apply(answer(view.request()), displayed);
