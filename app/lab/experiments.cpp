@@ -59,7 +59,8 @@ void Experiments::save() {
       return std::filesystem::path(path_).replace_extension(extension);
     };
     write_file(beside(".csv"), sweeps_to_csv(all));
-    for (const LabelledSweep* other : others(own.result.plan.scene)) all.push_back(*other);
+    for (const LabelledSweep* other : others(own.result.plan.scene, own.result.plan.model))
+      all.push_back(*other);
     write_file(beside(".html"), sweeps_to_html(all));
     saved_as_ += ", with .csv and .html";
     std::ranges::for_each(std::array{path_, beside(".csv"), beside(".html")}, notices_->on_saved);
@@ -119,12 +120,13 @@ std::string Experiments::add_file(const std::filesystem::path& path) {
   return files_.emplace_back(load_sweep(access_->checked(path))).result.plan.scene;
 }
 
-std::vector<const LabelledSweep*> Experiments::others(std::string_view scene) {
+std::vector<const LabelledSweep*> Experiments::others(std::string_view scene, std::string_view model) {
   if (show_recording && recordings_.empty()) recordings_ = shipped_recordings();
   std::vector<const LabelledSweep*> found;
   for (const auto* list : {&files_, &recordings_}) {
     for (const LabelledSweep& sweep : *list) {
-      if (sweep.result.plan.scene == scene && (list == &files_ || show_recording)) found.push_back(&sweep);
+      const bool wanted = list == &files_ || (show_recording && sweep.result.plan.model == model);
+      if (wanted && sweep.result.plan.scene == scene) found.push_back(&sweep);
     }
   }
   return found;

@@ -46,7 +46,7 @@ class Experiments {
   bool show_recording = false;
 
   // Other machines' sweeps of a scene: the user's files, and the shipped recording if it is asked for.
-  std::vector<const LabelledSweep*> others(std::string_view scene);
+  std::vector<const LabelledSweep*> others(std::string_view scene, std::string_view model);
   [[nodiscard]] std::size_t file_count() const { return files_.size(); }
 
  private:

@@ -7,6 +7,7 @@
 
 #include "app/lab/fits.hpp"
 #include "sim/base/text.hpp"
+#include "sim/scenes/catalogue.hpp"
 
 namespace motes {
 namespace {
@@ -104,7 +105,7 @@ Sweep::Sweep(Capabilities capabilities, SweepResult result, Trace* trace)
   const int device = device_of(plan);
   for (const Case& of : plan.cases) {
     machine.require(of.execution);
-    configs_.push_back(plan.config(of));
+    configs_.push_back(without_history(plan.config(of)));
   }
   if (const MachineRecord here = MachineRecord::of(machine, device);
       here != result_.machine || capabilities_.opengl.renderer != result_.opengl) {

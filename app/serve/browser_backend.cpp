@@ -59,6 +59,9 @@ void BrowserBackend::apply(const input::Event& event) {
   } else if (std::holds_alternative<input::Leave>(event)) {
     io.AddMousePosEvent(-FLT_MAX, -FLT_MAX);
   } else if (const auto* const button = std::get_if<input::Button>(&event)) {
+    // A drag's last move and its release often arrive together. Only for a touch screen does Dear ImGui give
+    // each its own frame; otherwise a slider would miss where the drag ended.
+    if (!button->down) io.AddMouseSourceEvent(ImGuiMouseSource_TouchScreen);
     io.AddMouseButtonEvent(button->button, button->down);
   } else if (const auto* const wheel = std::get_if<input::Wheel>(&event)) {
     io.AddMouseWheelEvent(wheel->x, wheel->y);

@@ -11,17 +11,19 @@ while read -r scene frame zoom; do
   "$motes" render --scene "$scene" --skip "$frame" --zoom "$zoom" -o "$large/$scene.png"
   ffmpeg -nostdin -loglevel error -y -i "$large/$scene.png" -vf scale=320:180:flags=lanczos "$scene.png"
 done <<'SCENES'
-tidal 230 1.2
+tidal 120 1
 fountain 200 1.05
 attractor 300 1.2
-plummer 10 0.8
-cube 150 1.2
+rings 300 1
+plummer 120 1
+cube 100 1
 figure-eight 200 1.2
 solar-system 400 1.2
-galaxies 330 1.15
+galaxies 200 1.1
+cosmic-web 500 1
 ball-pit 130 1.25
 hourglass 160 1
-lattice 1 1
+lattice 70 1
 dam-break 150 1.1
 wave-tank 390 1.1
 SCENES

@@ -27,7 +27,9 @@ void build_body_labels(const Renderer& renderer, gl::Size surface) {
     };
     if (std::ranges::any_of(taken, overlaps)) continue;
     taken.emplace_back(low, high);
-    canvas.AddText({low.x + 1, low.y + 1}, with_alpha(ink, 200), label.name.c_str());
+    // Invisible against the sky, but it keeps a name readable on a star's glow.
+    canvas.AddRectFilled({low.x - em(0.25F), low.y}, {high.x + em(0.25F), high.y + 1}, with_alpha(ink, 150),
+                         em(0.25F));
     canvas.AddText({low.x, low.y}, with_alpha(bright, 220), label.name.c_str());
   }
 }

@@ -114,7 +114,7 @@ void build_scaling_plot(const SimulationRunner& runner, Experiments& experiments
     add_sweep(chart, own->result, false);
   }
   std::vector<MachineChart> charts{{"This machine", false, std::move(chart)}};
-  for (const LabelledSweep* other : experiments.others(config.scene->name())) {
+  for (const LabelledSweep* other : experiments.others(config.scene->name(), config.model().stored_name())) {
     if (charts.size() == max_live_charts) break;
     const MachineRecord& theirs = other->result.machine;
     charts.push_back(

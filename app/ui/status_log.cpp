@@ -43,7 +43,7 @@ void StatusLog::write(Application& app, const Overlay& overlay) {
                {"ceilings", experiments.ceilings().has_value()},
                {"swept", own ? own->result.points.size() : 0},
                {"sweep_complete", own && own->result.complete},
-               {"others", experiments.others(config.scene->name()).size()}});
+               {"others", experiments.others(config.scene->name(), config.model().stored_name()).size()}});
   const Race* const race = app.split_screen.race();
   const auto& followed = app.viewport.controls.followed();
   json.update({{"paint", name_of(app.viewport.displayed().colouring)},

@@ -141,7 +141,8 @@ void SweepPanel::comparisons() {
 }
 
 void SweepPanel::plot() {
-  std::vector<const LabelledSweep*> sweeps = experiments_->others(scene());
+  std::vector<const LabelledSweep*> sweeps =
+      experiments_->others(scene(), runner_->requested().model().stored_name());
   if (const auto& own = experiments_->own(); own && own->result.plan.scene == scene())
     sweeps.insert(sweeps.begin(), &*own);
   {

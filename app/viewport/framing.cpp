@@ -19,6 +19,7 @@ constexpr std::size_t max_few_bodies = 32;
 constexpr double framed_share_of_cloud = 0.94;
 
 constexpr double filled_share_of_area = 0.92;
+constexpr double max_step_back = 2.2;  // where panels cover most of the image, the subject would be tiny
 constexpr double close_up_below = 0.6;
 
 double glide(double from, double to, double blend) {
@@ -118,7 +119,7 @@ double Framing::distance_scale(const FreeArea& area) const {
   if (!subject_) return 1;
   const double without_panels =
       std::max(subject_->fitting_distance({.aspect = area.aspect}), wanted_distance(area.aspect));
-  return std::clamp(subject_->fitting_distance(area) / without_panels, 1.0, 1.7);
+  return std::clamp(subject_->fitting_distance(area) / without_panels, 1.0, max_step_back);
 }
 
 void Framing::update(Camera& camera, double seconds) {

@@ -54,7 +54,7 @@ void Parameters::set(std::string_view name, std::string_view text) {
 
 bool Parameters::starts_like(const Parameters& other) const {
   return std::ranges::all_of(specs(), [&](const ParameterSpec& spec) {
-    return !spec.restarts || (*this)[spec.name] == other[spec.name];
+    return !spec.restarts || !other.has(spec.name) || (*this)[spec.name] == other[spec.name];
   });
 }
 

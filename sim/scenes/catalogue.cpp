@@ -90,6 +90,11 @@ SimulationConfig with_model(SimulationConfig config, const ModelPointer& model) 
   return config;
 }
 
+SimulationConfig without_history(SimulationConfig config) {
+  if (config.parameters.has("history")) config.parameters.set("history", 0.0);
+  return config;
+}
+
 SimulationConfig make_config(const ScenePointer& scene, std::int64_t count, const ExecutionConfig& execution) {
   if (scene->physics.count > 0) count = scene->physics.count;
   return {.scene = scene,

@@ -27,6 +27,9 @@ ScenePointer with_model(const ScenePointer& scene, const ModelPointer& model);
 // A running simulation can apply the result without restarting.
 SimulationConfig with_model(SimulationConfig config, const ModelPointer& model);
 
+// Replaying a scene's history takes as long as hundreds of steps, and does not change the cost of a step.
+SimulationConfig without_history(SimulationConfig config);
+
 // With the scene's own parameters, precision and seed. `count` is for a scene that has none of its own.
 SimulationConfig make_config(const ScenePointer& scene, std::int64_t count, const ExecutionConfig& execution);
 

@@ -184,7 +184,7 @@ TEST_F(ApplicationTest, StartALiveSceneAgainWhenItHasPlayedOut) {
   for (int states = 0; states < 60; latest = std::max(latest, app->viewport.displayed().time))
     states += app->tick().new_state ? 1 : 0;
   EXPECT_NEAR(latest, config.scene->view.restart_after, 0.11);
-  EXPECT_NEAR(app->viewport.displayed().time, 6 - latest, 1e-6);
+  EXPECT_NEAR(app->viewport.displayed().time, std::fmod(6, latest), 1e-6);
 }
 
 }  // namespace

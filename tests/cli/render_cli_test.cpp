@@ -23,7 +23,7 @@ class Renders : public testing::Test {
 };
 
 TEST_F(Renders, SkipWithoutDrawingAndArriveAtTheSamePicture) {
-  for (const Words& view : {Words{"--scene", "plummer"}, Words{"--scene", "plummer", "--show", "trails"}}) {
+  for (const Words& view : {Words{"--scene", "attractor"}, Words{"--scene", "attractor", "--show", "trails"}}) {
     const Json played = render(view + Words{"--frames", "121", "--json"}).json();
     const Image expected = picture();
     const Json skipped =
@@ -48,6 +48,7 @@ TEST_F(Renders, RaceInTwoHalvesAndReportBothSides) {
   EXPECT_GT(race["sides"][1]["steps"], 0);
   EXPECT_TRUE(race["winner"].is_null());  // three frames are too few to judge
   EXPECT_TRUE(contains(race["sharing"], "take turns"));
+  EXPECT_TRUE(contains(render({"--race", "cpu-scalar,cpu", "--scene", "plummer"}).out, "plummer"));
 
   for (const auto& [sides, cause] :
        {std::pair{"cpu", "two names"}, {"cpu,gpuu", "did you mean"}, {"cpu,gpu", "needs a GPU"}}) {

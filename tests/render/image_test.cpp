@@ -3,7 +3,9 @@
 
 #include "app/application/application.hpp"
 #include "app/viewport/probe.hpp"
+#include "embedded/fixtures.hpp"
 #include "render/offscreen.hpp"
+#include "sim/scenes/scene_toml.hpp"
 #include "tests/support/containers.hpp"
 
 namespace motes::test {
@@ -41,6 +43,28 @@ double mean_difference(const Image& a, const Image& b) {
   double sum = 0;
   for (std::size_t i = 0; i < a.pixels.size(); ++i) sum += std::abs(a.pixels[i] - b.pixels[i]);
   return sum / static_cast<double>(a.pixels.size());
+}
+
+// The means of blocks of 8 by 8 pixels.
+Image shrunk(const Image& image) {
+  constexpr int side = 8;
+  Image small{{image.size.width / side, image.size.height / side}, {}};
+  for (int y = 0; y < small.size.height; ++y) {
+    for (int value = 0; value < 3 * small.size.width; ++value) {
+      int sum = 0;
+      for (int k = 0; k < side * side; ++k) {
+        const int pixel = (y * side + k / side) * image.size.width + value / 3 * side + k % side;
+        sum += image.pixels[3 * static_cast<std::size_t>(pixel) + value % 3];
+      }
+      small.pixels.push_back(static_cast<std::uint8_t>(sum / (side * side)));
+    }
+  }
+  return small;
+}
+
+SimulationConfig smooth_discs(std::int64_t count, Backend backend) {
+  const Scene scene = parse_scene("discs", bytes_of(embedded::fixtures(), "smooth-discs.toml"));
+  return make_config(std::make_shared<Scene>(scene), count, execution_of(backend));
 }
 
 class Images : public testing::Test {
@@ -173,8 +197,7 @@ TEST_F(Images, ExposureMakesUpForHalfOfAChangeInTheLight) {
 
 TEST_F(Images, ACrowdedCloudLosesNoLight) {
   const auto picture_at = [&](double magnification) {
-    const auto app =
-        application_for(scene_config("tidal", 300'001, Backend::cpu), Timing::recorded, shaders_only);
+    const auto app = application_for(smooth_discs(300'001, Backend::cpu), Timing::recorded, shaders_only);
     app->tick();
     app->viewport.controls.camera.zoom(std::log(magnification) / std::log(Camera::magnification_per_notch));
     app->tick();
@@ -253,7 +276,7 @@ TEST_F(Images, BrightnessHoldsAcrossCounts) {
   const Backend backend = capabilities().machine.has_gpu() ? Backend::gpu : Backend::cpu;
   for (const Disabled& disabled : {Disabled{}, shaders_only}) {
     const auto level = [&](std::int64_t count) {
-      return mean_level(render(scene_config("tidal", count, backend), 1, disabled));
+      return mean_level(render(smooth_discs(count, backend), 1, disabled));
     };
     const double reference = level(100'000);
     for (const std::int64_t count : {1'000, 10'000, backend == Backend::gpu ? 20'000'000 : 1'000'000}) {
@@ -263,11 +286,25 @@ TEST_F(Images, BrightnessHoldsAcrossCounts) {
 }
 
 TEST_F(Images, AllTechniquesAgree) {
-  const SimulationConfig config = scene_config("tidal", 150'000, Backend::cpu);
+  const SimulationConfig config = smooth_discs(150'000, Backend::cpu);
   const Image sprites = render(config, 1, {.compute_shaders = true, .cpu_drawing = true});
   EXPECT_GT(mean_level(sprites), 12);
   EXPECT_LT(mean_difference(render(config, 1, shaders_only), sprites), 0.6);
   EXPECT_LT(mean_difference(render(config, 1), sprites), 3);  // in software, the glow is simpler
+}
+
+// Each technique spreads a lone particle over its pixels differently, so these are compared in blocks.
+TEST_F(Images, AllTechniquesShowTheSameDust) {
+  const SimulationConfig config = scene_config("tidal", 150'000, Backend::cpu);
+  SimulationConfig clear = config;
+  auto scene = std::make_shared<Scene>(*config.scene);
+  scene->view.look.dust = 1e-6;
+  clear.scene = scene;
+  const Image sprites = shrunk(render(config, 1, {.compute_shaders = true, .cpu_drawing = true}));
+  const double effect_of_dust = mean_difference(shrunk(render(clear, 1, shaders_only)), sprites);
+  EXPECT_LT(mean_difference(shrunk(render(config, 1, shaders_only)), sprites), 0.25 * effect_of_dust);
+  EXPECT_LT(mean_difference(shrunk(render(config, 1)), sprites),
+            0.6 * effect_of_dust);  // with the simpler glow
 }
 
 // Nine million vertices also take more than one of a software renderer's storage blocks.
@@ -349,7 +386,7 @@ TEST_F(Images, AFramesStagesAddUpToItsWallTime) {
   for (const Stage stage : {Stage::kernel, Stage::upload, Stage::draw})
     EXPECT_GT(frame.stages[stage], 0) << name_of(stage);
   EXPECT_EQ(frame.stages[Stage::download], 0);
-  EXPECT_EQ(frame.work(Stage::kernel).interactions, 1025.0 * 1025);
+  EXPECT_EQ(frame.work(Stage::kernel).interactions, 2 * 1025.0 * 1025);  // the scene takes two steps per frame
 }
 
 TEST_F(Images, ALiveApplicationRefusesTooManyAndOffersWhatFits) {

@@ -121,6 +121,19 @@ class Http(unittest.TestCase):
                 written = sorted(path.name for path in Path(parent).rglob("*.*"))
                 self.assertEqual(written, ["public.csv", "secret.csv", "state.motes"])
 
+    def test_a_drag_that_arrives_all_at_once_ends_where_it_was_released(self):
+        with Server(MOTES, *SMALL) as server, Viewer(server.port, server.token):
+            wait_for(lambda: server.status()["frame"] > 10)
+            state = server.state()
+            (left, top, right, bottom), (width, height) = state["landmarks"]["slider"], state["size"]
+            start, end = (
+                {"type": "move", "x": (left + share * (right - left)) / width, "y": (top + bottom) / 2 / height}
+                for share in (0.3, 0.1)
+            )
+            press, release = ({"type": "button", "button": 0, "down": down} for down in (True, False))
+            server.send(start, press, end, release)
+            wait_for(lambda: 100 < server.state()["wanted"] < 1000)
+
     def test_keeps_a_sweep_that_was_never_downloaded(self):
         with Server(MOTES, *SMALL) as server, Viewer(server.port, server.token):
             server.press("s")

@@ -136,7 +136,10 @@ TEST_P(Passes, ColoursBySpeedAgeGroupAndDensity) {
               256, 4);
   EXPECT_EQ(category_count_in(shades(tidal, Colouring::group)), tidal.scene->physics.sources.size());
 
-  const SimulationConfig galaxies = scene_config("galaxies", 1025, GetParam());
+  SimulationConfig galaxies = scene_config("galaxies", 1025, GetParam());
+  auto far_apart = std::make_shared<Scene>(*galaxies.scene);
+  for (Source<double>& source : far_apart->physics.sources) source.centre = source.centre * 10.0;
+  galaxies.scene = far_apart;
   const std::vector<Body> stars = bodies_after(galaxies, 2);
   const std::vector<double> by_galaxy = shades(galaxies, Colouring::group);
   for (std::size_t i = 0; i < stars.size(); i += 2)

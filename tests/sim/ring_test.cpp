@@ -51,17 +51,17 @@ TEST_P(Rings, TurningAxesOnlyRotateTheResult) {
 // A particle that passes a moon of mass ratio m at a distance x gains an eccentricity of 2.24 m / x^2, and
 // then traces a wave of length 3 pi x (Goldreich and Tremaine 1982).
 TEST_P(Rings, AMoonRaisesAWaveOfTheAnalyticHeightAndLength) {
-  constexpr double mass = 1e-7;
+  constexpr double mass = 1e-8;  // the formulas are of first order in it
   constexpr double distance = 0.02;
   constexpr double radius = 1 + distance;
   const Vec3d outwards{std::cos(0.5), std::sin(0.5), 0};
   const Body start{outwards * radius, Vec3d{-outwards.y, outwards.x, 0} * (1 / std::sqrt(radius)), 1};
   Simulation simulation(
-      near_planet(GetParam(), "frame_spin = 1\nparameters = {dt = 0.004}", start,
+      near_planet(GetParam(), "frame_spin = 1\nparameters = {dt = 0.001}", start,
                   fmt::format("{{mass = {}, softening = 0, orbit = 1, period = {}}}", mass, two_pi<double>)));
-  advance(simulation, 6500);
+  advance(simulation, 26'000);
   std::vector<double> crests;  // their angles from the moon
-  for (bool rising = false; crests.size() < 2 && simulation.time() < 60; advance(simulation, 5)) {
+  for (bool rising = false; crests.size() < 2 && simulation.time() < 60; advance(simulation, 20)) {
     const Body body = simulation.bodies().front();
     const bool was_rising = std::exchange(rising, dot(body.position, body.velocity) > 0);
     if (was_rising && !rising) crests.push_back(std::atan2(body.position.y, body.position.x));

@@ -12,8 +12,12 @@ TEST(Simd, EveryInstructionSetAgreesWithScalarFloat64) {
     hwy::SetSupportedTargetsForTest(target);
     EXPECT_EQ(cpu::simd_name(), hwy::TargetName(target));
     for (const char* scene : {"tidal", "fountain", "plummer"}) {
-      const auto reference = bodies_after(scene_config(scene, 1025, Backend::cpu_scalar, Precision::f64), 10);
-      EXPECT_LT(relative_error(bodies_after(scene_config(scene, 1025, Backend::cpu), 10), reference), 2e-5)
+      const auto result = [&](Backend backend, Precision precision) {
+        return bodies_after(without_history(scene_config(scene, 1025, backend, precision)), 10);
+      };
+      EXPECT_LT(
+          relative_error(result(Backend::cpu, Precision::f32), result(Backend::cpu_scalar, Precision::f64)),
+          2e-5)
           << scene << " on " << hwy::TargetName(target);
     }
     hwy::SetSupportedTargetsForTest(0);

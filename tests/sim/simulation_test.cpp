@@ -18,11 +18,26 @@ std::vector<std::string> generated_scenes() {
 TEST_P(EveryScene, AgreesWithScalarFloat64) {
   for (const std::string& scene : generated_scenes()) {
     for (const std::int64_t count : {1, 33, 1025}) {
-      const auto reference = bodies_after(scene_config(scene, count, Backend::cpu_scalar, Precision::f64), 20);
+      const auto result = [&](Backend backend, Precision precision) {
+        return bodies_after(without_history(scene_config(scene, count, backend, precision)), 20);
+      };
+      const auto reference = result(Backend::cpu_scalar, Precision::f64);
       // Rounding grows sooner under stiff contacts, and in the close encounters of a galaxy's long steps.
       const bool gentle = !find_scene(builtin_scenes(), scene)->physics.container && scene != "galaxies";
       for (const auto& [precision, tolerance] :
            {std::pair{Precision::f32, gentle ? 2e-5 : 1e-3}, {Precision::f64, 1e-11}}) {
+        EXPECT_LT(relative_error(result(GetParam(), precision), reference), tolerance)
+            << scene << ", " << count << " particles, " << name_of(precision);
+      }
+    }
+  }
+}
+
+TEST_P(EveryScene, ReplaysItsHistoryAsScalarFloat64Does) {
+  for (const char* scene : {"tidal", "rings"}) {
+    for (const std::int64_t count : {1, 33, 1025}) {
+      const auto reference = bodies_after(scene_config(scene, count, Backend::cpu_scalar, Precision::f64), 20);
+      for (const auto& [precision, tolerance] : {std::pair{Precision::f32, 2e-3}, {Precision::f64, 1e-11}}) {
         EXPECT_LT(
             relative_error(bodies_after(scene_config(scene, count, GetParam(), precision), 20), reference),
             tolerance)

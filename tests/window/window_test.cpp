@@ -14,7 +14,7 @@ TEST_F(Window, MovesPausesStepsAndResets) {
   const double time = after_frames(4)["time"];
   EXPECT_EQ(after_frames(4)["time"], time);
   click("step");
-  EXPECT_NEAR(until([&](const Json& now) { return now["time"] != time; })["time"], time + 0.014, 1e-9);
+  EXPECT_NEAR(until([&](const Json& now) { return now["time"] != time; })["time"], time + 0.008, 1e-9);
   key("r");
   EXPECT_TRUE(until("time", 0.0)["paused"]);
 }
@@ -50,14 +50,15 @@ TEST_F(Window, MouseOrbitsPansAndZooms) {
 
 TEST_F(Window, SwitchesToTheTreeInMidRunAndChecksItsAccuracy) {
   open({"--scene", "plummer", "-n", "2k"});
-  xdotool({"click", "4"});
+  const double framed = after_frames(4)["view"][2];
+  xdotool({"click", "--repeat", "2", "4"});
   click("check");
   const Json direct = until([](const Json& now) { return now["force_error"] >= 0; });
   EXPECT_LT(direct["force_error"], 1e-5);
   click("tree");
   const Json switched = until("model", "tree");
   EXPECT_GT(switched["time"], direct["time"]);
-  EXPECT_LT(after_frames(20)["view"][2], 5.5);  // still zoomed in from 6
+  EXPECT_LT(after_frames(20)["view"][2], 0.92 * framed);  // still zoomed in
   click("check");
   EXPECT_GT(until([](const Json& now) { return now["force_error"] >= 0; })["force_error"], 1e-5);
 }

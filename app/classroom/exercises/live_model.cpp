@@ -149,8 +149,8 @@ CheckOptions live_check_options(const Machine& machine, int device) {
 ScenePointer live_scene(const Exercise& exercise) {
   if (exercise.name == "nbody") return choose_builtin_scene("galaxies", builtin_models().find("nbody"));
   // Scenes are told apart by their addresses.
-  static const auto rings = std::make_shared<const Scene>(parse_scene("rings", embedded_file("rings.toml")));
-  return rings;
+  static const auto orbits = std::make_shared<const Scene>(parse_scene("orbits", embedded_file("orbits.toml")));
+  return orbits;
 }
 
 bool suits(const Exercise& exercise, const Scene& scene) {
