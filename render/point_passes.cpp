@@ -41,8 +41,8 @@ void HighlightPass::draw(const DrawParams& params, const gl::Target& target) con
   for (const GLuint attribute : {0U, 1U}) {
     glEnableVertexAttribArray(attribute);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes the offset as a pointer
-    glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(Highlight),
-                          reinterpret_cast<const void*>(attribute * sizeof(glm::vec3)));
+    const auto* const offset = reinterpret_cast<const void*>(attribute * sizeof(glm::vec3));
+    glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, sizeof(Highlight), offset);
   }
   glEnable(GL_PROGRAM_POINT_SIZE);
   glEnable(GL_BLEND);

@@ -52,7 +52,7 @@ class PlaylistReader {
     }
     keys.require(!playlist_.stops.empty(), "stop", "a playlist needs at least one [[stop]]");
     keys.require(std::ranges::any_of(playlist_.stops, runs_anywhere), "stop",
-                 "every stop needs a GPU; let at least one run on \"slow\" or \"fast\"");
+                 R"(every stop needs a GPU; let at least one run on "slow" or "fast")");
     keys.finish();
     return std::move(playlist_);
   }

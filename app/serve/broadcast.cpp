@@ -76,7 +76,7 @@ PicturePointer Broadcast::newest_of(std::size_t level) const {
 }
 
 PicturePointer Broadcast::newest_for(const Viewer& viewer, double now) const {
-  PicturePointer picture = newest_of(viewer.quality.level());
+  const PicturePointer picture = newest_of(viewer.quality.level());
   if (!picture || picture->frame <= viewer.last_frame || now < viewer.due_ms) return nullptr;
   return picture->level != sharp_level || now >= viewer.sharp_due_ms ? picture : nullptr;
 }
@@ -98,7 +98,7 @@ PicturePointer Broadcast::next(const ViewerId& id, const Receipt& receipt, doubl
 
   ++viewer.requests;
   PicturePointer picture;
-  for (; !closed_ && now < deadline_ms && !(picture = newest_for(viewer, now)); now = now_ms()) {
+  while (!closed_ && now < deadline_ms && !(picture = newest_for(viewer, now))) {
     if (now < viewer.due_ms) {
       // Every publication would wake a whole class for nothing.
       const double pause_ms = viewer.due_ms - now;
@@ -111,6 +111,7 @@ PicturePointer Broadcast::next(const ViewerId& id, const Receipt& receipt, doubl
           duration_of((now < viewer.sharp_due_ms ? std::min(viewer.sharp_due_ms, deadline_ms) : deadline_ms) -
                       now));
     }
+    now = now_ms();
   }
   --viewer.requests;
   viewer.seen_ms = now;

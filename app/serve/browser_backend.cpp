@@ -18,6 +18,32 @@ void scroll_panel_under_finger(float y) {
     ImGui::SetScrollY(panel, panel->Scroll.y + context.IO.MousePos.y - y);
 }
 
+void pass_to_imgui(const input::Event& event) {
+  ImGuiIO& io = ImGui::GetIO();
+  if (const auto* const move = std::get_if<input::Move>(&event)) {
+    io.AddMouseSourceEvent(move->touch ? ImGuiMouseSource_TouchScreen : ImGuiMouseSource_Mouse);
+    io.AddMousePosEvent(move->x * io.DisplaySize.x, move->y * io.DisplaySize.y);
+    if (move->touch) scroll_panel_under_finger(move->y * io.DisplaySize.y);
+  } else if (std::holds_alternative<input::Leave>(event)) {
+    io.AddMousePosEvent(-FLT_MAX, -FLT_MAX);
+  } else if (const auto* const button = std::get_if<input::Button>(&event)) {
+    // A drag's last move and its release often arrive together. Only for a touch screen does Dear ImGui give
+    // each its own frame; otherwise a slider would miss where the drag ended.
+    if (!button->down) io.AddMouseSourceEvent(ImGuiMouseSource_TouchScreen);
+    io.AddMouseButtonEvent(button->button, button->down);
+  } else if (const auto* const wheel = std::get_if<input::Wheel>(&event)) {
+    io.AddMouseWheelEvent(wheel->x, wheel->y);
+  } else if (const auto* const key = std::get_if<input::Key>(&event)) {
+    if (key->key != ImGuiKey_None) io.AddKeyEvent(key->key, key->down);
+  } else if (const auto* const text = std::get_if<input::Text>(&event)) {
+    io.AddInputCharactersUTF8(text->utf8.c_str());
+  } else if (std::holds_alternative<input::ReleaseAll>(event)) {
+    // An ordinary release would click whatever is under the pointer.
+    io.ClearInputKeys();
+    io.ClearInputMouse();
+  }
+}
+
 }  // namespace
 
 gl::Size limit_picture(gl::Size wanted, bool software) {
@@ -50,43 +76,19 @@ void BrowserBackend::resize(const input::Resize& wanted) {
   }
 }
 
-void BrowserBackend::apply(const input::Event& event) {
-  ImGuiIO& io = ImGui::GetIO();
-  if (const auto* const move = std::get_if<input::Move>(&event)) {
-    io.AddMouseSourceEvent(move->touch ? ImGuiMouseSource_TouchScreen : ImGuiMouseSource_Mouse);
-    io.AddMousePosEvent(move->x * io.DisplaySize.x, move->y * io.DisplaySize.y);
-    if (move->touch) scroll_panel_under_finger(move->y * io.DisplaySize.y);
-  } else if (std::holds_alternative<input::Leave>(event)) {
-    io.AddMousePosEvent(-FLT_MAX, -FLT_MAX);
-  } else if (const auto* const button = std::get_if<input::Button>(&event)) {
-    // A drag's last move and its release often arrive together. Only for a touch screen does Dear ImGui give
-    // each its own frame; otherwise a slider would miss where the drag ended.
-    if (!button->down) io.AddMouseSourceEvent(ImGuiMouseSource_TouchScreen);
-    io.AddMouseButtonEvent(button->button, button->down);
-  } else if (const auto* const wheel = std::get_if<input::Wheel>(&event)) {
-    io.AddMouseWheelEvent(wheel->x, wheel->y);
-  } else if (const auto* const key = std::get_if<input::Key>(&event)) {
-    if (key->key != ImGuiKey_None) io.AddKeyEvent(key->key, key->down);
-  } else if (const auto* const text = std::get_if<input::Text>(&event)) {
-    io.AddInputCharactersUTF8(text->utf8.c_str());
-  } else if (std::holds_alternative<input::ReleaseAll>(event)) {
-    // An ordinary release would click whatever is under the pointer.
-    io.ClearInputKeys();
-    io.ClearInputMouse();
-  }
-}
-
 void BrowserBackend::new_frame() {
   const std::vector<input::Event> events = input_->take();
-  const auto is_resize = [](const input::Event& event) { return std::holds_alternative<input::Resize>(event); };
-  if (const auto last = std::find_if(events.rbegin(), events.rend(), is_resize); last != events.rend())
-    resize(std::get<input::Resize>(*last));
+  const input::Resize* last_resize = nullptr;
+  for (const input::Event& event : events) {
+    if (const auto* const wanted = std::get_if<input::Resize>(&event)) last_resize = wanted;
+  }
+  if (last_resize != nullptr) resize(*last_resize);
 
   ImGuiIO& io = ImGui::GetIO();
   io.DisplaySize = {static_cast<float>(surface_->size().width), static_cast<float>(surface_->size().height)};
   const double now = now_ms();
   io.DeltaTime = static_cast<float>(std::clamp((now - std::exchange(frame_ms_, now)) / 1000, 1e-5, 1.0));
-  for (const input::Event& event : events) apply(event);
+  for (const input::Event& event : events) pass_to_imgui(event);
 }
 
 }  // namespace motes::serve

@@ -24,7 +24,6 @@ class BrowserBackend final : public ui::PlatformBackend {
 
  private:
   void resize(const input::Resize& wanted);
-  void apply(const input::Event& event);
 
   HeadlessSurface* surface_;
   InputQueue* input_;

@@ -72,7 +72,8 @@ TEST(Playlists, NameTheLineAndTheCauseOfAMistake) {
            {start + "camera = {yaww = 1}", "did you mean 'yaw'"},
            {start + "[text]\nstatus = '{cuont}'", "'{cuont}' means nothing"},
            {std::string(1'000'001, '#'), "larger than the limit"}}) {
-    const std::string error = error_of<InputError>([&] { playlist_from(scratch, text); });
+    write_file(scratch / "tour.toml", text);
+    const std::string error = error_of<InputError>([&] { read_playlist(scratch / "tour.toml"); });
     EXPECT_TRUE(contains(error, cause));
     EXPECT_TRUE(contains(error, "tour.toml"));
   }

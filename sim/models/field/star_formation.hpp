@@ -78,7 +78,7 @@ MOTES_HD BasicBody<T> cloud_member(const Params<T>& params, const Source<T>& sou
   const Birthplace place = birthplace_of(population);
   const std::uint32_t slot = skewed_choice(path, place.clouds);
   // A cloud's clock at the particle's birth. The slots are staggered as the particles are.
-  const std::uint32_t lead = static_cast<std::uint32_t>(life.clock - params.clock * life.generations);
+  const auto lead = static_cast<std::uint32_t>(life.clock - params.clock * life.generations);
   const std::uint32_t stagger = slot * age_stride;
   const std::uint64_t cloud_clock = ((std::uint64_t{life.number()} << 32U) - lead) * clouds_per_life + stagger;
   const T elapsed =

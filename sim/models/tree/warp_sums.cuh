@@ -70,7 +70,7 @@ class WarpSums {
 
   // Likewise for the bodies of leaves.
   __device__ void add_leaves(bool wants, Range leaf, bool last) {
-    for (unsigned lanes = __ballot_sync(full_mask, wants); lanes != 0 || (last && bodies_ > 0);) {
+    for (unsigned lanes = __ballot_sync(full_mask, wants ? 1 : 0); lanes != 0 || (last && bodies_ > 0);) {
       for (; lanes != 0 && bodies_ < 32; lanes &= lanes - 1) {
         const int lane = __ffs(static_cast<int>(lanes)) - 1;
         const std::uint32_t first = __shfl_sync(full_mask, leaf.first, lane);
