@@ -111,6 +111,15 @@ def frames(bench: Bench) -> Iterator[Row]:
         yield bench.frames(f"{options} --backend gpu")
 
 
+def multipoles(bench: Bench) -> Iterator[Row]:
+    yield STEP_HEADINGS
+    cases = [("cpu", "1M")] + [("gpu", str(2**power)) for power in (20, 22, 24)]
+    for backend, count in cases:
+        for model in ("tree", "fmm"):
+            options = f"--scene cube --model {model} --set theta=0.58 --check-forces"
+            yield bench.steps(f"{options} -n {count} --steps 5 --backend {backend}")
+
+
 def accuracy(bench: Bench) -> Iterator[Row]:
     yield "`theta`", "Median", "99%"
     for theta in (0.3, 0.5, 0.7, 0.8):
@@ -166,7 +175,7 @@ def window(bench: Bench) -> Iterator[Row]:
 
 def main() -> None:
     sections: dict[str, Callable[[Bench], Iterator[Row]]] = {
-        section.__name__: section for section in (ceilings, gpu, cpu, frames, accuracy, files, window)
+        section.__name__: section for section in (ceilings, gpu, cpu, frames, accuracy, multipoles, files, window)
     }
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= sections.keys():
         sys.exit(f"{__doc__} The sections are: {', '.join(sections)}.")

@@ -1,29 +1,36 @@
 #!/usr/bin/env bash
-# make.sh MOTES: renders the gallery's thumbnails with the given executable, preferably on a GPU. Rebuild afterwards to
-# embed them. They are rendered large and scaled down by ffmpeg, so that fine particles do not turn into noise.
+# make.sh MOTES: renders the gallery's thumbnails, and the README's gallery, with the given executable. Rebuild afterwards
+# to embed them. They are rendered large and scaled down by ffmpeg, so that fine particles do not turn into noise.
+# Without a GPU this takes about ten minutes, and uses the same shaders.
 set -euo pipefail
 motes=$(realpath "$1")
 cd "$(dirname "$0")"
 large=$(mktemp -d)
 trap 'rm -r "$large"' EXIT
 
-while read -r scene frame zoom; do
-  "$motes" render --scene "$scene" --skip "$frame" --zoom "$zoom" -o "$large/$scene.png"
+while read -r scene frame zoom count; do
+  "$motes" render --scene "$scene" --skip "$frame" --zoom "$zoom" ${count:+-n "$count"} --size 1280x720 \
+    --disable cpu-drawing -o "$large/$scene.png"
   ffmpeg -nostdin -loglevel error -y -i "$large/$scene.png" -vf scale=320:180:flags=lanczos "$scene.png"
 done <<'SCENES'
-tidal 120 1
-fountain 200 1.05
-attractor 300 1.2
-rings 300 1
-plummer 120 1
-cube 100 1
+tidal 120 1 8M
+fountain 200 1.05 4M
+attractor 300 1.2 4M
+rings 300 1 8M
+plummer 120 1 16k
+cube 100 1 16k
 figure-eight 200 1.2
 solar-system 400 1.2
-galaxies 200 1.1
-cosmic-web 500 1
-ball-pit 130 1.25
-hourglass 160 1
-lattice 70 1
-dam-break 150 1.1
-wave-tank 390 1.1
+galaxies 200 1.1 300k
+cosmic-web 500 1 300k
+ball-pit 130 1.25 20k
+hourglass 160 1 20k
+lattice 70 1 8k
+dam-break 150 1.1 60k
+wave-tank 390 1.1 50k
 SCENES
+
+inputs=()
+for scene in tidal rings fountain wave-tank ball-pit attractor; do inputs+=(-i "$large/$scene.png"); done
+ffmpeg -nostdin -loglevel error -y "${inputs[@]}" -filter_complex xstack=grid=3x2,scale=1728:-1:flags=lanczos -q:v 3 \
+  ../../docs/images/gallery.jpg

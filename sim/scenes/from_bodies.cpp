@@ -109,7 +109,7 @@ Scene scene_from_bodies(std::string name, BodyTable table, const ModelPointer& m
   Scene scene;
   scene.origin.name = std::move(name);
   scene.origin.description = "Bodies from a file, under their own gravity";
-  scene.physics.model = builtin_models().find(suits_direct_sum(table.bodies) ? "nbody" : "fmm");
+  scene.physics.model = builtin_models().find(suits_direct_sum(table.bodies) ? "nbody" : "tree");
   scene.physics.parameters = scene.model().parameters;
   if (model != nullptr) change_model(scene, model);
   if (table.gravitational_constant) scene.physics.parameters.set("G", *table.gravitational_constant);

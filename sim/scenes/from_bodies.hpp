@@ -11,8 +11,8 @@
 // Defaults for what a user's file does not specify, chosen from its contents.
 namespace motes {
 
-// A scene of the user's bodies. If `model` is null, it uses the direct sum, or fast multipoles if many bodies
-// have mass. `settings` (KEY=VALUE) override parameters, and the other parameters are chosen to suit them.
+// A scene of the user's bodies. If `model` is null, it uses the direct sum, or the tree if many bodies have
+// mass. `settings` (KEY=VALUE) override parameters, and the other parameters are chosen to suit them.
 Scene scene_from_bodies(std::string name, BodyTable table, const ModelPointer& model,
                         std::span<const std::string> settings);
 

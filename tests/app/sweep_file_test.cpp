@@ -144,9 +144,10 @@ TEST(Recordings, KeepTheFindingsThatTheySupport) {
 
 TEST(Recordings, AreFinishedSweepsThatSayWhereTheyWereMade) {
   const std::vector<LabelledSweep> recordings = shipped_recordings();
-  for (const ModelPointer& model : builtin_models().all()) {
-    const auto is_of_model = [&](const LabelledSweep& sweep) { return sweep.result.plan.model == model->name; };
-    EXPECT_EQ(std::ranges::count_if(recordings, is_of_model), 1) << model->name;
+  for (const ScenePointer& scene : builtin_scenes()) {
+    const std::string& model = scene->model().name;
+    const auto is_of_model = [&](const LabelledSweep& sweep) { return sweep.result.plan.model == model; };
+    EXPECT_EQ(std::ranges::count_if(recordings, is_of_model), 1) << model;
   }
   for (const LabelledSweep& recording : recordings) {
     EXPECT_TRUE(recording.result.complete);

@@ -249,14 +249,14 @@ TEST_P(LongFmm, KeepsAPlummerSpheresEnergyForTenCrossingTimes) {
   EXPECT_NEAR(energy(simulation) / before, 1, 1e-3);
 }
 
-TEST(FmmDefaults, ALargeFileOfBodiesUsesIt) {
+TEST(FmmDefaults, ALargeFileOfBodiesUsesTheTreeUnlessAsked) {
   const auto model_for = [](std::int64_t count) {
     BodyTable table;
     table.bodies = cluster_of(count);
     return scene_from_bodies("cluster", std::move(table), nullptr, {}).model().name;
   };
   EXPECT_EQ(model_for(16'384), "nbody");
-  EXPECT_EQ(model_for(16'385), "fmm");
+  EXPECT_EQ(model_for(16'385), "tree");
 }
 
 TEST_P(LongFmm, NeedsAtMost250BytesPerBody) {
