@@ -30,8 +30,6 @@ class RandomUser {
   RandomUser(LiveApplication& live, std::uint64_t seed) : live_(&live), random_(seed) {}
 
   int lessons_started = 0;
-  int races_started = 0;
-  int rewinds = 0;
 
   void act() {
     using Action = void (RandomUser::*)();
@@ -44,6 +42,18 @@ class RandomUser {
     (this->*one_of(actions))();
     // Now and then two actions fall into one frame.
     if (below(4) > 0) frame();
+  }
+
+  // Whether a random rewind finds a state, or a random race gets going, depends on the clock. These wait for
+  // it.
+  void rewind_and_race() {
+    Application& app = live_->app;
+    app.viewport.controls.options.rewind = true;
+    live_->until([&] { return app.runner.history().times.size() >= 2; });
+    rewind();
+    frame();
+    race();
+    live_->until([&] { return app.split_screen.race() != nullptr; });
   }
 
   void cancel() {
@@ -188,12 +198,10 @@ class RandomUser {
     };
     app.split_screen.start({side(), side()});
     for (int frames = below(8); frames > 0; --frames) frame();
-    races_started += app.split_screen.race() != nullptr ? 1 : 0;
   }
 
   void rewind() {
     const std::vector<double>& times = live_->app.runner.history().times;
-    rewinds += times.empty() ? 0 : 1;
     live_->app.runner.rewind_to(times.empty() ? 0 : one_of(times));
     if (below(2) == 0) live_->app.runner.set_paused(false);
   }
@@ -269,6 +277,7 @@ TEST_P(RandomActions, BringNoCrashHangErrorOrGrowth) {
       live, static_cast<std::uint64_t>(parse_count(platform::environment("MOTES_TEST_SEED").value_or("1"))));
   std::vector<Resources> held;
   for (int half = 0; half < 2; ++half) {
+    user.rewind_and_race();
     for (std::int64_t k = 0; k < actions / 2; ++k) {
       user.act();
       ASSERT_FALSE(HasFailure()) << "at action " << half * (actions / 2) + k;
@@ -286,7 +295,7 @@ TEST_P(RandomActions, BringNoCrashHangErrorOrGrowth) {
   // the last file opened, the gallery and the accuracy check each refer to: at most three states of eight
   // arrays.
   EXPECT_LE(held[1].buffers - held[0].buffers, 24);
-  EXPECT_TRUE(actions < 150 || (user.lessons_started > 0 && user.races_started > 0 && user.rewinds > 0));
+  EXPECT_TRUE(actions < 150 || user.lessons_started > 0);
 }
 
 TEST_P(RandomActions, WouldSeeOneLeakedState) {
