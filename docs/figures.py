@@ -113,11 +113,11 @@ def frames(bench: Bench) -> Iterator[Row]:
 
 def multipoles(bench: Bench) -> Iterator[Row]:
     yield STEP_HEADINGS
-    cases = [("cpu", "1M")] + [("gpu", str(2**power)) for power in (20, 22, 24)]
-    for backend, count in cases:
-        for model in ("tree", "fmm"):
-            options = f"--scene cube --model {model} --set theta=0.58 --check-forces"
-            yield bench.steps(f"{options} -n {count} --steps 5 --backend {backend}")
+    cases = [("tree", "cpu", 1_000_000), ("fmm", "cpu", 1_000_000)]
+    cases += [("fmm", "gpu", 2**power) for power in (20, 22, 24)]
+    for model, backend, count in cases:
+        options = f"--scene cube --model {model} --set theta=0.58 --check-forces"
+        yield bench.steps(f"{options} -n {count} --steps 5 --backend {backend}")
 
 
 def accuracy(bench: Bench) -> Iterator[Row]:

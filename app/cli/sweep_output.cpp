@@ -68,11 +68,13 @@ void add_recordings(std::vector<LabelledSweep>& sweeps) {
   std::vector<LabelledSweep> shipped = shipped_recordings();
   std::erase_if(shipped, [&](const LabelledSweep& one) {
     return !sweeps.empty() && std::ranges::none_of(sweeps, [&](const LabelledSweep& own) {
-      return own.result.plan.scene == one.result.plan.scene && own.result.plan.model == one.result.plan.model;
+      return own.result.plan.scene == one.result.plan.scene;
     });
   });
   if (shipped.empty())
-    remark("Motes has no built-in recording of this scene and model; docs/sweeps.md lists those that it has");
+    remark(
+        "Motes has no built-in recording of this scene; `motes report --recording -o all.html` shows the "
+        "others");
   std::ranges::move(shipped, std::back_inserter(sweeps));
 }
 

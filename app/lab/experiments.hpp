@@ -45,7 +45,8 @@ class Experiments {
 
   bool show_recording = false;
 
-  // Other machines' sweeps of a scene: the user's files, and the shipped recording if it is asked for.
+  // Other machines' sweeps of a scene: the user's files, and the shipped recording with that model if it is
+  // asked for.
   std::vector<const LabelledSweep*> others(std::string_view scene, std::string_view model);
   [[nodiscard]] std::size_t file_count() const { return files_.size(); }
 
