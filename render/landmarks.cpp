@@ -56,7 +56,7 @@ void Landmarks::update(DrawParams& params, gl::Size size, double seconds, bool c
   std::int64_t needed = std::max(stars, with_trails);
   for (const Globe& globe : scene.view.globes) needed = std::max<std::int64_t>(needed, globe.body + 1);
   read_back(*params.vertices, std::min(needed, params.count));
-  place_globes(params, size);
+  labels_ = place_globes(params.vertices->displayed(), first_, size, params);
 
   highlights_.clear();
   add_bright_stars(params, size, stars);
@@ -86,11 +86,11 @@ void Landmarks::read_back(const VertexBuffers& vertices, std::int64_t count) {
   gl::check("reading the first particles");
 }
 
-void Landmarks::place_globes(DrawParams& params, gl::Size size) {
-  const DisplayedState& displayed = params.vertices->displayed();
+std::vector<GlobeLabel> place_globes(const DisplayedState& displayed, std::span<const ParticleVertex> first,
+                                     gl::Size size, DrawParams& params) {
   const Scene& scene = *displayed.scene;
-  labels_.clear();
-  if (scene.view.globes.empty()) return;
+  std::vector<GlobeLabel> labels;
+  if (scene.view.globes.empty()) return labels;
   Globes& globes = params.globes;
   globes.look_through(params.view_projection, size);
   globes.light = {to_glm(scene.view.look.sun), 0};
@@ -100,13 +100,13 @@ void Landmarks::place_globes(DrawParams& params, gl::Size size) {
   std::vector<Globe> by_size = scene.view.globes;
   std::ranges::stable_sort(by_size, std::greater(), &Globe::radius);
   for (const Globe& globe : by_size) {
-    if (globe.body >= std::ssize(first_)) continue;
+    if (globe.body >= std::ssize(first)) continue;
     PlacedGlobe placed{
         {}, 0, to_glm(globe.colour), static_cast<float>(globe.glow), static_cast<float>(globe.bands)};
     if (globe.body >= 0) {
-      placed.centre = position_of(first_[globe.body]);
+      placed.centre = position_of(first[globe.body]);
       if (displayed.colouring != Colouring::scene)
-        placed.colour = colour_at(params.palette, glm::fract(first_[globe.body].packed_colour));
+        placed.colour = colour_at(params.palette, glm::fract(first[globe.body].packed_colour));
     } else {
       placed.centre =
           to_glm(attractor_in_frame(scene.physics, globe.attractor, displayed.time, displayed.time).position);
@@ -117,9 +117,9 @@ void Landmarks::place_globes(DrawParams& params, gl::Size size) {
     placed.radius = std::max(static_cast<float>(globe.radius / scene.physics.units.length),
                              min_globe_pixels * pixel_angle * std::abs(pixel.z));
     if (!globe.name.empty() && is_inside(pixel, size) && globes.visibility(placed.centre) > 0) {
-      labels_.push_back({globe.name,
-                         {pixel.x / static_cast<float>(size.width), 1 - pixel.y / height},
-                         placed.radius / (pixel_angle * pixel.z * height)});
+      labels.push_back({globe.name,
+                        {pixel.x / static_cast<float>(size.width), 1 - pixel.y / height},
+                        placed.radius / (pixel_angle * pixel.z * height)});
     }
     if (placed.glow > 0 && globes.light.w == 0) globes.light = {placed.centre, 1};
     // A density map shows nothing but density.
@@ -127,6 +127,7 @@ void Landmarks::place_globes(DrawParams& params, gl::Size size) {
     globes.occluders = params.count <= max_with_all_occluders ? globes.all.size()
                                                               : std::min<std::size_t>(globes.all.size(), 1);
   }
+  return labels;
 }
 
 // Their brightness does not depend on the count, and follows a power law, as that of real stars does.

@@ -13,6 +13,10 @@ struct GlobeLabel {
   float radius;      // in image heights
 };
 
+// Sets `params.globes`. A globe on a body that is not among the `first` vertices is left out.
+std::vector<GlobeLabel> place_globes(const DisplayedState& displayed, std::span<const ParticleVertex> first,
+                                     gl::Size size, DrawParams& params);
+
 // What is drawn individually among a point cloud: its globes, its bright stars and the trails of a few bodies.
 // They follow the first few particles, which are read back in each frame, so every renderer gets the same ones.
 class Landmarks {
@@ -26,7 +30,6 @@ class Landmarks {
 
  private:
   void read_back(const VertexBuffers& vertices, std::int64_t count);
-  void place_globes(DrawParams& params, gl::Size size);
   void add_bright_stars(const DrawParams& params, gl::Size size, std::int64_t count);
 
   gl::Object<gl::Kind::buffer> staging_;

@@ -78,28 +78,30 @@ void draw_points(const DrawParams& params, const gl::Object<gl::Kind::vertex_arr
   glDisableVertexAttribArray(0);
 }
 
-void SplatPass::draw(const DrawParams& params, const gl::Target& target) {
+// A sum fits in 32 bits even if every particle, up to a billion, lands in one pixel. A weight below 1 would be
+// rounded to 0 for some particles.
+float SplatPass::weight_for(std::int64_t count) {
+  const std::int64_t headroom = std::numeric_limits<std::uint32_t>::max() / std::max<std::int64_t>(count, 1);
+  return std::max(static_cast<float>(std::min<std::int64_t>(headroom, 1 << 14)) / SplatView::max_depth_gain,
+                  1.0F);
+}
+
+void SplatPass::splat(const DrawParams& params, gl::Size size) {
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, sums_.name());
-  if (size_ != target.size()) {
-    size_ = target.size();
+  if (size_ != size) {
+    size_ = size;
     glBufferData(GL_SHADER_STORAGE_BUFFER, bytes_for(size_), nullptr, GL_DYNAMIC_COPY);
     glClearBufferData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
   }
-  // Chosen so that a sum fits in 32 bits even if every particle lands in one pixel.
-  const std::int64_t headroom =
-      std::numeric_limits<std::uint32_t>::max() / std::max<std::int64_t>(params.count, 1);
-  const auto max_weight = static_cast<float>(std::min<std::int64_t>(headroom, 1 << 14));
-  constexpr float max_depth_gain = 4;
-
   splat_.use();
   splat_.set("view_projection", params.view_projection);
   splat_.set("size", size_);
   splat_.set("focus_depth", params.focus_depth);
-  splat_.set("weight", max_weight / max_depth_gain);
-  splat_.set("max_depth_gain", max_depth_gain);
+  splat_.set("weight", weight_for(params.count));
+  splat_.set("max_depth_gain", SplatView::max_depth_gain);
   splat_.set("high_contention", params.high_contention ? 1 : 0);
   set_particle_uniforms(splat_, params);
-  splat_.set("bilinear", params.count <= 2 * size_.pixels() ? 1 : 0);
+  splat_.set("bilinear", is_bilinear(params.count, size_) ? 1 : 0);
   params.vertices->for_each(params.count, [&](GLuint buffer, std::int64_t first, std::int64_t count) {
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
     splat_.set("first", static_cast<unsigned>(first));
@@ -107,14 +109,22 @@ void SplatPass::draw(const DrawParams& params, const gl::Target& target) {
     glDispatchCompute(std::min(groups_for(count, 256), params.high_contention ? 2048U : 32'768U), 1, 1);
   });
   glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+}
 
+void SplatPass::draw(const DrawParams& params, const gl::Target& target) {
+  const bool fused = params.vertices->displayed().fused.has_value();
+  if (!fused) splat(params, target.size());
+  for (const GLuint binding : {1U, 2U}) {
+    fused ? params.vertices->splats().bind_sums(binding)
+          : glBindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, sums_.name());
+  }
   resolve_.use();
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, sums_.name());
-  resolve_.set("intensity", params.intensity * max_depth_gain / max_weight);
+  resolve_.set("clears", fused ? 0 : 1);
+  resolve_.set("intensity", params.intensity / weight_for(params.count));
   resolve_.set("dust", params.dust);
   resolve_.set("palette", params.palette);
   target.bind_as_image();
-  glDispatchCompute(groups_for(size_.width, 32), groups_for(size_.height, 8), 1);
+  glDispatchCompute(groups_for(target.size().width, 32), groups_for(target.size().height, 8), 1);
   glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT |
                   GL_BUFFER_UPDATE_BARRIER_BIT);
 }

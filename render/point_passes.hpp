@@ -124,6 +124,7 @@ void copy_vertices(const VertexBuffers& vertices, std::int64_t count, const gl::
                    GLenum usage);
 
 inline Task particles_task(const DrawParams& params) {
+  if (params.vertices->displayed().fused) return {Stage::draw, "resolve"};
   return {Stage::draw, "particles", {.bytes = static_cast<double>(params.count) * sizeof(ParticleVertex)}};
 }
 
@@ -161,12 +162,20 @@ class HighlightPass {
 // clouds.
 class SplatPass {
  public:
-  // Overwrites `target`, which must be RGBA32F.
+  // Overwrites `target`, which must be RGBA32F. After a fused kernel it has only to resolve that kernel's sums.
   void draw(const DrawParams& params, const gl::Target& target);
 
-  [[nodiscard]] static std::int64_t bytes_for(gl::Size size) { return size.pixels() * 20; }
+  [[nodiscard]] static std::int64_t bytes_for(gl::Size size) {
+    return size.pixels() * std::int64_t{SplatView::sums_per_pixel * sizeof(std::uint32_t)};
+  }
+  [[nodiscard]] static float weight_for(std::int64_t count);
+  [[nodiscard]] static bool is_bilinear(std::int64_t count, gl::Size size) {
+    return count <= 2 * size.pixels();
+  }
 
  private:
+  void splat(const DrawParams& params, gl::Size size);
+
   gl::Program splat_{"splat.comp"};
   gl::Program resolve_{"splat_resolve.comp"};
   gl::Object<gl::Kind::buffer> sums_;

@@ -3,12 +3,6 @@
 #include <algorithm>
 
 namespace motes {
-namespace {
-
-// Up to this count, sprites are fast, and large enough to look better than splats.
-constexpr std::int64_t max_sprites = 100'000;
-
-}  // namespace
 
 PointRenderer::PointRenderer(const gl::Info& info, gl::Timer& timer, RenderFeatures features)
     : info_(&info),
@@ -74,10 +68,9 @@ const char* PointRenderer::draw(const DrawParams& params, gl::Size size, float d
 }
 
 const char* PointRenderer::draw_particles(const DrawParams& params) {
-  if (splats_ && params.count > max_sprites &&
-      SplatPass::bytes_for(hdr_.size()) <= info_->max_storage_block_bytes) {
+  if (splats_ && prefers_splats(params.count, hdr_.size(), *info_)) {
     splats_->draw(params, hdr_);
-    return "compute splats";
+    return params.vertices->displayed().fused ? "fused splats" : "compute splats";
   }
   hdr_.clear();
   glEnable(GL_BLEND);

@@ -3,57 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "render/palettes.hpp"
+#include "render/draw_params.hpp"
 
 namespace motes {
-namespace {
-
-constexpr double default_trail_seconds = 1.2;
-
-// Intensity is normalised so that the whole scene is equally bright at any count, and surface brightness does
-// not depend on distance.
-DrawParams make_draw_params(const VertexBuffers& vertices, const Camera& camera, gl::Size size,
-                            const RenderStyle& style, std::int64_t count) {
-  const DisplayedState& displayed = vertices.displayed();
-  const Look& look = displayed.scene->view.look;
-  const auto particles = static_cast<double>(std::max<std::int64_t>(count, 1));
-  const double span = size.height * camera.magnification();
-  // At lower counts particles are drawn larger, so that their light is not clipped in a few white pixels.
-  const double radius =
-      0.012 * size.height * std::clamp(camera.magnification(), 0.3, 2.5) * std::pow(particles, -0.27);
-  DrawParams params{.vertices = &vertices,
-                    .count = count,
-                    .view_projection = camera.view_projection(static_cast<double>(size.width) / size.height),
-                    .focus_depth = static_cast<float>(camera.distance()),
-                    .intensity = static_cast<float>(0.06 * look.exposure * span * span / particles),
-                    .radius = static_cast<float>(style.high_contrast ? 1.4 * radius : radius),
-                    .style = style,
-                    .trail_seconds = look.trail_seconds,
-                    .auto_exposure = count > 32,  // with few bodies it would oscillate
-                    .high_contention = camera.magnification() < 0.5};
-  if (style.trails && params.trail_seconds == 0) params.trail_seconds = default_trail_seconds;
-  std::ranges::transform(palette_for(displayed.colouring, look), params.palette.begin(), to_glm);
-  if (displayed.colouring == Colouring::scene && !displayed.scene->view.colours.empty() &&
-      !displayed.scene->physics.container)
-    params.palette = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}}};
-  const bool own_colours = displayed.colouring == Colouring::scene;
-  params.bloom = static_cast<float>(look.bloom);
-  params.slice_scale = look.slice > 0 ? static_cast<float>(1 / look.slice) : 0;
-  params.dust = own_colours ? static_cast<float>(look.dust / look.exposure) : 0;
-  params.dust_blur = static_cast<int>(
-      std::clamp(1.8 * span / std::sqrt(particles) + 0.5, 1.0, std::max(size.height / 120.0, 1.0)));
-  if ((own_colours ? look.colouring : displayed.colouring) == Colouring::density &&
-      !displayed.scene->physics.container) {
-    // Bloom would show density where there is none.
-    if (!own_colours) params.bloom = 0;
-    params.dust = 0;
-    params.density_palette = params.palette;
-    params.palette.fill(glm::vec3(1));
-  }
-  return params;
-}
-
-}  // namespace
 
 Renderer::Renderer(const Surface& surface, gl::Timer& timer, RenderFeatures features)
     : surface_(&surface), timer_(&timer), features_(features) {}
@@ -66,17 +18,18 @@ void Renderer::draw(const VertexBuffers& vertices, const Camera& camera, const R
                     const Outline& outline, std::int64_t limit) {
   const gl::Rect to = area();
   const DisplayedState& displayed = vertices.displayed();
+  const std::optional<FusedView>& fused = displayed.fused;
   const Inputs inputs{displayed.serial,
-                      camera.view_projection(static_cast<double>(to.size.width) / to.size.height),
-                      image_size(),
+                      fused ? fused->view_projection : camera.view_projection(aspect()),
+                      fused ? fused->size : image_size(),
                       style,
-                      std::min(displayed.count, limit),
+                      fused ? displayed.count : std::min(displayed.count, limit),
                       displayed.time,
                       displayed.scene ? displayed.scene->original() : nullptr};
   if (inputs != last_ && inputs.count > 0 && !vertices.mapped()) {
     attempted_ = Method::lines;
     lines_.set(disabled(Method::lines) ? Outline{} : outline);
-    redraw(vertices, camera, inputs);
+    redraw(vertices, fused ? fused->camera : camera, inputs);
     last_ = inputs;
   }
   timer_->time({Stage::draw, "copy"}, [&] { copy_to_surface(to); });
@@ -85,6 +38,20 @@ void Renderer::draw(const VertexBuffers& vertices, const Camera& camera, const R
     timer_->time({Stage::draw, "cells"}, [&] { lines_.draw(last_.view_projection); });
     surface_->bind_framebuffer();
   }
+}
+
+std::optional<FusedView> Renderer::plan_fused(const DisplayedState& next, const Camera& camera) const {
+  // A globe hides particles, so its position must be known before they are stepped.
+  const bool globe_on_body =
+      std::ranges::any_of(next.scene->view.globes, [](const Globe& globe) { return globe.body >= 0; });
+  if (globe_on_body || !features_.compute_shaders || features_.cpu_drawing ||
+      !PointRenderer::prefers_splats(next.count, image_size(), surface_->info()))
+    return std::nullopt;
+  return make_fused_view(next, camera, image_size(), aspect());
+}
+
+double Renderer::aspect() const {
+  return static_cast<double>(area().size.width) / area().size.height;
 }
 
 void Renderer::copy_to_surface(const gl::Rect& to) const {
@@ -144,7 +111,8 @@ std::optional<std::string_view> Renderer::fall_back() {
 
 void Renderer::redraw(const VertexBuffers& vertices, const Camera& camera, const Inputs& inputs) {
   const Scene& scene = *vertices.displayed().scene;
-  DrawParams params = make_draw_params(vertices, camera, inputs.size, inputs.style, inputs.count);
+  DrawParams params = make_draw_params(vertices.displayed(), camera, inputs.size, inputs.style, inputs.count);
+  params.vertices = &vertices;
   // It has the area's aspect, which rounding the size may have changed.
   params.view_projection = inputs.view_projection;
   if (inputs.scene != last_.scene || inputs.count != last_.count || inputs.time < last_.time ||

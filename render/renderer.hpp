@@ -16,9 +16,12 @@ class Renderer {
   Renderer(const Surface& surface, gl::Timer& timer, RenderFeatures features);
 
   // Draws at most `limit` particles. The previous image is reused if nothing has changed, or while CUDA has the
-  // vertex buffers mapped.
+  // vertex buffers mapped. What a fused kernel has splatted is drawn whole, and from the view that it used.
   void draw(const VertexBuffers& vertices, const Camera& camera, const RenderStyle& style,
             const Outline& outline, std::int64_t limit);
+
+  // The view for a fused kernel to splat `next` for. Empty if this renderer would not use splats for it.
+  [[nodiscard]] std::optional<FusedView> plan_fused(const DisplayedState& next, const Camera& camera) const;
 
   // The picture is drawn with `scale` times as many pixels per side as its area has, and then enlarged. A
   // change reallocates the render targets.
@@ -56,6 +59,7 @@ class Renderer {
     bool operator==(const Inputs&) const = default;
   };
 
+  [[nodiscard]] double aspect() const;
   void redraw(const VertexBuffers& vertices, const Camera& camera, const Inputs& inputs);
   void copy_to_surface(const gl::Rect& to) const;
   PointRenderer& points();

@@ -20,7 +20,7 @@ void VertexBuffers::fit(std::int64_t count, std::int64_t spare_up_to) {
     if (interop_) interop_->unregister_from(segments_.size() - 1);
     segments_.pop_back();
   }
-  if (displayed_.count > std::min(count, capacity())) {
+  if (!displayed_.fused && displayed_.count > std::min(count, capacity())) {
     displayed_.count = std::min(count, capacity());
     ++displayed_.serial;
   }
@@ -42,11 +42,31 @@ void VertexBuffers::fit(std::int64_t count, std::int64_t spare_up_to) {
 void VertexBuffers::discard() {
   interop_.reset();
   segments_.clear();
+  drop_splats();
   displayed_.count = 0;
+}
+
+void VertexBuffers::drop_splats() {
+  splats_.reset();
+  if (std::exchange(displayed_.fused, std::nullopt)) displayed_.count = 0;
+}
+
+void VertexBuffers::show(const StepContext& step, const std::optional<FusedView>& fused) {
+  const std::uint64_t serial = displayed_.serial;
+  displayed_ = DisplayedState::of(step);
+  displayed_.serial = serial + 1;
+  displayed_.fused = fused;
+  if (!fused) splats_.reset();
+}
+
+SplatTarget VertexBuffers::map_for_splats(const SplatView& view, std::int64_t count, int device) {
+  if (splats_ && !splats_->suits(view, device)) drop_splats();
+  return (splats_ ? *splats_ : splats_.emplace(view.sum_count(), device)).map(view, count);
 }
 
 void VertexBuffers::register_with(std::optional<int> device) {
   if (interop_ && (interop_->device() != device || interop_->mapped())) interop_.reset();
+  if (splats_ && splats_->mapped()) drop_splats();  // a step failed
   if (!device) return;
   if (!interop_) interop_.emplace(*device);
   while (interop_->size() < segments_.size()) interop_->add(segments_[interop_->size()].buffer.name());
@@ -55,14 +75,14 @@ void VertexBuffers::register_with(std::optional<int> device) {
 std::vector<VertexRange> VertexBuffers::map(std::int64_t count) {
   const std::vector<void*> pointers = interop_.value().map();
   std::vector<VertexRange> ranges;
-  for_each(count, [&](GLuint /*buffer*/, std::int64_t first, std::int64_t size) {
+  for_segments(count, [&](GLuint /*buffer*/, std::int64_t first, std::int64_t size) {
     ranges.push_back({first, size, static_cast<ParticleVertex*>(pointers[ranges.size()])});
   });
   return ranges;
 }
 
 void VertexBuffers::upload(const ParticleVertex* vertices, std::int64_t count, int threads) {
-  for_each(count, [&](GLuint buffer, std::int64_t first, std::int64_t size) {
+  for_segments(count, [&](GLuint buffer, std::int64_t first, std::int64_t size) {
     uploader_.upload(buffer, std::as_bytes(std::span(vertices + first, static_cast<std::size_t>(size))),
                      threads);
   });

@@ -1,5 +1,7 @@
 #version 430 core
 
+// sim/core/splat.hpp does the same within a fused CUDA kernel.
+
 layout(local_size_x = 256) in;
 
 layout(std430, binding = 0) readonly restrict buffer Vertices { vec4 vertices[]; };  // see ParticleVertex

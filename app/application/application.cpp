@@ -42,13 +42,17 @@ FrameReport Application::tick(UserInterface* ui) {
 
   do_background_work();
 
+  // A fused kernel draws as it steps, so it needs this frame's camera first.
+  const bool fused = runner.requested().execution.uses(Transfer::fused);
+  if (fused) move_camera(last_frame_was_new_);
   AdvanceReport advanced = step(true);
   const double stepped_ms = now_ms();
   apply(std::move(advanced.query_result));
 
   // A recording leaves out the frames that only redraw an old state while a slow step runs.
   const bool frame_is_new = advanced.new_state || (runner.paused() && runner.idle());
-  move_camera(frame_is_new);
+  last_frame_was_new_ = frame_is_new;
+  if (!fused) move_camera(frame_is_new);
   if (runner.timing() == Timing::live) update_warnings();
   notices.update(stepped_ms);
   if (ui != nullptr) timeline_.time(layout, Track::window, [&] { ui->lay_out(); });

@@ -108,6 +108,7 @@ class Application {
   Settings initial_settings_;
   Timeline timeline_;  // of this thread's and OpenGL's work
   FrameBudget frame_;
+  bool last_frame_was_new_ = true;
   double camera_moved_ms_ = 0;
   double started_ms_ = now_ms();
   std::optional<LoadMonitor> load_;

@@ -55,7 +55,7 @@ void Recording::capture(bool frame_is_new) {
     return;
   }
   attempt([&] {
-    if (clip_->offscreen) viewport_->draw_with(clip_->offscreen->renderer);
+    if (clip_->offscreen) viewport_->draw_with(clip_->offscreen->renderer, clip_->offscreen->buffers, *runner_);
     clip_->writer.add(clip_->offscreen ? clip_->offscreen->canvas.read() : viewport_->surface().read());
     ++clip_->frames;
   });

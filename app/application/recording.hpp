@@ -40,11 +40,14 @@ class Recording {
   // For a recording without the overlay, at a size of its own.
   struct OffscreenTarget {
     OffscreenTarget(const Capabilities& capabilities, gl::Size size)
-        : canvas(size, capabilities.opengl), renderer(canvas, untimed, capabilities.features) {}
+        : canvas(size, capabilities.opengl),
+          renderer(canvas, untimed, capabilities.features),
+          buffers(capabilities.opengl) {}
 
     OffscreenSurface canvas;
     gl::Timer untimed{false, false};
     Renderer renderer;
+    VertexBuffers buffers;  // for the fused transfer mode
   };
 
   struct Clip {

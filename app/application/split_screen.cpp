@@ -68,7 +68,7 @@ void SplitScreen::begin_race() {
   Running& running = running_.emplace(Running{runner_->requested()});
   std::array<SimulationRunner::MakeOutput, 2> make_outputs;
   for (std::size_t side = 0; side < executions.size(); ++side) {
-    executions.at(side) = capabilities.nearest_supported(executions.at(side));
+    executions.at(side) = capabilities.nearest_supported(executions.at(side), running.config.model());
     running.viewports.at(side) =
         std::make_unique<Viewport>(viewport_->surface(), *timer_, capabilities, timing, *notices_);
     make_outputs.at(side) = [&running, side](OnGlThread on_gl_thread) {
@@ -83,11 +83,17 @@ void SplitScreen::begin_race() {
 bool SplitScreen::advance() {
   const bool paused = runner_->paused() || runner_->suspensions() > 1;  // one of them is the race's own
   bool new_state = false;
+  place_sides();  // a fused kernel needs its view already
   attempt([&] { new_state = race()->advance(viewport_->controls.options.colouring, paused); });
   return new_state;
 }
 
 void SplitScreen::draw() {
+  place_sides();
+  for (const auto& viewport : running_.value().viewports) viewport->draw();
+}
+
+void SplitScreen::place_sides() {
   const gl::Size size = viewport_->surface().size();
   const ViewControls& view = viewport_->controls;
   // Both sides have the same camera, set back to suit half the width.
@@ -98,8 +104,8 @@ void SplitScreen::draw() {
   const int left = std::max(size.width / 2, 1);
   const int right = std::max(size.width - left, 1);
   const auto& viewports = running_.value().viewports;
-  viewports[0]->draw_in({0, 0, {left, size.height}}, camera, view.options.style);
-  viewports[1]->draw_in({size.width - right, 0, {right, size.height}}, camera, view.options.style);
+  viewports[0]->place({0, 0, {left, size.height}}, camera, view.options.style);
+  viewports[1]->place({size.width - right, 0, {right, size.height}}, camera, view.options.style);
 }
 
 void SplitScreen::adjust_draw_limit(const StageBreakdown& frame) {

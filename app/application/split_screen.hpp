@@ -51,6 +51,7 @@ class SplitScreen {
   };
 
   void begin_race();
+  void place_sides();
   void attempt(const std::function<void()>& action);
 
   SimulationRunner* runner_;

@@ -17,8 +17,9 @@ struct LessonCancelled : std::runtime_error {
 struct BenchServices {
   std::function<bool()> keep_running = [] { return true; };  // called between measurements, never during one
 
-  // The time of a simulation step and its vertex transfer to OpenGL. Empty if that mode does not work here.
-  std::function<std::optional<Estimate>(const SimulationConfig&)> step_with_transfer_ms;
+  // The time of a simulation step and its vertex transfer to OpenGL, and with `splats` of splatting too. Empty
+  // if that mode does not work here.
+  std::function<std::optional<Estimate>(const SimulationConfig&, bool splats)> step_with_transfer_ms;
 
   // Runs the lesson's `in_child` in a fresh process, and returns the lines that it printed.
   std::function<std::vector<std::string>()> run_child;

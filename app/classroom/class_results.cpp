@@ -49,6 +49,7 @@ Handin handin_of(const std::string& path, const SweepResult& sweep) {
                 "sweep " + (plan.scene.empty() ? plan.model : plan.scene),
                 {plan.settings.begin(), plan.settings.end()}};
   handin.settings.insert("model=" + plan.model);
+  if (plan.splats()) handin.settings.insert("splatting included");
   if (!plan.scene_text.empty())
     handin.settings.insert(
         fmt::format("scene file {:04x}", std::hash<std::string>()(plan.scene_text) & 0xFFFFFFU));

@@ -47,11 +47,11 @@ std::vector<std::string> run_child(const std::string& program, std::string_view 
   return lines_of(read_file(output));
 }
 
-std::optional<Estimate> step_with_transfer_ms(const Capabilities& capabilities,
-                                              const SimulationConfig& config) {
-  if (!capabilities.has_opengl() || (config.execution.uses(Transfer::interop) && capabilities.no_interop))
+std::optional<Estimate> step_with_transfer_ms(const Capabilities& capabilities, const SimulationConfig& config,
+                                              bool splats) {
+  if (!capabilities.has_opengl() || (config.execution.needs_interop() && capabilities.no_interop))
     return std::nullopt;
-  Measurement measurement(capabilities, {config.execution, config.precision, ""}, config, 200, nullptr);
+  Measurement measurement(capabilities, {config.execution, config.precision, ""}, config, 200, nullptr, splats);
   while (!measurement.advance(HUGE_VAL)) {
   }
   return measurement.point().step.estimate();
@@ -147,9 +147,9 @@ LessonResult run_lesson(const Lesson& lesson, const Capabilities& capabilities, 
                  }
                  return keep_running();
                },
-               [&](const SimulationConfig& config) {
+               [&](const SimulationConfig& config, bool splats) {
                  std::optional<Estimate> ms;
-                 on_gl_thread([&] { ms = step_with_transfer_ms(capabilities, config); });
+                 on_gl_thread([&] { ms = step_with_transfer_ms(capabilities, config, splats); });
                  return ms;
                },
                [&] { return run_child(program, lesson.name, device); }});

@@ -84,7 +84,7 @@ void add_simulation_options(CLI::App& command, SimulationOptions& options) {
   add(command, "--backend", "NAME", "auto (default), cpu-scalar, cpu or gpu",
       [&](Text text) { options.backend = parse_backend(text); });
   add(command, "--transfer", "MODE",
-      "How GPU results reach OpenGL: interop (default), pinned, pageable or round-trip", [&](Text text) {
+      "How GPU results reach OpenGL: interop (default), pinned, pageable, round-trip or fused", [&](Text text) {
         options.transfer = static_cast<Transfer>(find_name("transfer mode", text, transfer_names));
       });
 }
@@ -118,7 +118,7 @@ RaceExecutions resolve_race(const RaceNames& names, const Capabilities& capabili
       throw InputError(fmt::format("--race: {} needs a GPU, but {}. --race slow,fast works on any machine",
                                    name, capabilities.machine.gpus.limitation.cause));
     }
-    if (name == name_of(Transfer::interop) && capabilities.no_interop)
+    if ((name == name_of(Transfer::interop) || name == name_of(Transfer::fused)) && capabilities.no_interop)
       remark("no interop, so that side of the race copies through pinned memory: " +
              capabilities.no_interop->cause);
     return *execution;

@@ -80,6 +80,10 @@ ExecutionConfig resolve_execution(const SimulationOptions& options, const Machin
 }
 
 SimulationConfig resolve_overrides(SimulationConfig config, const SimulationOptions& options) {
+  if (options.transfer == Transfer::fused && !config.model().can_fuse) {
+    throw InputError(fmt::format("--transfer fused works only with the field model, and {} uses {}",
+                                 quote(config.scene->name()), config.model().name));
+  }
   config.precision = options.precision.value_or(config.precision);
   config.seed = options.seed.value_or(config.seed);
   override_config(config, options.count.value_or(0), options.settings);
@@ -149,11 +153,14 @@ Capabilities probe_without_window(const MachineOptions& options, const Machine& 
 }
 
 void fit_to_display(SimulationConfig& config, const Capabilities& capabilities) {
-  if (config.execution.uses(Transfer::interop) && capabilities.no_interop) {
+  if (config.execution.needs_interop() && capabilities.no_interop) {
     remark(fmt::format("no interop, so the vertices are copied through pinned memory: {}. {}",
                        capabilities.no_interop->cause, capabilities.no_interop->fix));
+  } else if (const auto limit = capabilities.limit_on(config.execution.transfer, config.model());
+             limit && config.execution.on_gpu()) {
+    remark(fmt::format("interop is used instead: {}. {}", limit->cause, limit->fix));
   }
-  config.execution = capabilities.nearest_supported(config.execution);
+  config.execution = capabilities.nearest_supported(config.execution, config.model());
   if (config.count == 0) config.count = default_count(capabilities, config.model(), config.execution);
 }
 

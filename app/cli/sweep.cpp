@@ -45,8 +45,8 @@ void declare_sweep(CLI::App& command, SweepOptions& options) {
           if (const auto backend = parse_backend(name)) request.backends.push_back(*backend);
         }
       });
-  add(command, "--transfer", "LIST", "Some of interop, pinned, pageable and round-trip (default: all)",
-      [&](Text text) {
+  add(command, "--transfer", "LIST",
+      "Some of interop, pinned, pageable, round-trip and fused (default: all but fused)", [&](Text text) {
         for (Text name : split_list(text))
           request.transfers.push_back(static_cast<Transfer>(find_name("transfer mode", name, transfer_names)));
       });

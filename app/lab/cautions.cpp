@@ -126,8 +126,11 @@ void add_cautions(const SweepResult& result, std::vector<Finding>& findings) {
       {"method", "",
        fmt::format(
            "Each time is the median of steps timed to completion, including vertex packing and the transfer to "
-           "{}. Drawing is not included, nor is start-up{}.",
+           "{}. {} not included, nor is start-up{}.",
            result.opengl.empty() ? "host memory (there is no OpenGL)" : "OpenGL",
+           result.plan.splats() ? "A fused kernel also splats, so every step here includes splatting into a "
+                                  "1920x1080 image. Post-processing is"
+                                : "Drawing is",
            result.context_ms > 0 ? ": initialising CUDA alone took " + format_ms(result.context_ms) : "")});
 }
 

@@ -20,7 +20,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 16> headings
      {"speed-up", "Speed-ups"},
      {"varied", "The varied setting"},
      {"amdahl", "The varied setting"},
-     {"60-fps", "At 60 steps per second, without drawing"},
+     {"60-fps", "At 60 steps per second"},
      {"exponent", "What limits the kernels"},
      {"floor", "What limits the kernels"},
      {"cache", "What limits the kernels"},
@@ -44,6 +44,7 @@ class Finder {
   std::vector<Finding> find() {
     for (const Case& of : cases_) {
       if (const auto baseline = baseline_for(*result_, of)) compare(*baseline, of);
+      if (of.execution.uses(Transfer::fused)) compare_with_interop(of);
       count_at_sixty_fps(of);
       if (first_of_kernel(of)) {
         growth(of);
@@ -70,10 +71,12 @@ class Finder {
   };
   [[nodiscard]] std::string label(const Case& of) const { return result_->plan.label(of); }
 
-  // Transfer modes share one kernel, so its findings are given only once.
+  // The other transfer modes share one kernel, so its findings are given only once. A fused kernel also draws,
+  // so it is only ever compared as a whole step.
   [[nodiscard]] bool first_of_kernel(const Case& of) const {
-    return *std::ranges::find_if(cases_, [&](const Case& other) {
-      return other.execution.backend == of.execution.backend && other.varied == of.varied;
+    return !of.execution.uses(Transfer::fused) && *std::ranges::find_if(cases_, [&](const Case& other) {
+      return other.execution.backend == of.execution.backend && other.varied == of.varied &&
+             !other.execution.uses(Transfer::fused);
     }) == of;
   }
 
@@ -83,6 +86,7 @@ class Finder {
   }
 
   [[nodiscard]] std::string baseline_name(const Case& of) const {
+    if (of.execution.on_gpu()) return label(of);
     if (of.execution.backend == Backend::cpu_scalar) return label(of) + " (1 thread, no SIMD)";
     return fmt::format("{} ({} thread{}, {})", label(of), of.execution.threads,
                        of.execution.threads == 1 ? "" : "s",
@@ -130,9 +134,15 @@ class Finder {
         .subjects.push_back(subject);
   }
 
+  void compare_with_interop(const Case& fused) {
+    Case interop = fused;
+    interop.execution.transfer = Transfer::interop;
+    if (std::ranges::count(cases_, interop) > 0) compare(interop, fused);
+  }
+
   void compare(const Case& baseline, const Case& of) {
     if (!largest_common_count({baseline, of})) return;
-    if (of.execution.on_gpu()) {
+    if (of.execution.on_gpu() && !baseline.execution.on_gpu()) {
       if (first_of_kernel(of)) cross(baseline, of, kernel_time);
       cross(baseline, of, step_time);
     }
@@ -145,12 +155,14 @@ class Finder {
     const SweepPoint& fast = *result_->find(of, *count);
     const Estimate ratio = slow.step.estimate() / fast.step.estimate();
     const Estimate kernel_ratio = slow.kernel().estimate() / fast.kernel().estimate();
+    const std::string kernel_alone =
+        " with transfers, and its kernel alone " +
+        (kernel_ratio.usable() ? describe_speed_up(kernel_ratio) : "is too noisy to compare");
     findings_.push_back(
         {"speed-up", label(of),
-         fmt::format("At {} particles, {} is {} than {} with transfers, and its kernel alone {}.",
-                     format_short(static_cast<double>(*count)), label(of), describe_speed_up(ratio),
-                     baseline_name(baseline),
-                     kernel_ratio.usable() ? describe_speed_up(kernel_ratio) : "is too noisy to compare"),
+         fmt::format("At {} particles, {} is {} than {}{}.", format_short(static_cast<double>(*count)),
+                     label(of), describe_speed_up(ratio), baseline_name(baseline),
+                     of.execution.uses(Transfer::fused) ? "" : kernel_alone),
          ratio.value, std::pair{ratio.low(), ratio.high()}});
   }
 

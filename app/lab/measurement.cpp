@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "app/lab/roofline.hpp"
+#include "app/lab/splatting_transfer.hpp"
 #include "app/metrics/frame_profiler.hpp"
-#include "app/viewport/vertex_transfer.hpp"
 #include "sim/base/text.hpp"
 
 namespace motes {
@@ -18,11 +18,12 @@ double rounded(double ms) {
 }  // namespace
 
 Measurement::Measurement(const Capabilities& capabilities, const Case& of, SimulationConfig config,
-                         double budget_ms, Trace* trace)
+                         double budget_ms, Trace* trace, bool splats)
     : config_(std::move(config)),
       trace_(trace),
       buffers_(capabilities.has_opengl() ? std::make_unique<VertexBuffers>(capabilities.opengl) : nullptr),
-      pipeline_(std::make_unique<VertexTransfer>(buffers_.get(), capabilities.draws_on_device)),
+      pipeline_(splats ? std::make_unique<SplattingTransfer>(*buffers_, capabilities.draws_on_device)
+                       : std::make_unique<VertexTransfer>(buffers_.get(), capabilities.draws_on_device)),
       sampler_(budget_ms) {
   point_.of = of;
   point_.count = config_.count;

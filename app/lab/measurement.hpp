@@ -13,8 +13,9 @@ namespace motes {
 class Measurement {
  public:
   // Without OpenGL in `capabilities`, vertices go only to host memory. Otherwise its context must be current.
+  // With `splats`, which needs compute shaders, a step ends when its particles have been splatted.
   Measurement(const Capabilities& capabilities, const Case& of, SimulationConfig config, double budget_ms,
-              Trace* trace);
+              Trace* trace, bool splats = false);
 
   // True when finished. Throws what the pipeline throws.
   bool advance(double slice_ms);

@@ -20,7 +20,7 @@ int device_of(const SweepPlan& plan) {
 // Copies through host memory are steady within a measurement but not between two: they depend on where the
 // pages and the threads are placed, and on the machine's other work.
 bool copies(const Case& of) {
-  return of.execution.on_gpu() && of.execution.transfer != Transfer::interop;
+  return of.execution.on_gpu() && !of.execution.needs_interop();
 }
 
 double rounds_of(const SweepPoint& point) {
@@ -181,7 +181,7 @@ double Sweep::budget_ms() const {
 }
 
 std::optional<std::string> Sweep::reason_to_skip(const Todo& todo) const {
-  if (configs_[todo.of].execution.uses(Transfer::interop) && capabilities_.no_interop)
+  if ((configs_[todo.of].execution.needs_interop() || result_.plan.splats()) && capabilities_.no_interop)
     return "no interop: " + capabilities_.no_interop->cause;
   if (todo.visit != Todo::Visit::first) return std::nullopt;
   const bool first = result_.points_of(result_.plan.cases[todo.of]).empty();
@@ -226,8 +226,9 @@ bool Sweep::measure(double slice_ms) {
       }
       SimulationConfig config = configs_[todo.of];
       config.count = todo.count;
-      measurement_ = std::make_unique<Measurement>(capabilities_, result_.plan.cases[todo.of],
-                                                   std::move(config), budget_ms(), trace_);
+      measurement_ =
+          std::make_unique<Measurement>(capabilities_, result_.plan.cases[todo.of], std::move(config),
+                                        budget_ms(), trace_, result_.plan.splats());
     }
     if (!measurement_->advance(slice_ms)) return false;
   } catch (const TooManyParticles& error) {

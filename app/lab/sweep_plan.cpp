@@ -119,6 +119,11 @@ SweepPlan plan_sweep(const SweepRequest& request, const SimulationConfig& base, 
     throw InputError(quote(base.scene->name()) +
                      " has fixed bodies, and a sweep varies the count; try plummer or tidal");
   }
+  if (std::ranges::count(request.transfers, Transfer::fused) > 0) {
+    if (!base.model().can_fuse) throw InputError("only the field model has a fused kernel; try tidal");
+    if (machine.has_gpu() && !has_interop)
+      throw InputError("the fused mode needs interop, and there is none here");
+  }
   const std::int64_t default_to = base.model().cost_exponent > 1.5 ? 1'000'000 : 100'000'000;
   const std::int64_t to = request.to.value_or(std::max(default_to, request.from.value_or(0)));
   const std::int64_t from = request.from.value_or(std::min<std::int64_t>(100, to));
@@ -150,9 +155,14 @@ SweepPlan plan_sweep(const SweepRequest& request, const SimulationConfig& base, 
   return plan;
 }
 
+bool SweepPlan::splats() const {
+  return std::ranges::any_of(cases, [](const Case& of) { return of.execution.uses(Transfer::fused); });
+}
+
 std::string SweepPlan::label(const Case& of) const {
-  return of.varied.empty() ? label_of(of.execution)
-                           : fmt::format("{}, {}={}", label_of(of.execution), varied_key, of.varied);
+  const std::string name =
+      label_of(of.execution) + (splats() && !of.execution.uses(Transfer::fused) ? " + splat" : "");
+  return of.varied.empty() ? name : fmt::format("{}, {}={}", name, varied_key, of.varied);
 }
 
 SimulationConfig SweepPlan::config(const Case& of) const {

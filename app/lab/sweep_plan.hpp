@@ -45,7 +45,10 @@ struct SweepPlan {
 
   bool operator==(const SweepPlan&) const = default;
 
-  // "gpu interop", or "cpu, threads=4".
+  // If one case is fused, the steps of all include splatting, so that like is compared with like.
+  [[nodiscard]] bool splats() const;
+
+  // "gpu interop", "gpu interop + splat", or "cpu, threads=4".
   [[nodiscard]] std::string label(const Case& of) const;
 
   // A case's configuration, with a count of 0. Throws InputError for an unknown scene, model or parameter.

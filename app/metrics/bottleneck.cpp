@@ -28,6 +28,12 @@ std::string describe_accuracy(const Accuracy& accuracy) {
       format_count(error.sample), error.p50, error.p99, error.max, accuracy.time, accuracy.energy_drift);
 }
 
+bool is_fused(const StageBreakdown& breakdown) {
+  return std::ranges::any_of(breakdown.tasks, [](const TaskTotal& total) {
+    return total.task.stage == Stage::kernel && std::string_view(total.task.name).ends_with("splat");
+  });
+}
+
 std::string describe_bottleneck(const Metrics& metrics, const FrameConditions& facts) {
   if (facts.paused) return "Paused: the last state is only being redrawn.";
   if (!metrics.step_ms || metrics.frame.ms() == 0) return "Waiting for a step to finish.";
@@ -41,8 +47,9 @@ std::string describe_bottleneck(const Metrics& metrics, const FrameConditions& f
   const auto percent = [&](double ms) { return fmt::format("{:.0f}%", 100 * ms / stages.total()); };
 
   std::string cause = fmt::format("the {} kernel", facts.execution.on_gpu() ? "GPU" : "CPU");
+  if (is_fused(metrics.stepping())) cause = "the fused kernel, which also splats";
   if (largest == transfers)
-    cause = facts.execution.uses(Transfer::interop) ? "mapping the vertex buffers for CUDA" : "copying data";
+    cause = facts.execution.needs_interop() ? "mapping OpenGL's buffers for CUDA" : "copying data";
   if (largest == drawing) cause = facts.software_drawing ? "drawing in software" : "drawing";
 
   if (metrics.long_step) {

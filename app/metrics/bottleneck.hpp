@@ -14,6 +14,9 @@ struct FrameConditions {
   bool drawing_shares_processor = false;  // with the step
 };
 
+// Whether a kernel splatted the particles itself.
+bool is_fused(const StageBreakdown& breakdown);
+
 // One plain sentence on what limits the frame.
 std::string describe_bottleneck(const Metrics& metrics, const FrameConditions& facts);
 

@@ -13,8 +13,20 @@ Machine detect_machine(const Disabled& disabled, bool wants_gpu) {
   return machine;
 }
 
-ExecutionConfig Capabilities::nearest_supported(ExecutionConfig execution) const {
-  if (no_interop && execution.transfer == Transfer::interop) execution.transfer = Transfer::pinned;
+std::optional<Limitation> Capabilities::limit_on(Transfer mode, const Model& model) const {
+  if (mode != Transfer::interop && mode != Transfer::fused) return std::nullopt;
+  if (no_interop || mode == Transfer::interop) return no_interop;
+  if (!model.can_fuse)
+    return Limitation{"only the field model has a fused kernel", "Choose one of its scenes, such as tidal."};
+  if (!features.compute_shaders)
+    return Limitation{"the fused mode needs compute shaders",
+                      "They need OpenGL 4.3, and must not be disabled."};
+  return std::nullopt;
+}
+
+ExecutionConfig Capabilities::nearest_supported(ExecutionConfig execution, const Model& model) const {
+  if (limit_on(execution.transfer, model))
+    execution.transfer = no_interop ? Transfer::pinned : Transfer::interop;
   return execution;
 }
 
@@ -26,7 +38,7 @@ std::int64_t default_count(const Capabilities& capabilities, const Model& model,
   double count = scaled(model.count_per_core, execution.backend == Backend::cpu ? execution.threads : 0.2);
   if (execution.on_gpu())
     count = scaled(model.count_per_multiprocessor, capabilities.machine.gpu(execution.device).multiprocessors);
-  if (!execution.uses(Transfer::interop)) count = std::min(count, 1e6);
+  if (!execution.needs_interop()) count = std::min(count, 1e6);
   if (!capabilities.features.compute_shaders) count = std::min(count, 5e5);
   if (capabilities.opengl.software) count = std::min(count, capabilities.features.cpu_drawing ? 1e5 : 1e4);
   return std::llround(round_to_digits(count, 1));

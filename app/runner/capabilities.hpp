@@ -30,8 +30,11 @@ struct Capabilities {
 
   [[nodiscard]] bool has_opengl() const { return !opengl.renderer.empty(); }
 
-  // Replaces interop by copies through pinned memory if there is no interop.
-  [[nodiscard]] ExecutionConfig nearest_supported(ExecutionConfig execution) const;
+  // Why a transfer mode cannot be used for a model here, if it cannot.
+  [[nodiscard]] std::optional<Limitation> limit_on(Transfer mode, const Model& model) const;
+
+  // Where it must, replaces the fused mode by interop, and interop by copies through pinned memory.
+  [[nodiscard]] ExecutionConfig nearest_supported(ExecutionConfig execution, const Model& model) const;
 };
 
 Machine detect_machine(const Disabled& disabled, bool wants_gpu);

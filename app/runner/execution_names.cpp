@@ -25,7 +25,8 @@ std::optional<ExecutionConfig> named_execution(std::string_view name, const Capa
     base.transfer = static_cast<Transfer>(find_name("transfer mode", name, transfer_names));
   }
   if (base.on_gpu() && !has_gpu) return std::nullopt;
-  return capabilities.nearest_supported(base);
+  if (base.needs_interop() && capabilities.no_interop) base.transfer = Transfer::pinned;
+  return base;
 }
 
 std::string_view execution_name(const ExecutionConfig& execution) {

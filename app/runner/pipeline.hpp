@@ -30,6 +30,8 @@ class Pipeline {
   std::optional<Warning> check_energy();
   [[nodiscard]] const EnergyMonitor& energy() const { return energy_; }
 
+  void pack_into(VertexSink& sink) { simulation_.pack(sink); }
+
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
   VertexOutput& output() { return *output_; }
   [[nodiscard]] bool is_ready_for(const SimulationConfig& config) const {

@@ -91,13 +91,15 @@ RaceExecutions divide_cores(RaceExecutions executions, int cores) {
   return executions;
 }
 
-std::string describe_sharing(const RaceExecutions& executions, const Capabilities& capabilities,
+namespace {
+
+std::string shared_resources(const RaceExecutions& executions, const Capabilities& capabilities,
                              Timing timing) {
   if (timing == Timing::recorded)
     return "The sides take turns, each running alone for 1/60 s per frame, so they share no resource.";
   const auto on_gpu = std::ranges::count_if(executions, &ExecutionConfig::on_gpu);
   const auto copying = std::ranges::count_if(executions, [](const ExecutionConfig& execution) {
-    return execution.on_gpu() && !execution.uses(Transfer::interop);
+    return execution.on_gpu() && !execution.needs_interop();
   });
   std::string text = "The sides share the CPU's cores, caches and memory bandwidth.";
   if (on_gpu == 1) {
@@ -110,6 +112,15 @@ std::string describe_sharing(const RaceExecutions& executions, const Capabilitie
   if (capabilities.opengl.software) return text + " The CPU also draws both pictures.";
   if (capabilities.draws_on_device && on_gpu > 0) return text + " The GPU also draws both pictures.";
   return text;
+}
+
+}  // namespace
+
+std::string describe_sharing(const RaceExecutions& executions, const Capabilities& capabilities,
+                             Timing timing) {
+  const bool fused = executions[0].uses(Transfer::fused) || executions[1].uses(Transfer::fused);
+  return shared_resources(executions, capabilities, timing) +
+         (fused ? " Only a fused side's time includes splatting its picture." : "");
 }
 
 }  // namespace motes

@@ -91,6 +91,15 @@ void RaceLane::begin_frame() {
   if (!has_job_) start_job([this] { run_freely(); });
 }
 
+void RaceLane::pause() {
+  run_until_ms_ = 0;
+  if (has_job_ || !output_->is_stale()) return;
+  start_job([this] {
+    simulation_.pack(*output_);
+    simulation_.timeline().take();
+  });
+}
+
 void RaceLane::run_freely() {
   while (now_ms() < run_until_ms_) {
     if (!step()) return;

@@ -38,7 +38,7 @@ class RaceLane {
   void begin_frame();
   // From now on it would have to wait for OpenGL's thread, so it writes vertices only if it is overdue.
   void end_frame() { window_is_serving_ = false; }
-  void pause() { run_until_ms_ = 0; }
+  void pause();
 
   // Makes the lane's OpenGL calls. True if it has no job left. Rethrows what the job threw.
   bool serve_until(double deadline_ms);

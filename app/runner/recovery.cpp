@@ -87,7 +87,8 @@ std::string SimulationRunner::recover_from_advance(const SimulationConfig& faile
     notices_->post(std::string("Interop failed, so the vertices are now copied: ") + error.what());
     request(requested_);
     for (ScheduledJob& queued : queue_)
-      queued.config.execution = capabilities_->nearest_supported(queued.config.execution);
+      queued.config.execution =
+          capabilities_->nearest_supported(queued.config.execution, queued.config.model());
     return error.what();
   } catch (const GpuError& error) {
     move_to_cpu(failed, error.what());
@@ -108,7 +109,7 @@ void SimulationRunner::abandon(const ScheduledJob& scheduled, const std::string&
 bool SimulationRunner::revert(const SimulationConfig& failed, const std::string& cause,
                               std::optional<SimulationConfig> offer) {
   if (!last_good_) return false;
-  last_good_->execution = capabilities_->nearest_supported(last_good_->execution);
+  last_good_->execution = capabilities_->nearest_supported(last_good_->execution, last_good_->model());
   if (*last_good_ == failed) return false;
   const bool has_offer = offer.has_value();
   notices_->post({fmt::format("Not changed: {}.", cause), "configuration", has_offer, std::move(offer)});

@@ -50,7 +50,7 @@ void SimulationRunner::make_pipeline() {
 }
 
 void SimulationRunner::request(SimulationConfig config) {
-  config.execution = capabilities_->nearest_supported(config.execution);
+  config.execution = capabilities_->nearest_supported(config.execution, config.model());
   if (config != requested_) served_view_.reset();
   requested_ = std::move(config);
 }
@@ -212,7 +212,8 @@ std::optional<SimulationRunner::ScheduledJob> SimulationRunner::next_job() {
   const bool view_is_served = served_view_ && served_view_->query.serial == view_.query.serial &&
                               served_view_->query.outline == view_.query.outline &&
                               served_view_->user_input.colouring == view_.user_input.colouring &&
-                              served_view_->keep_history == view_.keep_history;
+                              served_view_->keep_history == view_.keep_history &&
+                              !pipeline_->output().is_stale();
   if (steps == 0 && !reset && view_is_served) return std::nullopt;
   return advance_to(requested_, reset, steps);
 }

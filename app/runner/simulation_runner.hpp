@@ -140,6 +140,7 @@ class SimulationRunner {
   [[nodiscard]] const std::optional<SimulationConfig>& lost_on_gpu() const { return lost_on_gpu_; }
 
   // Only while `idle`, as a recorded runner always is between frames.
+  void pack_into(VertexSink& sink) { pipeline_->pack_into(sink); }
   [[nodiscard]] const Simulation& simulation() const { return pipeline_->simulation(); }
   [[nodiscard]] const EnergyMonitor& energy() const { return pipeline_->energy(); }
   std::optional<Warning> check_energy() { return pipeline_->check_energy(); }

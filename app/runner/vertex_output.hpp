@@ -18,7 +18,10 @@ class VertexOutput : public VertexSink {
   [[nodiscard]] virtual MemoryUse bytes_per_particle(const ExecutionConfig& execution) const = 0;
   [[nodiscard]] virtual MemoryUse memory() const = 0;
 
-  // These two are called on OpenGL's thread, between jobs.
+  // The rest are called on OpenGL's thread, between jobs.
+  // Whether the particles must be written again although they have not moved, as when a fused kernel's image is
+  // for a view that has since changed.
+  [[nodiscard]] virtual bool is_stale() const { return false; }
   // If the last frame were still being drawn on the processor that steps, the step would be charged for it.
   virtual void wait_for_drawing(const ExecutionConfig& execution) = 0;
   // Drops the vertex buffers after CUDA is lost, which may have left them mapped.

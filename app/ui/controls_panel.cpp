@@ -18,7 +18,9 @@ constexpr std::array<std::string_view, transfer_names.size()> transfer_help{
     "The vertices are downloaded to page-locked host memory, then uploaded to OpenGL.",
     "The same through ordinary host memory, which the driver must copy once more.",
     "As pageable, and the whole state is also uploaded before every step and downloaded after it: "
-    "the usual first CUDA program."};
+    "the usual first CUDA program.",
+    "Kernel fusion: the kernel adds each particle straight to the image, so there is no vertex buffer to write "
+    "and read back. It takes effect above 100,000 particles."};
 
 }  // namespace
 
@@ -82,13 +84,13 @@ void ControlsPanel::cpu_options() {
 void ControlsPanel::transfer_options() {
   const std::optional<Limitation>& no_interop = runner_->capabilities().no_interop;
   heading("GPU TRANSFER");
-  const ImVec2 size{share_of_row(2), 0};
   for (std::size_t i = 0; i < transfer_names.size(); ++i) {
     const auto mode = static_cast<Transfer>(i);
-    const bool refused = mode == Transfer::interop && no_interop;
     SimulationConfig config = runner_->requested();
-    if (i % 2 == 1) ImGui::SameLine();
-    ImGui::BeginDisabled(refused);
+    const std::optional<Limitation> limit = runner_->capabilities().limit_on(mode, config.model());
+    if (i % 3 != 0) ImGui::SameLine();
+    const ImVec2 size{share_of_row(i < 3 ? 3 : 2), 0};
+    ImGui::BeginDisabled(limit.has_value());
     if (choice_button(name_of(mode), config.execution.uses(mode), colour_of(config.execution), size)) {
       config.execution.backend = Backend::gpu;
       config.execution.transfer = mode;
@@ -96,7 +98,7 @@ void ControlsPanel::transfer_options() {
     }
     ImGui::EndDisabled();
     mark(*widget_bounds_, name_of(mode));
-    tooltip(refused ? no_interop->fix : transfer_help.at(i));
+    tooltip(limit ? "Not available: " + limit->cause + ". " + limit->fix : std::string(transfer_help.at(i)));
   }
   if (no_interop) {
     const Font font(0.9F, false);

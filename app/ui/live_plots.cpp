@@ -33,6 +33,7 @@ Contest choose_contest(std::span<const Curve> curves, const ExecutionConfig& exe
   const Curve* const scalar = curve_of(curves, execution, Backend::cpu_scalar);
   const Curve* const cpu = curve_of(curves, execution, Backend::cpu);
   if (!has_gpu) return {scalar, cpu};
+  if (execution.transfer == Transfer::fused) return {};
   return {execution.backend == Backend::cpu_scalar || cpu == nullptr ? scalar : cpu,
           curve_of(curves, execution, Backend::gpu)};
 }
@@ -137,7 +138,13 @@ void build_scaling_plot(const SimulationRunner& runner, Experiments& experiments
     }
     show_machine_charts(charts, height, false);
   }
-  steady_paragraph(kernels ? *kernels : speed_up(contest, count, machine), 2, accent);
+  if (config.execution.transfer == Transfer::fused) {
+    steady_paragraph(
+        "A fused step includes splatting, so compare whole frames with other modes, or run a sweep.", 2,
+        accent);
+  } else {
+    steady_paragraph(kernels ? *kernels : speed_up(contest, count, machine), 2, accent);
+  }
 }
 
 void build_roofline(const SimulationRunner& runner, const Metrics& metrics, const Experiments& experiments,

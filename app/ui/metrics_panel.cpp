@@ -32,6 +32,10 @@ constexpr std::array<std::string_view, all_stages.size()> how_measured{
     "The rest of the frame's wall time: the buffer swap and vsync, pacing the scene, switching between "
     "threads, and generating particles. Work that overlaps is counted once, so the rows add up to the frame."};
 
+constexpr std::string_view fused_help =
+    "One kernel steps each particle and adds it to the image while it is still in registers, so no vertex is "
+    "written or read back. The two jobs overlap, and no clock can tell them apart. CUDA events time both.";
+
 void large_figure(const std::string& figure, std::string_view caption, ImU32 caption_colour,
                   std::string_view help) {
   ImGui::TableNextColumn();
@@ -160,13 +164,15 @@ void stage_row(Stage stage, const StageBreakdown& breakdown) {
   std::vector<TaskTotal> parts;
   std::ranges::copy_if(breakdown.tasks, std::back_inserter(parts),
                        [&](const TaskTotal& part) { return part.task.stage == stage; });
-  std::string help(how_measured.at(static_cast<std::size_t>(stage)));
+  const bool fused = stage == Stage::kernel && is_fused(breakdown);
+  std::string help(fused ? fused_help : how_measured.at(static_cast<std::size_t>(stage)));
   for (const TaskTotal& part : parts) help += fmt::format("\n    {}: {}", part.task.name, format_ms(part.ms));
   const double ms = breakdown.stages[stage];
-  const bool itemised = stage == Stage::kernel && parts.size() > 1;
+  const bool itemised = stage == Stage::kernel && parts.size() > 1 && !fused;
   // The draw's bytes are those of one of its parts, so a rate over the whole would mislead.
   const Work work = itemised || stage == Stage::draw ? Work{} : breakdown.work(stage);
-  table_row(stage == Stage::ui ? "UI" : name_of(stage), ms > 0 ? bright : muted, stage, ms, work, help);
+  const std::string_view name = stage == Stage::ui ? "UI" : name_of(stage);
+  table_row(fused ? "kernel and splat" : name, ms > 0 ? bright : muted, stage, ms, work, help);
   if (!itemised) return;
   for (const TaskTotal& part : parts)
     table_row(part.task.name, muted, std::nullopt, part.ms, part.task.work, help);
@@ -174,7 +180,8 @@ void stage_row(Stage stage, const StageBreakdown& breakdown) {
 
 void stage_table(const Metrics& metrics) {
   if (!ImGui::BeginTable("stages", 3)) return;
-  ImGui::TableSetupColumn("stage", ImGuiTableColumnFlags_WidthFixed, em(6));
+  ImGui::TableSetupColumn("stage", ImGuiTableColumnFlags_WidthFixed,
+                          em(is_fused(metrics.stepping()) ? 8.4F : 6));
   ImGui::TableSetupColumn("time", ImGuiTableColumnFlags_WidthFixed, em(4.6F));
   ImGui::TableSetupColumn("rate", ImGuiTableColumnFlags_WidthStretch);
   ImGui::TableNextRow();

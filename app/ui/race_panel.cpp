@@ -71,8 +71,10 @@ std::optional<ExecutionConfig> RacePanel::choose_execution(std::size_t side) {
   const Capabilities& capabilities = runner_->capabilities();
   const ExecutionConfig& current = split_screen_->executions().at(side);
   std::vector<std::string_view> names{name_of(Backend::cpu_scalar), name_of(Backend::cpu)};
-  if (capabilities.machine.has_gpu()) names.insert(names.end(), transfer_names.begin(), transfer_names.end());
-  if (capabilities.no_interop) std::erase(names, name_of(Transfer::interop));
+  for (std::size_t i = 0; capabilities.machine.has_gpu() && i < transfer_names.size(); ++i) {
+    if (!capabilities.limit_on(static_cast<Transfer>(i), runner_->requested().model()))
+      names.push_back(transfer_names.at(i));
+  }
   const Font font(0.82F, false);
   std::optional<ExecutionConfig> chosen;
   const ImVec2 size{share_of_row(static_cast<int>(names.size())), 0};

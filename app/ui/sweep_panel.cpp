@@ -31,8 +31,8 @@ SweepRequest SweepPanel::request() const {
   for (std::size_t i = 0; i < cpu_chosen_.size(); ++i) {
     if (cpu_chosen_.at(i)) request.backends.push_back(static_cast<Backend>(i));
   }
-  for (std::size_t i = capabilities.no_interop ? 1 : 0;
-       capabilities.machine.has_gpu() && i < transfer_chosen_.size(); ++i) {
+  for (std::size_t i = 0; capabilities.machine.has_gpu() && i < transfer_chosen_.size(); ++i) {
+    if (capabilities.limit_on(static_cast<Transfer>(i), runner_->requested().model())) continue;
     if (transfer_chosen_.at(i)) request.transfers.push_back(static_cast<Transfer>(i));
   }
   if (!request.transfers.empty()) request.backends.push_back(Backend::gpu);
@@ -105,8 +105,8 @@ void SweepPanel::options() {
   heading("CONFIGURATIONS");
   for (std::size_t i = 0; i < cpu_chosen_.size(); ++i)
     ImGui::Checkbox(std::string(backend_names.at(i)).c_str(), &cpu_chosen_.at(i));
-  for (std::size_t i = capabilities.no_interop ? 1 : 0;
-       capabilities.machine.has_gpu() && i < transfer_chosen_.size(); ++i) {
+  for (std::size_t i = 0; capabilities.machine.has_gpu() && i < transfer_chosen_.size(); ++i) {
+    if (capabilities.limit_on(static_cast<Transfer>(i), runner_->requested().model())) continue;
     ImGui::Checkbox(fmt::format("gpu {}", transfer_names.at(i)).c_str(), &transfer_chosen_.at(i));
   }
   heading("ALSO VARY");
@@ -160,7 +160,10 @@ void SweepPanel::plot() {
     ImGui::ProgressBar(static_cast<float>(sweep->progress()), {share_of_row(1), 0}, sweep->activity().c_str());
   }
   const Font font(0.82F, false);
-  paragraph("With transfers, without drawing. Crosses mark noisy points. Thin lines are kernels alone.", muted);
+  paragraph(
+      "With transfers, and without drawing unless a curve says \"+ splat\". Crosses mark noisy points. Thin "
+      "lines are kernels alone.",
+      muted);
   if (!experiments_->saved_as().empty()) paragraph("Saved as " + experiments_->saved_as(), muted);
 }
 

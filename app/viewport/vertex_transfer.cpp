@@ -8,7 +8,7 @@ namespace {
 constexpr double vertex_bytes = sizeof(ParticleVertex);
 
 bool copies_through_host(const ExecutionConfig& execution) {
-  return !execution.uses(Transfer::interop);
+  return !execution.needs_interop();
 }
 bool copies_from_gpu(const ExecutionConfig& execution) {
   return execution.on_gpu() && copies_through_host(execution);
@@ -31,18 +31,23 @@ void VertexTransfer::trim(const SimulationConfig& config) {
       wasteful(on_host_))
     on_host_ = {};
   if (!copies_from_gpu(config.execution) || wasteful(on_gpu_)) on_gpu_ = {};
+  if (config.execution.uses(Transfer::fused)) on_gl_thread_([&] { fit_buffers(config.execution, 0, 0); });
+}
+
+void VertexTransfer::fit_buffers(const ExecutionConfig& execution, std::int64_t count,
+                                 std::int64_t spare_up_to) {
+  if (buffers_ == nullptr) return;
+  if (!execution.needs_interop()) buffers_->register_with(std::nullopt);
+  buffers_->fit(count, spare_up_to);
+  capacity_ = buffers_->capacity();
+  if (execution.needs_interop()) buffers_->register_with(execution.device);
 }
 
 void VertexTransfer::reserve(const SimulationConfig& config, std::int64_t spare_up_to) {
   const ExecutionConfig& execution = config.execution;
   capacity_ = round_up(config.count, array_padding);
-  on_gl_thread_([&] {
-    if (buffers_ == nullptr) return;
-    if (!execution.uses(Transfer::interop)) buffers_->register_with(std::nullopt);
-    buffers_->fit(config.count, spare_up_to);
-    capacity_ = buffers_->capacity();
-    if (execution.uses(Transfer::interop)) buffers_->register_with(execution.device);
-  });
+  on_gl_thread_(
+      [&] { fit_buffers(execution, execution.uses(Transfer::fused) ? 0 : config.count, spare_up_to); });
   if (copies_from_gpu(execution)) on_gpu_.fit(MemorySpace::device, bytes_for(capacity_));
   if (copies_through_host(execution) && on_host_.fit(host_space(execution), bytes_for(capacity_))) {
     // Otherwise the first step would be charged for the page faults.
@@ -50,10 +55,30 @@ void VertexTransfer::reserve(const SimulationConfig& config, std::int64_t spare_
   }
 }
 
+std::optional<SplatTarget> VertexTransfer::open_image(const StepContext& context, double time) {
+  const ExecutionConfig& execution = context.config.execution;
+  fused_.reset();
+  if (!execution.uses(Transfer::fused)) return std::nullopt;
+  DisplayedState next = DisplayedState::of(context);
+  next.time = time;
+  std::optional<SplatTarget> target;
+  context.gpu->finish(context.timeline);
+  on_gl_thread_([&] {
+    if (plan_fused_) fused_ = plan_fused_(next);
+    fit_buffers(execution, fused_ ? 0 : next.count, 0);
+    if (!fused_) return;
+    glFinish();  // as in `open`
+    context.timeline.time({Stage::interop, "map"}, Track::window, [&] {
+      target = buffers_->map_for_splats(fused_->splat, next.count, execution.device);
+    });
+  });
+  return target;
+}
+
 VertexRanges VertexTransfer::open(const StepContext& context) {
   const ExecutionConfig& execution = context.config.execution;
   const std::int64_t count = context.state.count;
-  if (execution.uses(Transfer::interop)) {
+  if (execution.needs_interop()) {
     context.gpu->finish(context.timeline);
     on_gl_thread_([&] {
       glFinish();  // the map would wait for the last frame anyway, and be charged for it
@@ -76,7 +101,7 @@ void VertexTransfer::close(const StepContext& context) {
   if (execution.on_gpu()) context.gpu->finish(context.timeline);
   if (buffers_ == nullptr) return;
   on_gl_thread_([&] {
-    if (execution.uses(Transfer::interop)) {
+    if (execution.needs_interop()) {
       context.timeline.time({Stage::interop, "unmap"}, Track::window, [&] { buffers_->unmap(); });
     } else {
       glFinish();  // as for the map
@@ -86,9 +111,17 @@ void VertexTransfer::close(const StepContext& context) {
       context.timeline.time({Stage::upload, "records", moved}, Track::window,
                             [&] { buffers_->upload(on_host_.data<ParticleVertex>(), count, threads); });
     }
-    buffers_->show(context);
+    buffers_->show(context, fused_);
   });
   if (execution.on_gpu() && on_device_) context.gpu->expect_context_switch();
+}
+
+bool VertexTransfer::is_stale() const {
+  if (buffers_ == nullptr || !plan_fused_) return false;
+  const std::optional<FusedView>& shown = buffers_->displayed().fused;
+  if (!shown) return false;
+  const std::optional<FusedView> wanted = plan_fused_(buffers_->displayed());
+  return !wanted || wanted->view_projection != shown->view_projection || wanted->size != shown->size;
 }
 
 void VertexTransfer::wait_for_drawing(const ExecutionConfig& execution) {
@@ -104,6 +137,7 @@ MemoryUse VertexTransfer::in_opengl(double bytes) const {
 }
 
 MemoryUse VertexTransfer::bytes_per_particle(const ExecutionConfig& execution) const {
+  if (execution.uses(Transfer::fused)) return {};
   return in_opengl(vertex_bytes) + MemoryUse{copies_through_host(execution) ? vertex_bytes : 0,
                                              copies_from_gpu(execution) ? vertex_bytes : 0};
 }

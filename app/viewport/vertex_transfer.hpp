@@ -13,29 +13,42 @@ namespace motes {
 // Carries a step's vertices to OpenGL in the configured transfer mode, and times each part of the route:
 //   cpu                    host memory -> upload
 //   interop                map -> the kernel writes OpenGL's memory -> unmap
+//   fused                  the same, but the kernel writes the image's sums in place of vertices
 //   pinned and the others  GPU memory -> download -> host memory -> upload
-class VertexTransfer final : public VertexOutput {
+class VertexTransfer : public VertexOutput {
  public:
+  // Gives the view to splat a state for. Without one, the fused mode writes vertices as interop does.
+  using PlanFused = std::function<std::optional<FusedView>(const DisplayedState&)>;
+
   // `on_device` says that OpenGL's memory is the CUDA device's; otherwise it is taken to be the host's.
   // With no `buffers`, for a machine without OpenGL, vertices go only as far as host memory.
-  VertexTransfer(VertexBuffers* buffers, bool on_device, OnGlThread on_gl_thread = call_directly)
-      : buffers_(buffers), on_device_(on_device), on_gl_thread_(std::move(on_gl_thread)) {}
+  VertexTransfer(VertexBuffers* buffers, bool on_device, OnGlThread on_gl_thread = call_directly,
+                 PlanFused plan_fused = nullptr)
+      : buffers_(buffers),
+        on_device_(on_device),
+        on_gl_thread_(std::move(on_gl_thread)),
+        plan_fused_(std::move(plan_fused)) {}
 
   void trim(const SimulationConfig& config) override;
   void reserve(const SimulationConfig& config, std::int64_t spare_up_to) override;
   VertexRanges open(const StepContext& context) override;
+  std::optional<SplatTarget> open_image(const StepContext& context, double time) override;
   void close(const StepContext& context) override;
   [[nodiscard]] MemoryUse bytes_per_particle(const ExecutionConfig& execution) const override;
   [[nodiscard]] MemoryUse memory() const override;
+  [[nodiscard]] bool is_stale() const override;
   void wait_for_drawing(const ExecutionConfig& execution) override;
   void discard() override;
 
  private:
+  void fit_buffers(const ExecutionConfig& execution, std::int64_t count, std::int64_t spare_up_to);
   [[nodiscard]] MemoryUse in_opengl(double bytes) const;
 
   VertexBuffers* buffers_;
   bool on_device_;
   OnGlThread on_gl_thread_;
+  PlanFused plan_fused_;
+  std::optional<FusedView> fused_;  // of the step that is open
   int upload_threads_ = std::min(platform::usable_cores(), 8);
   std::int64_t capacity_ = 0;
   Buffer on_host_;

@@ -25,6 +25,12 @@ void ViewControls::show(const ScenePointer& scene) {
   if (!works_in(tool_, *scene)) tool_ = default_tool;
 }
 
+Camera ViewControls::camera_for(const ScenePointer& scene) const {
+  Camera next = camera;
+  if (!scene_ || scene->original() != scene_->original()) Framing(framing).start(*scene, next);
+  return next;
+}
+
 void ViewControls::orbit(double right, double down) {
   if (right == 0 && down == 0) return;
   framing.release();

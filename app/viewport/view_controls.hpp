@@ -36,6 +36,9 @@ class ViewControls {
   // Sends the camera home if this is another scene than the last.
   void show(const ScenePointer& scene);
 
+  // The camera as it will be once `scene` is shown.
+  [[nodiscard]] Camera camera_for(const ScenePointer& scene) const;
+
   // The user's movements of the camera, which end the automatic framing until `reset_camera`.
   void orbit(double right, double down);
   void pan(double right, double down);

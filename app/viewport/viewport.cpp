@@ -31,23 +31,24 @@ Viewport::Viewport(const Surface& surface, gl::Timer& timer, const Capabilities&
       draw_limit_(initial_draw_limit(timing, surface.info())) {}
 
 std::unique_ptr<VertexOutput> Viewport::make_output(OnGlThread on_gl_thread) {
-  return std::make_unique<VertexTransfer>(&buffers_, draws_on_device_, std::move(on_gl_thread));
+  return std::make_unique<VertexTransfer>(
+      &buffers_, draws_on_device_, std::move(on_gl_thread), [this](const DisplayedState& next) {
+        return renderer_.plan_fused(next, placed_ ? controls.camera : controls.camera_for(next.scene));
+      });
+}
+
+void Viewport::place(const gl::Rect& area, const Camera& camera, const RenderStyle& style) {
+  placed_ = true;
+  renderer_.set_area(area);
+  controls.camera = camera;
+  controls.options.style = style;
 }
 
 void Viewport::draw() {
-  controls.show(displayed().scene);
-  draw_or_fall_back(controls.camera, controls.options.style);
-}
-
-void Viewport::draw_in(const gl::Rect& area, const Camera& camera, const RenderStyle& style) {
-  renderer_.set_area(area);
-  draw_or_fall_back(camera, style);
-}
-
-void Viewport::draw_or_fall_back(const Camera& camera, const RenderStyle& style) {
+  if (!placed_) controls.show(displayed().scene);
   for (bool first_try = true;; first_try = false) {
     try {
-      renderer_.draw(buffers_, camera, style, controls.outline(), draw_limit_);
+      renderer_.draw(buffers_, controls.camera, controls.options.style, controls.outline(), draw_limit_);
       return;
     } catch (const std::exception& error) {
       renderer_.reset();
@@ -61,11 +62,17 @@ void Viewport::draw_or_fall_back(const Camera& camera, const RenderStyle& style)
   }
 }
 
-void Viewport::draw_with(Renderer& renderer) const {
+void Viewport::draw_with(Renderer& renderer, VertexBuffers& spare, SimulationRunner& runner) const {
   Camera centred = controls.camera;
   centred.set_lens_shift(0);
   centred.set_distance_scale(1);
-  renderer.draw(buffers_, centred, controls.options.style, controls.outline(), displayed().count);
+  if (displayed().fused) {
+    VertexTransfer transfer(&spare, draws_on_device_, call_directly,
+                            [&](const DisplayedState& next) { return renderer.plan_fused(next, centred); });
+    runner.pack_into(transfer);
+  }
+  renderer.draw(displayed().fused ? spare : buffers_, centred, controls.options.style, controls.outline(),
+                displayed().count);
 }
 
 double Viewport::trail_seconds() const {

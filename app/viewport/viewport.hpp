@@ -20,8 +20,8 @@ class Viewport {
 
   void draw();
 
-  // Draws into a part of the surface, with another viewport's camera and style.
-  void draw_in(const gl::Rect& area, const Camera& camera, const RenderStyle& style);
+  // From now on it draws into a part of the surface, with another viewport's camera and style.
+  void place(const gl::Rect& area, const Camera& camera, const RenderStyle& style);
 
   // The picture is drawn with this share of the surface's pixels per side, and then enlarged.
   void set_render_scale(double scale) { renderer_.set_scale(scale); }
@@ -29,8 +29,9 @@ class Viewport {
   // The next picture has no trails, and its exposure is metered afresh.
   void forget_last_picture() { renderer_.reset(); }
 
-  // Draws all the particles, centred, with another surface's renderer.
-  void draw_with(Renderer& renderer) const;
+  // Draws all the particles, centred, with another surface's renderer. A fused kernel's image suits only one
+  // view, so in that mode `runner`, which must be idle, splats them again into `spare`.
+  void draw_with(Renderer& renderer, VertexBuffers& spare, SimulationRunner& runner) const;
 
   // Draws only some of the particles from now on, if drawing them all took too long in this frame.
   void adjust_draw_limit(const StageBreakdown& frame);
@@ -41,14 +42,13 @@ class Viewport {
   [[nodiscard]] const Surface& surface() const { return *surface_; }
 
  private:
-  void draw_or_fall_back(const Camera& camera, const RenderStyle& style);
-
   const Surface* surface_;
   NoticeQueue* notices_;
   bool draws_on_device_;
   VertexBuffers buffers_;
   Renderer renderer_;
   std::int64_t draw_limit_;
+  bool placed_ = false;
 };
 
 }  // namespace motes

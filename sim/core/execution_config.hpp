@@ -7,11 +7,12 @@
 namespace motes {
 
 enum class Backend : std::uint8_t { cpu_scalar, cpu, gpu };
-enum class Transfer : std::uint8_t { interop, pinned, pageable, round_trip };
+enum class Transfer : std::uint8_t { interop, pinned, pageable, round_trip, fused };
 enum class Precision : std::uint8_t { f32, f64 };
 
 inline constexpr std::array<std::string_view, 3> backend_names{"cpu-scalar", "cpu", "gpu"};
-inline constexpr std::array<std::string_view, 4> transfer_names{"interop", "pinned", "pageable", "round-trip"};
+inline constexpr std::array<std::string_view, 5> transfer_names{"interop", "pinned", "pageable", "round-trip",
+                                                                "fused"};
 inline constexpr std::array<std::string_view, 2> precision_names{"f32", "f64"};
 
 inline std::string_view name_of(Backend backend) {
@@ -40,6 +41,7 @@ struct ExecutionConfig {
 
   [[nodiscard]] bool on_gpu() const { return backend == Backend::gpu; }
   [[nodiscard]] bool uses(Transfer mode) const { return on_gpu() && transfer == mode; }
+  [[nodiscard]] bool needs_interop() const { return uses(Transfer::interop) || uses(Transfer::fused); }
   [[nodiscard]] int stepping_threads() const { return backend == Backend::cpu ? threads : 1; }
   bool operator==(const ExecutionConfig&) const = default;
 };

@@ -21,6 +21,7 @@
 namespace motes {
 
 class GpuQueue;
+struct SplatTarget;
 
 // Lets another thread follow the progress of a long job, and cancel it.
 class JobControl {
@@ -79,6 +80,21 @@ struct StepContext {
   GpuQueue* gpu;  // null on the CPU
   Colouring colouring;
   ContainerInput container_input = {};
+};
+
+// The extra methods of a GPU stepper that supports the fused transfer mode. They stand in for
+// Stepper::integrate and Stepper::pack, and apply `context.colouring` themselves. `file_colours` may be null.
+class FusedStepper {
+ public:
+  FusedStepper() = default;
+  FusedStepper(const FusedStepper&) = delete;
+  FusedStepper& operator=(const FusedStepper&) = delete;
+  virtual ~FusedStepper() = default;
+
+  virtual void integrate_and_splat(const StepContext& context, const SplatTarget& target,
+                                   const std::uint32_t* file_colours) = 0;
+  virtual void splat(const StepContext& context, const SplatTarget& target,
+                     const std::uint32_t* file_colours) = 0;
 };
 
 // One model's loops on one processor. It owns only scratch memory, so a new one can take over any state.
@@ -156,6 +172,7 @@ struct Model {
   std::vector<SceneText> scenes = {};  // the first is the model's default
   Columns columns = {};
   bool has_cells = false;       // for Stepper::outline
+  bool can_fuse = false;        // its GPU stepper is a FusedStepper
   bool grows_in_place = false;  // otherwise a new count restarts the scene
   int scratch_numbers = 0;      // per particle, in the state's precision
   double cost_exponent = 1;     // a step's time grows as this power of the count

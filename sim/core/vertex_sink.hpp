@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/core/model.hpp"
+#include "sim/core/splat.hpp"
 
 namespace motes {
 
@@ -14,6 +15,11 @@ class VertexSink {
 
   // The ranges are in the stepping processor's memory, with room for the state's padding on the CPU.
   virtual VertexRanges open(const StepContext& context) = 0;
+
+  // Tried before `open`. If it gives a target, the particles are splatted into that as they will be at `time`.
+  virtual std::optional<SplatTarget> open_image(const StepContext& /*context*/, double /*time*/) {
+    return std::nullopt;
+  }
 
   // Returns when the vertex transfer is complete.
   virtual void close(const StepContext& context) = 0;

@@ -67,7 +67,7 @@ bool Simulation::apply(const SimulationConfig& wanted, std::int64_t spare_up_to)
   }
   if (const std::int64_t limit = wanted.model().max_particles; wanted.count > limit) {
     throw TooManyParticles(
-        std::string(wanted.model().name) + " takes at limit " + format_count(limit) + " particles", limit);
+        std::string(wanted.model().name) + " takes at most " + format_count(limit) + " particles", limit);
   }
   const SimulationConfig before = std::exchange(config_, wanted);
   if (before.parameters != wanted.parameters || before.count != wanted.count) ++disturbances_;
@@ -244,11 +244,7 @@ bool Simulation::advance(const SimulationConfig& config, VertexSink* sink) {
     finish();
     throw;
   }
-  const VertexRange without_vertices{0, state_.count};
-  const VertexRanges ranges = sink != nullptr ? sink->open(now) : VertexRanges(&without_vertices, 1);
-  stepper_->integrate(now, ranges);
-  state_.time += config.step_length() / config_.scene->physics.units.time;
-  if (sink != nullptr && ready()) recolour(now, ranges);
+  integrate(now, sink);
   apply_mouse_force(now, user_input_.mouse_force);
   if (user_input_.mouse_force.action != MouseForce::Action::none || !thrown_masses_.empty()) ++disturbances_;
   apply_thrown_masses(now, thrown_masses_);
@@ -259,18 +255,39 @@ bool Simulation::advance(const SimulationConfig& config, VertexSink* sink) {
   return ready();
 }
 
+void Simulation::integrate(const StepContext& now, VertexSink* sink) {
+  const double end_time = state_.time + now.config.step_length() / config_.scene->physics.units.time;
+  if (const auto image = sink != nullptr ? sink->open_image(now, end_time) : std::nullopt) {
+    dynamic_cast<FusedStepper&>(*stepper_).integrate_and_splat(now, *image, file_colours(now));
+    state_.time = end_time;
+    return;
+  }
+  const VertexRange without_vertices{0, state_.count};
+  const VertexRanges ranges = sink != nullptr ? sink->open(now) : VertexRanges(&without_vertices, 1);
+  stepper_->integrate(now, ranges);
+  state_.time = end_time;
+  if (sink != nullptr && ready()) recolour(now, ranges);
+}
+
 void Simulation::pack(VertexSink& sink) {
   const StepContext now = context();
-  const VertexRanges ranges = sink.open(now);
-  stepper_->pack(now, ranges);
-  recolour(now, ranges);
+  if (const auto image = sink.open_image(now, state_.time)) {
+    dynamic_cast<FusedStepper&>(*stepper_).splat(now, *image, file_colours(now));
+  } else {
+    const VertexRanges ranges = sink.open(now);
+    stepper_->pack(now, ranges);
+    recolour(now, ranges);
+  }
   sink.close(now);
   finish();
 }
 
+const std::uint32_t* Simulation::file_colours(const StepContext& now) const {
+  return now.colouring == Colouring::scene && colours_.bytes() > 0 ? colours_.data<std::uint32_t>() : nullptr;
+}
+
 void Simulation::recolour(const StepContext& now, VertexRanges ranges) {
-  if (now.colouring == Colouring::scene && colours_.bytes() > 0)
-    apply_file_colours(now, ranges, {colours_.data<std::uint32_t>()});
+  if (const std::uint32_t* const colours = file_colours(now)) apply_file_colours(now, ranges, {colours});
   // For a point cloud, the renderer derives the density from the image, so no pass is needed.
   if (now.colouring != Colouring::scene &&
       (now.colouring != Colouring::density || config_.scene->physics.container))

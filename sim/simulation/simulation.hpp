@@ -122,6 +122,8 @@ class Simulation {
   void fill(std::int64_t spare_up_to);
   void write_fixed_bodies();
   void copy_state(Stage direction);
+  void integrate(const StepContext& now, VertexSink* sink);
+  [[nodiscard]] const std::uint32_t* file_colours(const StepContext& now) const;
   void recolour(const StepContext& now, VertexRanges ranges);
   void finish();
   void read_chunks(const State& state, const UseBodies& use) const;

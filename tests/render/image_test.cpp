@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "app/application/application.hpp"
 #include "app/viewport/probe.hpp"
@@ -7,6 +6,7 @@
 #include "render/offscreen.hpp"
 #include "sim/scenes/scene_toml.hpp"
 #include "tests/support/containers.hpp"
+#include "tests/support/images.hpp"
 
 namespace motes::test {
 namespace {
@@ -32,17 +32,6 @@ Spot brightest(const Image& image) {
     }
   }
   return {sum.x / count, sum.y / count};
-}
-
-double mean_level(const Image& image) {
-  return std::accumulate(image.pixels.begin(), image.pixels.end(), 0.0) /
-         static_cast<double>(image.pixels.size());
-}
-
-double mean_difference(const Image& a, const Image& b) {
-  double sum = 0;
-  for (std::size_t i = 0; i < a.pixels.size(); ++i) sum += std::abs(a.pixels[i] - b.pixels[i]);
-  return sum / static_cast<double>(a.pixels.size());
 }
 
 // The means of blocks of 8 by 8 pixels.

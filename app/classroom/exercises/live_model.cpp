@@ -176,6 +176,7 @@ ModelPointer make_live_model(const std::shared_ptr<const CheckedKernel>& kernel,
   Model model = *builtin_models().find(nbody ? "nbody" : "field");
   model.saved_as = std::exchange(model.name, name);
   model.scenes.clear();
+  model.can_fuse = false;
   model.max_particles = kernel->max_count;
   model.parameters = live_parameters(*kernel->submission.exercise);
   if (nbody) model.scratch_numbers += 4;

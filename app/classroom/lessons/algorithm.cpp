@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/classroom/lessons/catalogue.hpp"
 #include "app/lab/fits.hpp"
@@ -13,19 +14,45 @@ namespace motes::lessons {
 namespace {
 namespace algorithm {
 
+struct Method {
+  const char* model;
+  const char* name;
+  const char* work;  // its series in the second figure
+};
+
+constexpr Method direct{"nbody", "direct", "direct: N squared"};
+constexpr Method barnes_hut{"tree", "tree", "tree: N log N"};
+constexpr Method multipoles{"fmm", "multipoles", "multipoles: N"};
+
+// [1] The loops count their own arithmetic
+double flops_per_body(Simulation& simulation) {
+  simulation.timeline().take();
+  simulation.step();
+  double flops = 0;
+  for (const Span& span : simulation.timeline().take())
+    flops += span.task.work.flops;
+  return flops / static_cast<double>(simulation.config().count);
+}
+// [end]
+
 // Raises the count until a step takes too long for a lesson.
-void measure(Bench& bench, Backend backend, const char* model,
-             const std::string& name, double longest_ms) {
+void measure(Bench& bench, Backend backend, const Method& method,
+             double longest_ms) {
+  const bool on_gpu = backend == Backend::gpu;
+  const std::string name =
+      fmt::format("{}, {}", on_gpu ? "GPU" : "CPU", method.name);
   for (const int count :
        {1'000, 3'000, 10'000, 30'000, 100'000, 300'000, 1'000'000}) {
     // [0] Only the model and the processor differ
     const SimulationConfig plummer =
         bench.config("plummer", count, backend);
     Simulation simulation(
-        with_model(plummer, builtin_models().find(model)));
+        with_model(plummer, builtin_models().find(method.model)));
     const Estimate ms = bench.step_ms(simulation);
     // [end]
     bench.add(0, name, count, ms);
+    if (!on_gpu)
+      bench.add(1, method.work, count, {flops_per_body(simulation)});
     if (count == 10'000) {
       const ForceError error = force_error(simulation).value();
       require_correct(error.p99 < 0.01, name);
@@ -36,13 +63,27 @@ void measure(Bench& bench, Backend backend, const char* model,
 }
 
 void on_gpu(Bench& bench) {
-  measure(bench, Backend::gpu, "nbody", "GPU, direct", 70);
-  measure(bench, Backend::gpu, "tree", "GPU, tree", 20);
+  measure(bench, Backend::gpu, direct, 70);
+  measure(bench, Backend::gpu, barnes_hut, 20);
+  measure(bench, Backend::gpu, multipoles, 20);
 }
 
 void on_cpu(Bench& bench) {
-  measure(bench, Backend::cpu, "nbody", "CPU, direct", 20);
-  measure(bench, Backend::cpu, "tree", "CPU, tree", 150);
+  measure(bench, Backend::cpu, direct, 20);
+  measure(bench, Backend::cpu, barnes_hut, 150);
+  measure(bench, Backend::cpu, multipoles, 100);
+}
+
+// The power of N by which a step's arithmetic grew, between the two
+// largest counts.
+double exponent_of(const Readings& got, const Method& method) {
+  std::vector<Reading> points = got.points;
+  std::erase_if(points, [&](const Reading& point) {
+    return point.series != method.work;
+  });
+  const Reading& before = points.at(points.size() - 2);
+  return 1 + std::log(points.back().y / before.y) /
+                 std::log(points.back().x / before.x);
 }
 
 std::string contest(const Readings& got, const char* challenger,
@@ -72,15 +113,25 @@ std::string contest(const Readings& got, const char* challenger,
 }
 
 Sentences explain(const Readings& got) {
-  Sentences said{contest(got, "CPU, tree", "CPU, direct")};
+  Sentences said{contest(got, "CPU, tree", "CPU, direct"),
+                 contest(got, "CPU, multipoles", "CPU, tree")};
   if (got.has("GPU, direct"))
     said = {contest(got, "CPU, tree", "GPU, direct"),
-            contest(got, "GPU, tree", "GPU, direct")};
-  said.push_back(
-      fmt::format("With enough bodies, N log N beats N squared on any "
-                  "hardware. The price at 10,000 bodies was a median force "
-                  "error of {:.1e}, against {:.1e} for the direct sum.",
-                  got.facts.at("CPU, tree"), got.facts.at("CPU, direct")));
+            contest(got, "GPU, tree", "GPU, direct"),
+            contest(got, "GPU, multipoles", "GPU, tree")};
+  said.push_back(fmt::format(
+      "At the largest counts, a step's arithmetic grew as N^{:.2f} for "
+      "the direct sum, N^{:.2f} for the tree and N^{:.2f} for the fast "
+      "multipole method, in which whole cells act on whole cells.",
+      exponent_of(got, direct), exponent_of(got, barnes_hut),
+      exponent_of(got, multipoles)));
+  said.push_back(fmt::format(
+      "With enough bodies, N log N beats N squared on any hardware, and N "
+      "beats both. The price at 10,000 bodies was a median force error of "
+      "{:.1e} for the tree and {:.1e} for the multipoles, against {:.1e} "
+      "for the direct sum.",
+      got.facts.at("CPU, tree"), got.facts.at("CPU, multipoles"),
+      got.facts.at("CPU, direct")));
   return said;
 }
 
@@ -106,7 +157,9 @@ Lesson algorithm_lesson() {
       "algorithm",
       "The GPU sums every pair; the CPU uses a tree. Can the CPU win?",
       {"Never", "For few bodies", "For many bodies"},
-      {{Figure::Kind::lines, "A step of a star cluster", "ms", "bodies"}},
+      {{Figure::Kind::lines, "A step of a star cluster", "ms", "bodies"},
+       {Figure::Kind::lines, "Arithmetic per body in one step", "flops",
+        "bodies"}},
       explain,
       answer,
       on_cpu,

@@ -13,6 +13,7 @@ Lesson transfers_lesson();
 Lesson fair_baseline_lesson();
 Lesson small_n_lesson();
 Lesson memory_layout_lesson();
+Lesson kernel_fusion_lesson();
 Lesson block_size_lesson();
 Lesson inside_a_kernel_lesson();
 Lesson divergence_lesson();

@@ -65,7 +65,7 @@ void measure_vertex_transfers(Bench& bench) {
         bench.config("tidal", 2'000'000, Backend::gpu);
     config.execution.transfer = mode;
     bench.check_cancelled();
-    if (const auto ms = bench.services.step_with_transfer_ms(config))
+    if (const auto ms = bench.services.step_with_transfer_ms(config, false))
       bench.add(2, std::string(name_of(mode)), *ms);
   }
 }

@@ -33,9 +33,10 @@ MOTES_HD N packed_colour_of(const Params<T>& params, std::int64_t i, const Vec3<
   return pack_colour(params.lifetime > 0 ? fade : N(1), shade);
 }
 
-template <class T>
+// Within a kernel that already has the parameters, `Held` is a reference to them.
+template <class T, class Held = Params<T>>
 struct Shades {
-  Params<T> params;
+  Held params;
 
   [[nodiscard]] MOTES_HD float shade(Colouring colouring, std::int64_t i) const {
     const Life life = life_of(params, i);

@@ -1,5 +1,4 @@
-#include "sim/cuda/launch.cuh"
-#include "sim/models/field/colour.hpp"
+#include "sim/models/field/fused.cuh"
 
 namespace motes::field {
 namespace {
@@ -64,7 +63,7 @@ __global__ void __launch_bounds__(largest_block)
 }
 
 template <class T>
-class GpuStepper final : public Stepper {
+class GpuStepper final : public Stepper, public FusedStepper {
  public:
   void generate(const StepContext& context) override {
     const std::vector<Params<T>> steps = plan_history<T>(context);
@@ -92,9 +91,41 @@ class GpuStepper final : public Stepper {
     cuda::recolour<T>(context, ranges, cuda::in_blocks(context), Shades<T>{make_params<T>(context, false)});
   }
 
+  void integrate_and_splat(const StepContext& context, const SplatTarget& target,
+                           const std::uint32_t* file_colours) override {
+    last_launch_.note(context, fused_kernel<T, true>);
+    launch_fused<true>(context, target, file_colours);
+  }
+
+  void splat(const StepContext& context, const SplatTarget& target,
+             const std::uint32_t* file_colours) override {
+    launch_fused<false>(context, target, file_colours);
+  }
+
   [[nodiscard]] std::optional<double> occupancy() const override { return last_launch_.occupancy(); }
 
  private:
+  template <bool Steps>
+  static void launch_fused(const StepContext& context, const SplatTarget& target,
+                           const std::uint32_t* file_colours) {
+    // The renderer derives the density from the image.
+    const ColourOverride<T> colours{
+        context.colouring == Colouring::density ? Colouring::scene : context.colouring,
+        T(context.config.scene->view.look.typical_speed()), cuda::in_blocks(context), file_colours};
+    const Params<T> params = make_params<T>(context, Steps);
+    const std::int64_t count = context.state.count;
+    // Launches stay short even when every particle lands on the same pixel.
+    const std::int64_t piece = context.gpu->info().multiprocessors * std::int64_t{1 << 19};
+    context.gpu->time(splat_task(context.config, count, Steps), [&] {
+      context.gpu->clear(target.sums, target.view.sum_count() * sizeof(std::uint32_t));
+      for (std::int64_t first = 0; first < count; first += piece) {
+        const VertexRange range{first, std::min(piece, count - first)};
+        cuda::launch(context, fused_kernel<T, Steps>, range.count, params, context.state.particles<T>(),
+                     colours, target, range);
+      }
+    });
+  }
+
   cuda::LaunchRecord last_launch_;
 };
 

@@ -154,6 +154,7 @@ Model make_model() {
           .family = "field",
           .parameters = Parameters(parameter_specs()),
           .scenes = embedded_scenes({"tidal", "fountain", "attractor", "rings"}),
+          .can_fuse = true,
           .grows_in_place = true,
           .count_per_core = 100'000,
           .count_per_multiprocessor = 60'000,
@@ -214,6 +215,14 @@ Task pack_task(const SimulationConfig& config, std::int64_t particles) {
   if (scene.view.look.colouring == Colouring::depth || scene.view.look.colouring == Colouring::stars)
     per_particle.flops += 13 + 11 * static_cast<double>(scene.physics.attractors.size());
   return {Stage::kernel, "pack", per_particle * static_cast<double>(particles)};
+}
+
+Task splat_task(const SimulationConfig& config, std::int64_t particles, bool stepping) {
+  constexpr double flops_per_splat = 43;
+  Work per_particle = stepping ? integrate_task(config, 1, true).work : pack_task(config, 1).work;
+  per_particle += {.bytes = -double{sizeof(ParticleVertex)}, .flops = flops_per_splat};
+  return {Stage::kernel, stepping ? "integrate and splat" : "splat",
+          per_particle * static_cast<double>(particles)};
 }
 
 }  // namespace motes::field

@@ -84,6 +84,7 @@ std::vector<Params<T>> plan_history(const StepContext& context);
 
 Task integrate_task(const SimulationConfig& config, std::int64_t particles, bool packing);
 Task pack_task(const SimulationConfig& config, std::int64_t particles);
+Task splat_task(const SimulationConfig& config, std::int64_t particles, bool stepping);
 
 std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config);
 std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config);
