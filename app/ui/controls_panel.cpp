@@ -84,12 +84,13 @@ void ControlsPanel::cpu_options() {
 void ControlsPanel::transfer_options() {
   const std::optional<Limitation>& no_interop = runner_->capabilities().no_interop;
   heading("GPU TRANSFER");
+  const std::array widths{share_of_row(3), share_of_row(2)};
   for (std::size_t i = 0; i < transfer_names.size(); ++i) {
     const auto mode = static_cast<Transfer>(i);
     SimulationConfig config = runner_->requested();
     const std::optional<Limitation> limit = runner_->capabilities().limit_on(mode, config.model());
     if (i % 3 != 0) ImGui::SameLine();
-    const ImVec2 size{share_of_row(i < 3 ? 3 : 2), 0};
+    const ImVec2 size{widths.at(i / 3), 0};
     ImGui::BeginDisabled(limit.has_value());
     if (choice_button(name_of(mode), config.execution.uses(mode), colour_of(config.execution), size)) {
       config.execution.backend = Backend::gpu;

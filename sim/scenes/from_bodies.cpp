@@ -102,6 +102,14 @@ double tidy(double value) {
       .value_or(value);
 }
 
+// The fast multipole method bounds errors relative to a body's whole acceleration, which around a star would
+// hide the small bodies' forces on each other.
+const char* model_for(const std::vector<Body>& bodies) {
+  constexpr std::size_t max_for_tree = 100'000;
+  if (suits_direct_sum(bodies)) return "nbody";
+  return bodies.size() <= max_for_tree || gravity::sample_bodies(bodies).point_masses ? "tree" : "fmm";
+}
+
 }  // namespace
 
 Scene scene_from_bodies(std::string name, BodyTable table, const ModelPointer& model,
@@ -109,7 +117,7 @@ Scene scene_from_bodies(std::string name, BodyTable table, const ModelPointer& m
   Scene scene;
   scene.origin.name = std::move(name);
   scene.origin.description = "Bodies from a file, under their own gravity";
-  scene.physics.model = builtin_models().find(suits_direct_sum(table.bodies) ? "nbody" : "tree");
+  scene.physics.model = builtin_models().find(model_for(table.bodies));
   scene.physics.parameters = scene.model().parameters;
   if (model != nullptr) change_model(scene, model);
   if (table.gravitational_constant) scene.physics.parameters.set("G", *table.gravitational_constant);

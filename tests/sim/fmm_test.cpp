@@ -249,14 +249,17 @@ TEST_P(LongFmm, KeepsAPlummerSpheresEnergyForTenCrossingTimes) {
   EXPECT_NEAR(energy(simulation) / before, 1, 1e-3);
 }
 
-TEST(FmmDefaults, ALargeFileOfBodiesUsesTheTreeUnlessAsked) {
-  const auto model_for = [](std::int64_t count) {
+TEST(FmmDefaults, AFileOfBodiesGetsTheMethodThatSuitsIt) {
+  const auto model_for = [](std::int64_t count, bool with_star = false) {
     BodyTable table;
     table.bodies = cluster_of(count);
+    if (with_star) table.bodies[0].mass *= 1e9;
     return scene_from_bodies("cluster", std::move(table), nullptr, {}).model().name;
   };
   EXPECT_EQ(model_for(16'384), "nbody");
   EXPECT_EQ(model_for(16'385), "tree");
+  EXPECT_EQ(model_for(100'001), "fmm");
+  EXPECT_EQ(model_for(100'001, true), "tree");
 }
 
 TEST_P(LongFmm, NeedsAtMost250BytesPerBody) {

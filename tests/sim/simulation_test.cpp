@@ -22,6 +22,12 @@ TEST_P(EveryScene, AgreesWithScalarFloat64) {
         return bodies_after(without_history(scene_config(scene, count, backend, precision)), 20);
       };
       const auto reference = result(Backend::cpu_scalar, Precision::f64);
+      // A lone body is centred on its own position, which leaves only rounding to compare.
+      if (count == 1 && length(reference[0].position) + length(reference[0].velocity) < 1e-14) {
+        for (const Precision precision : {Precision::f32, Precision::f64})
+          EXPECT_LT(relative_error(result(GetParam(), precision), {Body{}}), 1e-13) << scene;
+        continue;
+      }
       // Rounding grows sooner under stiff contacts, and in the close encounters of a galaxy's long steps.
       const bool gentle = !find_scene(builtin_scenes(), scene)->physics.container && scene != "galaxies";
       for (const auto& [precision, tolerance] :

@@ -180,12 +180,21 @@ TEST_P(LongTree, MergesTheGalaxiesAndLeavesTails) {
   const SimulationConfig config = scene_config("galaxies", 3000, GetParam(), Precision::f32, {"dt=0.25"});
   const auto start = bodies_after(config, 0);
   const auto end = bodies_after(config, 900);
+  // The tails carry off momentum, so the remnant does not stay at the origin.
+  const auto in_bulges = [&](double Vec3d::* axis) {
+    std::vector<double> values;
+    for (std::int64_t i = 0; i < 3000; ++i) {
+      if (gravity::galaxy::part_of(i) == gravity::galaxy::Part::bulge) values.push_back(end[i].position.*axis);
+    }
+    return median(values);
+  };
+  const Vec3d centre{in_bulges(&Vec3d::x), in_bulges(&Vec3d::y), in_bulges(&Vec3d::z)};
   std::array<std::vector<double>, 2> bulges;
   int in_tails = 0;
   for (std::int64_t i = 0; i < 3000; ++i) {
     const auto part = gravity::galaxy::part_of(i);
     if (part == gravity::galaxy::Part::bulge)
-      bulges.at(start[i].position.x > 0 ? 1 : 0).push_back(length(end[i].position));
+      bulges.at(start[i].position.x > 0 ? 1 : 0).push_back(length(end[i].position - centre));
     in_tails += part == gravity::galaxy::Part::disc && length(end[i].position) > 12 ? 1 : 0;
   }
   EXPECT_LT(std::max(median(bulges[0]), median(bulges[1])), 2);

@@ -3,6 +3,7 @@
 #include "sim/core/splat.hpp"
 #include "sim/cuda/launch.cuh"
 #include "sim/models/field/colour.hpp"
+#include "sim/models/field/launch_bounds.cuh"
 
 // The kernel of the fused transfer mode. It splats each particle while its position is still in registers, so
 // that no vertex is written and read back.
@@ -23,6 +24,20 @@ struct MergedAtomicAdd {
   }
 };
 
+// The state passes through once per step. Streaming loads and stores keep it from evicting the sums from the L2
+// cache, which is where atomics are done.
+template <class T>
+__device__ Vec3<T> load_streaming(const Vec3Array<T>& array, std::int64_t i) {
+  return {__ldcs(array.x + i), __ldcs(array.y + i), __ldcs(array.z + i)};
+}
+
+template <class T>
+__device__ void store_streaming(const Vec3Array<T>& array, std::int64_t i, const Vec3<T>& value) {
+  __stcs(array.x + i, value.x);
+  __stcs(array.y + i, value.y);
+  __stcs(array.z + i, value.z);
+}
+
 // What takes the place of the scene's own colours, if anything does.
 template <class T>
 struct ColourOverride {
@@ -33,20 +48,20 @@ struct ColourOverride {
 };
 
 template <class T, bool Steps>
-__global__ void __launch_bounds__(1024, 1)
+__global__ void __launch_bounds__(largest_block, resident_blocks<T>)
     fused_kernel(const __grid_constant__ Params<T> params, const Particles<T> particles,
                  const ColourOverride<T> colours, const SplatTarget target, const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
   if (k >= range.count) return;
   const std::int64_t i = range.first + k;
 
-  BasicBody<T> body{particles.position.get(i), particles.velocity.get(i), 1};
+  BasicBody<T> body{load_streaming(particles.position, i), load_streaming(particles.velocity, i), 1};
   const Life life = life_of(params, i);
   if constexpr (Steps) {
     advance(params, params.step, body.position, body.velocity);
     if (is_newborn<ScalarLanes<T>>(params, life)) body = newborn(params, i, 1);
-    particles.position.set(i, body.position);
-    particles.velocity.set(i, body.velocity);
+    store_streaming(particles.position, i, body.position);
+    store_streaming(particles.velocity, i, body.velocity);
   }
 
   const T age = life.age<ScalarLanes<T>>();

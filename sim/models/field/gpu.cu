@@ -1,21 +1,12 @@
 #include "sim/models/field/fused.cuh"
+#include "sim/models/field/launch_bounds.cuh"
 
 namespace motes::field {
 namespace {
 
-// Births are rare, but need many registers. The step reaches the memory bandwidth only with a full
-// multiprocessor, so the compiler is told to leave room for one, where that holds 2,048 threads.
-#if defined(__CUDA_ARCH__) && \
-    (__CUDA_ARCH__ <= 700 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
-constexpr int resident_blocks = 2;
-#else
-constexpr int resident_blocks = 1;
-#endif
-constexpr int largest_block = 1024;
-
 // One thread per particle. With interop, `range.vertices` points into the mapped OpenGL vertex buffer.
 template <class T>
-__global__ void __launch_bounds__(largest_block, sizeof(T) == sizeof(float) ? resident_blocks : 1)
+__global__ void __launch_bounds__(largest_block, resident_blocks<T>)
     integrate_kernel(const Params<T> params, const Particles<T> particles, const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
   if (k >= range.count) return;
