@@ -54,15 +54,8 @@ class Bench:
 
     def frames(self, options: str) -> Row:
         result = self.motes(f"render {options} -o frame.png")
-        ms, stages = result["frame_ms"]["mean"], result["stages_ms"]
-        drawing = f"{stages['draw']['mean']:.3g} ms" if "draw" in stages else ""
-        return (
-            f"`{options}`",
-            f"{ms:.3g} ms",
-            f"{1000 / ms:.3g} fps",
-            drawing,
-            self.ceiling_fraction(result) if "kernel" in stages else "",
-        )
+        ms, kernels = result["frame_ms"]["mean"], result["stages_ms"]["kernel"]["mean"]
+        return f"`{options}`", f"{ms:.3g} ms", f"{1000 / ms:.3g} fps", f"{kernels:.3g} ms"
 
 
 STEP_HEADINGS = "`motes run`", "Time per step", "Rate", "Longest task, against its ceiling", "Bytes per particle"
@@ -91,20 +84,23 @@ def gpu(bench: Bench) -> Iterator[Row]:
 def cpu(bench: Bench) -> Iterator[Row]:
     yield STEP_HEADINGS
     yield bench.steps("--scene tidal -n 50M --steps 30 --backend cpu")
-    for scene, count in (("plummer", 16384), ("galaxies", 65536), ("lattice", 262144), ("dam-break", 262144)):
+    cases = ("plummer", 16384), ("galaxies --model tree", 65536), ("lattice", 262144), ("dam-break", 262144)
+    for scene, count in cases:
         for backend, steps in (("cpu", 100), ("cpu --threads 1", 5), ("cpu-scalar", 2)):
             yield bench.steps(f"--scene {scene} -n {count} --steps {steps} --backend {backend}")
 
 
 def frames(bench: Bench) -> Iterator[Row]:
-    yield "`motes render`", "Time per frame", "Rate", "Of which drawing", "Longest kernel, against its ceiling"
+    yield "`motes render`", "Time per frame", "Rate", "Of which kernels"
     for options in (
         "-n 100M --frames 300",
-        "-n 100M --frames 300 --disable stage-timers",
         "-n 100M --frames 300 --zoom 0.15",
         "-n 250M --frames 200",
         "-n 1e9 --frames 100",
-        "--scene galaxies -n 2M --frames 200",
+        "-n 1e9 --skip 600 --frames 100 --transfer fused",
+        "-n 2.5e9 --frames 20 --transfer fused",
+        "--scene galaxies --model tree -n 2M --frames 200",
+        "--scene galaxies -n 6M --frames 200",
         "--scene ball-pit -n 1M --skip 40 --frames 60 --time-scale 0.5",
         "--scene dam-break -n 300k --skip 150 --frames 20",
     ):
@@ -113,17 +109,20 @@ def frames(bench: Bench) -> Iterator[Row]:
 
 def multipoles(bench: Bench) -> Iterator[Row]:
     yield STEP_HEADINGS
-    cases = [("tree", "cpu", 1_000_000), ("fmm", "cpu", 1_000_000)]
-    cases += [("fmm", "gpu", 2**power) for power in (20, 22, 24)]
-    for model, backend, count in cases:
-        options = f"--scene cube --model {model} --set theta=0.58 --check-forces"
-        yield bench.steps(f"{options} -n {count} --steps 5 --backend {backend}")
+    cube = "--scene cube --set theta=0.58"
+    cases = [f"{cube} --model {model} -n 1M --backend cpu" for model in ("tree", "fmm")]
+    for softening in ("", " --set softening=0"):
+        cases += [f"{cube}{softening} --model fmm -n {2**power} --backend gpu" for power in (20, 22, 24)]
+    cases += [f"--scene {scene} --model fmm --backend gpu" for scene in ("plummer -n 8M", "galaxies -n 6M")]
+    for options in cases:
+        yield bench.steps(f"{options} --steps 5 --check-forces")
 
 
 def accuracy(bench: Bench) -> Iterator[Row]:
     yield "`theta`", "Median", "99%"
     for theta in (0.3, 0.5, 0.7, 0.8):
-        error = bench.motes(f"run --scene galaxies -n 200k --steps 0 --set theta={theta} --check-forces")["force_error"]
+        options = f"--scene galaxies --model tree -n 200k --steps 0 --set theta={theta}"
+        error = bench.motes(f"run {options} --check-forces")["force_error"]
         yield str(theta), f"{error['p50']:.1e}", f"{error['p99']:.1e}"
 
 

@@ -59,7 +59,10 @@ FrameReport Application::tick(UserInterface* ui) {
   draw(ui);
 
   recording.capture(frame_is_new && !split_screen.on());  // a video waits for the race to end
+  const double present_ms = now_ms();
   surface_->present();
+  if (runner.timing() == Timing::live)
+    timeline_.add({{Stage::waiting, "present"}, Track::window, present_ms, now_ms()});
 
   const double end_ms = now_ms();
   frame_.drawing_ms = end_ms - stepped_ms;

@@ -34,7 +34,8 @@ std::int64_t CountSearch::next(std::int64_t count, const Observation& seen, cons
   const double mean = std::accumulate(rates_.begin(), rates_.end(), 0.0) / static_cast<double>(rates_.size());
   if (mean < sustained_share * target_)
     return rates_.size() < rates_averaged ? count : shrink(count, mean, scaling);
-  held_ = count;
+  std::erase_if(sustained_, [&](std::int64_t other) { return other >= count; });
+  sustained_.push_back(count);
   ceiling_ *= scaling.restarts ? 1 : 1 + ceiling_growth_;
   const double spare = 0.94 * std::max(seen.rate / target_, 1.0) / std::max(seen.busy, 0.01);
   const double growth = std::min(std::pow(spare, 1 / scaling.cost_exponent), scaling.restarts ? 4.0 : 1.7);
@@ -57,8 +58,9 @@ std::int64_t CountSearch::shrink(std::int64_t count, double rate, const Scaling&
   // Time that looks spare may not be, such as a slow swap. Each failed attempt to use it makes the next rarer.
   ceiling_growth_ = std::max(ceiling_growth_ / 3, 1e-4);
   const std::int64_t smaller = std::max(to_two_digits(share * static_cast<double>(count)), min_count);
-  if (held_ >= count) held_ = 0;
-  return std::max(smaller, held_);
+  const std::int64_t known = held() < count ? held() : 0;
+  std::erase_if(sustained_, [&](std::int64_t other) { return other >= count; });
+  return std::max(smaller, known);
 }
 
 }  // namespace motes

@@ -28,8 +28,8 @@ class CountSearch {
   // 60, or less where even the fewest particles cannot be drawn that often.
   [[nodiscard]] int target() const { return target_; }
 
-  // The last count that sustained the rate; 0 if none has.
-  [[nodiscard]] std::int64_t held() const { return held_; }
+  // The last count that sustained the rate and has not failed since; 0 if there is none.
+  [[nodiscard]] std::int64_t held() const { return sustained_.empty() ? 0 : sustained_.back(); }
 
  private:
   std::int64_t shrink(std::int64_t count, double rate, const Scaling& scaling);
@@ -39,7 +39,7 @@ class CountSearch {
   std::int64_t observed_count_ = 0;
   std::vector<double> rates_;  // the last few at `observed_count_`
   double ceiling_growth_ = 0.01;
-  std::int64_t held_ = 0;
+  std::vector<std::int64_t> sustained_;  // in ascending order
   double ceiling_ = std::numeric_limits<double>::infinity();
 };
 

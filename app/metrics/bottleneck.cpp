@@ -7,6 +7,17 @@
 #include "sim/base/text.hpp"
 
 namespace motes {
+namespace {
+
+// A swap may wait for the refresh, or copy the picture, as on a remote display. Only the first is spare time,
+// and the two cannot be told apart.
+bool is_held_up_by_display(const StageBreakdown& frame) {
+  return std::ranges::any_of(frame.tasks, [&](const TaskTotal& total) {
+    return total.task.stage == Stage::waiting && total.ms > 0.7 * frame.stages[Stage::waiting];
+  });
+}
+
+}  // namespace
 
 std::string format_rate(const Work& work, double ms) {
   if (ms <= 0) return "";
@@ -56,6 +67,10 @@ std::string describe_bottleneck(const Metrics& metrics, const FrameConditions& f
     return fmt::format(
         "A step takes longer than a frame, and {} is {} of it.{}", cause, percent(largest),
         facts.drawing_shares_processor ? " Redrawing shares its processor, which inflates this time." : "");
+  }
+  if (busy < 0.6 * stages.total() && is_held_up_by_display(metrics.frame)) {
+    return fmt::format("The frame is {} waiting, mostly for the display. Its largest other cost is {}.",
+                       percent(stages.total() - busy), cause);
   }
   if (busy < 0.6 * stages.total()) {
     return fmt::format("There is time to spare: the frame is {} waiting. Its largest cost is {}.",

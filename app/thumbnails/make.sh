@@ -22,7 +22,7 @@ cube 100 1 16k
 figure-eight 200 1.2
 solar-system 400 1.2
 galaxies 200 1.1 300k
-cosmic-web 500 1 300k
+cosmic-web 450 1 2M
 ball-pit 130 1.25 20k
 hourglass 160 1 20k
 lattice 70 1 8k

@@ -71,6 +71,9 @@ void StatusLog::write(Application& app, const Overlay& overlay) {
                       {"problem", kernel.problem() ? kernel.problem()->title : ""}};
   }
   for (const Stage stage : all_stages) json["frame_ms"][name_of(stage)] = metrics.frame.stages[stage];
+  for (const TaskTotal& total : metrics.frame.tasks) {
+    if (total.task.stage == Stage::waiting) json["present_ms"] = total.ms;
+  }
   for (const Curve& curve : app.runner.curves().comparable_to(config))
     json["curves"][label_of(curve.execution)] = curve.points.size();
   for (const auto& [name, box] : overlay.widget_bounds())

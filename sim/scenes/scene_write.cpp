@@ -157,7 +157,7 @@ std::string scene_to_toml(const SimulationConfig& config, const Viewpoint& viewp
                   std::filesystem::proximate(path, std::filesystem::absolute(folder / ".")).generic_string()));
     if (!columns.empty()) keys.line("columns", scene_keys::toml_string(columns));
   } else if (scene.physics.bodies.size() > scene_keys::max_listed_bodies) {
-    throw InputError("a scene lists at max_count " + format_count(scene_keys::max_listed_bodies) +
+    throw InputError("a scene lists at most " + format_count(scene_keys::max_listed_bodies) +
                      " bodies; save a snapshot instead");
   } else {
     keys.tables("body", scene.physics.bodies, scene_keys::max_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});

@@ -25,6 +25,16 @@ TEST(HoldingARate, SettlesOnlyWhereTheWholeRateIsReachedDespiteASlowSwap) {
   }
 }
 
+TEST(HoldingARate, FallsBackToAnEarlierCountWhenTheHeldOneFails) {
+  const CountSearch::Scaling scaling{1, false, 1'000'000'000};
+  CountSearch searching;
+  searching.next(1'000'000, {60, 0.5}, scaling);
+  searching.next(1'700'000, {60, 0.9}, scaling);
+  EXPECT_EQ(searching.held(), 1'700'000);
+  EXPECT_LT(searching.next(1'700'000, {45, 1}, scaling), 1'700'000);
+  EXPECT_EQ(searching.held(), 1'000'000);
+}
+
 TEST(HoldingARate, LowersTheResolutionOnlyWhileDrawingIsTheLimitAndThatHelps) {
   const auto settled_scale = [](bool limited, double pixel_ms, double enlarging_ms) {
     ResolutionSearch searching;

@@ -125,6 +125,11 @@ Sentences explain(const Readings& got) {
       "multipole method, in which whole cells act on whole cells.",
       exponent_of(got, direct), exponent_of(got, barnes_hut),
       exponent_of(got, multipoles)));
+  if (exponent_of(got, multipoles) < 0.95) {
+    said.back() +=
+        " That is less than N because, as bodies crowd within "
+        "the softening length, nearer cells can be used whole.";
+  }
   said.push_back(fmt::format(
       "With enough bodies, N log N beats N squared on any hardware, and N "
       "beats both. The price at 10,000 bodies was a median force error of "
