@@ -41,6 +41,7 @@ struct Gap {
   T distance;  // negative inside the wall
   Vec3<T> normal;
   Vec3<T> wall_velocity;
+  int wall = 0;  // set by Walls::visit: a solid's index, or from Walls::first_face on, a face of the box
 };
 
 template <class T>
@@ -64,25 +65,34 @@ MOTES_HD Gap<T> gap_to(const Solid<T>& solid, const Vec3<T>& point) {
 template <class T>
 struct Walls {
   static constexpr int max_solids = 4;
+  static constexpr int first_face = max_solids + 1;
 
   Vec3<T> low, high;
   Solid<T> solids[max_solids + 1];  // the scene's, then the user's ball
   int solid_count = 0;
+  T reach = T(1e30);  // walls that are farther than this from a point may be left out
 
-  // The nearer of the box's two faces normal to `axis`.
-  [[nodiscard]] MOTES_HD Gap<T> face(const Vec3<T>& axis, const Vec3<T>& point) const {
-    const T above = dot(point - low, axis);
-    const T below = dot(high - point, axis);
-    return {lesser(above, below), axis * (above < below ? T(1) : T(-1)), {0, 0, 0}};
-  }
-
-  // Calls `visitor.meet(gap)` for each solid, and then for each axis of the box.
+  // Calls `visitor.meet(gap)` for each solid within reach, and then for the nearer face along each axis.
   template <class Visitor>
   MOTES_HD void visit(const Vec3<T>& point, Visitor& visitor) const {
-    for (int k = 0; k < solid_count; ++k) visitor.meet(gap_to(solids[k], point));
-    visitor.meet(face({1, 0, 0}, point));
-    visitor.meet(face({0, 1, 0}, point));
-    visitor.meet(face({0, 0, 1}, point));
+    for (int k = 0; k < solid_count; ++k) {
+      Gap<T> gap = gap_to(solids[k], point);
+      gap.wall = k;
+      if (gap.distance < reach) visitor.meet(gap);
+    }
+    visit_face(point.x - low.x, high.x - point.x, {1, 0, 0}, first_face, visitor);
+    visit_face(point.y - low.y, high.y - point.y, {0, 1, 0}, first_face + 2, visitor);
+    visit_face(point.z - low.z, high.z - point.z, {0, 0, 1}, first_face + 4, visitor);
+  }
+
+ private:
+  template <class Visitor>
+  MOTES_HD void visit_face(T above, T below, const Vec3<T>& axis, int wall, Visitor& visitor) const {
+    if (!(lesser(above, below) < reach)) return;
+    visitor.meet({lesser(above, below),
+                  axis * (above < below ? T(1) : T(-1)),
+                  {0, 0, 0},
+                  above < below ? wall : wall + 1});
   }
 };
 

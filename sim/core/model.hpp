@@ -132,6 +132,10 @@ class Stepper {
   // The accelerations at the current positions, in order of id. Empty if cancelled or not supported.
   virtual std::vector<Vec3d> accelerations(const StepContext& /*context*/) { return {}; }
 
+  // The readings of the container's gauges and named solids in the current state, in the order of
+  // `gauge_channels`. Empty if cancelled.
+  virtual std::vector<double> read_gauges(const StepContext& /*context*/) { return {}; }
+
   [[nodiscard]] virtual std::size_t scratch_bytes() const { return 0; }
 
   // On the GPU: the theoretical occupancy of the last step's main kernel, from 0 to 1.
@@ -188,6 +192,9 @@ struct Model {
   // Set in a model that exists only in this process: the built-in one that saved files name in its place.
   std::string saved_as = {};
 
+  [[nodiscard]] Columns columns_for(const Parameters& values) const {
+    return {columns.size, columns.id, values.has("contacts") && values["contacts"] != 0};
+  }
   [[nodiscard]] const std::string& stored_name() const { return saved_as.empty() ? name : saved_as; }
 };
 

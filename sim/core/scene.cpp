@@ -47,7 +47,7 @@ Body attractor_in_frame(const ScenePhysics& physics, std::size_t index, double t
 template <class T>
 Walls<T> Container::walls(double clock, double pace) const {
   Walls<T> now{cast<T>(low), cast<T>(high), {}, 0};
-  for (const auto& [solid, swing, sway, period] : solids) {
+  for (const auto& [solid, swing, sway, period, name] : solids) {
     const double angle = two_pi<double> * std::fmod(clock / period, 1.0);
     const Vec3d centre = solid.centre + swing * std::sin(angle) + sway * (1 - std::cos(angle));
     const Vec3d velocity =
@@ -104,6 +104,10 @@ bool SimulationConfig::resumes() const {
 
 std::vector<Warning> SimulationConfig::warnings() const {
   return model().warnings ? model().warnings(*this) : std::vector<Warning>();
+}
+
+Columns SimulationConfig::columns() const {
+  return model().columns_for(parameters);
 }
 
 Resolution SimulationConfig::resolution() const {

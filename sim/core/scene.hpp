@@ -11,6 +11,7 @@
 #include "sim/core/colouring.hpp"
 #include "sim/core/container.hpp"
 #include "sim/core/execution_config.hpp"
+#include "sim/core/fittings.hpp"
 #include "sim/core/parameters.hpp"
 #include "sim/core/source.hpp"
 
@@ -42,6 +43,7 @@ struct MovingSolid {
   Vec3d swing{0, 0, 0};
   Vec3d sway{0, 0, 0};
   double period = 1;
+  std::string name = {};  // if it has one, the force on it is reported as a gauge's reading is
 };
 
 // The box that holds grains or water, and the region that they fill at the start.
@@ -56,6 +58,11 @@ struct Container {
   Vec3d fill_high{1, 1, 1};
   double fill_volume = 1;  // excluding the solids; set by `measure_fill`
   double spacing = 0;      // of listed bodies. Otherwise it follows from the count
+
+  std::vector<Inlet> inlets = {};
+  std::vector<Drain> drains = {};
+  double reserve = 0;  // the volume of the particles that wait for an inlet at the start
+  std::vector<Gauge> gauges = {};
 
   // `clock` is State::container_clock, and `pace` the rate at which that runs.
   template <class T>
@@ -230,6 +237,7 @@ struct SimulationConfig {
   ExecutionConfig execution;
 
   [[nodiscard]] const Model& model() const { return scene->model(); }
+  [[nodiscard]] Columns columns() const;
   [[nodiscard]] Resolution resolution() const;
   [[nodiscard]] std::vector<Warning> warnings() const;
   [[nodiscard]] double step_length() const { return time_step_of(parameters) / resolution().sub_steps; }

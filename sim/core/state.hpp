@@ -24,7 +24,8 @@ struct Columns {
   enum class Size : std::uint8_t { none, mass, radius };  // a radius implies a sphere of density 1
 
   Size size = Size::none;
-  bool id = false;  // for models that reorder their particles
+  bool id = false;        // for models that reorder their particles
+  bool contacts = false;  // spin, and the history of each contact: see ContactHistory
 };
 
 inline constexpr double unit_ball_volume = 4 * std::numbers::pi / 3;

@@ -116,8 +116,33 @@ void visit(Keys& keys, MovingSolid& solid) {
   keys.vector("swing", solid.swing, moderate);
   keys.vector("sway", solid.sway, moderate);
   keys.number("period", solid.period, positive);
+  keys.text("name", solid.name);
   keys.require(solid.at_rest.form != Form::hourglass || solid.at_rest.neck > 0, "neck",
                "an hourglass needs one");
+}
+
+template <class Keys>
+void visit(Keys& keys, Inlet& inlet) {
+  keys.vector("centre", inlet.centre, moderate);
+  keys.vector("velocity", inlet.velocity, moderate);
+  keys.number("radius", inlet.radius, positive);
+  keys.require(length(inlet.velocity) > 0, "velocity", "an inlet pours along it, so it cannot be zero");
+}
+
+template <class Keys>
+void visit(Keys& keys, Drain& drain) {
+  keys.vector("low", drain.low, moderate);
+  keys.vector("high", drain.high, moderate);
+  const Vec3d sides = drain.high - drain.low;
+  keys.require(std::min({sides.x, sides.y, sides.z}) > 0, "high", "must exceed low along every axis");
+}
+
+template <class Keys>
+void visit(Keys& keys, Gauge& gauge) {
+  keys.text("name", gauge.name);
+  keys.choice("kind", gauge.kind, Gauge::kind_names);
+  keys.vector("position", gauge.position, moderate);
+  keys.require(!gauge.name.empty(), "name", "a gauge needs one");
 }
 
 template <class Keys>
@@ -141,6 +166,10 @@ void visit(Keys& keys, Container& container) {
   keys.number("spacing", container.spacing, not_negative);
   keys.number("rated_gravity", container.rated_gravity, not_negative);
   keys.tables("solid", container.solids, Walls<double>::max_solids, MovingSolid{});
+  keys.number("reserve", container.reserve, not_negative);
+  keys.tables("inlet", container.inlets, Inlet::max_count, Inlet{});
+  keys.tables("drain", container.drains, Drain::max_count, Drain{});
+  keys.tables("gauge", container.gauges, Gauge::max_count, Gauge{});
   for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
     const double side = container.high.*axis - container.low.*axis;
     keys.require(side >= 1e-6, "high", "must exceed low, by 1e-6 or more, along every axis");

@@ -1,6 +1,7 @@
 #include "sim/core/model.hpp"
 #include "sim/models/field/params.hpp"
 #include "sim/models/gravity/params.hpp"
+#include "sim/scenes/fittings.hpp"
 #include "sim/scenes/from_bodies.hpp"
 #include "sim/scenes/model_registry.hpp"
 #include "sim/scenes/scene_toml.hpp"
@@ -123,6 +124,7 @@ void check_contents(KeyReader& keys, Scene& scene, bool has_bodies) {
   check_shapes(keys, scene);
   if (scene.physics.container) {
     check_container(keys, scene, has_bodies);
+    check_fittings(keys, scene, has_bodies);
     return;
   }
   keys.require(scene.physics.sources.empty() == has_bodies, "source",

@@ -16,17 +16,6 @@ Task task_of(const char* name, const SimulationConfig& config, const Work& per_p
 }
 
 template <class T>
-Walls<T> walls_with_ball(const StepContext& context) {
-  Walls<T> walls = context.config.scene->physics.container.value().walls<T>(context.state.container_clock,
-                                                                            context.config.parameters["pace"]);
-  if (const Solid<double>& ball = context.state.container_pose.ball; ball.radius > 0) {
-    walls.solids[walls.solid_count++] = {
-        .centre = cast<T>(ball.centre), .radius = T(ball.radius), .velocity = cast<T>(ball.velocity)};
-  }
-  return walls;
-}
-
-template <class T>
 Foam<T> foam_for(const StepContext& context, double step, std::uint8_t* levels) {
   if (levels == nullptr) return {};
   const Container& container = context.config.scene->physics.container.value();
@@ -45,14 +34,15 @@ Foam<T> foam_for(const StepContext& context, double step, std::uint8_t* levels) 
 }  // namespace
 
 template <class T>
-Params<T> make_params(const StepContext& context, const Scales& scales, std::uint8_t* foam_levels) {
+Params<T> make_params(const StepContext& context, const Scales& scales, WallCache& walls,
+                      std::uint8_t* foam_levels) {
   const SimulationConfig& config = context.config;
   const Scene& scene = *config.scene;
   const Container& container = scene.physics.container.value();
   const double tilt = container.tilt(context.state.container_clock) + context.state.container_pose.tilt;
   const double step = config.parameters["dt"] / resolve(config, scales).sub_steps;
   return {.cells = make_cells<T>(container.low, container.high, scales.reach, scales.slices, config.count),
-          .walls = walls_with_ball<T>(context),
+          .walls = walls.at<T>(context),
           .gravity = cast<T>(Vec3d{std::sin(tilt), 0, -std::cos(tilt)} * config.parameters["gravity"]),
           .dt = T(step),
           .spacing = T(scales.spacing),
@@ -64,8 +54,8 @@ Params<T> make_params(const StepContext& context, const Scales& scales, std::uin
           .foam = foam_for<T>(context, step, foam_levels)};
 }
 
-template Params<float> make_params(const StepContext&, const Scales&, std::uint8_t*);
-template Params<double> make_params(const StepContext&, const Scales&, std::uint8_t*);
+template Params<float> make_params(const StepContext&, const Scales&, WallCache&, std::uint8_t*);
+template Params<double> make_params(const StepContext&, const Scales&, WallCache&, std::uint8_t*);
 
 double falling_speed(const SimulationConfig& config) {
   const Container& container = config.scene->physics.container.value();

@@ -3,6 +3,7 @@
 #include "sim/core/model.hpp"
 #include "sim/models/grid/cells.hpp"
 #include "sim/models/grid/foam.hpp"
+#include "sim/models/grid/walls.hpp"
 
 // What the short-range models in a container share: everything except the pair and wall forces.
 namespace motes::grid {
@@ -63,7 +64,8 @@ struct Scales {
 };
 
 template <class T>
-Params<T> make_params(const StepContext& context, const Scales& scales, std::uint8_t* foam_levels = nullptr);
+Params<T> make_params(const StepContext& context, const Scales& scales, WallCache& walls,
+                      std::uint8_t* foam_levels = nullptr);
 
 // The speed scale sqrt(g H). H is the height of the top of the fill, and g is the larger of the scene's gravity
 // and the current one.

@@ -26,7 +26,7 @@ class StepperBase : public Stepper {
     fit_bytes(densities_, context);
     if (context.config.model().columns.size == Columns::Size::mass) fit_bytes(foam_, context);
     const Scales scales = Physics::scales(context.config);
-    allocate(context, make_params<T>(context, scales).cells);
+    allocate(context, make_params<T>(context, scales, walls_).cells);
     scales_ = scales;
     return true;
   }
@@ -43,7 +43,7 @@ class StepperBase : public Stepper {
   }
 
   [[nodiscard]] Outline outline(const StepContext& context) const final {
-    return outline_of(make_params<double>(context, Physics::scales(context.config)).cells,
+    return outline_of(make_params<double>(context, Physics::scales(context.config), walls_).cells,
                       context.config.scene->physics.container.value());
   }
 
@@ -58,7 +58,7 @@ class StepperBase : public Stepper {
     // Until `prime`, the foam may be that of an earlier run.
     const bool has_foam = scales_ || (context.state.time > 0 && foam_.space() == context.state.space() &&
                                       foam_.bytes() >= static_cast<std::size_t>(context.state.count));
-    return make_params<T>(context, scales_ ? *scales_ : Physics::scales(context.config),
+    return make_params<T>(context, scales_ ? *scales_ : Physics::scales(context.config), walls_,
                           has_foam && foam_.bytes() > 0 ? foam_.data<std::uint8_t>() : nullptr);
   }
 
@@ -94,6 +94,7 @@ class StepperBase : public Stepper {
   }
 
   std::optional<Scales> scales_;
+  mutable WallCache walls_;
   std::int64_t stride_ = 0;
   Buffer ids_;
   Buffer accelerations_;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sim/core/model.hpp"
+
+namespace motes::grid {
+
+// Gives a stepper its container's walls, and owns whatever they point to in the stepping processor's memory.
+class WallCache {
+ public:
+  // At the state's time, with the user's ball. It is called on every step, so it must be quick.
+  template <class T>
+  [[nodiscard]] Walls<T> at(const StepContext& context);
+
+  [[nodiscard]] std::size_t bytes() const { return storage_.bytes(); }
+
+ private:
+  Buffer storage_;
+};
+
+}  // namespace motes::grid
