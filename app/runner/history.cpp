@@ -17,7 +17,7 @@ constexpr double min_history_span = 10;
 constexpr double max_share_of_time = 0.03;
 
 double stored_bytes(const SimulationConfig& config) {
-  return static_cast<double>(State::bytes_per_particle(config.precision, config.model().columns)) *
+  return static_cast<double>(State::bytes_per_particle(config.precision, config.columns())) *
          static_cast<double>(round_up(config.count, array_padding));
 }
 

@@ -26,17 +26,7 @@ struct ScalarLanes {
   }
 
   static MOTES_HD bool any(bool condition) { return condition; }
-  static MOTES_HD int count(bool condition) { return condition ? 1 : 0; }
   static MOTES_HD T total(T value) { return value; }
-
-  static MOTES_HD T gather(const T* from, const std::uint32_t* indices) { return from[*indices]; }
-
-  // Stream compaction: writes first + k for each lane k that meets the condition, and returns how many do.
-  // It may overwrite up to a whole vector at `to`.
-  static MOTES_HD std::uint32_t list(bool condition, std::uint32_t first, std::uint32_t* to) {
-    *to = first;
-    return condition ? 1 : 0;
-  }
 
   // Masks off all but the first `lanes` lanes. `lanes` is at least 1.
   static MOTES_HD bool in_first(std::uint32_t /*lanes*/, bool condition) { return condition; }

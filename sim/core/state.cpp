@@ -43,13 +43,27 @@ void write_arrays(std::span<const Buffer> arrays, std::int64_t first, std::span<
   }
 }
 
+template <class To, class From>
+void convert_contacts(const State& to, const State& from) {
+  std::vector<ContactHistory<From>> old(4096);
+  std::vector<ContactHistory<To>> converted(old.size());
+  for (std::int64_t first = 0; first < from.count; first += std::ssize(old)) {
+    const auto count = static_cast<std::size_t>(std::min<std::int64_t>(std::ssize(old), from.count - first));
+    copy_bytes(old.data(), MemorySpace::pageable, from.contacts<From>() + first, from.space(),
+               count * sizeof(old[0]));
+    for (std::size_t i = 0; i < count; ++i) converted[i].assign(old[i]);
+    copy_bytes(to.contacts<To>() + first, to.space(), converted.data(), MemorySpace::pageable,
+               count * sizeof(converted[0]));
+  }
+}
+
 }  // namespace
 
 State::State(MemorySpace space, Precision precision, Columns columns)
     : columns_(columns),
       space_(space),
       precision_(precision),
-      arrays_(numbers_in(columns) + (columns.id ? 1 : 0)) {}
+      arrays_(numbers_in(columns) + (columns.id ? 1 : 0) + (columns.contacts ? 1 : 0)) {}
 
 std::size_t State::bytes() const {
   std::size_t total = 0;
@@ -76,6 +90,10 @@ void State::clear_padding() {
   }
 }
 
+void State::clear_contacts() {
+  if (columns_.contacts) arrays_.back().clear();
+}
+
 State State::copy_to(MemorySpace space) const {
   State copy(space, precision_, columns_);
   copy.set_capacity(count);
@@ -89,7 +107,11 @@ void State::assign(const State& other) {
       copy_bytes(arrays_[i].data(), space_, other.arrays_[i].data(), other.space_, other.used_bytes(i));
   } else {
     other.for_chunks([&](std::int64_t first, std::span<Body> chunk) { write(first, chunk); });
-    if (columns_.id) copy_bytes(ids(), space_, other.ids(), other.space_, other.used_bytes(arrays_.size() - 1));
+    if (columns_.id)
+      copy_bytes(ids(), space_, other.ids(), other.space_, other.used_bytes(numbers_in(columns_)));
+    if (columns_.contacts)
+      (precision_ == Precision::f64 ? convert_contacts<double, float> : convert_contacts<float, double>)(*this,
+                                                                                                         other);
   }
   count = other.count;
   time = other.time;
@@ -100,8 +122,8 @@ void State::assign(const State& other) {
 State State::in_id_order() const {
   State copy = copy_to(MemorySpace::pageable);
   if (!columns_.id) return copy;
-  // The ids are the last array, so they move last.
-  for (std::size_t array = 0; array < arrays_.size(); ++array) {
+  // The ids follow the numbers, so they move last. The contacts are in order already.
+  for (std::size_t array = 0; array <= numbers_in(columns_); ++array) {
     const std::size_t width = bytes_for(array, 1);
     Buffer ordered(MemorySpace::pageable, copy.arrays_[array].bytes());
     for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i)

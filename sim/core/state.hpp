@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/core/body.hpp"
+#include "sim/core/contact_history.hpp"
 #include "sim/core/container.hpp"
 #include "sim/core/execution_config.hpp"
 #include "sim/device/buffer.hpp"
@@ -26,6 +27,8 @@ struct Columns {
   Size size = Size::none;
   bool id = false;        // for models that reorder their particles
   bool contacts = false;  // spin, and the history of each contact: see ContactHistory
+
+  bool operator==(const Columns&) const = default;
 };
 
 inline constexpr double unit_ball_volume = 4 * std::numbers::pi / 3;
@@ -52,7 +55,8 @@ class State {
   State(MemorySpace space, Precision precision, Columns columns);
 
   static std::size_t bytes_per_particle(Precision precision, Columns columns) {
-    return size_of(precision) * numbers_in(columns) + (columns.id ? sizeof(std::uint32_t) : 0);
+    return size_of(precision) * numbers_in(columns) + (columns.id ? sizeof(std::uint32_t) : 0) +
+           (columns.contacts ? contact_bytes(precision) : 0);
   }
 
   std::int64_t count = 0;
@@ -71,6 +75,15 @@ class State {
     const auto array = [&](std::size_t i) { return i < numbers_in(columns_) ? arrays_[i].data<T>() : nullptr; };
     return {{array(0), array(1), array(2)}, {array(3), array(4), array(5)}, array(6), ids()};
   }
+
+  // By id. Null if the state has none.
+  template <class T>
+  [[nodiscard]] ContactHistory<T>* contacts() const {
+    return columns_.contacts ? arrays_.back().data<ContactHistory<T>>() : nullptr;
+  }
+  void clear_contacts();
+
+  [[nodiscard]] Columns columns() const { return columns_; }
 
   // Keeps the particles that fit. It reallocates one array at a time, to limit peak memory.
   void set_capacity(std::int64_t capacity);
@@ -96,13 +109,17 @@ class State {
 
  private:
   static std::size_t numbers_in(Columns columns) { return columns.size == Columns::Size::none ? 6 : 7; }
+  static std::size_t contact_bytes(Precision precision) {
+    return precision == Precision::f64 ? sizeof(ContactHistory<double>) : sizeof(ContactHistory<float>);
+  }
 
   [[nodiscard]] std::uint32_t* ids() const {
-    return columns_.id ? arrays_.back().data<std::uint32_t>() : nullptr;
+    return columns_.id ? arrays_[numbers_in(columns_)].data<std::uint32_t>() : nullptr;
   }
   [[nodiscard]] std::size_t bytes_for(std::size_t array, std::int64_t particles) const {
-    return static_cast<std::size_t>(particles) *
-           (array < numbers_in(columns_) ? size_of(precision_) : sizeof(std::uint32_t));
+    std::size_t each = array < numbers_in(columns_) ? size_of(precision_) : sizeof(std::uint32_t);
+    if (columns_.contacts && array + 1 == arrays_.size()) each = contact_bytes(precision_);
+    return static_cast<std::size_t>(particles) * each;
   }
 
   Columns columns_;

@@ -59,9 +59,8 @@ inline Simd<T> positive_part(Simd<T> x) {
   return Simd<T>(hn::Max(x.raw, hn::Zero(Tag<T>())));
 }
 
-template <class T>
-inline Simd<T> quick_sqrt(Simd<T> x) {
-  return Simd<T>(hn::Sqrt(x.raw));
+inline Simd<double> quick_sqrt(Simd<double> x) {
+  return Simd<double>(hn::Sqrt(x.raw));
 }
 
 inline Simd<double> inverse_sqrt(Simd<double> x) {
@@ -82,6 +81,11 @@ inline Simd<float> estimate_inverse_sqrt(Simd<float> x) {
 
 inline Simd<float> inverse_sqrt(Simd<float> x) {
   return refine_inverse_sqrt(x, estimate_inverse_sqrt(x));
+}
+
+// For finite arguments. A wide vector's square root takes several times as long.
+inline Simd<float> quick_sqrt(Simd<float> x) {
+  return x * inverse_sqrt(x + Simd<float>(1e-37F));
 }
 
 // Newton's step for the cube itself, which takes two operations fewer than refining and then cubing.
@@ -124,35 +128,13 @@ struct SimdLanes {
 
   static bool any(SimdMask<T> condition) { return !hn::AllFalse(Tag<T>(), condition.raw); }
 
-  static int count(SimdMask<T> condition) { return static_cast<int>(hn::CountTrue(Tag<T>(), condition.raw)); }
   static T total(Number value) { return hn::ReduceSum(Tag<T>(), value.raw); }
-
-  static Number gather(const T* from, const std::uint32_t* indices) {
-    const auto offsets = hn::BitCast(hn::RebindToSigned<Words>(), hn::LoadU(Words(), indices));
-    if constexpr (std::is_same_v<T, float>) {
-      return Number(hn::GatherIndex(Tag<T>(), from, offsets));
-    } else {
-      return Number(hn::GatherIndex(Tag<T>(), from, hn::PromoteTo(hn::RebindToSigned<Tag<T>>(), offsets)));
-    }
-  }
-
-  static std::uint32_t list(SimdMask<T> condition, std::uint32_t first, std::uint32_t* to) {
-    const hn::RebindToUnsigned<Tag<T>> wide;
-    const auto chosen = hn::Compress(hn::Iota(wide, first), hn::RebindMask(wide, condition.raw));
-    if constexpr (std::is_same_v<T, float>) {
-      hn::StoreU(chosen, Words(), to);
-    } else {
-      hn::StoreU(hn::TruncateTo(Words(), chosen), Words(), to);
-    }
-    return static_cast<std::uint32_t>(count(condition));
-  }
 
   static SimdMask<T> in_first(std::uint32_t lanes, SimdMask<T> condition) {
     return {hn::And(hn::FirstN(Tag<T>(), HWY_MIN(lanes, 64U)), condition.raw)};
   }
 
  private:
-  using Words = hn::Rebind<std::uint32_t, Tag<T>>;
   using Floats = hn::Rebind<float, Tag<T>>;
 
   static hn::Vec<Floats> narrow(Number value) {

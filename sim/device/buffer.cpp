@@ -41,6 +41,15 @@ bool Buffer::fit(MemorySpace space, std::size_t bytes) {
   return true;
 }
 
+void Buffer::clear() const {
+  if (!data_) return;
+  if (space() == MemorySpace::device) {
+    cuda::clear(data(), bytes_);
+  } else {
+    std::memset(data(), 0, bytes_);
+  }
+}
+
 void copy_bytes(void* to, MemorySpace to_space, const void* from, MemorySpace from_space, std::size_t bytes) {
   if (bytes == 0) return;
   if (to_space == MemorySpace::device || from_space == MemorySpace::device) {

@@ -34,6 +34,9 @@ class Buffer {
   // lost.
   bool fit(MemorySpace space, std::size_t bytes);
 
+  // Sets every byte to zero, synchronously.
+  void clear() const;
+
  private:
   struct Release {
     MemorySpace space;

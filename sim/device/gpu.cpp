@@ -119,6 +119,11 @@ void copy(void* to, const void* from, std::size_t bytes) {
   check(cudaStreamSynchronize(nullptr), "copying particles");
 }
 
+void clear(void* data, std::size_t bytes) {
+  check(cudaMemset(data, 0, bytes), "clearing memory");
+  check(cudaStreamSynchronize(nullptr), "clearing memory");
+}
+
 std::uint64_t free_memory() {
   std::size_t free = 0;
   std::size_t total = 0;

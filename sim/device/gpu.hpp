@@ -52,6 +52,7 @@ void select_device(int index);
 void* allocate(MemorySpace space, std::size_t bytes);  // null if memory has run out
 void release(MemorySpace space, void* data) noexcept;
 void copy(void* to, const void* from, std::size_t bytes);
+void clear(void* data, std::size_t bytes);
 std::uint64_t free_memory();
 
 // Whether a sticky error has made CUDA unusable in this process. Non-blocking and thread-safe.

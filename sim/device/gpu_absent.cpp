@@ -34,6 +34,9 @@ void release(MemorySpace /*space*/, void* /*data*/) noexcept {}
 void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) {
   refuse();
 }
+void clear(void* /*data*/, std::size_t /*bytes*/) {
+  refuse();
+}
 std::uint64_t free_memory() {
   refuse();
 }

@@ -115,6 +115,13 @@ void check_state(const State& state, std::uint64_t offset) {
     if (!is_valid_body(body))
       refuse_body(body, static_cast<std::size_t>(i), offset + sizeof(T) * static_cast<std::size_t>(i));
   }
+  if (state.contacts<T>() == nullptr) return;
+  for (const ContactHistory<T>& history :
+       std::span(state.contacts<T>(), static_cast<std::size_t>(state.count))) {
+    T sum = length(history.spin);
+    for (const auto& springs : history.springs) sum += length(springs.sliding) + length(springs.rolling);
+    if (!std::isfinite(sum)) throw InputError("a grain's spin or contact history is not finite");
+  }
 }
 
 // A scene with fixed bodies also lists them, in the user's order and units.
@@ -159,8 +166,9 @@ Scene read_snapshot(std::string_view name, Input& input, const ModelRegistry& mo
   adopt_units(scene, units);
   const bool has_ids = (header.flags & with_ids) != 0;
   const bool has_colours = (header.flags & with_colours) != 0;
-  const std::size_t each = State::bytes_per_particle(scene.physics.precision, scene.model().columns) +
-                           (has_ids ? 8 : 0) + (has_colours ? 4 : 0);
+  const Columns columns = scene.model().columns_for(scene.physics.parameters);
+  const std::size_t each =
+      State::bytes_per_particle(scene.physics.precision, columns) + (has_ids ? 8 : 0) + (has_colours ? 4 : 0);
   const double bytes = static_cast<double>(header.count) * static_cast<double>(each);
   input.require(bytes + 4, fmt::format("the {} particles that its header promises", header.count));
   if (bytes > static_cast<double>(platform::available_memory()))
@@ -168,7 +176,7 @@ Scene read_snapshot(std::string_view name, Input& input, const ModelRegistry& mo
                      " of host memory, which is more than is available");
 
   const std::uint64_t offset = input.offset();
-  auto state = std::make_shared<State>(MemorySpace::pageable, scene.physics.precision, scene.model().columns);
+  auto state = std::make_shared<State>(MemorySpace::pageable, scene.physics.precision, columns);
   state->set_capacity(static_cast<std::int64_t>(header.count));
   state->count = static_cast<std::int64_t>(header.count);
   state->time = header.time;

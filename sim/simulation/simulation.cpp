@@ -41,7 +41,7 @@ bool masses_underflow(const SimulationConfig& config) {
 
 MemoryUse Simulation::bytes_per_particle(const SimulationConfig& config) {
   const Model& model = config.model();
-  const auto state = static_cast<double>(State::bytes_per_particle(config.precision, model.columns));
+  const auto state = static_cast<double>(State::bytes_per_particle(config.precision, config.columns()));
   const double all = state + model.scratch_numbers * static_cast<double>(size_of(config.precision)) +
                      (model.family == gravity::family ? gravity::adaptive_scratch_bytes(config) : 0);
   if (!config.execution.on_gpu()) return {.host = all};
@@ -74,12 +74,12 @@ bool Simulation::apply(const SimulationConfig& wanted, std::int64_t spare_up_to)
   host_copy_ = {};
   steps_on_device_ = 0;
   if (before.scene != wanted.scene || before.precision != wanted.precision ||
-      before.execution != wanted.execution) {
+      before.execution != wanted.execution || state_.columns() != wanted.columns()) {
     stepper_.reset();
   }
   if (!keeps_state(before, wanted)) {
     reset();
-    if (!stepper_) state_ = State(space_for(wanted.execution), wanted.precision, wanted.model().columns);
+    if (!stepper_) state_ = State(space_for(wanted.execution), wanted.precision, wanted.columns());
   }
   state_.count = std::min(state_.count, wanted.count);
   if (!stepper_) move_to(wanted.execution);
@@ -105,8 +105,8 @@ void Simulation::throw_mass(const ThrownMass& mass) {
 }
 
 void Simulation::copy_state_to(State& copy) {
-  if (copy.space() != state_.space() || copy.capacity() < state_.count) {
-    copy = State(state_.space(), config_.precision, config_.model().columns);
+  if (copy.space() != state_.space() || copy.capacity() < state_.count || copy.columns() != state_.columns()) {
+    copy = State(state_.space(), config_.precision, config_.columns());
     copy.set_capacity(state_.count);
   }
   if (gpu_) {
@@ -157,6 +157,7 @@ void Simulation::fill(std::int64_t spare_up_to) {
   } else if ((count < state_.capacity() / 4 && state_.capacity() > array_padding) || state_.is_uneven()) {
     state_.set_capacity(count);
   }
+  if (state_.count == 0) state_.clear_contacts();
   if (state_.count == 0 && config_.resumes()) state_.assign(*config_.scene->physics.start);
   if (state_.count < count) {
     config_.scene->has_fixed_count() ? write_fixed_bodies() : stepper_->generate(context());
@@ -319,7 +320,7 @@ std::vector<Body> Simulation::sample() const {
 void Simulation::copy_state(Stage direction) {
   const auto to = (direction == Stage::upload ? state_ : host_copy_).arrays();
   const auto from = (direction == Stage::upload ? host_copy_ : state_).arrays();
-  const std::size_t bytes = State::bytes_per_particle(config_.precision, config_.model().columns);
+  const std::size_t bytes = State::bytes_per_particle(config_.precision, config_.columns());
   GpuQueue& gpu = gpu_.value();
   gpu.time({direction, "state", {.bytes = static_cast<double>(bytes) * static_cast<double>(state_.count)}},
            [&] {
@@ -369,6 +370,14 @@ std::vector<Vec3d> Simulation::accelerations() {
   const Units& units = config_.scene->physics.units;
   for (Vec3d& one : all) one = one * (units.length / units.time / units.time);
   return all;
+}
+
+std::vector<double> Simulation::read_gauges() {
+  Timeline discarded;
+  const StepContext now = context_with(config_, discarded);
+  std::vector<double> readings = stepper_->prime(now) ? stepper_->read_gauges(now) : std::vector<double>{};
+  if (gpu_) gpu_->finish(discarded);
+  return readings;
 }
 
 std::optional<double> Simulation::estimate_potential_energy() {

@@ -77,6 +77,9 @@ class Simulation {
   // See Stepper::accelerations. In the user's units. The work is left off the timeline.
   [[nodiscard]] std::vector<Vec3d> accelerations();
 
+  // See Stepper::read_gauges. It costs about a step, which is left off the timeline.
+  [[nodiscard]] std::vector<double> read_gauges();
+
   // For gravity, in the user's units, from a tree: see tree::PotentialEstimator. The work is left off the
   // timeline. Returns nothing if cancelled.
   [[nodiscard]] std::optional<double> estimate_potential_energy();

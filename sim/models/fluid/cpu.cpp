@@ -9,8 +9,11 @@
 #if HWY_ONCE
 namespace motes::fluid {
 
+template <class T>
+using CpuStepper = grid::GridStepper<Physics, grid::CpuLoops<grid::WithSimd, T>>;
+
 std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config) {
-  return make_in_precision<grid::CpuStepper, Physics, grid::WithSimd>(config);
+  return make_in_precision<CpuStepper>(config);
 }
 
 }  // namespace motes::fluid

@@ -26,6 +26,8 @@ struct Constants {
   T wall_drag;       // the same again, per unit of tangential speed
   T max_rate;        // the stability limit of those rates
 
+  T response;  // the kernel sum's relative change per relative change of the true density
+
   T per_full_pressure;  // for colouring: the palette ends at the hydrostatic pressure at the bottom of the fill
 
   [[nodiscard]] MOTES_HD T nearness(const Gap<T>& gap) const {
@@ -39,6 +41,7 @@ template <class T>
 struct Density {
   static constexpr grid::Result gives = grid::Result::pressure;
   static constexpr grid::PassCost cost{"density", 5, 10};
+  static constexpr bool is_first = true;
 
   Constants<T> k;
 
@@ -75,6 +78,7 @@ template <class T>
 struct Forces {
   static constexpr grid::Result gives = grid::Result::acceleration;
   static constexpr grid::PassCost cost{"forces", 11, 26};
+  static constexpr bool is_first = false;
 
   Constants<T> k;
 
@@ -120,6 +124,48 @@ struct Forces {
     WallForces walls{k, self, 1, {0, 0, 0}, {0, 0, 0}};
     params.walls.visit(self.position, walls);
     return sum * k.per_slope + walls.push * positive_part(self.pressure) - walls.friction;
+  }
+};
+
+// For grid::GaugeReader.
+template <class T>
+struct GaugeLaw {
+  Constants<T> k;
+
+  static MOTES_HD T mass(const Particle<T>& self) { return self.radius; }
+
+  // At an offset from a particle, by hydrostatic extrapolation. The stored value was divided by the density
+  // squared.
+  [[nodiscard]] MOTES_HD T pressure_at(const grid::Params<T>& params, const Particle<T>& self,
+                                       const Vec3<T>& offset) const {
+    const T stored = positive_part(self.pressure);
+    return T(grid::water_density) *
+           (k.response * stored * (1 + 2 * stored / k.stiffness) + dot(params.gravity, offset));
+  }
+
+  template <class Report>
+  struct EachWall {
+    const Constants<T>& k;
+    const Particle<T>& self;
+    T open;  // that all the walls together leave
+    const Report& report;
+
+    MOTES_HD void meet(const Gap<T>& gap) const {
+      typename Forces<T>::WallForces alone{k, self, 1, {0, 0, 0}, {0, 0, 0}};
+      alone.meet(gap);
+      if (alone.open == 1) return;
+      const T of_others = alone.open > 0 ? open / alone.open : 1;
+      report(gap.wall, alone.push * (of_others * positive_part(self.pressure)) - alone.friction);
+    }
+  };
+
+  template <class Report>
+  MOTES_HD void wall_forces(const grid::Params<T>& params, const Particle<T>& self, std::uint32_t /*id*/,
+                            const Report& report) const {
+    typename Density<T>::OpenShare all{k, 1};
+    params.walls.visit(self.position, all);
+    EachWall<Report> each{k, self, all.open, report};
+    params.walls.visit(self.position, each);
   }
 };
 

@@ -81,7 +81,7 @@ Model make_model() {
           .scenes = embedded_scenes({"dam-break", "wave-tank"}),
           .columns = {Columns::Size::mass, true},
           .has_cells = true,
-          .scratch_numbers = grid::scratch_numbers,
+          .scratch_numbers = grid::scratch_numbers + 24,  // with the neighbour lists
           .count_per_core = 2'000,
           .count_per_multiprocessor = 2'200,
           .max_particles = max_sortable,
@@ -124,6 +124,7 @@ Constants<T> Physics::constants(const SimulationConfig& config, double spacing, 
           .wall_viscosity = T(2 * config.parameters["viscosity"] / (spacing * spacing * share)),
           .wall_drag = T(config.parameters["drag"] / (spacing * share)),
           .max_rate = T(0.25 / dt),
+          .response = T(response),
           .per_full_pressure = T(response / std::pow(grid::falling_speed(config), 2))};
 }
 

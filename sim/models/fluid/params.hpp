@@ -8,7 +8,7 @@ namespace motes::fluid {
 
 Model make_model();
 
-inline constexpr double rest_density = 1000;
+inline constexpr double rest_density = grid::water_density;
 
 // The kernel's support radius. With less, the lattice would resist shear enough to speed up surface waves.
 inline constexpr double reach_in_spacings = 2.15;
@@ -19,6 +19,8 @@ double sound_speed(const SimulationConfig& config);
 std::vector<Warning> fill_warnings(const SimulationConfig& config);
 
 struct Physics {
+  static constexpr int passes = 2;
+
   static grid::Scales scales(const SimulationConfig& config);
   static grid::Fill fill(const SimulationConfig& config);
 
@@ -29,6 +31,12 @@ struct Physics {
   static bool sum(const SimulationConfig& config, const grid::Params<T>& params, const Run& run) {
     const Constants<T> k = constants<T>(config, params.spacing, params.dt);
     return run(Density<T>{k}) && run(Forces<T>{k});
+  }
+
+  template <class T>
+  static GaugeLaw<T> gauge_law(const SimulationConfig& config, const grid::Params<T>& params,
+                               const State& /*state*/) {
+    return {constants<T>(config, params.spacing, params.dt)};
   }
 };
 

@@ -1,4 +1,4 @@
-#include "sim/models/grains/params.hpp"
+#include "sim/models/grains/stepper.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/models/grains/cpu.cpp"
@@ -9,8 +9,11 @@
 #if HWY_ONCE
 namespace motes::grains {
 
+template <class T>
+using CpuStepper = GrainStepper<grid::CpuLoops<grid::WithSimd, T>>;
+
 std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config) {
-  return make_in_precision<grid::CpuStepper, Physics, grid::WithSimd>(config);
+  return make_in_precision<CpuStepper>(config);
 }
 
 }  // namespace motes::grains

@@ -1,10 +1,13 @@
-#include "sim/models/grains/params.hpp"
+#include "sim/models/grains/stepper.hpp"
 #include "sim/models/grid/gpu.cuh"
 
 namespace motes::grains {
 
+template <class T>
+using GpuStepper = GrainStepper<grid::GpuLoops<T>>;
+
 std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config) {
-  return make_in_precision<grid::GpuStepper, Physics>(config);
+  return make_in_precision<GpuStepper>(config);
 }
 
 }  // namespace motes::grains

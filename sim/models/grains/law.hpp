@@ -15,6 +15,7 @@ template <class T>
 struct Contacts {
   static constexpr grid::Result gives = grid::Result::acceleration;
   static constexpr grid::PassCost cost{"forces", 11, 54};
+  static constexpr bool is_first = true;
 
   T spring;
   T dashpot;
@@ -22,12 +23,17 @@ struct Contacts {
   T coulomb;
   T dt;
 
+  template <class N>
+  [[nodiscard]] MOTES_HD N normal_force(N overlap, N separation_rate) const {
+    const N now = positive_part(overlap);
+    return N(spring) * now + N(dashpot) * (now - positive_part(overlap + separation_rate * N(dt)));
+  }
+
   // `velocity` is relative to the other body, and `normal` points away from it.
   template <class N>
   [[nodiscard]] MOTES_HD Vec3<N> contact(N overlap, const Vec3<N>& normal, const Vec3<N>& velocity) const {
     const N separation_rate = dot(velocity, normal);
-    const N now = positive_part(overlap);
-    const N along = N(spring) * now + N(dashpot) * (now - positive_part(overlap + separation_rate * N(dt)));
+    const N along = normal_force(overlap, separation_rate);
     const Vec3<N> sliding = velocity - normal * separation_rate;
     const N limit = N(coulomb) * positive_part(along) * inverse_sqrt(length_squared_plus(sliding, N(1e-30)));
     return normal * along - sliding * lesser(N(shear), limit);

@@ -8,39 +8,49 @@ namespace motes::grains {
 namespace {
 
 std::vector<ParameterSpec> parameter_specs() {
-  return {grid::dt_parameter(),
-          grid::gravity_parameter(),
-          {.name = "stiffness",
-           .help = "The speed of sound in the grains divided by sqrt(gravity depth). Stiffer takes more steps",
-           .initial = 7,
-           .low = 5,
-           .high = 200,
-           .slider_low = 5,
-           .slider_high = 30,
-           .restarts = true},
-          {.name = "restitution",
-           .help = "The fraction of their approach speed with which two spheres rebound",
-           .initial = 0.5,
-           .low = 0.1,
-           .high = 0.95,
-           .slider_low = 0.1,
-           .slider_high = 0.95},
-          {.name = "friction",
-           .help = "The Coulomb coefficient: the largest ratio of friction to normal force",
-           .initial = 0.4,
-           .high = 1},
-          {.name = "shear",
-           .help = "The viscous friction below the Coulomb limit; 1 is the largest stable value",
-           .initial = 1,
-           .high = 1},
-          {.name = "spread",
-           .help = "The largest deviation of a radius from the mean, as a fraction of the mean",
-           .initial = 0.1,
-           .high = 0.2,
-           .slider_high = 0.2,
-           .affects_cost = true,
-           .restarts = true},
-          grid::pace_parameter()};
+  return {
+      grid::dt_parameter(),
+      grid::gravity_parameter(),
+      {.name = "stiffness",
+       .help = "The speed of sound in the grains divided by sqrt(gravity depth). Stiffer takes more steps",
+       .initial = 7,
+       .low = 5,
+       .high = 200,
+       .slider_low = 5,
+       .slider_high = 30,
+       .restarts = true},
+      {.name = "restitution",
+       .help = "The fraction of their approach speed with which two spheres rebound",
+       .initial = 0.5,
+       .low = 0.1,
+       .high = 0.95,
+       .slider_low = 0.1,
+       .slider_high = 0.95},
+      {.name = "friction",
+       .help = "The Coulomb coefficient: the largest ratio of friction to normal force",
+       .initial = 0.4,
+       .high = 1},
+      {.name = "contacts",
+       .help = "Viscous friction, or contacts with history, which add spin and static friction",
+       .high = 1,
+       .choices = {"viscous", "history"},
+       .affects_cost = true,
+       .restarts = true},
+      {.name = "rolling",
+       .help = "With history: the largest rolling torque, over the normal force times the reduced radius",
+       .high = 1},
+      {.name = "shear",
+       .help = "Without history: the viscous friction below the Coulomb limit; 1 is the largest stable value",
+       .initial = 1,
+       .high = 1},
+      {.name = "spread",
+       .help = "The largest deviation of a radius from the mean, as a fraction of the mean",
+       .initial = 0.1,
+       .high = 0.2,
+       .slider_high = 0.2,
+       .affects_cost = true,
+       .restarts = true},
+      grid::pace_parameter()};
 }
 
 double contact_time(const SimulationConfig& config, double diameter) {
@@ -77,6 +87,21 @@ Model make_model() {
           .warnings = warnings,
           .make_cpu = make_cpu,
           .make_gpu = MOTES_IF_CUDA(make_gpu)};
+}
+
+Task spin_task(const SimulationConfig& config) {
+  const Work each{.bytes = 6.0 * static_cast<double>(size_of(config.precision)) + 4};
+  return {Stage::kernel, "spins", each * static_cast<double>(config.count)};
+}
+
+// The contacts are not counted, so this is only what every grain must do.
+Task history_task(const SimulationConfig& config, bool packing) {
+  const Work more{.bytes =
+                      6.0 * static_cast<double>(size_of(config.precision)) + 4 * ContactHistory<float>::slots};
+  Task task = grid::integrate_task(config, packing);
+  task.name = "contacts";
+  task.work += more * static_cast<double>(config.count);
+  return task;
 }
 
 grid::Scales Physics::scales(const SimulationConfig& config) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/models/grains/law.hpp"
+#include "sim/models/grains/history.hpp"
 #include "sim/models/grid/fill.hpp"
 
 // Colliding spheres, by the discrete element method (DEM). The cell list, the walls and the integrator are in
@@ -10,16 +10,34 @@ namespace motes::grains {
 Model make_model();
 
 struct Physics {
+  static constexpr int passes = 1;
+
   static grid::Scales scales(const SimulationConfig& config);
   static grid::Fill fill(const SimulationConfig& config);
   static Contacts<double> contacts(const SimulationConfig& config, double spacing, double dt);
 
+  template <class T>
+  static HistoryLaw<T> law(const SimulationConfig& config, const grid::Params<T>& params) {
+    const Contacts<double> normal = contacts(config, params.spacing, params.dt);
+    return {{T(normal.spring), T(normal.dashpot), T(normal.shear), T(normal.coulomb), params.dt},
+            T(config.parameters["rolling"])};
+  }
+
+  // Contacts with history are summed by GrainStepper instead.
   template <class T, class Run>
   static bool sum(const SimulationConfig& config, const grid::Params<T>& params, const Run& run) {
-    const Contacts<double> law = contacts(config, params.spacing, params.dt);
-    return run(Contacts<T>{T(law.spring), T(law.dashpot), T(law.shear), T(law.coulomb), params.dt});
+    return config.columns().contacts || run(law(config, params).normal);
+  }
+
+  template <class T>
+  static GaugeLaw<T> gauge_law(const SimulationConfig& config, const grid::Params<T>& params,
+                               const State& state) {
+    return {law(config, params), state.contacts<T>()};
   }
 };
+
+Task spin_task(const SimulationConfig& config);
+Task history_task(const SimulationConfig& config, bool packing);
 
 std::unique_ptr<Stepper> make_cpu(const SimulationConfig& config);
 std::unique_ptr<Stepper> make_gpu(const SimulationConfig& config);

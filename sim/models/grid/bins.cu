@@ -18,7 +18,7 @@ struct Binning {
   Bins bins;
 
   __device__ void count_in_cell(std::int64_t i) const {
-    const std::uint32_t cell = cells.cell_of(positions.get(i));
+    const std::uint32_t cell = cells.key_of(positions.get(i), static_cast<std::uint32_t>(i));
     bins.cells[i] = cell;
     bins.ranks[i] = atomicAdd(&bins.starts[cell], 1);
   }

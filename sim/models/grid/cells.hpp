@@ -24,8 +24,21 @@ struct Cells {
   T reach_in_rows;  // the reach in row heights, with a margin for rounding
   T slices;         // cells along x per row height
 
-  [[nodiscard]] MOTES_HD std::uint32_t count() const {
+  // Particles that wait for an inlet lie below this height. They are sorted to the end, into extra cells that
+  // no search reaches: a few per cell, so that they cost no more to sort than the others.
+  static constexpr std::uint32_t waiting_per_cell = 4;
+  T waiting_below = T(-1e30);
+  std::uint32_t waiting_cells = 0;
+
+  [[nodiscard]] MOTES_HD std::uint32_t first_waiting() const {
     return static_cast<std::uint32_t>(size.x * size.y * size.z);
+  }
+  [[nodiscard]] MOTES_HD std::uint32_t count() const { return first_waiting() + waiting_cells; }
+  [[nodiscard]] MOTES_HD bool is_waiting(const Vec3<T>& position) const { return position.z < waiting_below; }
+
+  [[nodiscard]] MOTES_HD std::uint32_t key_of(const Vec3<T>& position, std::uint32_t index) const {
+    return waiting_cells > 0 && is_waiting(position) ? first_waiting() + index / waiting_per_cell
+                                                     : cell_of(position);
   }
 
   // A position in cell coordinates. A point outside is clamped to the edge, which never separates neighbours.

@@ -4,18 +4,22 @@
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "sim/core/waiting.hpp"
 
 namespace motes::grid {
 
 Lattice make_lattice(const SimulationConfig& config, double columns, double rows, double layer_height) {
   const Container& container = config.scene->physics.container.value();
   const Vec3d room = room_for_lattice(container);
-  return {.origin = container.fill_low,
-          .pitch = {room.x / columns, room.y / rows, layer_height},
-          .columns = static_cast<int>(columns),
-          .rows = static_cast<int>(rows),
-          .count = config.count,
-          .seed = config.seed};
+  return {
+      .origin = container.fill_low,
+      .pitch = {room.x / columns, room.y / rows, layer_height},
+      .columns = static_cast<int>(columns),
+      .rows = static_cast<int>(rows),
+      .count = std::max<std::int64_t>(
+          std::llround(static_cast<double>(config.count) * (1 - container.reserve / container.fill_volume)), 1),
+      .waiting_place = waiting_place(container),
+      .seed = config.seed};
 }
 
 Fill plan_fill(const Container& container, const Lattice& lattice, const SiteRule& rule) {

@@ -24,7 +24,8 @@ struct Lattice {
   int rows = 1;                      // along y
   std::int64_t full_layers_end = 0;  // the particles from here on are spread over the top layer's sites
   std::int64_t top_sites = 0;
-  std::int64_t count = 0;
+  std::int64_t count = 0;  // any further particles wait for an inlet
+  Vec3d waiting_place{};
 
   std::uint64_t seed = 0;
   double jitter = 0;       // the largest random displacement along each axis
@@ -64,6 +65,14 @@ Fill plan_fill(const Container& container, const Lattice& lattice, const SiteRul
 template <class T>
 MOTES_HD void generate(const Lattice& lattice, const SiteRun* runs, std::int64_t run_count,
                        const Particles<T>& particles, std::int64_t i) {
+  Random random(lattice.seed, static_cast<std::uint64_t>(i), 0);
+  const double size = lattice.size * (1 + lattice.spread * random.between(-1.0, 1.0)) / (1 + lattice.spread);
+  particles.id[i] = static_cast<std::uint32_t>(i);
+  if (i >= lattice.count) {
+    particles.set(i, {cast<T>(lattice.waiting_place), {0, 0, 0}, T(size)});
+    return;
+  }
+
   const std::int64_t above = i - lattice.full_layers_end;
   const std::int64_t site = above < 0
                                 ? i
@@ -76,14 +85,10 @@ MOTES_HD void generate(const Lattice& lattice, const SiteRun* runs, std::int64_t
   }
   const Vec3d index =
       cast<double>(runs[run].start) + Vec3d{static_cast<double>(site - runs[run].first_site), 0, 0};
-
-  Random random(lattice.seed, static_cast<std::uint64_t>(i), 0);
-  const double size = lattice.size * (1 + lattice.spread * random.between(-1.0, 1.0)) / (1 + lattice.spread);
   const double jitter =
       lesser(lattice.jitter + (lattice.size - size) / std::numbers::sqrt3, lattice.max_jitter);
   const Vec3d position = lattice.origin + lattice.offset_of(index) + random.bell3<double>() * (jitter / 3);
   particles.set(i, {cast<T>(position), {0, 0, 0}, T(size)});
-  particles.id[i] = static_cast<std::uint32_t>(i);
 }
 
 }  // namespace motes::grid

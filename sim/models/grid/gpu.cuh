@@ -1,15 +1,17 @@
 #pragma once
 
 #include "sim/models/grid/kernels.cuh"
-#include "sim/models/grid/stepper.hpp"
 
 namespace motes::grid {
 
-template <class Physics, class T>
-class GpuStepper final : public StepperBase<Physics, T> {
+// The GPU's half of a GridStepper.
+template <class T>
+class GpuLoops {
  public:
-  void generate(const StepContext& context) override {
-    const Fill fill = Physics::fill(context.config);
+  using Element = T;
+  using Sorted = SortedPacks<T>;
+
+  static void generate(const StepContext& context, const Fill& fill) {
     const Buffer runs(MemorySpace::device, fill.runs.size() * sizeof(SiteRun));
     cuda::copy(runs.data(), fill.runs.data(), runs.bytes());
     cuda::generate_in_pieces(context, [&](const VertexRange& range) {
@@ -18,101 +20,96 @@ class GpuStepper final : public StepperBase<Physics, T> {
     });
   }
 
-  bool prepare(const StepContext& context) override {
+  void allocate(const StepContext& /*context*/, const Cells<T>& cells, std::int64_t stride, int passes) {
+    stride_ = static_cast<std::size_t>(stride);
+    sorted_.fit(MemorySpace::device, 2 * stride_ * sizeof(Packed<T>));
+    words_.fit(MemorySpace::device, 4 * stride_ * sizeof(std::uint32_t));
+    lists_.fit(MemorySpace::device, passes > 1 ? NeighbourList::size * stride_ * sizeof(NeighbourMask) : 0);
+    cells_.fit(MemorySpace::device, sizeof(cuda::Counts) + (cells.count() + 1) * sizeof(std::uint32_t));
+  }
+
+  void sort(const StepContext& context, const Cells<T>& cells) {
     GpuQueue& gpu = *context.gpu;
-    const Params<T> params = this->params_for(context);
-    const Particles<T> particles = context.state.particles<T>();
-    const std::uint32_t cells = params.cells.count();
-    gpu.time(build_task(context.config, cells),
-             [&] { fill_bins(context, params.cells, bins(), counter_words, scan_scratch_); });
+    const std::int64_t count = context.state.count;
+    gpu.time(build_task(context.config, cells.count()),
+             [&] { fill_bins(context, cells, bins(), counter_words, scan_scratch_); });
     gpu.time(sort_task(context.config), [&] {
-      cuda::launch(context, move_kernel<T>, params.count, particles, params.count, bins(),
-                   neighbourhood().sorted);
+      cuda::launch(context, move_kernel<T>, count, context.state.particles<T>(), count, bins(), sorted());
     });
-    return Physics::sum(context.config, params,
-                        [&](const auto& pass) { return this->run(context, params, pass); });
   }
 
-  void integrate(const StepContext& context, VertexRanges ranges) override {
-    cuda::launch_over(context, integrate_task(context.config, ranges.front().vertices != nullptr), ranges,
-                      integrate_kernel<T>, this->params_for(context), neighbourhood(),
-                      context.state.particles<T>(), tally_.on_host());
-    this->advance_container(context);
+  [[nodiscard]] Sorted sorted() const {
+    auto* const packs = sorted_.data<Packed<T>>();
+    return {packs, packs + stride_, words_.data<std::uint32_t>() + 3 * stride_, bins().starts};
   }
 
-  void pack(const StepContext& context, VertexRanges ranges) override {
-    cuda::launch_over(context, pack_task(context.config), ranges, pack_kernel<T>, this->params_for(context),
-                      context.state.particles<T>());
+  template <class Pass>
+  bool run(const StepContext& context, const Params<T>& params, const Pass& pass, const Results<T>& results) {
+    GpuQueue& gpu = *context.gpu;
+    const PassArrays<T> arrays{
+        sorted(), results, {lists_.data<NeighbourMask>(), stride_}, cells_.data<cuda::Counts>()};
+    last_launch_.note(context, pass_kernel<Pass, T>);
+    const std::int64_t piece = per_launch(gpu.info());
+    for (std::int64_t first = 0; first < params.count; first += piece) {
+      if (first > 0) gpu.wait();
+      if (context.control.cancelled()) return false;
+      context.control.report(first, params.count);
+      const Run particles{static_cast<std::uint32_t>(first),
+                          static_cast<std::uint32_t>(std::min(first + piece, params.count))};
+      gpu.time({Stage::kernel, Pass::cost.name}, [&] {
+        cuda::launch(context, pass_kernel<Pass, T>, particles.end - particles.begin, pass, params, arrays,
+                     particles);
+      });
+    }
+    gpu.add_work([this, &config = context.config] {
+      // A second pass tests only the pairs that the first one found.
+      return pass_work(config, Pass::cost, Pass::is_first ? tally_.first() : tally_.second(), tally_.second());
+    });
+    return true;
   }
 
-  void recolour(const StepContext& context, VertexRanges ranges) override {
-    cuda::recolour<T>(context, ranges, cuda::in_blocks(context), this->shades(context));
+  template <class Body>
+  void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) const {
+    const std::int64_t piece = per_launch(context.gpu->info());
+    context.gpu->time(task, [&] {
+      for (const VertexRange& range : ranges) {
+        for (std::int64_t done = 0; done < range.count; done += piece) {
+          const VertexRange part = range.part(done, std::min(piece, range.count - done));
+          cuda::launch(context, particle_kernel<Body>, part.count, body, cells_.data<cuda::Counts>(),
+                       tally_.on_host(), part);
+        }
+      }
+    });
   }
 
-  [[nodiscard]] std::size_t scratch_bytes() const override {
-    return StepperBase<Physics, T>::scratch_bytes() + sorted_.bytes() + words_.bytes() + cells_.bytes() +
-           scan_scratch_.bytes();
+  static void recolour(const StepContext& context, VertexRanges ranges, const Shades& shades) {
+    cuda::recolour<T>(context, ranges, cuda::in_blocks(context), shades);
   }
 
-  [[nodiscard]] std::optional<double> occupancy() const override { return last_launch_.occupancy(); }
-
- protected:
-  void allocate(const StepContext& /*context*/, const Cells<T>& cells) override {
-    sorted_.fit(MemorySpace::device, this->template bytes_of<Packed<T>>(2));
-    words_.fit(MemorySpace::device, this->template bytes_of<std::uint32_t>(3));
-    cells_.fit(MemorySpace::device, cell_bytes(cells.count()));
+  [[nodiscard]] std::size_t bytes() const {
+    return sorted_.bytes() + words_.bytes() + lists_.bytes() + cells_.bytes() + scan_scratch_.bytes();
   }
+  [[nodiscard]] std::optional<double> occupancy() const { return last_launch_.occupancy(); }
 
  private:
   // The pair counters precede the cells in one buffer, so that they are cleared together.
   static constexpr std::uint32_t counter_words = sizeof(cuda::Counts) / sizeof(std::uint32_t);
 
-  static std::size_t cell_bytes(std::uint32_t cells) {
-    return sizeof(cuda::Counts) + (cells + 1) * sizeof(std::uint32_t);
+  // Each launch lasts up to about 20 ms, for the display watchdog and for cancelling.
+  static std::int64_t per_launch(const GpuInfo& gpu) {
+    return static_cast<std::int64_t>(gpu.multiprocessors * 2e5 /
+                                     (sizeof(T) == sizeof(float) ? 1 : gpu.fp64_slowdown));
   }
 
   [[nodiscard]] Bins bins() const {
     auto* const words = words_.data<std::uint32_t>();
-    return {cells_.data<std::uint32_t>() + counter_words, words, words + this->stride(),
-            words + 2 * this->stride()};
+    return {cells_.data<std::uint32_t>() + counter_words, words, words + stride_, words + 2 * stride_};
   }
 
-  [[nodiscard]] Neighbourhood<T> neighbourhood() const {
-    auto* const packs = sorted_.data<Packed<T>>();
-    return {{packs, packs + this->stride(), this->ids()},
-            bins().starts,
-            this->acceleration(),
-            this->densities(),
-            cells_.data<cuda::Counts>()};
-  }
-
-  template <class Pass>
-  bool run(const StepContext& context, const Params<T>& params, const Pass& pass) {
-    GpuQueue& gpu = *context.gpu;
-    // Each launch lasts up to about 20 ms, for the display watchdog and for cancelling.
-    const auto per_launch = static_cast<std::int64_t>(
-        gpu.info().multiprocessors * 2e5 / (sizeof(T) == sizeof(float) ? 1 : gpu.info().fp64_slowdown));
-    last_launch_.note(context, pass_kernel<Pass, T>);
-    for (std::int64_t first = 0; first < params.count; first += per_launch) {
-      if (first > 0) gpu.wait();
-      if (context.control.cancelled()) return false;
-      context.control.report(first, params.count);
-      const Run particles{static_cast<std::uint32_t>(first),
-                          static_cast<std::uint32_t>(std::min(first + per_launch, params.count))};
-      gpu.time({Stage::kernel, Pass::cost.name}, [&] {
-        cuda::launch(context, pass_kernel<Pass, T>, particles.end - particles.begin, pass, params,
-                     neighbourhood(), particles);
-      });
-    }
-
-    gpu.add_work([this, &config = context.config] {
-      return pass_work(config, Pass::cost, tally_.first(), tally_.second());
-    });
-    return true;
-  }
-
+  std::size_t stride_ = 0;
   Buffer sorted_;
-  Buffer words_;
+  Buffer words_;  // the bins' three arrays, and the ids
+  Buffer lists_;
   Buffer cells_;
   Buffer scan_scratch_;
   cuda::Tally tally_;

@@ -6,6 +6,7 @@
 // A model supplies one or two passes over the neighbours. A pass has:
 //   cost       a PassCost
 //   gives      a Result: where its result is stored
+//   is_first   whether it must search for the neighbours
 //   pair       what a neighbour within reach adds to a particle's sum. A particle is also paired with itself
 //   conclude   the result, from that sum and the walls. A pressure is returned in x
 //   density    in the last pass: the shade for colouring by density, from the particle and its neighbour count
@@ -22,6 +23,28 @@ struct Particle {
   N pressure;  // from an earlier pass
 };
 
+// What the passes give for each particle, in sorted order.
+template <class T>
+struct Results {
+  Vec3Array<T> acceleration;
+  std::uint8_t* densities;
+};
+
+// One particle's sum over the neighbours that it is shown.
+template <class Pass, class T>
+struct PairSum {
+  const Pass& pass;
+  Particle<T> self;
+  Vec3<T> sum{0, 0, 0};
+  std::uint32_t neighbours = 0;
+
+  MOTES_HD void visit(std::uint32_t /*index*/, const Particle<T>& other) {
+    const Vec3<T> apart = self.position - other.position;
+    sum += pass.pair(self, other, apart, dot(apart, apart));
+    ++neighbours;
+  }
+};
+
 // A hard constraint that keeps a particle's centre out of the walls, in case their forces do not.
 template <class T>
 struct Barrier {
@@ -36,8 +59,14 @@ struct Barrier {
   }
 };
 
+// Far beyond any camera's far plane.
+MOTES_HD ParticleVertex hidden_vertex() {
+  return {0, 0, -1e18F, 0};
+}
+
 template <class T>
 MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particle<T>& particle, std::uint32_t id) {
+  if (params.cells.is_waiting(particle.position)) return hidden_vertex();
   // By index, the colour sweeps back and forth through the palette, `typical` times in all.
   const T layer = T(id) * reciprocal(T(params.count)) * params.typical / 2;
   const T shade = params.colouring == Colouring::index
@@ -81,6 +110,12 @@ template <class T>
 MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint32_t id,
                         const Vec3<T>& acceleration, const Particles<T>& particles, std::int64_t i,
                         ParticleVertex* vertex) {
+  if (params.cells.is_waiting(particle.position)) {
+    particles.set(i, {particle.position, {0, 0, 0}, particle.radius});
+    particles.id[i] = id;
+    if (vertex != nullptr) *vertex = hidden_vertex();
+    return;
+  }
   Vec3<T> velocity = particle.velocity + (acceleration + params.gravity) * params.dt;
   const T speed_squared = dot(velocity, velocity);
   if (speed_squared > params.speed_limit * params.speed_limit)
@@ -99,5 +134,29 @@ MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint
     params.foam.update(id, -particle.pressure, speed_squared);
   if (vertex != nullptr) *vertex = vertex_of(params, particle, id);
 }
+
+// The bodies of the per-particle loops. `Sorted` is a processor's view of the particles sorted by cell.
+template <class T, class Sorted>
+struct Integrator {
+  Params<T> params;
+  Sorted sorted;
+  Vec3Array<T> acceleration;
+  Particles<T> particles;
+
+  MOTES_HD void operator()(std::int64_t i, ParticleVertex* vertex) const {
+    const auto own = static_cast<std::uint32_t>(i);
+    integrate(params, sorted.particle(own), sorted.ids[own], acceleration.get(i), particles, i, vertex);
+  }
+};
+
+template <class T>
+struct Packer {
+  Params<T> params;
+  Particles<T> particles;
+
+  MOTES_HD void operator()(std::int64_t i, ParticleVertex* vertex) const {
+    *vertex = vertex_of(params, particles, i);
+  }
+};
 
 }  // namespace motes::grid

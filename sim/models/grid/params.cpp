@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/core/waiting.hpp"
+
 namespace motes::grid {
 namespace {
 
@@ -34,6 +36,20 @@ Foam<T> foam_for(const StepContext& context, double step, std::uint8_t* levels) 
 }  // namespace
 
 template <class T>
+Cells<T> cells_for(const SimulationConfig& config, const Scales& scales) {
+  const Container& container = config.scene->physics.container.value();
+  Cells<T> cells = make_cells<T>(container.low, container.high, scales.reach, scales.slices, config.count);
+  if (has_flow(container)) {
+    cells.waiting_below = T(waiting_below(container));
+    cells.waiting_cells = static_cast<std::uint32_t>(config.count / Cells<T>::waiting_per_cell + 1);
+  }
+  return cells;
+}
+
+template Cells<float> cells_for(const SimulationConfig&, const Scales&);
+template Cells<double> cells_for(const SimulationConfig&, const Scales&);
+
+template <class T>
 Params<T> make_params(const StepContext& context, const Scales& scales, WallCache& walls,
                       std::uint8_t* foam_levels) {
   const SimulationConfig& config = context.config;
@@ -41,17 +57,19 @@ Params<T> make_params(const StepContext& context, const Scales& scales, WallCach
   const Container& container = scene.physics.container.value();
   const double tilt = container.tilt(context.state.container_clock) + context.state.container_pose.tilt;
   const double step = config.parameters["dt"] / resolve(config, scales).sub_steps;
-  return {.cells = make_cells<T>(container.low, container.high, scales.reach, scales.slices, config.count),
-          .walls = walls.at<T>(context),
-          .gravity = cast<T>(Vec3d{std::sin(tilt), 0, -std::cos(tilt)} * config.parameters["gravity"]),
-          .dt = T(step),
-          .spacing = T(scales.spacing),
-          .speed_limit = T(scales.speed_limit),
-          .colouring = scene.view.look.colouring,
-          .typical = T(scene.view.look.typical),
-          .radius = T(config.model().columns.size == Columns::Size::radius ? scales.spacing / 2 : 0),
-          .count = config.count,
-          .foam = foam_for<T>(context, step, foam_levels)};
+  Params<T> params{.cells = cells_for<T>(config, scales),
+                   .walls = walls.at<T>(context),
+                   .gravity = cast<T>(Vec3d{std::sin(tilt), 0, -std::cos(tilt)} * config.parameters["gravity"]),
+                   .dt = T(step),
+                   .spacing = T(scales.spacing),
+                   .speed_limit = T(scales.speed_limit),
+                   .colouring = scene.view.look.colouring,
+                   .typical = T(scene.view.look.typical),
+                   .radius = T(config.model().columns.size == Columns::Size::radius ? scales.spacing / 2 : 0),
+                   .count = config.count,
+                   .foam = foam_for<T>(context, step, foam_levels)};
+  params.walls.reach = T(1.2 * scales.spacing);
+  return params;
 }
 
 template Params<float> make_params(const StepContext&, const Scales&, WallCache&, std::uint8_t*);
@@ -61,7 +79,11 @@ double falling_speed(const SimulationConfig& config) {
   const Container& container = config.scene->physics.container.value();
   const double gravity = std::max({config.parameters["gravity"], config.scene->physics.parameters["gravity"],
                                    container.rated_gravity, 0.1});
-  return std::sqrt(gravity * (container.fill_high.z - container.low.z));
+  double squared = gravity * (container.fill_high.z - container.low.z);
+  for (const Inlet& inlet : container.inlets)
+    squared = std::max(squared,
+                       gravity * (inlet.centre.z - container.low.z) + dot(inlet.velocity, inlet.velocity) / 2);
+  return std::sqrt(squared);
 }
 
 double relative_stiffness(const SimulationConfig& config, double spacing) {
@@ -116,16 +138,20 @@ Task integrate_task(const SimulationConfig& config, bool packing) {
   return task_of("integrate", config, per_particle);
 }
 
+Task flow_task(const SimulationConfig& config) {
+  return task_of("flow", config, {.bytes = 3 * number_bytes(config)});
+}
+
 Task pack_task(const SimulationConfig& config) {
   return task_of("pack", config,
                  {.bytes = 7 * number_bytes(config) + 4 + sizeof(ParticleVertex), .flops = vertex_flops});
 }
 
-Work pass_work(const SimulationConfig& config, const PassCost& cost, double tested, double within_reach) {
+Work pass_work(const SimulationConfig& config, const PassCost& cost, double tested, double pairs) {
   constexpr double flops_per_test = 8;
   return {.bytes = cost.numbers * number_bytes(config) * static_cast<double>(config.count),
-          .flops = flops_per_test * tested + cost.flops_per_pair * within_reach,
-          .interactions = within_reach - static_cast<double>(config.count)};  // excluding self-pairs
+          .flops = flops_per_test * tested + cost.flops_per_pair * (pairs + static_cast<double>(config.count)),
+          .interactions = pairs};
 }
 
 }  // namespace motes::grid

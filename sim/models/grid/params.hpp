@@ -8,6 +8,8 @@
 // What the short-range models in a container share: everything except the pair and wall forces.
 namespace motes::grid {
 
+inline constexpr double water_density = 1000;
+
 inline ParameterSpec dt_parameter() {
   return {.name = "dt",
           .unit = "time",
@@ -64,11 +66,14 @@ struct Scales {
 };
 
 template <class T>
+Cells<T> cells_for(const SimulationConfig& config, const Scales& scales);
+
+template <class T>
 Params<T> make_params(const StepContext& context, const Scales& scales, WallCache& walls,
                       std::uint8_t* foam_levels = nullptr);
 
-// The speed scale sqrt(g H). H is the height of the top of the fill, and g is the larger of the scene's gravity
-// and the current one.
+// The speed scale sqrt(g H). H is the height of the top of the fill or the head of an inlet, and g is the
+// larger of the scene's gravity and the current one.
 double falling_speed(const SimulationConfig& config);
 
 // The speed of sound divided by sqrt(g H), for the current gravity and the height that the particles
@@ -86,6 +91,7 @@ Outline outline_of(const Cells<double>& cells, const Container& container);
 Task build_task(const SimulationConfig& config, std::uint32_t cells);
 Task sort_task(const SimulationConfig& config);
 Task integrate_task(const SimulationConfig& config, bool packing);
+Task flow_task(const SimulationConfig& config);
 Task pack_task(const SimulationConfig& config);
 
 struct PassCost {
@@ -94,7 +100,8 @@ struct PassCost {
   double flops_per_pair;
 };
 
-Work pass_work(const SimulationConfig& config, const PassCost& cost, double tested, double within_reach);
+// `pairs` are those within reach, except a particle with itself.
+Work pass_work(const SimulationConfig& config, const PassCost& cost, double tested, double pairs);
 
 // In numbers per particle: the sorted copy, the accelerations, the sort's three words and the cells.
 inline constexpr int scratch_numbers = 9 + 3 + 4 + 8;

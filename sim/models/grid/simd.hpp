@@ -8,6 +8,7 @@
 #endif
 
 #include "sim/models/grid/cpu.hpp"
+#include "sim/models/grid/stepper.hpp"
 
 // This must follow the headers that are compiled only once.
 #include "sim/cpu/simd.hpp"
@@ -17,7 +18,7 @@ namespace motes::grid::HWY_NAMESPACE {
 
 template <class AnyPiece>
 HWY_FLATTEN PairCounts sum_piece_simd(const AnyPiece& piece) {
-  return sum_piece<motes::HWY_NAMESPACE::SimdLanes<typename AnyPiece::Element>>(piece);
+  return sum_piece_in_blocks<motes::HWY_NAMESPACE::SimdLanes<typename AnyPiece::Element>>(piece);
 }
 
 }  // namespace motes::grid::HWY_NAMESPACE

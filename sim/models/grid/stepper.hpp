@@ -1,60 +1,138 @@
 #pragma once
 
+#include "sim/core/gauges.hpp"
 #include "sim/core/vectors.hpp"
+#include "sim/core/waiting.hpp"
 #include "sim/models/grid/fill.hpp"
-#include "sim/models/grid/law.hpp"
+#include "sim/models/grid/flow.hpp"
+#include "sim/models/grid/gauges.hpp"
 #include "sim/models/grid/pose.hpp"
 
 namespace motes::grid {
 
-// The base of the CPU and GPU steppers. A step sorts a copy of the particles, sums over neighbours there,
-// and only then writes the state, in the new order; until then it can be abandoned.
+// A step sorts a copy of the particles, sums over neighbours there, and only then writes the state, in the new
+// order; until then it can be abandoned.
 //
-// `Physics` has scales(config), fill(config), and sum(config, params, run), which calls `run` with each pass.
-template <class Physics, class T>
-class StepperBase : public Stepper {
+// `Loops` is CpuLoops or GpuLoops. `Physics` has scales(config), fill(config), the number of its `passes`,
+// sum(config, params, run), which calls `run` with each pass, and gauge_law(config, params, state).
+template <class Physics, class Loops>
+class GridStepper : public Stepper {
  public:
+  using T = typename Loops::Element;
+  using Sorted = typename Loops::Sorted;
+
+  void generate(const StepContext& context) final { Loops::generate(context, Physics::fill(context.config)); }
+
   void invalidate() final { scales_.reset(); }
 
   bool prime(const StepContext& context) final {
     if (scales_) return true;
     // The extra padding lets a SIMD load start at the last particle.
     stride_ = round_up(context.state.count, array_padding) + array_padding;
-    const MemorySpace space = context.state.space();
-    ids_.fit(space, bytes_of<std::uint32_t>(1));
-    accelerations_.fit(space, bytes_of<T>(3));
+    vectors_.fit(context.state.space(), 3 * sizeof(T) * static_cast<std::size_t>(stride_));
     fit_bytes(densities_, context);
     if (context.config.model().columns.size == Columns::Size::mass) fit_bytes(foam_, context);
     const Scales scales = Physics::scales(context.config);
-    allocate(context, make_params<T>(context, scales, walls_).cells);
+    loops_.allocate(context, cells_for<T>(context.config, scales), stride_, Physics::passes);
+    flow_.prepare(context, scales.spacing);
     scales_ = scales;
     return true;
   }
 
+  bool prepare(const StepContext& context) final {
+    const Params<T> params = params_for(context);
+    loops_.sort(context, params.cells);
+    return Physics::sum(context.config, params,
+                        [&](const auto& pass) { return loops_.run(context, params, pass, results()); });
+  }
+
+  void integrate(const StepContext& context, VertexRanges ranges) final {
+    const Params<T> params = params_for(context);
+    State& state = context.state;
+    move(context, params, ranges);
+    if (has_flow(context.config.scene->physics.container.value())) {
+      loops_.for_each(
+          context, flow_task(context.config), ranges,
+          FlowStep<T, Sorted>{params.cells, flow_.for_step(context), loops_.sorted(), state.particles<T>()});
+    }
+    state.container_clock += context.config.parameters["pace"] * context.config.step_length();
+    state.container_pose =
+        next_pose(state.container_pose, context.container_input, context.config, state.container_clock);
+  }
+
+  void pack(const StepContext& context, VertexRanges ranges) final {
+    loops_.for_each(context, pack_task(context.config), ranges,
+                    Packer<T>{params_for(context), context.state.particles<T>()});
+  }
+
+  // The densities are those of the last step, in the state's order. Before the first step they are zero.
+  void recolour(const StepContext& context, VertexRanges ranges) final {
+    fit_bytes(densities_, context);
+    loops_.recolour(context, ranges,
+                    {context.state.particles<T>().id, results().densities, context.state.count});
+  }
+
   std::vector<Vec3d> accelerations(const StepContext& context) final {
-    if (!prepare(context)) return {};
-    const std::vector<Vec3d> sorted = read_vectors<T>(accelerations_, stride_, context.state.count);
+    if (context.state.columns().contacts || !prepare(context)) return {};
+    const std::vector<Vec3d> sorted = read_vectors<T>(vectors_, stride_, context.state.count);
     std::vector<std::uint32_t> owners(sorted.size());
-    copy_bytes(owners.data(), MemorySpace::pageable, ids(), ids_.space(),
+    copy_bytes(owners.data(), MemorySpace::pageable, loops_.sorted().ids, context.state.space(),
                owners.size() * sizeof(std::uint32_t));
     std::vector<Vec3d> by_id(sorted.size());
     for (std::size_t i = 0; i < sorted.size(); ++i) by_id[owners[i]] = sorted[i];
     return by_id;
   }
 
+  std::vector<double> read_gauges(const StepContext& context) final {
+    const SimulationConfig& config = context.config;
+    if (gauge_channels(*config.scene).empty()) return {};
+    const Params<T> params = params_for(context);
+    loops_.sort(context, params.cells);
+    // Only the pressures are needed.
+    const bool summed = Physics::sum(config, params, [&]<class Pass>(const Pass& pass) {
+      if constexpr (Pass::gives == Result::pressure) return loops_.run(context, params, pass, results());
+      return true;
+    });
+    if (!summed) return {};
+    GaugeSums sums = start_gauges(config.scene->physics.container.value());
+    gauge_sums_.fit(context.state.space(), sizeof sums);
+    copy_bytes(gauge_sums_.data(), gauge_sums_.space(), &sums, MemorySpace::pageable, sizeof sums);
+    const auto law = Physics::gauge_law(config, params, context.state);
+    const VertexRange all{0, context.state.count};
+    loops_.for_each(context, {Stage::kernel, "gauges"}, {&all, 1},
+                    GaugeReader<T, Sorted, std::remove_const_t<decltype(law)>>{params, loops_.sorted(), law,
+                                                                               gauge_sums_.data<GaugeSums>()});
+    copy_bytes(&sums, MemorySpace::pageable, gauge_sums_.data(), gauge_sums_.space(), sizeof sums);
+    return conclude_gauges(config, sums, params.spacing);
+  }
+
   [[nodiscard]] Outline outline(const StepContext& context) const final {
-    return outline_of(make_params<double>(context, Physics::scales(context.config), walls_).cells,
+    return outline_of(cells_for<double>(context.config, Physics::scales(context.config)),
                       context.config.scene->physics.container.value());
   }
 
-  [[nodiscard]] std::size_t scratch_bytes() const override {
-    return ids_.bytes() + accelerations_.bytes() + densities_.bytes() + foam_.bytes();
+  [[nodiscard]] std::size_t scratch_bytes() const final {
+    return loops_.bytes() + vectors_.bytes() + densities_.bytes() + foam_.bytes() + walls_.bytes() +
+           flow_.bytes();
   }
 
- protected:
-  virtual void allocate(const StepContext& context, const Cells<T>& cells) = 0;
+  [[nodiscard]] std::optional<double> occupancy() const final { return loops_.occupancy(); }
 
-  [[nodiscard]] Params<T> params_for(const StepContext& context) const {
+ protected:
+  // Writes the new state, in sorted order.
+  virtual void move(const StepContext& context, const Params<T>& params, VertexRanges ranges) {
+    loops_.for_each(
+        context, integrate_task(context.config, ranges.front().vertices != nullptr), ranges,
+        Integrator<T, Sorted>{params, loops_.sorted(), results().acceleration, context.state.particles<T>()});
+  }
+
+  [[nodiscard]] Loops& loops() { return loops_; }
+  [[nodiscard]] Results<T> results() const {
+    return {vectors_in<T>(vectors_, stride_), densities_.data<std::uint8_t>()};
+  }
+
+ private:
+  [[nodiscard]] Params<T> params_for(const StepContext& context) {
     // Until `prime`, the foam may be that of an earlier run.
     const bool has_foam = scales_ || (context.state.time > 0 && foam_.space() == context.state.space() &&
                                       foam_.bytes() >= static_cast<std::size_t>(context.state.count));
@@ -62,44 +140,22 @@ class StepperBase : public Stepper {
                           has_foam && foam_.bytes() > 0 ? foam_.data<std::uint8_t>() : nullptr);
   }
 
-  // The densities are those of the last step, in the state's order. Before the first step they are zero.
-  [[nodiscard]] Shades shades(const StepContext& context) {
-    fit_bytes(densities_, context);
-    return {context.state.particles<T>().id, densities(), context.state.count};
-  }
-  [[nodiscard]] std::uint8_t* densities() const { return densities_.data<std::uint8_t>(); }
-
-  static void advance_container(const StepContext& context) {
-    State& state = context.state;
-    state.container_clock += context.config.parameters["pace"] * context.config.step_length();
-    state.container_pose =
-        next_pose(state.container_pose, context.container_input, context.config, state.container_clock);
-  }
-
-  template <class Element>
-  [[nodiscard]] std::size_t bytes_of(std::size_t arrays) const {
-    return arrays * static_cast<std::size_t>(stride_) * sizeof(Element);
-  }
-  [[nodiscard]] std::int64_t stride() const { return stride_; }
-  [[nodiscard]] std::uint32_t* ids() const { return ids_.data<std::uint32_t>(); }
-  [[nodiscard]] Vec3Array<T> acceleration() const { return vectors_in<T>(accelerations_, stride_); }
-
- private:
   // One byte per particle, zeroed if it is new or the scene is at its start.
   static void fit_bytes(Buffer& buffer, const StepContext& context) {
-    const auto count = static_cast<std::size_t>(context.state.count);
-    if (!buffer.fit(context.state.space(), count) && context.state.time > 0) return;
-    const std::vector<std::uint8_t> zeros(count);
-    copy_bytes(buffer.data(), buffer.space(), zeros.data(), MemorySpace::pageable, count);
+    if (buffer.fit(context.state.space(), static_cast<std::size_t>(context.state.count)) ||
+        context.state.time == 0)
+      buffer.clear();
   }
 
+  Loops loops_;
   std::optional<Scales> scales_;
-  mutable WallCache walls_;
+  WallCache walls_;
+  FlowPlan<T> flow_;
   std::int64_t stride_ = 0;
-  Buffer ids_;
-  Buffer accelerations_;
+  Buffer vectors_;  // the accelerations
   Buffer densities_;
   Buffer foam_;
+  Buffer gauge_sums_;
 };
 
 }  // namespace motes::grid

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/models/grid/law.hpp"
+
+// Inlets and drains. An inlet pours a layer of particles each time that its stream has moved on by one spacing.
+namespace motes::grid {
+
+// The layers that are due in one step.
+template <class T>
+struct Flow {
+  struct Layer {
+    Run sites;
+    Vec3<T> velocity;
+    Vec3<T> shift;  // how far it has moved since it was due
+    Vec3<T> step;   // and how far it moves in a step
+  };
+  struct Box {
+    Vec3<T> low, high;
+  };
+
+  const Vec3<T>* sites;
+  Layer layers[Inlet::max_count];
+  int layer_count;
+  Box drains[Drain::max_count];
+  int drain_count;
+  Vec3<T> waiting_place;
+  T clear_squared;  // a site is left out if a particle is nearer than this
+  T jitter;         // grains that fell exactly in line would stand in columns
+  std::uint64_t round;
+};
+
+// Plans each inlet's sites once, from its centre outwards.
+template <class T>
+class FlowPlan {
+ public:
+  void prepare(const StepContext& context, double spacing);
+  [[nodiscard]] Flow<T> for_step(const StepContext& context) const;
+  [[nodiscard]] std::size_t bytes() const { return sites_.bytes(); }
+
+ private:
+  double spacing_ = 0;
+  double pitch_ = 0;
+  Buffer sites_;
+  std::vector<Run> of_inlet_;
+};
+
+// Runs after the integrator. The waiting particles come last in the sorted order, and the k-th takes the k-th
+// site that is due, so the result does not depend on the order of the threads.
+template <class T, class Sorted>
+struct FlowStep {
+  Cells<T> cells;
+  Flow<T> flow;
+  Sorted sorted;
+  Particles<T> particles;
+
+  MOTES_HD void operator()(std::int64_t i, ParticleVertex* vertex) const {
+    const std::uint32_t first_waiting = sorted.starts[cells.first_waiting()];
+    i < first_waiting ? drain(i, vertex) : pour(i, static_cast<std::uint32_t>(i) - first_waiting);
+  }
+
+ private:
+  struct Nearest {
+    Vec3<T> point;
+    T squared;
+
+    MOTES_HD void visit(std::uint32_t /*index*/, const Particle<T>& other) {
+      squared = lesser(squared, dot(other.position - point, other.position - point));
+    }
+  };
+
+  MOTES_HD void drain(std::int64_t i, ParticleVertex* vertex) const {
+    const Vec3<T> position = particles.position.get(i);
+    for (int k = 0; k < flow.drain_count; ++k) {
+      const Vec3<T> inside = lesser_each(position - flow.drains[k].low, flow.drains[k].high - position);
+      if (lesser(inside.x, lesser(inside.y, inside.z)) < 0) continue;
+      particles.position.set(i, flow.waiting_place);
+      particles.velocity.set(i, {0, 0, 0});
+      if (vertex != nullptr) *vertex = hidden_vertex();
+    }
+  }
+
+  // The particle is drawn from the next frame on.
+  MOTES_HD void pour(std::int64_t i, std::uint32_t rank) const {
+    for (int k = 0; k < flow.layer_count; ++k) {
+      const auto& layer = flow.layers[k];
+      if (rank >= layer.sites.end - layer.sites.begin) {
+        rank -= layer.sites.end - layer.sites.begin;
+        continue;
+      }
+      Random random(flow.round, layer.sites.begin + rank, 1);
+      Nearest nearest{flow.sites[layer.sites.begin + rank] + layer.shift + random.bell3<T>() * flow.jitter,
+                      flow.clear_squared};
+      // The sorted copy is one step old, and so is the place that is tested.
+      const Vec3<T> position = nearest.point;
+      nearest.point = position - layer.step;
+      sorted.for_neighbours(cells, nearest.point, nearest);
+      if (nearest.squared < flow.clear_squared) return;
+      particles.position.set(i, position);
+      particles.velocity.set(i, layer.velocity);
+      return;
+    }
+  }
+};
+
+}  // namespace motes::grid
