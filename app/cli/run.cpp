@@ -11,6 +11,7 @@
 #include "app/cli/option_values.hpp"
 #include "app/cli/resolve.hpp"
 #include "app/cli/results.hpp"
+#include "app/cli/run_log.hpp"
 #include "app/cli/save_output.hpp"
 #include "app/metrics/load_monitor.hpp"
 #include "sim/base/error.hpp"
@@ -32,6 +33,10 @@ void declare_run(CLI::App& command, RunOptions& options) {
            "Save at the end: .csv, .ply, .vtk, .vtu, .tipsy, a .motes snapshot or a .toml scene", options.save);
   add(command, "--every", "K", "Save every K steps instead, as a series that ParaView plays",
       [&](Text text) { options.every = parse_count(text); });
+  add_text(command, "--log", "OUT.csv", "Write the energies, the momenta and any gauges as the run goes",
+           options.log);
+  add(command, "--log-every", "K", "Steps between the log's rows (default: those of one frame)",
+      [&](Text text) { options.log_every = parse_count(text); });
   command.add_flag("--check-forces", options.check_forces,
                    "For gravity: measure the force error at the end, and the energy drift");
   command.add_flag("--json", options.json, "Print the results as JSON");
@@ -58,7 +63,7 @@ std::int64_t planned_steps(const RunOptions& options, const SimulationConfig& co
 
 // Returns false if a signal ended the run early.
 bool take_steps(const RunOptions& options, std::int64_t planned, Simulation& simulation, SaveOutput& output,
-                Trace* trace, Results& results) {
+                RunLog& log, Trace* trace, Results& results) {
   const ExecutionConfig& execution = simulation.config().execution;
   LoadMonitor load(execution.on_gpu() ? &results.machine.gpu(execution.device) : nullptr);
   simulation.warm_up(100);
@@ -78,10 +83,11 @@ bool take_steps(const RunOptions& options, std::int64_t planned, Simulation& sim
     results.samples.add(breakdown_of(step));
     if (trace != nullptr) trace->add(step.spans);
     output.at_step(++taken, simulation);
+    log.at_step(taken, simulation, step.ms(), finished() || InterruptHandler::interrupted());
     progress.update("step", taken, std::max(taken, planned));
   }
   // Writing a series and waiting for a GPU may leave every thread asleep.
-  if (const auto busy = load.check(!execution.on_gpu() && !options.every); busy && taken > 0)
+  if (const auto busy = load.check(!execution.on_gpu() && !options.every && !options.log); busy && taken > 0)
     results.warn(*busy);
   return finished();
 }
@@ -101,6 +107,7 @@ void run(const RunOptions& options) {
   const std::int64_t planned = planned_steps(options, config);
   TraceOutput trace(options, options.save);
   SaveOutput output(options, input, config);
+  RunLog log(options, input, config);
   results.begin(input, config);
 
   const InterruptHandler handler;
@@ -110,14 +117,17 @@ void run(const RunOptions& options) {
   if (options.json) results.start = diagnose(simulation);
   try {
     output.at_step(0, simulation);
+    log.at_step(0, simulation, std::nullopt, planned == 0);
     if (planned > 0)
-      results.interrupted = !take_steps(options, planned, simulation, output, trace.get(), results);
+      results.interrupted = !take_steps(options, planned, simulation, output, log, trace.get(), results);
     trace.save();
     if (!simulation.totals().finite()) throw NotFinite();
   } catch (...) {
     output.abandon();
+    log.abandon();
     throw;
   }
+  log.finish();
   output.finish(std::ssize(results.step_ms), simulation);
   results.memory = simulation.memory();
   results.conclude(simulation, energy, results.step_ms.empty() ? std::nullopt : energy.check(simulation));
@@ -125,7 +135,10 @@ void run(const RunOptions& options) {
 
   // The saved file must be all that its stream holds.
   const std::string text = options.json ? to_json(results) : to_text(results);
-  options.save&& is_standard_output(*options.save) ? print_to_stderr(text) : print(text);
+  const auto is_printed = [](const std::optional<std::string>& name) {
+    return name && is_standard_output(*name);
+  };
+  is_printed(options.save) || is_printed(options.log) ? print_to_stderr(text) : print(text);
   if (results.interrupted) {
     throw std::runtime_error(fmt::format("interrupted after {} steps, at time {:g}{}", results.step_ms.size(),
                                          results.time, options.save ? "; that state was saved" : ""));

@@ -14,6 +14,8 @@ struct RunOptions : SimulationOptions {
   std::optional<double> until = {};    // simulated time
   std::optional<std::string> save = {};
   std::optional<std::int64_t> every = {};
+  std::optional<std::string> log = {};
+  std::optional<std::int64_t> log_every = {};
   bool check_forces = false;
   bool json = false;
 };

@@ -4,6 +4,7 @@
 
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
+#include "sim/core/gauges.hpp"
 #include "sim/scenes/save.hpp"
 
 namespace motes {
@@ -62,6 +63,15 @@ void Pipeline::answer(const Query& query, bool at_start, QueryResult& result) {
   if (query.extent) result.extent = extent_of(simulation_);
   if (query.sample || at_start) result.sample = sample_positions(simulation_);
   result.thrown_masses = simulation_.thrown_masses();
+
+  const SimulationConfig& config = simulation_.config();
+  const double since = simulation_.time() - gauges_read_at_;
+  if (gauge_channels(*config.scene).empty() ||
+      (!at_start && since >= 0 && since < 0.99 * time_step_of(config.parameters)))
+    return;
+  gauges_read_at_ = simulation_.time();
+  if (std::vector<double> values = simulation_.read_gauges(); !values.empty())
+    result.gauges = {simulation_.time(), std::move(values)};
 }
 
 std::optional<std::int64_t> Pipeline::particle_to_follow(const Query& query, bool was_reset) {

@@ -74,6 +74,7 @@ class Pipeline {
   bool ready_ = false;  // the state and the vertex buffers both match the configuration
   bool has_written_vertices_ = false;
   double next_check_ms_ = 0;
+  double gauges_read_at_ = 0;  // in simulated time
   MemoryStatus memory_;
 };
 

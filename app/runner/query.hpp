@@ -32,6 +32,11 @@ struct Extent {
   double radius = 0;
 };
 
+struct GaugeReadings {
+  double time = 0;
+  std::vector<double> values;  // in the order of `gauge_channels`
+};
+
 struct QueryResult {
   std::uint64_t serial = 0;
   std::optional<FollowedParticle> followed;
@@ -39,6 +44,7 @@ struct QueryResult {
   std::optional<Extent> extent;
   std::vector<Vec3d> sample;  // if it was asked for, and whenever the scene starts
   std::vector<ThrownMass> thrown_masses;
+  std::optional<GaugeReadings> gauges;  // at most once per frame of simulated time
 };
 
 // `before` is the same particle one step earlier, if a step was taken.

@@ -10,6 +10,7 @@
 
 #include "app/ui/body_labels.hpp"
 #include "app/ui/captions.hpp"
+#include "app/ui/gauge_panel.hpp"
 #include "app/ui/kernel_panel.hpp"
 #include "app/ui/lecture_page.hpp"
 #include "app/ui/notice_panel.hpp"
@@ -320,6 +321,8 @@ float Overlay::build_captions() {
   const HistoryStatus& history = runner.history();
   if (between_panels && (history.too_large || !history.times.empty()))
     stack("rewind", 46, [&] { build_rewind_panel(runner, displayed.time, widget_bounds_); });
+  if (const auto& readings = app_->viewport.controls.gauge_history(); between_panels && !readings.empty())
+    stack("gauges", 60, [&] { build_gauge_panel(*displayed.scene, readings); });
   if (LiveKernel& kernel = app_->live_kernel; kernel.is_open() && (between_panels || kernel.problem()))
     stack("kernel", kernel.problem() ? 46 : 30, [&] { build_kernel_panel(kernel, widget_bounds_); });
   if (app_->holder.on() && !runner.requested().scene->has_fixed_count())

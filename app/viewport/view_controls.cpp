@@ -21,6 +21,7 @@ void ViewControls::set_tool(Tool tool) {
 void ViewControls::show(const ScenePointer& scene) {
   if (!scene || (scene_ && scene->original() == scene_->original())) return;
   scene_ = scene;
+  gauge_history_.clear();
   framing.start(*scene, camera);
   if (!works_in(tool_, *scene)) tool_ = default_tool;
 }
@@ -118,10 +119,21 @@ ViewRequest ViewControls::request() const {
   return request;
 }
 
+// After a reset or a rewind, the readings from later times no longer apply.
+void ViewControls::add_readings(GaugeReadings readings) {
+  constexpr std::size_t max_readings = 1200;
+  std::erase_if(gauge_history_, [&](const GaugeReadings& old) {
+    return old.time >= readings.time || old.values.size() != readings.values.size();
+  });
+  if (gauge_history_.size() == max_readings) gauge_history_.pop_front();
+  gauge_history_.push_back(std::move(readings));
+}
+
 void ViewControls::apply(QueryResult result, const DisplayedState& displayed) {
   show(displayed.scene);
   if (!result.sample.empty()) framing.observe(result.sample, camera);
   thrown_masses_ = std::move(result.thrown_masses);
+  if (result.gauges) add_readings(std::move(*result.gauges));
   const bool same_particle = followed_ && result.followed && followed_->id == result.followed->id;
   const auto previous_position = same_particle ? std::optional(to_world(followed_->position)) : std::nullopt;
   container_to_world_ = container_to_world(displayed);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <glm/mat4x4.hpp>
 #include <optional>
 
@@ -61,11 +62,14 @@ class ViewControls {
   [[nodiscard]] const std::optional<FollowedParticle>& followed() const { return followed_; }
   [[nodiscard]] Vec3d to_world(const Vec3d& position) const;
   [[nodiscard]] const Outline& outline() const { return outline_; }
+  [[nodiscard]] const std::deque<GaugeReadings>& gauge_history() const { return gauge_history_; }
 
   [[nodiscard]] ViewRequest request() const;
   void apply(QueryResult result, const DisplayedState& displayed);
 
  private:
+  void add_readings(GaugeReadings readings);
+
   Tool tool_ = Tool::orbit;
   ScenePointer scene_;
   std::optional<ThrownMass> last_thrown_;
@@ -74,6 +78,7 @@ class ViewControls {
   Query query_;
   std::optional<FollowedParticle> followed_;
   Outline outline_;
+  std::deque<GaugeReadings> gauge_history_;
   glm::dmat4 container_to_world_{1};
 };
 

@@ -43,6 +43,12 @@ MOTES_HD N reciprocal(N x) {
   return N(1) / x;
 }
 
+// The same for a positive number that is far from the ends of its range. SIMD vectors have a faster version.
+template <class N>
+MOTES_HD N quick_reciprocal(N x) {
+  return reciprocal(x);
+}
+
 // Likewise approximate in float on the GPU.
 MOTES_HD float quick_sqrt(float x) {
 #ifdef __CUDA_ARCH__

@@ -46,6 +46,7 @@ class Totals {
     mass_ += body.mass;
     moment_ += body.position * body.mass;
     momentum_ += body.velocity * body.mass;
+    angular_momentum_ += cross(body.position, body.velocity) * body.mass;
     kinetic_energy_ += 0.5 * body.mass * dot(body.velocity, body.velocity);
   }
   void add(std::span<const Body> bodies) {
@@ -55,12 +56,14 @@ class Totals {
     mass_ += more.mass_;
     moment_ += more.moment_;
     momentum_ += more.momentum_;
+    angular_momentum_ += more.angular_momentum_;
     kinetic_energy_ += more.kinetic_energy_;
   }
 
   [[nodiscard]] double mass() const { return mass_; }
   [[nodiscard]] Vec3d centre_of_mass() const { return moment_ * (mass_ > 0 ? 1 / mass_ : 0); }
   [[nodiscard]] Vec3d momentum() const { return momentum_; }
+  [[nodiscard]] Vec3d angular_momentum() const { return angular_momentum_; }  // about the origin
   [[nodiscard]] Vec3d mean_velocity() const { return momentum_ * (mass_ > 0 ? 1 / mass_ : 0); }
   [[nodiscard]] double kinetic_energy() const { return kinetic_energy_; }
   [[nodiscard]] bool finite() const {
@@ -71,6 +74,7 @@ class Totals {
   double mass_ = 0;
   Vec3d moment_{};
   Vec3d momentum_{};
+  Vec3d angular_momentum_{};
   double kinetic_energy_ = 0;
 };
 

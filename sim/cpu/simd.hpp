@@ -88,6 +88,13 @@ inline Simd<float> quick_sqrt(Simd<float> x) {
   return x * inverse_sqrt(x + Simd<float>(1e-37F));
 }
 
+// Only with AVX-512 is a division slower than an estimate and a Newton step.
+inline Simd<float> quick_reciprocal(Simd<float> x) {
+  if constexpr (!HWY_ARCH_X86 || HWY_TARGET > HWY_AVX3) return Simd<float>(1) / x;
+  const Simd<float> guess(hn::ApproximateReciprocal(x.raw));
+  return guess * (Simd<float>(2) - x * guess);
+}
+
 // Newton's step for the cube itself, which takes two operations fewer than refining and then cubing.
 inline Simd<float> over_sqrt_cubed(Simd<float> factor, Simd<float> x) {
   const Simd<float> y = estimate_inverse_sqrt(x);
@@ -133,6 +140,42 @@ struct SimdLanes {
   static SimdMask<T> in_first(std::uint32_t lanes, SimdMask<T> condition) {
     return {hn::And(hn::FirstN(Tag<T>(), HWY_MIN(lanes, 64U)), condition.raw)};
   }
+
+  // For each lane, a set of the numbers below 2 * width.
+  class Sets {
+   public:
+    // One member of each lane's set.
+    struct Choice {
+      decltype(hn::IndicesFromVec(Tag<T>(), hn::Zero(hn::RebindToUnsigned<Tag<T>>()))) indices;
+      SimdMask<T> exists;
+
+      // Picks from 2 * width numbers with a permutation, which is several times faster than a gather.
+      [[nodiscard]] Number of(const T* from) const {
+        return Number(hn::TwoTablesLookupLanes(Tag<T>(), load(from).raw, load(from + width).raw, indices));
+      }
+    };
+
+    // Offers 0, 1, 2 and so on in turn.
+    void offer(SimdMask<T> wanted) {
+      bits_ = hn::Or(bits_, hn::IfThenElseZero(hn::RebindMask(Bits(), wanted.raw), next_));
+      next_ = hn::Add(next_, next_);
+    }
+
+    [[nodiscard]] bool any() const { return !hn::AllTrue(Bits(), hn::Eq(bits_, hn::Zero(Bits()))); }
+
+    Choice take_lowest() {
+      const auto exists = hn::Ne(bits_, hn::Zero(Bits()));
+      const auto lowest = hn::IfThenElseZero(exists, hn::TrailingZeroCount(bits_));
+      bits_ = hn::And(bits_, hn::Sub(bits_, hn::Set(Bits(), 1)));
+      return {hn::IndicesFromVec(Tag<T>(), lowest), {hn::RebindMask(Tag<T>(), exists)}};
+    }
+
+   private:
+    using Bits = hn::RebindToUnsigned<Tag<T>>;
+
+    hn::Vec<Bits> bits_ = hn::Zero(Bits());
+    hn::Vec<Bits> next_ = hn::Set(Bits(), 1);
+  };
 
  private:
   using Floats = hn::Rebind<float, Tag<T>>;

@@ -1,5 +1,6 @@
 #include "sim/passes/passes.hpp"
 
+#include "sim/core/waiting.hpp"
 #include "sim/passes/dispatch.hpp"
 #include "sim/passes/mouse_impulse.hpp"
 #include "sim/passes/search_keys.hpp"
@@ -108,9 +109,11 @@ std::int64_t index_of_particle(const StepContext& context, std::int64_t id) {
 Totals sum_totals(const SimulationConfig& config, const State& state) {
   Totals totals;
   if (state.count == 0) return totals;
+  const std::optional<Container>& container = config.scene->physics.container;
   with_particles(config, state, [&]<class T>(const Particles<T>& particles) {
     const TotalsTerm<T> term{particles, config.model().columns.size == Columns::Size::radius,
-                             config.scene->physics.units.at(state.time)};
+                             config.scene->physics.units.at(state.time),
+                             container ? waiting_below(*container) : -HUGE_VAL};
     for (const Totals& part :
          dispatch(state, [&](auto loops) { return loops.partial_sums(config, state.count, term); }))
       totals.add(part);

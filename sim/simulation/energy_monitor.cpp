@@ -5,34 +5,10 @@
 #include <algorithm>
 
 #include "sim/models/gravity/params.hpp"
-#include "sim/simulation/diagnostics.hpp"
+#include "sim/simulation/potential_energy.hpp"
 
 namespace motes {
 namespace {
-
-constexpr std::int64_t max_sources_summed = 4096;
-
-// The attracting bodies, in the user's units, if they are few enough for a direct sum.
-std::optional<std::vector<Body>> read_few_sources(const Simulation& simulation) {
-  const SimulationConfig& config = simulation.config();
-  if (config.count <= max_sources_summed) return simulation.bodies();
-  if (!config.scene->has_fixed_count()) return std::nullopt;
-  const std::vector<std::uint32_t> sources = gravity::find_sources(config);
-  if (std::ssize(sources) > max_sources_summed) return std::nullopt;
-  // In chunks, since each copy from a GPU has a fixed cost; but only those chunks that hold a source.
-  std::vector<Body> bodies;
-  std::vector<Body> chunk;
-  std::int64_t first = 0;
-  for (const std::int64_t i : sources) {
-    if (i >= first + std::ssize(chunk)) {
-      first = i;
-      chunk.resize(static_cast<std::size_t>(std::min<std::int64_t>(1024, config.count - first)));
-      simulation.state().read(first, chunk);
-    }
-    bodies.push_back(simulation.units().to_user(chunk[static_cast<std::size_t>(i - first)]));
-  }
-  return bodies;
-}
 
 const char* remedy_for_drift(const SimulationConfig& config) {
   const bool adaptive =
@@ -47,9 +23,7 @@ const char* remedy_for_drift(const SimulationConfig& config) {
 std::optional<EnergyMonitor::Energy> EnergyMonitor::measure(Simulation& simulation) {
   const double begin_ms = now_ms();
   const std::optional<std::vector<Body>> sources = read_few_sources(simulation);
-  const std::optional<double> potential =
-      sources ? direct_potential_energy(simulation.config(), *sources, simulation.control())
-              : simulation.estimate_potential_energy();
+  const std::optional<double> potential = self_gravity_energy(simulation, sources);
   if (!potential) return std::nullopt;
   Totals totals;
   if (sources) {

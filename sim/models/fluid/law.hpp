@@ -79,6 +79,7 @@ struct Forces {
   static constexpr grid::Result gives = grid::Result::acceleration;
   static constexpr grid::PassCost cost{"forces", 11, 26};
   static constexpr bool is_first = false;
+  static constexpr bool has_few_neighbours = false;
 
   Constants<T> k;
 
@@ -87,7 +88,7 @@ struct Forces {
                                       N distance_squared) const {
     const N rest = N(1) - quick_sqrt(distance_squared) * N(k.per_reach);
     const N separation_rate =
-        dot(self.velocity - other.velocity, apart) * reciprocal(distance_squared + N(k.closest_squared));
+        dot(self.velocity - other.velocity, apart) * quick_reciprocal(distance_squared + N(k.closest_squared));
     return apart *
            ((positive_part(self.pressure) + positive_part(other.pressure) - N(k.viscosity) * separation_rate) *
             rest * (rest * rest));

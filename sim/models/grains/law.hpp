@@ -16,6 +16,7 @@ struct Contacts {
   static constexpr grid::Result gives = grid::Result::acceleration;
   static constexpr grid::PassCost cost{"forces", 11, 54};
   static constexpr bool is_first = true;
+  static constexpr bool has_few_neighbours = true;
 
   T spring;
   T dashpot;
@@ -47,7 +48,7 @@ struct Contacts {
     const N other_mass = other.radius * other.radius * other.radius;
     return contact(self.radius + other.radius - distance_squared * inverse, apart * inverse,
                    self.velocity - other.velocity) *
-           (other_mass * reciprocal(own_mass + other_mass));
+           (other_mass * quick_reciprocal(own_mass + other_mass));
   }
 
   // Equal spheres can touch at most twelve neighbours.

@@ -81,7 +81,14 @@ class CpuLoops {
 
   template <class Body>
   static void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) {
-    cpu::for_each_particle(context, task, ranges, min_per_thread, body);
+    const auto for_share = [&](const VertexRange& share) {
+      const Body own = body;  // the compiler can then see that writing particles does not change it
+      for (std::int64_t k = 0; k < share.count; ++k) own(share.first + k, share.part(k, 1).vertices);
+    };
+    context.timeline.time(task, Track::worker, [&] {
+      for (const VertexRange& range : ranges)
+        cpu::for_vertices(context.config.execution.stepping_threads(), range, for_share, min_per_thread);
+    });
   }
 
   void recolour(const StepContext& context, VertexRanges ranges, const Shades& shades) {

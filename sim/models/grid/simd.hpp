@@ -7,6 +7,7 @@
 #define MOTES_GRID_SIMD_HPP
 #endif
 
+#include "sim/models/grid/block_loops.hpp"
 #include "sim/models/grid/cpu.hpp"
 #include "sim/models/grid/stepper.hpp"
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "app/cli/run.hpp"
+#include "sim/io/file.hpp"
+#include "sim/scenes/open.hpp"
+#include "sim/simulation/simulation.hpp"
+
+namespace motes::cli {
+
+// What --log asks for, if anything: a CSV row of conserved quantities and gauges every few steps.
+class RunLog {
+ public:
+  // Refuses at once what could not be written.
+  RunLog(const RunOptions& options, const OpenedFile& input, const SimulationConfig& config);
+
+  // Call for the initial state, and after every step. The last state gets a row whatever its number.
+  void at_step(std::int64_t step, Simulation& simulation, std::optional<double> step_ms, bool last);
+
+  void finish();
+
+  // Call if the run fails: the rows up to the failure help to explain it.
+  void abandon() noexcept;
+
+ private:
+  std::optional<AtomicFile> file_;
+  std::int64_t every_;
+};
+
+}  // namespace motes::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <deque>
+
+#include "app/runner/query.hpp"
+
+namespace motes::ui {
+
+// One plot against simulated time for each kind of reading that the scene has, side by side.
+void build_gauge_panel(const Scene& scene, const std::deque<GaugeReadings>& history);
+
+}  // namespace motes::ui
