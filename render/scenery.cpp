@@ -144,6 +144,8 @@ void add_solid(Vertices& solids, Vertices& glass, const Walls<double>& walls, co
       add_cylinder(solids, solid.centre, solid.radius, bottom - 0.1 * solid.radius, bottom, material);
       add_cylinder(solids, solid.centre, solid.radius, top, top + 0.1 * solid.radius, material);
       break;
+    default:
+      break;
   }
 }
 

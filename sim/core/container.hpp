@@ -1,19 +1,13 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <string_view>
 
-#include "sim/base/vec3.hpp"
+#include "sim/core/solid_shape.hpp"
 
 // The walls and obstacles of a scene: a box, and the solids inside it.
 namespace motes {
 
-enum class Form : std::uint8_t { sphere, pillar, plane, hourglass };
-
-inline constexpr std::array<std::string_view, 4> form_names{"sphere", "pillar", "plane", "hourglass"};
-
-// docs/scenes.md says what each member means for each form.
+// An obstacle at one instant. Without a shape it is a sphere, pillar, plane or hourglass, as in docs/scenes.md.
 template <class T>
 struct Solid {
   Form form = Form::sphere;
@@ -22,6 +16,23 @@ struct Solid {
   T radius = 1;
   T neck = 0;
   Vec3<T> velocity{0, 0, 0};
+  Vec3<T> bounds{T(1e30), T(1e30), T(1e30)};  // half the sides of a bounding box around the centre
+
+  const SolidShape<T>* shape = nullptr;  // in the memory of the processor that uses it
+  Turn<T> turn = {};                     // of the shape, about its axis
+  T spin = 0;                            // the rate of that
+  T size = 1;                            // a factor on the shape
+
+  // It also gives a sphere or a pillar its bounds.
+  template <class To>
+  [[nodiscard]] Solid<To> in_precision(const SolidShape<To>* same_shape) const {
+    const bool round = shape == nullptr && (form == Form::sphere || form == Form::pillar);
+    const Vec3<T> half = round ? Vec3<T>{radius, radius, form == Form::sphere ? radius : bounds.z} : bounds;
+    return {form,           cast<To>(centre), cast<To>(normal),
+            To(radius),     To(neck),         cast<To>(velocity),
+            cast<To>(half), same_shape,       {To(turn.cosine), To(turn.sine)},
+            To(spin),       To(size)};
+  }
 
   // An hourglass's inner radius, at a height above its centre.
   [[nodiscard]] MOTES_HD T bore(T height) const {
@@ -29,10 +40,20 @@ struct Solid {
   }
 };
 
+inline constexpr int max_scene_solids = 16;
+
 // What the user has done to a container. It follows ContainerInput gradually, and is not saved.
 struct ContainerPose {
   double tilt = 0;                  // in radians about the y axis, added to the scene's own
   Solid<double> ball{.radius = 0};  // an extra obstacle, while its radius is above 0
+
+  // A solid that is added to a running scene grows from nothing, and so pushes the particles aside.
+  int known_solids = max_scene_solids;               // how many the scene had in the last step
+  std::array<float, max_scene_solids> ungrown = {};  // the fraction of each that has yet to grow
+
+  [[nodiscard]] double size_of_solid(std::size_t index) const {
+    return static_cast<int>(index) < known_solids ? 1 - ungrown.at(index) : 0;
+  }
 };
 
 // The signed distance from a wall to a point, with the wall's normal and velocity there.
@@ -44,8 +65,23 @@ struct Gap {
   int wall = 0;  // set by Walls::visit: a solid's index, or from Walls::first_face on, a face of the box
 };
 
+// Where the solid is `limit` or more away, only that is known.
 template <class T>
-MOTES_HD Gap<T> gap_to(const Solid<T>& solid, const Vec3<T>& point) {
+MOTES_HD Gap<T> gap_to_shape(const Solid<T>& solid, const Vec3<T>& point, T limit) {
+  const SolidShape<T>& shape = *solid.shape;
+  const Vec3<T> away = point - solid.centre;
+  const T per_size = reciprocal(solid.size);
+  const T local_limit = limit * per_size;
+  const SignedDistance<T> local =
+      shape.nearest(solid.turn.undo(shape.frame.to_local(away)) * per_size, local_limit);
+  if (!(local.distance < local_limit)) return {limit, local.normal, solid.velocity};
+  const T distance = local.distance * solid.size;
+  const Vec3<T> normal = shape.frame.from_local(solid.turn.apply(local.normal));
+  return {distance, normal, solid.velocity + cross(shape.frame.z, away - normal * distance) * solid.spin};
+}
+
+template <class T>
+MOTES_HD Gap<T> gap_to_plain(const Solid<T>& solid, const Vec3<T>& point) {
   Vec3<T> away = point - solid.centre;
   if (solid.form == Form::plane) return {dot(away, solid.normal), solid.normal, solid.velocity};
   const T height = away.z;
@@ -61,10 +97,15 @@ MOTES_HD Gap<T> gap_to(const Solid<T>& solid, const Vec3<T>& point) {
   return {(solid.bore(height) - distance) * cosine, (Vec3<T>{0, 0, slope} - outwards) * cosine, solid.velocity};
 }
 
+template <class T>
+MOTES_HD Gap<T> gap_to(const Solid<T>& solid, const Vec3<T>& point, T limit = T(1e30)) {
+  return solid.shape != nullptr ? gap_to_shape(solid, point, limit) : gap_to_plain(solid, point);
+}
+
 // The container at one instant, as a value that can be passed to a kernel.
 template <class T>
 struct Walls {
-  static constexpr int max_solids = 4;
+  static constexpr int max_solids = max_scene_solids;
   static constexpr int first_face = max_solids + 1;
 
   Vec3<T> low, high;
@@ -76,7 +117,9 @@ struct Walls {
   template <class Visitor>
   MOTES_HD void visit(const Vec3<T>& point, Visitor& visitor) const {
     for (int k = 0; k < solid_count; ++k) {
-      Gap<T> gap = gap_to(solids[k], point);
+      const Solid<T>& solid = solids[k];
+      if (!(largest_of(beyond_faces(point - solid.centre, solid.bounds)) < reach)) continue;
+      Gap<T> gap = solid.shape != nullptr ? gap_to_exposed(solid, point) : gap_to_plain(solid, point);
       gap.wall = k;
       if (gap.distance < reach) visitor.meet(gap);
     }
@@ -86,6 +129,23 @@ struct Walls {
   }
 
  private:
+  // A point that has entered a solid where that stands on the floor, or touches a side, is nearest to the
+  // hidden face, and would be pushed along the seam. A second point, farther from that face, finds the way out.
+  [[nodiscard]] MOTES_HD Gap<T> gap_to_exposed(const Solid<T>& solid, const Vec3<T>& point) const {
+    Vec3<T> probe = point;
+    T limit = reach;
+    for (bool first = true;; first = false) {
+      Gap<T> gap = gap_to_shape(solid, probe, limit);
+      gap.distance += dot(gap.normal, point - probe);
+      if (!first || gap.distance >= 0) return gap;
+      const T depth = lesser(reach, -largest_of(solid.bounds * T(-1)));
+      const Vec3<T> exit = point + gap.normal * (T(0.05) * depth - gap.distance);
+      if (largest_of(greater_each(low - exit, exit - high)) < 0) return gap;
+      probe = point - gap.normal * depth;
+      limit = T(1e30);
+    }
+  }
+
   template <class Visitor>
   MOTES_HD void visit_face(T above, T below, const Vec3<T>& axis, int wall, Visitor& visitor) const {
     if (!(lesser(above, below) < reach)) return;
@@ -95,5 +155,7 @@ struct Walls {
                   above < below ? wall : wall + 1});
   }
 };
+
+static_assert(sizeof(Walls<double>) < 3000, "a kernel's parameters are limited to 4 KiB in all");
 
 }  // namespace motes

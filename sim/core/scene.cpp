@@ -45,21 +45,17 @@ Body attractor_in_frame(const ScenePhysics& physics, std::size_t index, double t
 }
 
 template <class T>
-Walls<T> Container::walls(double clock, double pace) const {
+Walls<T> Container::walls(double clock, double pace, const ContainerPose& pose) const {
+  constexpr double min_size = 1e-3;
   Walls<T> now{cast<T>(low), cast<T>(high), {}, 0};
-  for (const auto& [solid, swing, sway, period, name] : solids) {
-    const double angle = two_pi<double> * std::fmod(clock / period, 1.0);
-    const Vec3d centre = solid.centre + swing * std::sin(angle) + sway * (1 - std::cos(angle));
-    const Vec3d velocity =
-        (swing * std::cos(angle) + sway * std::sin(angle)) * (two_pi<double> * pace / period);
-    now.solids[now.solid_count++] = {solid.form,      cast<T>(centre), cast<T>(solid.normal),
-                                     T(solid.radius), T(solid.neck),   cast<T>(velocity)};
-  }
+  for (std::size_t k = 0; k < solids.size(); ++k)
+    now.solids[now.solid_count++] = solids[k].at<T>(clock, pace, std::max(pose.size_of_solid(k), min_size));
+  if (pose.ball.radius > 0) now.solids[now.solid_count++] = pose.ball.in_precision<T>(nullptr);
   return now;
 }
 
-template Walls<float> Container::walls(double, double) const;
-template Walls<double> Container::walls(double, double) const;
+template Walls<float> Container::walls(double, double, const ContainerPose&) const;
+template Walls<double> Container::walls(double, double, const ContainerPose&) const;
 
 double Container::tilt(double clock) const {
   if (turn_every == 0) return 0;
@@ -71,11 +67,13 @@ double Container::tilt(double clock) const {
 
 double Container::clearance(const Vec3d& point) const {
   double nearest = HUGE_VAL;
-  for (const MovingSolid& solid : solids) nearest = std::min(nearest, gap_to(solid.at_rest, point).distance);
+  for (const MovingSolid& solid : solids)
+    nearest = std::min(nearest, gap_to(solid.at_start(), point, nearest).distance);
   return nearest;
 }
 
 void Container::measure_fill() {
+  for (MovingSolid& solid : solids) solid.prepare();
   constexpr int samples = 20'000;
   const Vec3d size = fill_high - fill_low;
   int free = 0;
@@ -84,7 +82,10 @@ void Container::measure_fill() {
     const auto along = [&](double stride) { return 0.5 + k * stride - std::floor(0.5 + k * stride); };
     const Vec3d offset{size.x * along(0.8191725134), size.y * along(0.6710436067),
                        size.z * along(0.5497004779)};
-    if (clearance(fill_low + offset) >= 0) ++free;
+    const auto covers = [&](const MovingSolid& solid) {
+      return !solid.displaces && gap_to(solid.at_start(), fill_low + offset, 0.0).distance < 0;
+    };
+    if (std::ranges::none_of(solids, covers)) ++free;
   }
   fill_volume = size.x * size.y * size.z * free / samples;
 }

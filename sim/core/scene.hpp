@@ -12,6 +12,7 @@
 #include "sim/core/container.hpp"
 #include "sim/core/execution_config.hpp"
 #include "sim/core/fittings.hpp"
+#include "sim/core/moving_solid.hpp"
 #include "sim/core/parameters.hpp"
 #include "sim/core/source.hpp"
 
@@ -37,15 +38,6 @@ struct Attractor {
   [[nodiscard]] Body at(double time) const;
 };
 
-// An obstacle, displaced by swing sin(a) + sway (1 - cos(a)), where the angle a completes one cycle per period.
-struct MovingSolid {
-  Solid<double> at_rest;
-  Vec3d swing{0, 0, 0};
-  Vec3d sway{0, 0, 0};
-  double period = 1;
-  std::string name = {};  // if it has one, the force on it is reported as a gauge's reading is
-};
-
 // The box that holds grains or water, and the region that they fill at the start.
 struct Container {
   Vec3d low{0, 0, 0};
@@ -66,13 +58,15 @@ struct Container {
 
   // `clock` is State::container_clock, and `pace` the rate at which that runs.
   template <class T>
-  [[nodiscard]] Walls<T> walls(double clock, double pace = 0) const;
+  [[nodiscard]] Walls<T> walls(double clock, double pace = 0, const ContainerPose& pose = {}) const;
 
   // In radians, about the y axis. Particles are kept in the container's own frame.
   [[nodiscard]] double tilt(double clock) const;
 
   // The distance to the nearest solid at the start.
   [[nodiscard]] double clearance(const Vec3d& point) const;
+
+  // Also prepares the solids.
   void measure_fill();
 };
 
@@ -202,7 +196,7 @@ struct SceneOrigin {
   BodiesFile bodies_file;
   std::optional<DeclaredUnits> declared_units;
   std::vector<std::int64_t> ids;  // per body, if the file had any
-  ScenePointer derived_from;      // set if this is another scene under a different model
+  ScenePointer derived_from;      // set if this is another scene under a different model, or with a solid added
 };
 
 struct Scene {

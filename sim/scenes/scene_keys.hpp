@@ -107,18 +107,58 @@ void visit(Keys& keys, Attractor& attractor) {
 }
 
 template <class Keys>
-void visit(Keys& keys, MovingSolid& solid) {
+void visit_form(Keys& keys, MovingSolid& solid) {
   keys.choice("form", solid.at_rest.form, form_names);
+  const Form form = solid.at_rest.form;
   keys.vector("centre", solid.at_rest.centre, moderate);
   keys.direction("normal", solid.at_rest.normal);
   keys.number("radius", solid.at_rest.radius, positive);
   keys.number("neck", solid.at_rest.neck, not_negative);
+  keys.vector("low", solid.low, moderate);
+  keys.vector("high", solid.high, moderate);
+  keys.direction("axis", solid.axis);
+  keys.number("length", solid.length, positive);
+  keys.number("inner_radius", solid.inner_radius, not_negative);
+  keys.number("scale", solid.scale, positive);
+  keys.vector("rotate", solid.rotate, {-360, 360});
+  keys.allow_only_if(form == Form::box, {"low", "high"}, "only form = \"box\" has corners");
+  keys.allow_only_if(form == Form::cylinder, {"length", "inner_radius"}, "only form = \"cylinder\" has one");
+  keys.allow_only_if(form == Form::cylinder, {"axis"},
+                     "only form = \"cylinder\" has one; a solid turns about spin_axis");
+  keys.allow_only_if(form == Form::mesh, {"file", "scale", "vertices", "triangles"},
+                     "it is only for form = \"mesh\"");
+  keys.allow_only_if(form != Form::box && form != Form::mesh, {"radius"}, "a box or a mesh has none");
+  keys.allow_only_if(form < Form::box, {"normal", "neck"}, "a box, a cylinder or a mesh has none");
+  keys.require(form != Form::hourglass || solid.at_rest.neck > 0, "neck", "an hourglass needs one");
+  keys.require(form != Form::box || largest_of(solid.low - solid.high) < 0, "high",
+               "a box needs low and high, and high must exceed low along every axis");
+  keys.require(solid.inner_radius < solid.at_rest.radius, "inner_radius", "must be less than the radius");
+}
+
+template <class Keys>
+void visit(Keys& keys, MovingSolid& solid) {
+  visit_form(keys, solid);
   keys.vector("swing", solid.swing, moderate);
   keys.vector("sway", solid.sway, moderate);
   keys.number("period", solid.period, positive);
+  keys.number("spin", solid.spin, moderate);
+  keys.number("rock", solid.rock, {-360, 360});
+  if (keys.given("pivot", solid.pivot)) keys.vector("pivot", solid.pivot.value(), moderate);
+  if (keys.given("spin_axis", solid.spin_axis)) keys.direction("spin_axis", solid.spin_axis.value());
+  keys.number("around", solid.around, {1, MovingSolid::max_copies});
+  keys.number("copies", solid.copies, {1, MovingSolid::max_copies});
+  keys.vector("pitch", solid.pitch, moderate);
   keys.text("name", solid.name);
-  keys.require(solid.at_rest.form != Form::hourglass || solid.at_rest.neck > 0, "neck",
-               "an hourglass needs one");
+  keys.choice("material", solid.material, solid_material_names);
+  keys.flag("displaces", solid.displaces);
+  keys.allow_only_if(solid.at_rest.form >= Form::box || solid.at_rest.form == Form::sphere,
+                     {"rotate", "spin", "rock", "pivot", "spin_axis", "around", "copies", "pitch"},
+                     "a pillar, a plane or an hourglass cannot turn or repeat; use a cylinder or a box");
+  keys.require(solid.copies == 1 || length(solid.pitch) >= positive.low, "copies",
+               "they need a pitch, the offset from each to the next");
+  keys.require(solid.around * solid.copies <= MovingSolid::max_copies, "copies",
+               "copies times around may be at most 256");
+  if (solid.at_rest.form == Form::mesh) visit_mesh(keys, solid);
 }
 
 template <class Keys>

@@ -144,9 +144,9 @@ void check_contents(KeyReader& keys, Scene& scene, bool has_bodies) {
 
 // `load` is null if the bodies come from elsewhere.
 Scene read_scene(std::string_view name, std::string_view text, const LoadBodies* load,
-                 const ModelRegistry& models) {
+                 const ModelRegistry& models, const LoadMesh& load_mesh = {}) {
   const toml::table root = parse_toml(text);
-  KeyReader keys(root, name);
+  KeyReader keys(root, name, load_mesh ? &load_mesh : nullptr);
   Scene scene;
   scene.origin.name = name;
   read_heading(keys, scene, models);
@@ -176,8 +176,8 @@ Scene read_scene(std::string_view name, std::string_view text, const LoadBodies*
 }  // namespace scene_keys
 
 Scene parse_scene(std::string_view name, std::string_view text, const LoadBodies& load,
-                  const ModelRegistry& models) {
-  return scene_keys::read_scene(name, text, &load, models);
+                  const ModelRegistry& models, const LoadMesh& load_mesh) {
+  return scene_keys::read_scene(name, text, &load, models, load_mesh);
 }
 
 Scene parse_scene_without_bodies(std::string_view name, std::string_view text, const ModelRegistry& models) {

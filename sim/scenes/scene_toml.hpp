@@ -16,9 +16,12 @@ inline constexpr std::size_t max_scene_file_bytes = 32 << 20;
 // Loads the particle file that a scene names. It may replace the path with an absolute one.
 using LoadBodies = std::function<BodyTable(BodiesFile&)>;
 
+// The same for a solid's mesh.
+using LoadMesh = std::function<std::shared_ptr<const SolidMesh>(std::string& path)>;
+
 // Throws InputError, naming the line and the key.
 Scene parse_scene(std::string_view name, std::string_view text, const LoadBodies& load = {},
-                  const ModelRegistry& models = builtin_models());
+                  const ModelRegistry& models = builtin_models(), const LoadMesh& load_mesh = {});
 
 // For a snapshot, whose bodies are not in the text. The viewpoint and the look stay in the user's units.
 Scene parse_scene_without_bodies(std::string_view name, std::string_view text, const ModelRegistry& models);

@@ -49,6 +49,10 @@ class KeyWriter {
   }
   void direction(std::string_view key, const Vec3d& value) { vector(key, value, moderate); }
   static void require(bool /*met*/, std::string_view /*key*/, std::string_view /*problem*/) {}
+  static void allow_only_if(bool /*met*/, std::initializer_list<std::string_view> /*keys*/,
+                            std::string_view /*problem*/) {}
+  static bool given(std::string_view /*key*/, const std::optional<Vec3d>& value) { return value.has_value(); }
+  void flag(std::string_view key, bool value) { line(key, value ? "true" : "false"); }
 
   template <class Enum>
   void choice(std::string_view key, Enum value, std::span<const std::string_view> names) {
@@ -83,7 +87,7 @@ class KeyWriter {
       visit(keys, thing);
       tables_ += fmt::format("\n[[{}{}]]\n", prefix_, key);
       for (std::size_t k = 0; k < keys.lines_.size(); ++k) {
-        if (k == 0 || keys.lines_[k] != default_keys.lines_[k]) tables_ += keys.lines_[k];
+        if (k == 0 || std::ranges::count(default_keys.lines_, keys.lines_[k]) == 0) tables_ += keys.lines_[k];
       }
     }
   }
@@ -105,6 +109,10 @@ void visit(KeyWriter& keys, Parameters& parameters) {
     keys.line(spec.name, spec.choices.empty() ? toml_number(parameters[spec.name])
                                               : toml_string(parameters.text_of(spec.name)));
   }
+}
+
+void visit_mesh(KeyWriter& keys, MovingSolid& solid) {
+  keys.text("file", solid.file);
 }
 
 KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint) {

@@ -18,7 +18,8 @@ Vec3d colour_in(const toml::node& node) {
 
 }  // namespace
 
-KeyReader::KeyReader(const toml::node& node, std::string_view name) : table_(node.as_table()) {
+KeyReader::KeyReader(const toml::node& node, std::string_view name, const LoadMesh* meshes)
+    : table_(node.as_table()), meshes_(meshes) {
   if (table_ == nullptr) {
     throw InputError(fmt::format("line {}: {}: expected a table, whose heading has single brackets",
                                  node.source().begin.line, name));
@@ -35,6 +36,13 @@ void KeyReader::fail(std::string_view key, std::string_view problem) const {
 
 void KeyReader::require(bool met, std::string_view key, std::string_view problem) {
   if (!met && !unmet_) unmet_.emplace(key, problem);
+}
+
+void KeyReader::allow_only_if(bool met, std::initializer_list<std::string_view> keys,
+                              std::string_view problem) const {
+  for (const std::string_view key : keys) {
+    if (!met && table_->contains(key)) fail(key, problem);
+  }
 }
 
 void KeyReader::finish() const {
@@ -72,6 +80,18 @@ double KeyReader::number_of(const toml::node& node, Range range) {
   if (!(value >= range.low && value <= range.high))
     throw InputError(fmt::format("must be from {:g} to {:g}, not {}", range.low, range.high, value));
   return value;
+}
+
+bool KeyReader::given(std::string_view key, std::optional<Vec3d>& value) {
+  if (find(key) != nullptr) value = Vec3d{0, 0, 0};
+  return value.has_value();
+}
+
+void KeyReader::flag(std::string_view key, bool& value) {
+  with(key, [&](const toml::node& node) {
+    if (!node.is_boolean()) throw InputError("expected true or false, without quotes");
+    value = node.as_boolean()->get();
+  });
 }
 
 void KeyReader::text(std::string_view key, std::string& value) {
@@ -129,6 +149,10 @@ void visit(KeyReader& keys, Parameters& parameters) {
       }
     });
   }
+}
+
+void visit_mesh(KeyReader& keys, MovingSolid& /*solid*/) {
+  keys.fail("form", "meshes cannot be read yet");
 }
 
 toml::table parse_toml(std::string_view bytes) {

@@ -7,6 +7,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 #include "sim/scenes/scene_keys.hpp"
+#include "sim/scenes/scene_toml.hpp"
 #include "sim/scenes/toml.hpp"
 
 namespace motes::scene_keys {
@@ -16,12 +17,17 @@ class KeyReader {
  public:
   static constexpr bool reads = true;
 
-  KeyReader(const toml::node& node, std::string_view name);
+  // The tables within it get the same `meshes`. Without them, a solid cannot name a file.
+  KeyReader(const toml::node& node, std::string_view name, const LoadMesh* meshes = nullptr);
+
+  [[nodiscard]] const LoadMesh* meshes() const { return meshes_; }
 
   [[noreturn]] void fail(std::string_view key, std::string_view problem) const;
 
   // A failure is reported by `finish`, unless there is an unknown key, which is the likelier cause.
   void require(bool met, std::string_view key, std::string_view problem);
+
+  void allow_only_if(bool met, std::initializer_list<std::string_view> keys, std::string_view problem) const;
 
   // Rejects any key that was never looked up.
   void finish() const;
@@ -31,6 +37,10 @@ class KeyReader {
   // Fails at once if the key is missing. For a key on which the meaning of the others depends.
   void insist_on(std::string_view key, std::string_view example) const;
 
+  // For a key without a default. If it is present, the value is created, and must then be read.
+  bool given(std::string_view key, std::optional<Vec3d>& value);
+
+  void flag(std::string_view key, bool& value);
   void text(std::string_view key, std::string& value);
   void number(std::string_view key, double& value, Range range);
   void number(std::string_view key, int& value, Range range);
@@ -77,18 +87,20 @@ class KeyReader {
 
  private:
   template <class Thing>
-  static void read_table(const toml::node& node, std::string_view name, Thing& thing) {
-    KeyReader keys(node, name);
+  void read_table(const toml::node& node, std::string_view name, Thing& thing) const {
+    KeyReader keys(node, name, meshes_);
     visit(keys, thing);
     keys.finish();
   }
 
   const toml::table* table_;
+  const LoadMesh* meshes_;
   std::vector<std::string_view> known_;
   std::optional<std::pair<std::string_view, std::string>> unmet_;
 };
 
 void visit(KeyReader& keys, Parameters& parameters);
+void visit_mesh(KeyReader& keys, MovingSolid& solid);
 
 // Throws InputError, naming the line.
 toml::table parse_toml(std::string_view bytes);

@@ -89,6 +89,20 @@ Solid<double> next_ball(Solid<double> ball, const std::optional<Ray>& ray, const
   return ball;
 }
 
+// No part of a growing solid moves faster than a third of the ball's top speed.
+void grow_solids(ContainerPose& pose, const SimulationConfig& config) {
+  const std::vector<MovingSolid>& solids = config.scene->physics.container.value().solids;
+  for (std::size_t k = 0; k < solids.size(); ++k) {
+    const double size = pose.size_of_solid(k);
+    if (size == 1) continue;
+    const Vec3d& half = solids[k].at_start().bounds;
+    const double growth =
+        max_ball_speed(config) / 3 * config.step_length() / length(Vec3d{half.x, half.y, 2 * half.z});
+    pose.ungrown.at(k) = static_cast<float>(std::max(1 - size - std::max(growth, 1e-6), 0.0));
+  }
+  pose.known_solids = static_cast<int>(solids.size());
+}
+
 }  // namespace
 
 double full_ball_radius(const Container& container) {
@@ -102,6 +116,7 @@ double max_ball_speed(const SimulationConfig& config) {
 
 ContainerPose next_pose(ContainerPose pose, const ContainerInput& input, const SimulationConfig& config,
                         double clock) {
+  grow_solids(pose, config);
   const bool has_ball = input.ball || pose.ball.radius > 0;
   if (!has_ball && pose.tilt == input.tilt) return pose;
   const double frames = 1 / static_cast<double>(config.steps_per_frame());

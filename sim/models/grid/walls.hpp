@@ -7,13 +7,17 @@ namespace motes::grid {
 // Gives a stepper its container's walls, and owns whatever they point to in the stepping processor's memory.
 class WallCache {
  public:
-  // At the state's time, with the user's ball. It is called on every step, so it must be quick.
+  // At the state's time, with the user's ball. It is called on every step, so it must be quick. Only the
+  // processor that holds the state can visit them.
   template <class T>
   [[nodiscard]] Walls<T> at(const StepContext& context);
 
   [[nodiscard]] std::size_t bytes() const { return storage_.bytes(); }
 
  private:
+  void upload(const ScenePointer& scene);
+
+  ScenePointer uploaded_;
   Buffer storage_;
 };
 

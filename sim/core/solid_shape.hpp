@@ -1,0 +1,192 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "sim/base/vec3.hpp"
+
+// Signed distance functions of the bounded solids. shaders/shapes.glsl has the same, without their gradients.
+namespace motes {
+
+enum class Form : std::uint8_t { sphere, pillar, plane, hourglass, box, cylinder, mesh };
+
+inline constexpr std::array<std::string_view, 7> form_names{"sphere", "pillar",   "plane", "hourglass",
+                                                            "box",    "cylinder", "mesh"};
+
+template <class T>
+struct SignedDistance {
+  T distance;      // negative inside
+  Vec3<T> normal;  // its gradient, as a unit vector
+};
+
+// An orthonormal basis.
+template <class T>
+struct Basis {
+  Vec3<T> x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};
+
+  [[nodiscard]] MOTES_HD Vec3<T> to_local(const Vec3<T>& v) const { return {dot(v, x), dot(v, y), dot(v, z)}; }
+  [[nodiscard]] MOTES_HD Vec3<T> from_local(const Vec3<T>& v) const { return x * v.x + y * v.y + z * v.z; }
+};
+
+// A rotation about z.
+template <class T>
+struct Turn {
+  T cosine = 1, sine = 0;
+
+  [[nodiscard]] MOTES_HD Vec3<T> apply(const Vec3<T>& v) const {
+    return {cosine * v.x - sine * v.y, cosine * v.y + sine * v.x, v.z};
+  }
+  [[nodiscard]] MOTES_HD Vec3<T> undo(const Vec3<T>& v) const {
+    return {cosine * v.x + sine * v.y, cosine * v.y - sine * v.x, v.z};
+  }
+  [[nodiscard]] MOTES_HD Turn then(const Turn& next) const {
+    return {cosine * next.cosine - sine * next.sine, sine * next.cosine + cosine * next.sine};
+  }
+};
+
+// How far a point is beyond each pair of faces of a box around the origin.
+template <class T>
+MOTES_HD Vec3<T> beyond_faces(const Vec3<T>& point, const Vec3<T>& half) {
+  return {std::abs(point.x) - half.x, std::abs(point.y) - half.y, std::abs(point.z) - half.z};
+}
+
+template <class T>
+MOTES_HD T largest_of(const Vec3<T>& v) {
+  return greater(v.x, greater(v.y, v.z));
+}
+
+// The distance from the origin. At the origin itself, any direction serves.
+template <class T>
+MOTES_HD SignedDistance<T> distance_to_origin(const Vec3<T>& point) {
+  const T squared = dot(point, point);
+  if (!(squared > T(1e-30))) return {0, {1, 0, 0}};
+  const T inverse = inverse_sqrt(squared);
+  return {squared * inverse, point * inverse};
+}
+
+// The distance from the octant in which every coordinate is negative.
+template <class T>
+MOTES_HD SignedDistance<T> distance_to_octant(const Vec3<T>& point) {
+  const T largest = largest_of(point);
+  if (largest > T(1e-14))
+    return distance_to_origin<T>({positive_part(point.x), positive_part(point.y), positive_part(point.z)});
+  const bool x = point.x == largest;
+  const bool y = !x && point.y == largest;
+  return {largest, {x ? T(1) : T(0), y ? T(1) : T(0), x || y ? T(0) : T(1)}};
+}
+
+template <class T>
+MOTES_HD SignedDistance<T> distance_to_box(const Vec3<T>& point, const Vec3<T>& half) {
+  const SignedDistance<T> folded = distance_to_octant(beyond_faces(point, half));
+  const Vec3<T>& n = folded.normal;
+  return {folded.distance, {point.x < 0 ? -n.x : n.x, point.y < 0 ? -n.y : n.y, point.z < 0 ? -n.z : n.z}};
+}
+
+// Along z. With an inner radius above 0 it is a tube.
+template <class T>
+MOTES_HD SignedDistance<T> distance_to_cylinder(const Vec3<T>& point, T radius, T inner_radius, T half_length) {
+  const SignedDistance<T> radial = distance_to_origin<T>({point.x, point.y, 0});
+  const SignedDistance<T> folded = distance_to_octant<T>(
+      {radial.distance - radius, inner_radius > 0 ? inner_radius - radial.distance : T(-1e30),
+       std::abs(point.z) - half_length});
+  const Vec3<T>& n = folded.normal;
+  return {folded.distance, radial.normal * (n.x - n.y) + Vec3<T>{0, 0, point.z < 0 ? -n.z : n.z}};
+}
+
+// Signed distances at the nodes of a grid that is centred on the origin. Lengths are in voxels.
+struct DistanceField {
+  const float* values = nullptr;  // x varies fastest
+  Vec3<int> nodes{0, 0, 0};
+
+  // Trilinear interpolation. Outside the grid, it is the distance to the point of the surface that is nearest
+  // to the grid's boundary there.
+  template <class T>
+  [[nodiscard]] MOTES_HD SignedDistance<T> at(const Vec3<T>& point) const {
+    const Vec3<T> last = cast<T>(nodes) - Vec3<T>{1, 1, 1};
+    const Vec3<T> place = point + last * T(0.5);
+    const Vec3<T> inside =
+        lesser_each<T>({positive_part(place.x), positive_part(place.y), positive_part(place.z)}, last);
+    const Vec3<int> first = cast<int>(lesser_each(inside, last - Vec3<T>{1, 1, 1}));
+    const Vec3<T> f = inside - cast<T>(first);
+    const int layer = nodes.x * nodes.y;
+    const float* const corner = values + (first.z * layer + first.y * nodes.x + first.x);
+    const Vec3<T> below = bilinear(corner, f);
+    const Vec3<T> rise = bilinear(corner + layer, f) - below;
+    const Vec3<T> between = below + rise * f.z;
+    const Vec3<T> normal = distance_to_origin<T>({between.x, between.y, rise.z}).normal;
+    const Vec3<T> outside = place - inside;
+    if (dot(outside, outside) > 0) return distance_to_origin(outside + normal * between.z);
+    return {between.z, normal};
+  }
+
+ private:
+  // The two slopes within one layer, and the value.
+  template <class T>
+  [[nodiscard]] MOTES_HD Vec3<T> bilinear(const float* corner, const Vec3<T>& f) const {
+    const T front_slope = T(corner[1]) - T(corner[0]);
+    const T back_slope = T(corner[nodes.x + 1]) - T(corner[nodes.x]);
+    const T front = T(corner[0]) + front_slope * f.x;
+    const T rise = T(corner[nodes.x]) + back_slope * f.x - front;
+    return {front_slope + (back_slope - front_slope) * f.y, rise, front + rise * f.y};
+  }
+};
+
+// What never changes about a bounded solid: one form, repeated along a row, and that row repeated around an
+// axis. Its frame turns with it, and has that axis as z.
+template <class T>
+struct SolidShape {
+  Form form = Form::box;
+  Basis<T> frame;  // in the container, before any turning
+
+  Basis<T> axes;          // of the form
+  Vec3<T> half{1, 1, 1};  // of its sides, along those axes
+  T inner_radius = 0;
+  DistanceField field;
+  T voxel = 1;
+
+  Vec3<T> first{0, 0, 0};   // the middle of the first copy
+  Vec3<T> bounds{1, 1, 1};  // half the sides of a copy's bounding box
+  int copies = 1;
+  Vec3<T> pitch{0, 0, 0};
+  Vec3<T> per_pitch{0, 0, 0};  // its dot product with an offset counts pitches
+  T span = 0;                  // how many pitches a copy extends from its middle
+  int around = 1;
+  Turn<T> sector;
+
+  // From the nearest copy, or `limit` if none is nearer than that.
+  [[nodiscard]] MOTES_HD SignedDistance<T> nearest(const Vec3<T>& point, T limit) const {
+    SignedDistance<T> best{limit, {0, 0, 1}};
+    Turn<T> turn;
+    for (int sectors = 0; sectors < around; ++sectors, turn = turn.then(sector)) {
+      const Vec3<T> from_first = turn.undo(point) - first;
+      const T along = dot(from_first, per_pitch);
+      const int last = copy_at(along + span + 1);
+      for (int copy = copy_at(along - span); copy <= last; ++copy) {
+        const Vec3<T> offset = from_first - pitch * T(copy);
+        if (!(largest_of(beyond_faces(offset, bounds)) < best.distance)) continue;
+        const SignedDistance<T> one = distance_to_form(axes.to_local(offset));
+        if (one.distance < best.distance) best = {one.distance, turn.apply(axes.from_local(one.normal))};
+      }
+    }
+    return best;
+  }
+
+ private:
+  [[nodiscard]] MOTES_HD int copy_at(T pitches) const {
+    return static_cast<int>(lesser(positive_part(pitches), T(copies - 1)));
+  }
+
+  [[nodiscard]] MOTES_HD SignedDistance<T> distance_to_form(const Vec3<T>& point) const {
+    if (form == Form::box) return distance_to_box(point, half);
+    if (form == Form::cylinder) return distance_to_cylinder(point, half.x, inner_radius, half.z);
+    if (form == Form::sphere) {
+      const SignedDistance<T> radial = distance_to_origin(point);
+      return {radial.distance - half.x, radial.normal};
+    }
+    const SignedDistance<T> in_voxels = field.at(point * reciprocal(voxel));
+    return {in_voxels.distance * voxel, in_voxels.normal};
+  }
+};
+
+}  // namespace motes
