@@ -1,6 +1,7 @@
 #include "render/sphere_renderer.hpp"
 
 #include <algorithm>
+#include <glm/geometric.hpp>
 
 namespace motes {
 
@@ -8,6 +9,7 @@ SphereRenderer::Effects::Effects(bool compute) : ssao("ssao.glsl", compute), fxa
 
 SphereRenderer::SphereRenderer(gl::Timer& timer, RenderFeatures features) : timer_(&timer) {
   if (!features.cpu_drawing) effects_.emplace(features.compute_shaders);
+  if (!features.cpu_drawing && features.compute_shaders) small_spheres_.emplace();
 }
 
 const gl::Target& SphereRenderer::draw(const ContainerView& view, const Lines& cells) {
@@ -20,9 +22,7 @@ const gl::Target& SphereRenderer::draw(const ContainerView& view, const Lines& c
     cells.draw(view.params.view_projection * view.container_transform);
   });
   timer_->time(particles_task(view.params), [&] {
-    view.bind(spheres_);
-    if (view.is_water()) spheres_.set("radius", 1.15F * view.radius);
-    draw_points(view.params, vertex_array_);
+    draw_spheres(view);
     draw_scenery(view, Scenery::Part::glass);
   });
   if (effects_) timer_->time({Stage::draw, "shadows"}, [&] { draw_shadows(view, *effects_); });
@@ -38,6 +38,23 @@ const gl::Target& SphereRenderer::draw(const ContainerView& view, const Lines& c
     effects.fxaa.run(effects.image);
   });
   return effects.image;
+}
+
+void SphereRenderer::draw_spheres(const ContainerView& view) {
+  const float radius = (view.is_water() ? 1.15F : 1) * view.radius;
+  const auto bind = [&](const gl::Program& program) {
+    view.bind(program);
+    program.set("radius", radius);
+  };
+  const glm::vec3 nearest = glm::clamp(view.local_eye, to_glm(view.walls.low), to_glm(view.walls.high));
+  const float focal_pixels = static_cast<float>(Camera::focal_length * view.size.height);
+  if (small_spheres_ &&
+      SmallSpheres::suits(view.params.count, radius * focal_pixels / glm::distance(nearest, view.local_eye))) {
+    small_spheres_->draw(view.params, view.size, 1, true, bind);
+    return;
+  }
+  bind(spheres_);
+  draw_points(view.params, vertex_array_);
 }
 
 void SphereRenderer::draw_scenery(const ContainerView& view, Scenery::Part part) const {
@@ -61,19 +78,27 @@ void SphereRenderer::draw_scenery(const ContainerView& view, Scenery::Part part)
 
 // Renders the shadow map from a subsample: a few hundred thousand enlarged particles cast the same shadow as
 // millions.
-void SphereRenderer::draw_shadows(const ContainerView& view, const Effects& effects) const {
+void SphereRenderer::draw_shadows(const ContainerView& view, const Effects& effects) {
   const int stride = static_cast<int>(std::clamp<std::int64_t>(view.params.count / 200'000, 1, 127));
   effects.shadow_map.clear();
-  for (const gl::Program* program : {&effects.shadow_solids, &effects.shadow_spheres}) {
-    view.bind(*program);
-    program->set("view_projection", view.sun_projection);
-    if (program == &effects.shadow_solids) scenery_.draw(Scenery::Part::solids);
+  const gl::Size size = effects.shadow_map.size();
+  const float pixels_per_unit = static_cast<float>(size.height) / (2 * view.extent);
+  const float radius = view.radius * std::sqrt(static_cast<float>(stride));
+  const auto bind = [&](const gl::Program& program) {
+    view.bind(program);
+    program.set("view_projection", view.sun_projection);
+    program.set("viewport", size);
+    program.set("pixels_per_unit", pixels_per_unit);
+    program.set("depth_mapping", glm::vec2(0));
+    program.set("radius", radius);
+  };
+  bind(effects.shadow_solids);
+  scenery_.draw(Scenery::Part::solids);
+  if (small_spheres_ && SmallSpheres::suits(view.params.count, radius * pixels_per_unit)) {
+    small_spheres_->draw(view.params, size, stride, false, bind);
+    return;
   }
-  const gl::Program& program = effects.shadow_spheres;
-  program.set("viewport", effects.shadow_map.size());
-  program.set("pixels_per_unit", static_cast<float>(effects.shadow_map.size().height) / (2 * view.extent));
-  program.set("depth_mapping", glm::vec2(0));
-  program.set("radius", view.radius * std::sqrt(static_cast<float>(stride)));
+  bind(effects.shadow_spheres);
   draw_points(view.params, vertex_array_, stride);
 }
 

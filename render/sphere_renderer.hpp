@@ -4,6 +4,7 @@
 #include "render/lines.hpp"
 #include "render/pixel_pass.hpp"
 #include "render/scenery.hpp"
+#include "render/small_spheres.hpp"
 #include "render/timer.hpp"
 
 namespace motes {
@@ -30,7 +31,8 @@ class SphereRenderer {
   };
 
   void draw_scenery(const ContainerView& view, Scenery::Part part) const;
-  void draw_shadows(const ContainerView& view, const Effects& effects) const;
+  void draw_spheres(const ContainerView& view);
+  void draw_shadows(const ContainerView& view, const Effects& effects);
   void draw_ssao(const ContainerView& view, const Effects& effects) const;
 
   gl::Timer* timer_;
@@ -42,6 +44,7 @@ class SphereRenderer {
   gl::Object<gl::Kind::vertex_array> vertex_array_;
   gl::Target scene_{{1, 1}, GL_RGBA8, gl::Target::Depth::attached};
   std::optional<Effects> effects_;
+  std::optional<SmallSpheres> small_spheres_;
 };
 
 }  // namespace motes

@@ -155,6 +155,9 @@ struct SimdLanes {
       }
     };
 
+    // Member initialisers would not be compiled for the SIMD target.
+    Sets() : bits_(hn::Zero(Bits())), next_(hn::Set(Bits(), 1)) {}
+
     // Offers 0, 1, 2 and so on in turn.
     void offer(SimdMask<T> wanted) {
       bits_ = hn::Or(bits_, hn::IfThenElseZero(hn::RebindMask(Bits(), wanted.raw), next_));
@@ -173,8 +176,8 @@ struct SimdLanes {
    private:
     using Bits = hn::RebindToUnsigned<Tag<T>>;
 
-    hn::Vec<Bits> bits_ = hn::Zero(Bits());
-    hn::Vec<Bits> next_ = hn::Set(Bits(), 1);
+    hn::Vec<Bits> bits_;
+    hn::Vec<Bits> next_;
   };
 
  private:

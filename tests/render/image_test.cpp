@@ -165,6 +165,13 @@ TEST_F(Images, ASphereHasItsSizeIsLitFromAboveAndHidesWhatIsBehind) {
   }
 }
 
+TEST_F(Images, SmallSpheresLookTheSameWithAndWithoutComputeShaders) {
+  const SimulationConfig config = scene_config("ball-pit", 60'001, Backend::cpu, Precision::f32, {"dt=1e-4"});
+  const Image rasterised = render(config, 1, {.compute_shaders = true, .cpu_drawing = true});
+  EXPECT_GT(mean_level(rasterised), 20);
+  EXPECT_LT(mean_difference(render(config, 1, shaders_only), rasterised), 0.1);
+}
+
 TEST_F(Images, ExposureMakesUpForHalfOfAChangeInTheLight) {
   const auto gain_at = [](float light) {
     Exposure exposure;

@@ -67,7 +67,18 @@ Resolution resolve(const SimulationConfig& config) {
 }
 
 std::vector<Warning> warnings(const SimulationConfig& config) {
-  return grid::resolution_warnings(config, grid::Packing::apart);
+  std::vector<Warning> all = grid::resolution_warnings(config, grid::Packing::apart);
+  if (!all.empty() || !config.columns().contacts || config.scene->has_fixed_count()) return all;
+  // Grains with static friction form arches over a narrow opening.
+  constexpr double min_across = 5;
+  const Container& container = config.scene->physics.container.value();
+  for (const MovingSolid& solid : container.solids) {
+    const double diameter = 2 * solid.at_rest.neck / min_across;
+    if (solid.at_rest.form != Form::hourglass || Physics::scales(config).spacing <= diameter) continue;
+    return {grid::too_few_particles(config, "grains may jam in a neck that is under 5 of them wide",
+                                    grid::round_count_up(container.fill_volume / std::pow(diameter, 3)))};
+  }
+  return all;
 }
 
 }  // namespace
@@ -76,7 +87,7 @@ Model make_model() {
   return {.name = "grains",
           .family = "grains",
           .parameters = Parameters(parameter_specs()),
-          .scenes = embedded_scenes({"ball-pit", "hourglass", "lattice"}),
+          .scenes = embedded_scenes({"ball-pit", "hourglass", "sand-pile", "lattice"}),
           .columns = {Columns::Size::radius, true},
           .has_cells = true,
           .scratch_numbers = grid::scratch_numbers,
