@@ -44,7 +44,7 @@ struct QueryResult {
   std::optional<Extent> extent;
   std::vector<Vec3d> sample;  // if it was asked for, and whenever the scene starts
   std::vector<ThrownMass> thrown_masses;
-  std::optional<GaugeReadings> gauges;  // at most once per frame of simulated time
+  std::optional<GaugeReadings> gauges = {};  // at most once per frame of simulated time
 };
 
 // `before` is the same particle one step earlier, if a step was taken.

@@ -14,9 +14,6 @@ namespace {
 using ContactHistories = OnEachBackend;
 ON_EACH_BACKEND(ContactHistories);
 
-using LongContactHistories = OnEachBackend;
-ON_FAST_BACKENDS(LongContactHistories);
-
 constexpr double earth = 9.81;
 
 // Spheres of radius 0.05 in the box of the scene `lattice`, on a slope that descends towards +x.

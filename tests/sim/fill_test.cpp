@@ -68,7 +68,8 @@ TEST_P(InitialState, ReleasesNoEnergyForAnyParametersOrCount) {
       const double low = std::max(spec.low, 1e-3 * spec.high);
       const std::array values{spec.low, spec.high, spec.initial,
                               low * std::pow(spec.high / low, random.uniform<double>())};
-      config.parameters.set(spec.name, values.at(static_cast<std::size_t>(4 * random.uniform<double>())));
+      const double value = values.at(static_cast<std::size_t>(4 * random.uniform<double>()));
+      config.parameters.set(spec.name, spec.choices.empty() ? value : std::round(value));
     }
     EXPECT_LT(energy_gain(config, config.count < 50 ? 400 : 40), 0.01) << "trial " << trial;
   }

@@ -100,12 +100,12 @@ TEST_P(LongFluid, StaysStillUnderHydrostaticPressure) {
   const double falling = std::sqrt(gravity * depth);
   Simulation simulation(config);
 
-  // The cubic lattice first rearranges into an irregular packing, which stirs the water a little.
-  for (const double time : {0.05, 0.2, 0.5, 1.0, 2.0, 4.0}) {
+  // The cubic lattice slowly rearranges into an irregular packing, which stirs the water a little.
+  for (const double time : {0.05, 0.2, 0.5, 1.0, 2.0, 4.0, 8.0}) {
     advance_to(simulation, time);
     Totals totals;
     totals.add(simulation.bodies());
-    EXPECT_LT(std::sqrt(2 * totals.kinetic_energy() / totals.mass()), (time < 4 ? 0.05 : 0.005) * falling)
+    EXPECT_LT(std::sqrt(2 * totals.kinetic_energy() / totals.mass()), (time < 8 ? 0.012 : 0.005) * falling)
         << time;
     EXPECT_NEAR(totals.centre_of_mass().z, depth / 2, 0.01) << time;
   }

@@ -30,7 +30,11 @@ class LatticePlanner {
     const double volume = spacing_ * spacing_ * spacing_;
     const double filled = static_cast<double>(config_->count) * volume / container_->fill_volume;
     lattice.surface = std::min(filled, 1.0) * (container_->fill_high.z - container_->fill_low.z);
-    lattice.compression = config_->parameters["gravity"] / std::pow(sound_speed(*config_), 2);
+    // A wall's share of the density does not grow under compression, so the particles beside it are softer: by
+    // a sixth at each side. The floor and the surface yield by most of a layer's compression.
+    const double layers = std::max(lattice.surface / lattice.pitch.z, 4.0);
+    const double softening = (1.0 / 3) * (1.0 / lattice.columns + 1.0 / lattice.rows) + 0.8 / layers;
+    lattice.compression = (1 + softening) * config_->parameters["gravity"] / std::pow(sound_speed(*config_), 2);
     lattice.size = rest_density * spacing_ * spacing_ * spacing_;
     lattice.jitter = lattice.max_jitter = 1e-3 * spacing_ * std::min(10 / stiffness_, 1.0);
     // A solid cuts the lattice unevenly. Sites that it would compress are left empty.

@@ -26,6 +26,9 @@ struct Constants {
   T wall_drag;       // the same again, per unit of tangential speed
   T max_rate;        // the stability limit of those rates
 
+  T wall_buoyancy;  // the wall's share of a tangential pressure gradient, per unit of its share of the density
+  T per_submerged;  // the inverse of the pressure from which a particle counts as under water
+
   T response;  // the kernel sum's relative change per relative change of the true density
 
   T per_full_pressure;  // for colouring: the palette ends at the hydrostatic pressure at the bottom of the fill
@@ -98,10 +101,18 @@ struct Forces {
     return positive_part(self.pressure) * k.per_full_pressure;
   }
 
+  // Water behind a wall would also carry a part of a particle's weight along that wall. Without it the layer
+  // beside a wall sinks, and stirs still water. This is that weight, per unit of the wall's share.
+  static MOTES_HD Vec3<T> carried_weight(const Constants<T>& k, const grid::Params<T>& params,
+                                         const Particle<T>& self) {
+    return params.gravity * (k.wall_buoyancy * lesser(positive_part(self.pressure) * k.per_submerged, T(1)));
+  }
+
   // `push` is the gradient of the uncovered fraction, accumulated by the product rule.
   struct WallForces {
     const Constants<T>& k;
     const Particle<T>& self;
+    Vec3<T> weight;
     T open;
     Vec3<T> push;
     Vec3<T> friction;
@@ -111,6 +122,7 @@ struct Forces {
       if (!(near > 0)) return;
       const T share = lesser(k.wall_share * near * near, T(1));
       push = push * (1 - share) + gap.normal * (open * 2 * k.wall_share * near * k.per_wall_reach);
+      friction += (weight - gap.normal * dot(weight, gap.normal)) * (open * share);
       open *= 1 - share;
       const Vec3<T> velocity = self.velocity - gap.wall_velocity;
       const Vec3<T> across = gap.normal * dot(velocity, gap.normal);
@@ -122,7 +134,7 @@ struct Forces {
 
   [[nodiscard]] MOTES_HD Vec3<T> conclude(const grid::Params<T>& params, const Particle<T>& self,
                                           const Vec3<T>& sum) const {
-    WallForces walls{k, self, 1, {0, 0, 0}, {0, 0, 0}};
+    WallForces walls{k, self, carried_weight(k, params, self), 1, {0, 0, 0}, {0, 0, 0}};
     params.walls.visit(self.position, walls);
     return sum * k.per_slope + walls.push * positive_part(self.pressure) - walls.friction;
   }
@@ -148,11 +160,12 @@ struct GaugeLaw {
   struct EachWall {
     const Constants<T>& k;
     const Particle<T>& self;
+    Vec3<T> weight;
     T open;  // that all the walls together leave
     const Report& report;
 
     MOTES_HD void meet(const Gap<T>& gap) const {
-      typename Forces<T>::WallForces alone{k, self, 1, {0, 0, 0}, {0, 0, 0}};
+      typename Forces<T>::WallForces alone{k, self, weight, 1, {0, 0, 0}, {0, 0, 0}};
       alone.meet(gap);
       if (alone.open == 1) return;
       const T of_others = alone.open > 0 ? open / alone.open : 1;
@@ -165,7 +178,7 @@ struct GaugeLaw {
                             const Report& report) const {
     typename Density<T>::OpenShare all{k, 1};
     params.walls.visit(self.position, all);
-    EachWall<Report> each{k, self, all.open, report};
+    EachWall<Report> each{k, self, Forces<T>::carried_weight(k, params, self), all.open, report};
     params.walls.visit(self.position, each);
   }
 };

@@ -38,6 +38,7 @@ struct LatticeSums {
   double whole_slope = 0;  // the derivative of `whole` by the true density
   double behind = 0;
   double behind_slope = 0;  // the derivative of `behind` by the distance, in spacings
+  double behind_along = 0;  // the share of `whole_slope` that a compression along the wall gets from behind it
 };
 
 constexpr LatticeSums lattice_sums = [] {
@@ -55,6 +56,7 @@ constexpr LatticeSums lattice_sums = [] {
     sums.whole_slope += 20 * q * q * cube / 3;
     sums.behind += at.z > 0 ? weight : 0;
     sums.behind_slope += at.z > 0 ? 20 * cube * at.z / (reach_in_spacings * reach_in_spacings) : 0;
+    sums.behind_along += at.z > 0 ? 20 * cube * at.x * at.x / (reach_in_spacings * reach_in_spacings) : 0;
   }
   return sums;
 }();
@@ -124,6 +126,8 @@ Constants<T> Physics::constants(const SimulationConfig& config, double spacing, 
           .wall_viscosity = T(2 * config.parameters["viscosity"] / (spacing * spacing * share)),
           .wall_drag = T(config.parameters["drag"] / (spacing * share)),
           .max_rate = T(0.25 / dt),
+          .wall_buoyancy = T(sums.behind_along / sums.whole_slope / share),
+          .per_submerged = T(response / (std::max(config.parameters["gravity"], 1e-6) * spacing * 0.5)),
           .response = T(response),
           .per_full_pressure = T(response / std::pow(grid::falling_speed(config), 2))};
 }
