@@ -9,7 +9,6 @@ namespace motes::scene_keys {
 
 void check_fittings(KeyReader& keys, const Scene& scene, bool has_bodies) {
   const Container& container = scene.physics.container.value();
-  const_cast<Container&>(container).fill_volume += container.reserve;  // TEMPORARY
   const auto inside = [&](const Vec3d& point) {
     const Vec3d margin = lesser_each(point - container.low, container.high - point);
     return std::min({margin.x, margin.y, margin.z}) >= 0;

@@ -69,7 +69,8 @@ TEST_P(InitialState, ReleasesNoEnergyForAnyParametersOrCount) {
       const std::array values{spec.low, spec.high, spec.initial,
                               low * std::pow(spec.high / low, random.uniform<double>())};
       const double value = values.at(static_cast<std::size_t>(4 * random.uniform<double>()));
-      config.parameters.set(spec.name, spec.choices.empty() ? value : std::round(value));
+      spec.choices.empty() ? config.parameters.set(spec.name, value)
+                           : config.parameters.set(spec.name, spec.choices.at(std::lround(value)));
     }
     EXPECT_LT(energy_gain(config, config.count < 50 ? 400 : 40), 0.01) << "trial " << trial;
   }

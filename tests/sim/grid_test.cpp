@@ -125,7 +125,9 @@ TEST_P(LongGrid, NeitherExplodesNorLeaksWhereverTheSlidersAre) {
   const auto move_sliders = [&](SimulationConfig& config, bool all) {
     for (const ParameterSpec& spec : config.parameters.specs()) {
       const double end = random.uniform<double>() < 0.5 ? spec.slider_low : spec.slider_high;
-      if (all || !spec.restarts)
+      if (!spec.choices.empty()) {
+        if (all) config.parameters.set(spec.name, spec.choices.at(static_cast<std::size_t>(end)));
+      } else if (all || !spec.restarts)
         config.parameters.set(spec.name, spec.slider == Slider::relative
                                              ? end * config.scene->physics.parameters[spec.name]
                                              : end);

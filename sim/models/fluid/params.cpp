@@ -83,7 +83,7 @@ Model make_model() {
           .scenes = embedded_scenes({"dam-break", "wave-tank"}),
           .columns = {Columns::Size::mass, true},
           .has_cells = true,
-          .scratch_numbers = grid::scratch_numbers + 24,  // with the neighbour lists
+          .scratch_numbers = grid::scratch_numbers + 25,  // with the neighbour lists
           .count_per_core = 2'000,
           .count_per_multiprocessor = 2'200,
           .max_particles = max_sortable,

@@ -49,8 +49,10 @@ void FlowPlan<T>::prepare(const StepContext& context, double spacing) {
   std::vector<Vec3<T>> all;
   for (const Inlet& inlet : container.inlets) {
     const auto first = static_cast<std::uint32_t>(all.size());
+    // Staggering the sites keeps a stream of grains from looking like a stack of discs.
+    const Vec3d stagger = inlet.velocity * (pours_grains(context.config) ? pitch_ / length(inlet.velocity) : 0);
     for (const Vec3d& site : sites_of(inlet, container, pitch_, context.state.count))
-      all.push_back(cast<T>(site));
+      all.push_back(cast<T>(site + stagger * Random(0, all.size(), 0).uniform<double>()));
     of_inlet_.push_back({first, static_cast<std::uint32_t>(all.size())});
   }
   sites_.fit(context.state.space(), std::span(all).size_bytes());

@@ -24,7 +24,7 @@ class GpuLoops {
     stride_ = static_cast<std::size_t>(stride);
     sorted_.fit(MemorySpace::device, 2 * stride_ * sizeof(Packed<T>));
     words_.fit(MemorySpace::device, 4 * stride_ * sizeof(std::uint32_t));
-    lists_.fit(MemorySpace::device, passes > 1 ? NeighbourList::size * stride_ * sizeof(NeighbourMask) : 0);
+    lists_.fit(MemorySpace::device, passes > 1 ? (max_masks * sizeof(NeighbourMask) + 1) * stride_ : 0);
     cells_.fit(MemorySpace::device, sizeof(cuda::Counts) + (cells.count() + 1) * sizeof(std::uint32_t));
   }
 
@@ -46,8 +46,7 @@ class GpuLoops {
   template <class Pass>
   bool run(const StepContext& context, const Params<T>& params, const Pass& pass, const Results<T>& results) {
     GpuQueue& gpu = *context.gpu;
-    const PassArrays<T> arrays{
-        sorted(), results, {lists_.data<NeighbourMask>(), stride_}, cells_.data<cuda::Counts>()};
+    const PassArrays<T> arrays{sorted(), results, lists(), cells_.data<cuda::Counts>()};
     last_launch_.note(context, pass_kernel<Pass, T>);
     const std::int64_t piece = per_launch(gpu.info());
     for (std::int64_t first = 0; first < params.count; first += piece) {
@@ -70,12 +69,13 @@ class GpuLoops {
 
   template <class Body>
   void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) const {
+    constexpr int registers = std::is_same_v<Body, Integrator<float, Sorted>> ? 40 : 64;
     const std::int64_t piece = per_launch(context.gpu->info());
     context.gpu->time(task, [&] {
       for (const VertexRange& range : ranges) {
         for (std::int64_t done = 0; done < range.count; done += piece) {
           const VertexRange part = range.part(done, std::min(piece, range.count - done));
-          cuda::launch(context, particle_kernel<Body>, part.count, body, cells_.data<cuda::Counts>(),
+          cuda::launch(context, particle_kernel<Body, registers>, part.count, body, cells_.data<cuda::Counts>(),
                        tally_.on_host(), part);
         }
       }
@@ -99,6 +99,13 @@ class GpuLoops {
   static std::int64_t per_launch(const GpuInfo& gpu) {
     return static_cast<std::int64_t>(gpu.multiprocessors * 2e5 /
                                      (sizeof(T) == sizeof(float) ? 1 : gpu.fp64_slowdown));
+  }
+
+  [[nodiscard]] NeighbourLists lists() const {
+    if (lists_.bytes() == 0) return {};
+    return {lists_.data<NeighbourMask>(),
+            lists_.data<std::uint8_t>() + max_masks * sizeof(NeighbourMask) * stride_,
+            static_cast<std::uint32_t>(stride_)};
   }
 
   [[nodiscard]] Bins bins() const {

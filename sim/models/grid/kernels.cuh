@@ -6,6 +6,13 @@
 #include "sim/models/grid/fill.hpp"
 #include "sim/models/grid/neighbours.cuh"
 
+// The code for solids is seldom run but needs many registers, which would leave room for too few warps.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
+#define MOTES_MAX_REGISTERS(count) __maxnreg__(count)
+#else
+#define MOTES_MAX_REGISTERS(count) __launch_bounds__(1024)
+#endif
+
 namespace motes::grid {
 
 template <class T>
@@ -38,7 +45,7 @@ template <class T>
 struct PassArrays {
   SortedPacks<T> sorted;
   Results<T> results;
-  NeighbourList lists;   // of the first particle. They pass the neighbours from a first pass to a second
+  NeighbourLists lists;
   cuda::Counts* counts;  // pairs tested, and within reach
 };
 
@@ -49,17 +56,17 @@ __device__ uint2 sum_neighbours(const Pass& pass, const Params<T>& params, const
   PairSum<Pass, T> sum{pass, all.sorted.particle(i)};
   const Vec3<T>& position = sum.self.position;
   if (params.cells.is_waiting(position)) return {0, 0};
-  const NeighbourList list{all.lists.masks + i, all.lists.stride};
   std::uint32_t tested = 0;
   if constexpr (Pass::gives == Result::pressure) {
-    tested = all.sorted.search(params.cells, position, list, sum);
+    tested = all.sorted.sum_and_list(params.cells, all.lists, i, sum);
     all.sorted.motions[i].number = pass.conclude(params, sum.self, sum.sum).x;
     return {tested, 0};
   } else {
     if constexpr (Pass::is_first) {
-      tested = all.sorted.for_neighbours(params.cells, position, sum);
+      tested = all.sorted.for_neighbours(params.cells, position, sum, i);
+      ++sum.neighbours;  // itself, which exerts no force
     } else {
-      all.sorted.visit_listed(params.cells, position, list, sum);
+      all.sorted.visit_listed(params.cells, position, all.lists, i, sum);
     }
     all.results.acceleration.set(i, pass.conclude(params, sum.self, sum.sum));
     all.results.densities[i] = to_byte(pass.density(sum.self, sum.neighbours));
@@ -69,8 +76,9 @@ __device__ uint2 sum_neighbours(const Pass& pass, const Params<T>& params, const
 
 // One thread per particle.
 template <class Pass, class T>
-__global__ void pass_kernel(const __grid_constant__ Pass pass, const __grid_constant__ Params<T> params,
-                            const PassArrays<T> all, const Run particles) {
+__global__ void MOTES_MAX_REGISTERS(sizeof(T) == sizeof(float) ? 40 : 64)
+    pass_kernel(const __grid_constant__ Pass pass, const __grid_constant__ Params<T> params,
+                const PassArrays<T> all, const Run particles) {
   const std::int64_t i = particles.begin + cuda::thread_index();
   const uint2 own =
       i < particles.end ? sum_neighbours(pass, params, all, static_cast<std::uint32_t>(i)) : uint2{0, 0};
@@ -79,9 +87,10 @@ __global__ void pass_kernel(const __grid_constant__ Pass pass, const __grid_cons
 
 // Calls `body(i, vertex)` for each particle. It also passes the counters to the host, which is cheaper than a
 // separate cudaMemcpy.
-template <class Body>
-__global__ void particle_kernel(const __grid_constant__ Body body, const cuda::Counts* counts,
-                                cuda::Counts* counts_on_host, const VertexRange range) {
+template <class Body, int Registers>
+__global__ void MOTES_MAX_REGISTERS(Registers)
+    particle_kernel(const __grid_constant__ Body body, const cuda::Counts* counts, cuda::Counts* counts_on_host,
+                    const VertexRange range) {
   const std::int64_t k = cuda::thread_index();
   if (k >= range.count) return;
   if (k == 0 && counts != nullptr) *counts_on_host = *counts;
