@@ -24,6 +24,7 @@ dependencies:
   - nlohmann_json
   - fmt
   - fast_float
+  - assimp
   - libpng
   - zlib
   - reproc-cpp

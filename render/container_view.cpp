@@ -34,6 +34,13 @@ glm::ivec3 ContainerView::voxel_counts(double max_voxels) const {
   }
 }
 
+bool ContainerView::has_shapes() const {
+  for (int k = 0; k < walls.solid_count; ++k) {
+    if (!is_plain(walls, k)) return true;
+  }
+  return false;
+}
+
 void ContainerView::bind(const gl::Program& program) const {
   program.use();
   program.set("view_projection", params.view_projection);
@@ -58,20 +65,22 @@ void ContainerView::bind(const gl::Program& program) const {
 
 void ContainerView::bind_tank(const gl::Program& program) const {
   const ScenePhysics& physics = displayed.scene->physics;
-  std::array<glm::vec4, Walls<double>::max_solids + 1> centres{};
+  std::array<glm::vec4, max_plain_solids> centres{};
   std::array<glm::vec4, centres.size()> normals{};
   std::array<glm::vec4, centres.size()> kinds{};
   bool has_panes = true;
-  for (std::size_t k = 0; k < static_cast<std::size_t>(walls.solid_count); ++k) {
+  std::size_t slot = 0;
+  for (int k = 0; k < walls.solid_count; ++k) {
     const Solid<double>& solid = walls.solids[k];
-    const auto material =
-        k < physics.container->solids.size() ? Scenery::material_of(solid) : Scenery::Material::ball;
-    centres.at(k) = {to_glm(solid.centre), solid.radius};
-    normals.at(k) = {to_glm(solid.normal), solid.neck};
-    kinds.at(k) = {static_cast<float>(solid.form), static_cast<float>(material), 0, 0};
     has_panes = has_panes && solid.form != Form::hourglass;
+    if (!is_plain(walls, k)) continue;
+    const Scenery::Material material = Scenery::material_of(physics.container.value(), k);
+    centres.at(slot) = {to_glm(solid.centre), solid.radius};
+    normals.at(slot) = {to_glm(solid.normal), solid.neck};
+    kinds.at(slot++) = {static_cast<float>(solid.form), static_cast<float>(material), 0, 0};
   }
-  program.set("solid_count", walls.solid_count);
+  program.set("solid_count", static_cast<int>(slot));
+  program.set("has_shapes", has_shapes() ? 1 : 0);
   program.set("solid_centres", centres);
   program.set("solid_normals", normals);
   program.set("solid_kinds", kinds);

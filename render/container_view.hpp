@@ -13,6 +13,7 @@ struct ContainerView {
   void bind(const gl::Program& program) const;
 
   [[nodiscard]] bool is_water() const { return displayed.scene->view.look.material == Material::water; }
+  [[nodiscard]] bool has_shapes() const;
   [[nodiscard]] glm::vec3 sides() const { return to_glm(walls.high - walls.low); }
 
   // How many voxels span the container: one per particle spacing, unless that makes more than `max_voxels`.

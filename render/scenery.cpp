@@ -5,6 +5,7 @@
 #include <glm/ext/matrix_transform.hpp>
 
 #include "render/camera.hpp"
+#include "render/mesh_normals.hpp"
 
 namespace motes {
 namespace {
@@ -22,8 +23,7 @@ double shortest_side(const Vec3d& low, const Vec3d& high) {
 // Adds a surface of revolution about the vertical axis through `centre`. `profile` maps 0 to 1 onto (radius,
 // height), and runs upwards on the outer side, which orients the normals.
 void add_revolved(Vertices& vertices, const Vec3d& centre, int rings, Scenery::Material material,
-                  const std::function<glm::dvec2(double)>& profile) {
-  constexpr int sectors = 40;
+                  const std::function<glm::dvec2(double)>& profile, int sectors = 40) {
   std::vector<Scenery::Vertex> grid;
   for (int ring = 0; ring <= rings; ++ring) {
     const double along = static_cast<double>(ring) / rings;
@@ -51,6 +51,12 @@ void add_cylinder(Vertices& vertices, const Vec3d& centre, double radius, double
   add_revolved(vertices, base, 1, material,
                [&](double t) { return glm::dvec2(radius, std::lerp(bottom, top, t)); });
   add_revolved(vertices, base, 1, material, [&](double t) { return glm::dvec2(radius * (1 - t), top); });
+}
+
+void add_sphere(Vertices& vertices, const Vec3d& centre, double radius, Scenery::Material material) {
+  add_revolved(vertices, centre, 20, material, [&](double t) {
+    return radius * glm::dvec2(std::sin(std::numbers::pi * t), -std::cos(std::numbers::pi * t));
+  });
 }
 
 // The points behind a plane.
@@ -125,9 +131,7 @@ void add_solid(Vertices& solids, Vertices& glass, const Walls<double>& walls, co
   const double top = walls.high.z;
   switch (solid.form) {
     case Form::sphere:
-      add_revolved(solids, solid.centre, 20, material, [&](double t) {
-        return solid.radius * glm::dvec2(std::sin(std::numbers::pi * t), -std::cos(std::numbers::pi * t));
-      });
+      add_sphere(solids, solid.centre, solid.radius, material);
       break;
     case Form::pillar:
       add_cylinder(solids, solid.centre, solid.radius, bottom, top, material);
@@ -144,9 +148,56 @@ void add_solid(Vertices& solids, Vertices& glass, const Walls<double>& walls, co
       add_cylinder(solids, solid.centre, solid.radius, bottom - 0.1 * solid.radius, bottom, material);
       add_cylinder(solids, solid.centre, solid.radius, top, top + 0.1 * solid.radius, material);
       break;
-    default:
+    default:  // the others always have a shape
       break;
   }
+}
+
+// Along the form's own axes, from its middle.
+Vertices form_vertices(const MovingSolid& solid, Scenery::Material material) {
+  const SolidShape<double>& shape = solid.geometry->f64;
+  const Vec3d& half = shape.half;
+  Vertices vertices;
+  if (shape.form == Form::sphere) add_sphere(vertices, {0, 0, 0}, half.x, material);
+  if (shape.form == Form::box) add_block(vertices, half * -1, half, material);
+  if (shape.form == Form::cylinder) {
+    const std::array<glm::dvec2, 5> section{{{shape.inner_radius, -half.z},
+                                             {half.x, -half.z},
+                                             {half.x, half.z},
+                                             {shape.inner_radius, half.z},
+                                             {shape.inner_radius, -half.z}}};
+    for (std::size_t k = 0; k < (shape.inner_radius > 0 ? 4 : 3); ++k) {
+      add_revolved(
+          vertices, {0, 0, 0}, 1, material,
+          [&](double t) { return glm::mix(section.at(k), section.at(k + 1), t); },
+          shape.copies * shape.around > 4 ? 24 : 72);
+    }
+  }
+  if (!solid.mesh) return vertices;
+  const TriangleMesh& surface = solid.mesh->surface;
+  const std::vector<Vec3<float>> normals = corner_normals(surface);
+  vertices.reserve(normals.size());
+  for (const auto& triangle : surface.triangles) {
+    for (const Vec3d& corner : surface.corners(triangle)) {
+      vertices.push_back({to_glm((corner - solid.mesh->middle) * solid.scale),
+                          to_glm(cast<double>(normals[vertices.size()])), static_cast<float>(material)});
+    }
+  }
+  return vertices;
+}
+
+void upload_vertices(const Vertices& vertices, GLuint vertex_array, GLuint buffer, GLenum usage) {
+  glBindVertexArray(vertex_array);
+  glBindBuffer(GL_ARRAY_BUFFER, buffer);
+  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(std::span(vertices).size_bytes()), vertices.data(),
+               usage);
+  gl::set_float_attributes({3, 3, 1});
+}
+
+// The vertex shaders take it as an attribute, which has no array and so is the same for every vertex.
+void set_placement(const glm::mat4& placement) {
+  for (int column = 0; column < 4; ++column)
+    glVertexAttrib4fv(static_cast<GLuint>(3 + column), &placement[column].x);
 }
 
 // A base, a frame around the sides, and the panes in it. All of it lies outside the box.
@@ -196,15 +247,35 @@ double floor_height(const DisplayedState& displayed) {
 }
 
 Walls<double> displayed_walls(const DisplayedState& displayed) {
-  Walls<double> walls = displayed.scene->physics.container.value().walls<double>(displayed.container_clock);
-  if (displayed.container_pose.ball.radius > 0)
-    walls.solids[walls.solid_count++] = displayed.container_pose.ball;
-  return walls;
+  return displayed.scene->physics.container.value().walls<double>(displayed.container_clock, 0,
+                                                                  displayed.container_pose);
 }
 
-Scenery::Material Scenery::material_of(const Solid<double>& solid) {
-  if (solid.form == Form::hourglass) return Material::wood;
-  return is_beach(solid) ? Material::sand : Material::metal;
+Scenery::Material Scenery::material_of(const Container& container, int k) {
+  if (k >= std::ssize(container.solids)) return Material::ball;
+  const MovingSolid& solid = container.solids[static_cast<std::size_t>(k)];
+  if (solid.at_rest.form == Form::hourglass) return Material::wood;
+  if (is_beach(solid.at_rest)) return Material::sand;
+  constexpr std::array materials{Material::metal, Material::timber, Material::stone};
+  return materials.at(static_cast<std::size_t>(solid.material));
+}
+
+void Scenery::update_shapes(const Container& container, const Walls<double>& walls) {
+  shapes_.resize(container.solids.size());
+  copies_.clear();
+  for (int k = 0; k < std::ssize(shapes_); ++k) {
+    const MovingSolid& solid = container.solids[static_cast<std::size_t>(k)];
+    if (solid.geometry) add_copies(copies_, walls, k);
+    ShapeBuffer& shape = shapes_[static_cast<std::size_t>(k)];
+    if (shape.geometry == solid.geometry) continue;
+    shape = {};
+    if (!solid.geometry) continue;
+    const Vertices vertices = form_vertices(solid, material_of(container, k));
+    upload_vertices(vertices, shape.vertex_array.name(), shape.vertices.name(), GL_STATIC_DRAW);
+    gl::check("uploading a solid's triangles");
+    shape.count = static_cast<GLsizei>(vertices.size());
+    shape.geometry = solid.geometry;
+  }
 }
 
 void Scenery::build(const DisplayedState& displayed) {
@@ -222,29 +293,37 @@ void Scenery::build(const DisplayedState& displayed) {
   part_offsets_[1] = static_cast<GLint>(all.size());
   Vertices glass;
   Vertices panes;
-  const auto own_solids = std::ssize(displayed.scene->physics.container->solids);
-  for (int k = 0; k < walls.solid_count; ++k)
-    add_solid(all, glass, walls, walls.solids[k],
-              k < own_solids ? material_of(walls.solids[k]) : Material::ball);
+  Vertices others;
+  const Container& container = displayed.scene->physics.container.value();
+  for (int k = 0; k < walls.solid_count; ++k) {
+    if (walls.solids[k].shape == nullptr)
+      add_solid(is_plain(walls, k) ? all : others, glass, walls, walls.solids[k], material_of(container, k));
+  }
   if (glass.empty())
     add_tank(all, panes, walls.low, walls.high, displayed.scene->view.look.material == motes::Material::water);
-  part_offsets_[2] = static_cast<GLint>(all.size());
-  all.insert(all.end(), glass.begin(), glass.end());
-  part_offsets_[3] = static_cast<GLint>(all.size());
-  all.insert(all.end(), panes.begin(), panes.end());
-  part_offsets_[4] = static_cast<GLint>(all.size());
-
-  glBindVertexArray(vertex_array_.name());
-  glBindBuffer(GL_ARRAY_BUFFER, vertices_.name());
-  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(all.size() * sizeof(Vertex)), all.data(),
-               GL_STREAM_DRAW);
-  gl::set_float_attributes({3, 3, 1});
+  for (std::size_t part = 2; const Vertices* more : {&others, &glass, &panes}) {
+    part_offsets_.at(part++) = static_cast<GLint>(all.size());
+    all.insert(all.end(), more->begin(), more->end());
+  }
+  part_offsets_.back() = static_cast<GLint>(all.size());
+  upload_vertices(all, vertex_array_.name(), vertices_.name(), GL_STREAM_DRAW);
+  update_shapes(container, walls);
 }
 
 void Scenery::draw(Part part) const {
-  const auto index = static_cast<std::size_t>(part);
+  const bool both = part == Part::solids;
+  const Part last = both ? Part::shapes : part;
+  const GLint first = part_offsets_.at(static_cast<std::size_t>(both ? Part::plain_solids : part));
   glBindVertexArray(vertex_array_.name());
-  glDrawArrays(GL_TRIANGLES, part_offsets_.at(index), part_offsets_.at(index + 1) - part_offsets_.at(index));
+  set_placement(glm::mat4(1));
+  glDrawArrays(GL_TRIANGLES, first, part_offsets_.at(static_cast<std::size_t>(last) + 1) - first);
+  if (last != Part::shapes) return;
+  for (const ShapeCopy& copy : copies_) {
+    const ShapeBuffer& shape = shapes_[static_cast<std::size_t>(copy.solid)];
+    glBindVertexArray(shape.vertex_array.name());
+    set_placement(copy.placement);
+    glDrawArrays(GL_TRIANGLES, 0, shape.count);
+  }
 }
 
 }  // namespace motes

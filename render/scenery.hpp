@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "render/program.hpp"
+#include "render/shape_copies.hpp"
 #include "render/vertex_buffers.hpp"
 
 namespace motes {
@@ -26,10 +27,11 @@ inline bool is_beach(const Solid<double>& solid) {
 // The floor, the container and its solids, as triangles.
 class Scenery {
  public:
-  enum class Part : std::uint8_t { floor, solids, glass, panes };
+  // `solids` is everything opaque above the floor: `plain_solids`, with the tank, and `shapes`.
+  enum class Part : std::uint8_t { floor, plain_solids, shapes, glass, panes, solids };
 
   // shaders/materials.glsl has the same list.
-  enum class Material : std::uint8_t { none, frame, metal, sand, wood, ball, tiles, base };
+  enum class Material : std::uint8_t { none, frame, metal, sand, wood, ball, tiles, base, timber, stone };
 
   struct Vertex {
     glm::vec3 position;
@@ -37,7 +39,8 @@ class Scenery {
     float material;
   };
 
-  static Material material_of(const Solid<double>& solid);
+  // Of solid k of the walls.
+  static Material material_of(const Container& container, int k);
 
   void build(const DisplayedState& displayed);
 
@@ -45,7 +48,19 @@ class Scenery {
   void draw(Part part) const;
 
  private:
-  std::array<GLint, 5> part_offsets_{};  // each part's first vertex, then the total
+  // One copy of a shape's form. It is kept from frame to frame, since a mesh may have a million triangles.
+  struct ShapeBuffer {
+    std::shared_ptr<const SolidGeometry> geometry;
+    GLsizei count = 0;
+    gl::Object<gl::Kind::buffer> vertices;
+    gl::Object<gl::Kind::vertex_array> vertex_array;
+  };
+
+  void update_shapes(const Container& container, const Walls<double>& walls);
+
+  std::vector<ShapeBuffer> shapes_;  // for each of the scene's solids
+  std::vector<ShapeCopy> copies_;
+  std::array<GLint, 6> part_offsets_{};  // each part's first vertex, then the total
   gl::Object<gl::Kind::buffer> vertices_;
   gl::Object<gl::Kind::vertex_array> vertex_array_;
 };

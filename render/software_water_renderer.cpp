@@ -4,6 +4,8 @@ namespace motes {
 
 const gl::Target& SoftwareWaterRenderer::draw(const ContainerView& view, const Lines& cells) {
   image_.fit(view.size);
+  if (view.has_shapes() && !shape_pass_) shape_pass_.emplace("water_before_shapes.glsl");
+  ShapePass* const shapes = view.has_shapes() && shape_pass_ ? &*shape_pass_ : nullptr;
   timer_->time(particles_task(view.params), [&] { deposit(view); });
   timer_->time({Stage::draw, "mesh"}, [&] { build_mesh(view); });
   timer_->time({Stage::draw, "caustics"}, [&] {
@@ -11,10 +13,11 @@ const gl::Target& SoftwareWaterRenderer::draw(const ContainerView& view, const L
     depths_.bind_texture(0);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, grid_.counts().x, grid_.counts().y, GL_RED, GL_FLOAT,
                     grid_.depths().data());
-    light_.draw(view, depths_);
+    scenery_.build(view.displayed);
+    light_.draw(view, depths_, scenery_);
   });
   timer_->time({Stage::draw, "scenery"}, [&] {
-    scenery_.build(view.displayed);
+    if (shapes != nullptr) draw_shapes_alone(view, *shapes);
     image_.bind_framebuffer();
     glClear(GL_DEPTH_BUFFER_BIT);
     light_.bind(view, studio_);
@@ -27,13 +30,17 @@ const gl::Target& SoftwareWaterRenderer::draw(const ContainerView& view, const L
   // Nearest first, as far as possible, so that the depth test spares the shading of what is hidden.
   glEnable(GL_DEPTH_TEST);
   glEnable(GL_CULL_FACE);
-  timer_->time({Stage::draw, "water surface"}, [&] { draw_mesh(view); });
+  timer_->time({Stage::draw, "water surface"}, [&] { draw_mesh(view, shapes); });
   timer_->time({Stage::draw, "solids"}, [&] {
     light_.bind(view, solids_);
-    scenery_.draw(Scenery::Part::solids);
+    scenery_.draw(Scenery::Part::plain_solids);
+    if (shapes != nullptr) {
+      light_.bind(view, shapes->shapes);
+      scenery_.draw(Scenery::Part::shapes);
+    }
     light_.bind(view, beds_);
     beds_.set("beds_only", 1);
-    scenery_.draw(Scenery::Part::solids);
+    scenery_.draw(Scenery::Part::plain_solids);
   });
   glDisable(GL_CULL_FACE);
   timer_->time({Stage::draw, "spray"}, [&] {
@@ -42,6 +49,17 @@ const gl::Target& SoftwareWaterRenderer::draw(const ContainerView& view, const L
   });
   glDisable(GL_DEPTH_TEST);
   return image_;
+}
+
+void SoftwareWaterRenderer::draw_shapes_alone(const ContainerView& view, ShapePass& pass) const {
+  pass.image.fit(view.size);
+  pass.image.clear();
+  light_.bind(view, solids_);
+  glEnable(GL_DEPTH_TEST);
+  glEnable(GL_CULL_FACE);
+  scenery_.draw(Scenery::Part::shapes);
+  glDisable(GL_CULL_FACE);
+  glDisable(GL_DEPTH_TEST);
 }
 
 void SoftwareWaterRenderer::deposit(const ContainerView& view) {
@@ -69,12 +87,19 @@ void SoftwareWaterRenderer::build_mesh(const ContainerView& view) {
   gl::set_float_attributes({3, 3, 4});
 }
 
-void SoftwareWaterRenderer::draw_mesh(const ContainerView& view) const {
+void SoftwareWaterRenderer::draw_mesh(const ContainerView& view, const ShapePass* shapes) const {
+  const MeshPrograms& programs = shapes != nullptr ? shapes->water : water_;
+  if (shapes != nullptr) {
+    shapes->image.bind_depth_texture(1);
+    shapes->image.bind_texture(0);
+  }
   glBindVertexArray(mesh_array_.name());
   glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices_.name());
   for (const bool walls : {true, false}) {
     const std::span<const std::uint32_t> indices = walls ? mesh_.wall_indices() : mesh_.surface_indices();
-    light_.bind(view, walls ? walls_ : surface_);
+    const gl::Program& program = walls ? programs.walls : programs.surface;
+    light_.bind(view, program);
+    program.set("shapes_depth", 1);
     glBufferData(GL_ELEMENT_ARRAY_BUFFER, static_cast<GLsizeiptr>(indices.size_bytes()), indices.data(),
                  GL_STREAM_DRAW);
     glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(indices.size()), GL_UNSIGNED_INT, nullptr);

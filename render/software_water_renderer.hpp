@@ -18,9 +18,27 @@ class SoftwareWaterRenderer {
   const gl::Target& draw(const ContainerView& view, const Lines& cells);
 
  private:
+  struct MeshPrograms {
+    explicit MeshPrograms(std::string_view body)
+        : walls({"water_mesh.vert", "water_wall.frag"}, body),
+          surface({"water_mesh.vert", "water_surface.frag"}, body) {}
+
+    gl::Program walls, surface;
+  };
+
+  // Only a scene with shapes pays for these.
+  struct ShapePass {
+    explicit ShapePass(std::string_view body) : water(body) {}
+
+    MeshPrograms water;
+    gl::Program shapes{"scenery.vert", "tank_shapes.frag"};
+    gl::Target image{{1, 1}, GL_RGBA8, gl::Target::Depth::attached};  // of the shapes alone
+  };
+
+  void draw_shapes_alone(const ContainerView& view, ShapePass& pass) const;
   void deposit(const ContainerView& view);
   void build_mesh(const ContainerView& view);
-  void draw_mesh(const ContainerView& view) const;
+  void draw_mesh(const ContainerView& view, const ShapePass* shapes) const;
   void draw_translucent(const ContainerView& view) const;
 
   gl::Timer* timer_;
@@ -31,8 +49,8 @@ class SoftwareWaterRenderer {
   gl::Program studio_{"studio.vert", "vertex_colour.frag"};
   gl::Program solids_{"tank_solids.vert", "vertex_colour.frag"};
   gl::Program beds_{"scenery.vert", "tank_beds.frag"};
-  gl::Program walls_{"water_mesh.vert", "water_wall.frag"};
-  gl::Program surface_{"water_mesh.vert", "water_surface.frag"};
+  MeshPrograms water_{"water_alone.glsl"};
+  std::optional<ShapePass> shape_pass_;
   gl::Program panes_{"panes.vert", "vertex_colour.frag"};
   gl::Program glass_{"scenery.vert", "glass.frag"};
   gl::Program spray_{"spray.vert", "spray.frag"};

@@ -84,8 +84,16 @@ void WaterGrid::filter() {
     glm::vec3& sum = sums_[i];
     sum.z = 1;
     for (int k = 0; k < walls_.solid_count; ++k) {
-      const double distance = gap_to(walls_.solids[k], {centre.x, centre.y, centre.z}).distance;
-      sum.z *= glm::smoothstep(-reach, reach, static_cast<float>(distance));
+      const Solid<double>& solid = walls_.solids[k];
+      const Vec3d point{centre.x, centre.y, centre.z};
+      if (largest_of(beyond_faces(point - solid.centre, solid.bounds)) > reach) continue;
+      const double distance = gap_to<double>(solid, point, reach).distance;
+      const auto within = [&](double limit) {
+        return glm::smoothstep(-reach, reach, static_cast<float>(limit));
+      };
+      // The filter may reach right through a thin shape.
+      sum.z *= within(distance) +
+               (solid.shape != nullptr ? 1 - within(distance + thinnest_side(*solid.shape) * solid.size) : 0);
     }
     voxels_[i] = {sum.x / std::max(sum.z, 0.15F), sum.y / std::max(sum.x, 0.05F)};
   }

@@ -2,6 +2,7 @@
 
 #include "render/container_view.hpp"
 #include "render/pixel_pass.hpp"
+#include "render/scenery.hpp"
 
 namespace motes {
 
@@ -14,18 +15,25 @@ class WaterLight {
   explicit WaterLight(RenderFeatures features)
       : pass_("water_light.glsl", features.compute_shaders),
         texels_per_pixel_(features.cpu_drawing ? 0.02 : 0.2),
-        map_({1, 1}, features.cpu_drawing ? GL_RGBA8 : GL_RGBA16) {}
+        map_({1, 1}, features.cpu_drawing ? GL_RGBA8 : GL_RGBA16),
+        shadow_texels_(features.cpu_drawing ? 512 : 2048) {}
 
   // `depths` holds the depth of the water, across the container's floor.
-  void draw(const ContainerView& view, const gl::Target& depths);
+  void draw(const ContainerView& view, const gl::Target& depths, const Scenery& scenery);
 
   // Binds a program that includes shaders/tank_shading.glsl, and sets its uniforms.
   void bind(const ContainerView& view, const gl::Program& program) const;
 
  private:
+  void draw_shadow_map(const ContainerView& view, const Scenery& scenery);
+  void bind_shadow_map(const gl::Program& program) const;
+
   gl::PixelPass pass_;
   double texels_per_pixel_;
   gl::Target map_;
+  int shadow_texels_;
+  std::optional<gl::Program> shadow_program_;  // for the shapes; the other solids' shadows have formulas
+  gl::Target shadow_map_{{2, 2}, GL_R8, gl::Target::Depth::attached};
 };
 
 }  // namespace motes

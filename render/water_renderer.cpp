@@ -14,6 +14,7 @@ const gl::Target& WaterRenderer::draw(const ContainerView& view, const Lines& ce
   for (gl::Target* target : {&g_buffer_, &traced_, &image_}) target->fit(view.size);
   timer_->time({Stage::draw, "scenery"}, [&] {
     scenery_.build(view.displayed);
+    shapes_.update(view);
     g_buffer_.clear();
     view.bind(solids_);
     glEnable(GL_DEPTH_TEST);
@@ -21,13 +22,13 @@ const gl::Target& WaterRenderer::draw(const ContainerView& view, const Lines& ce
     glDisable(GL_DEPTH_TEST);
   });
   timer_->time(particles_task(view.params), [&] { volume_.deposit(view); });
-  timer_->time({Stage::draw, "volume"}, [&] { volume_.filter(view); });
+  timer_->time({Stage::draw, "volume"}, [&] { volume_.filter(view, shapes_); });
   timer_->time({Stage::draw, "caustics"}, [&] {
     depths_.fit(volume_.columns());
     view.bind(depths_pass_.use());
     volume_.bind(depths_pass_.use());
     depths_pass_.run(depths_);
-    light_.draw(view, depths_);
+    light_.draw(view, depths_, scenery_);
   });
   timer_->time({Stage::draw, "water surface"}, [&] { trace(view); });
   timer_->time({Stage::draw, "anti-aliasing"}, [&] {
@@ -45,6 +46,7 @@ void WaterRenderer::trace(const ContainerView& view) const {
   const gl::Program& program = trace_pass_.use();
   light_.bind(view, program);
   volume_.bind(program);
+  shapes_.bind(program);
   program.set("g_buffer_depth", 1);
   g_buffer_.bind_depth_texture(1);
   g_buffer_.bind_texture(0);

@@ -22,6 +22,7 @@ class WaterRenderer {
 
   gl::Timer* timer_;
   Scenery scenery_;
+  ShapeTextures shapes_;
   WaterVolume volume_;
   WaterLight light_;
   gl::Program solids_{"scenery.vert", "g_buffer.frag"};

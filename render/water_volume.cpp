@@ -67,9 +67,10 @@ void WaterVolume::deposit(const ContainerView& view) {
   glDisable(GL_BLEND);
 }
 
-void WaterVolume::filter(const ContainerView& view) const {
+void WaterVolume::filter(const ContainerView& view, const ShapeTextures& shapes) const {
   view.bind(blur_.use());
   blur_.use().set("grids", grids_);
+  shapes.bind(blur_.use());
   blended_.bind_texture(0);
   blur_.run(levels_[0]);
   const gl::Program& downsample = downsample_.use();

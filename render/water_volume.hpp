@@ -2,6 +2,7 @@
 
 #include "render/container_view.hpp"
 #include "render/pixel_pass.hpp"
+#include "render/shape_textures.hpp"
 
 namespace motes {
 
@@ -14,7 +15,7 @@ class WaterVolume {
   // Adds each particle to its eight nearest voxels.
   void deposit(const ContainerView& view);
   // Smooths what was deposited, and makes the coarser levels.
-  void filter(const ContainerView& view) const;
+  void filter(const ContainerView& view, const ShapeTextures& shapes) const;
 
   // For the bound program. It takes the texture units from 4 up.
   void bind(const gl::Program& program) const;

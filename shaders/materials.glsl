@@ -8,6 +8,8 @@ const int wood = 4;
 const int ball = 5;
 const int tiles = 6;
 const int base = 7;
+const int timber = 8;
+const int stone = 9;
 
 bool is_bed(int material) {
   return material == sand || material == tiles;
@@ -21,5 +23,7 @@ vec3 albedo_of(int material) {
   if (material == wood) albedo = vec3(0.2, 0.09, 0.04);
   if (material == ball) albedo = vec3(0.9, 0.16, 0.03);
   if (material == tiles) albedo = vec3(0.42, 0.52, 0.56);
+  if (material == timber) albedo = vec3(0.5, 0.24, 0.085);
+  if (material == stone) albedo = vec3(0.62, 0.57, 0.49);
   return albedo;
 }

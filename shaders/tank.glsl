@@ -11,6 +11,8 @@ uniform int solid_count;
 uniform vec4 solid_centres[5];  // w: the radius
 uniform vec4 solid_normals[5];  // w: the neck
 uniform vec4 solid_kinds[5];  // x: the Form; y: the material
+uniform bool has_shapes;  // any solids but those: see shapes.glsl
+uniform sampler2D shape_shadows;
 
 // A constant bound lets the loop unroll. Software OpenGL is very slow to index a uniform array by a variable.
 #define FOR_SOLIDS(k) for (int k = 0; k < 5; ++k) if (k < solid_count)
@@ -39,6 +41,24 @@ float distance_to_solid(int k, vec3 position) {
   if (solid_kinds[k].x == pillar_form) return length(away.xy) - size;
   if (solid_kinds[k].x == plane_form) return dot(away, solid_normals[k].xyz);
   return mix(solid_normals[k].w, size, away.z * away.z / (away.z * away.z + 0.5 * size * size)) - length(away.xy);
+}
+
+// The fraction of the sunlight that the shapes let through, by bilinear percentage-closer filtering.
+float past_shapes(vec3 position) {
+  vec3 place = (sun_projection * (container_transform * vec4(position, 1.0))).xyz * 0.5 + 0.5;
+  ivec2 texels = textureSize(shape_shadows, 0);
+  vec2 among = clamp(place.xy * vec2(texels) - 0.5, vec2(0.0), vec2(texels - 2));
+  ivec2 first = ivec2(among);
+  vec4 lit = step(vec4(min(place.z, 1.0)),
+                  vec4(texelFetch(shape_shadows, first, 0).r, texelFetch(shape_shadows, first + ivec2(1, 0), 0).r,
+                       texelFetch(shape_shadows, first + ivec2(0, 1), 0).r, texelFetch(shape_shadows, first + 1, 0).r));
+  vec2 rows = mix(lit.xz, lit.yw, fract(among.x));
+  return mix(rows.x, rows.y, fract(among.y));
+}
+
+// The same on a surface. It is tested three texels above it, so that it does not shade itself.
+float sunlit_surface(vec3 position, vec3 normal) {
+  return has_shapes ? past_shapes(position + normal * (6.0 * extent / float(textureSize(shape_shadows, 0).x))) : 1.0;
 }
 
 struct Hit {
@@ -71,7 +91,7 @@ Hit leave_box(vec3 origin, vec3 direction) {
   return Hit(max(distance, 0.0), normal, normal.z > 0.0 ? tiles : no_material);
 }
 
-// The first solid or face of the box that a ray from inside meets.
+// The first plain solid or face of the box that a ray from inside meets.
 Hit trace_tank(vec3 origin, vec3 direction) {
   Hit hit = leave_box(origin, direction);
   FOR_SOLIDS(k) {

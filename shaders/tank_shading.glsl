@@ -114,7 +114,7 @@ vec3 shade_bed(int material, vec3 position, vec3 normal, float pixel) {
 }
 
 // The colour of any other solid. `submerged` is 1 if it is seen through water.
-vec3 shade_plain(int material, vec3 position, vec3 normal, float submerged) {
+vec3 shade_plain(int material, vec3 position, vec3 normal, float submerged, float sunlit) {
   // Sunlight reaches an upright surface from the side.
   vec4 light = light_at(position + 0.5 * (0.3 * width + box[0].z - position.z) * local_sun + 0.03 * width * normal);
   vec3 albedo = albedo_of(material);
@@ -122,17 +122,18 @@ vec3 shade_plain(int material, vec3 position, vec3 normal, float submerged) {
   if (material == metal) albedo *= (0.7 + 0.3 * in_box(position).z) * (0.9 + 0.3 * quick_sine(0.9 * normal.xx).x);
   if (material == frame)
     albedo *= 0.4 + 0.6 * max(normal.z, 0.0) + 0.9 * wavy_noise((0.9 * position.xy + position.z) / width);
-  return albedo * illumination(normal, mix(1.0, light.z, 0.6 * submerged)) * transmittance(0.4 * submerged * light.w);
+  return albedo * illumination(normal, sunlit * mix(1.0, light.z, 0.6 * submerged)) * transmittance(0.4 * submerged * light.w);
 }
 
 vec3 shade_solid(int material, vec3 position, vec3 normal, float pixel, float submerged) {
   return is_bed(material) ? shade_bed(material, position, normal, pixel)
-                          : shade_plain(material, position, normal, submerged);
+                          : shade_plain(material, position, normal, submerged, sunlit_surface(position, normal));
 }
 
 // A solid that is seen through air, with its gloss.
 vec3 shade_dry_solid(int material, vec3 position, vec3 normal, vec3 direction, float pixel) {
-  float gloss = material == sand ? 0.0 : 0.4 * fresnel(-dot(direction, normal), 0.06);
+  float polish = material == sand ? 0.0 : material >= timber ? 0.1 : 0.4;
+  float gloss = polish * fresnel(-dot(direction, normal), 0.06);
   return shade_solid(material, position, normal, pixel, 0.0) + gloss * min(sky(reflect(direction, normal)), 3.0);
 }
 

@@ -2,6 +2,7 @@
 // solids.
 
 #include "tank.glsl"
+#include "shapes.glsl"
 #include "atlas.glsl"
 
 uniform vec4 grids[3];
@@ -32,8 +33,8 @@ vec4 shade(ivec2 pixel, vec2 uv) {
   }
   vec3 voxel_size = (box[1] - box[0]) / grids[0].xyz;
   float reach = dot(voxel_size, vec3(0.6));
-  float open = 1.0;
-  FOR_SOLIDS(k)
-    open *= smoothstep(-reach, reach, distance_to_solid(k, box[0] + (voxel + 0.5) * voxel_size));
+  vec3 centre = box[0] + (voxel + 0.5) * voxel_size;
+  float open = outside_shapes(centre, reach);
+  FOR_SOLIDS(k) open *= smoothstep(-reach, reach, distance_to_solid(k, centre));
   return vec4(sum / 64.0, open, 0.0);
 }

@@ -5,6 +5,7 @@
 
 uniform sampler2D depths;
 uniform float seconds;
+uniform int shadow_taps;  // 0 if there are no shapes
 
 float depth_at(vec2 point) {
   return textureLod(depths, in_box(vec3(point, 0.0)).xy, 0.0).r;
@@ -73,7 +74,13 @@ float unshadowed(vec3 point) {
                smoothstep(-0.1, 0.1, distance_to_solid(k, point) / width);
     }
   }
-  return light;
+  float past = 0.0;
+  for (int k = 0; k < shadow_taps; ++k) {
+    float angle = 2.39996 * float(k);
+    vec2 offset = sqrt((float(k) + 0.5) / float(shadow_taps)) * vec2(cos(angle), sin(angle));
+    past += past_shapes(point + vec3(0.03 * width * offset, 0.01 * extent));
+  }
+  return shadow_taps > 0 ? light * past / float(shadow_taps) : light;
 }
 
 vec4 shade(ivec2 pixel, vec2 uv) {

@@ -4,10 +4,11 @@
 #define VARYING in
 #include "water_varyings.glsl"
 
+#include "body"
+
 out vec4 colour;
 
-// `slope` is that of the ripples, which shift what is seen through them.
-vec3 refracted_light(vec2 slope) {
+vec3 plain_light(vec2 slope) {
   vec2 end = bed.xy + slope * bed.z;
   vec2 place = (end - box[0].xy) / width;
   vec2 mirrored = box[1].xy - abs(box[1].xy - box[0].xy - abs(end - box[0].xy));
@@ -30,4 +31,9 @@ vec3 refracted_light(vec2 slope) {
   vec3 light = albedo * illumination(normal, meets_solid ? 1.0 : light_at(vec3(mirrored, 0.0)).z);
   if (meets_solid) return mix(1.3 * deep_colour(), light, transmittance(max(distance, 0.0) + 0.15 * width));
   return beyond.a + dot(slope, refracted.xy) * bed.z > 0.0 ? beyond.rgb : light * through + scattered;
+}
+
+// `slope` is that of the ripples, which shift what is seen through them.
+vec3 refracted_light(vec2 slope) {
+  return with_shapes(plain_light(slope), slope);
 }

@@ -2,6 +2,7 @@
 // The solids that the eye sees directly come from a G-buffer. Alpha is the depth of the first surface, in extents.
 
 #include "tank_shading.glsl"
+#include "shapes.glsl"
 #include "water_volume.glsl"
 
 uniform sampler2D g_buffer;
@@ -19,6 +20,10 @@ struct Path {
   vec3 light;  // gathered so far
   vec3 throughput;
 };
+
+Hit trace_solids(vec3 origin, vec3 direction) {
+  return trace_shapes(origin, direction, trace_tank(origin, direction));
+}
 
 float voxel_size() {
   return dot((box[1] - box[0]) / grids[0].xyz, vec3(1.0 / 3.0));
@@ -111,7 +116,7 @@ void meet_surface(inout Path path) {
   normal = normalize(normal - path.direction * max(dot(normal, path.direction) + 0.08, 0.0));
   if (!path.in_water) {
     vec3 mirrored = reflect(path.direction, normal);
-    Hit hit = trace_tank(path.origin, mirrored);
+    Hit hit = trace_solids(path.origin, mirrored);
     vec3 colour = hit.material == no_material || hit.material == tiles
                       ? sky(vec3(mirrored.xy, abs(mirrored.z)))
                       : albedo_of(hit.material) * illumination(hit.normal, 0.8);
@@ -151,7 +156,7 @@ bool trace_water(inout Path path, inout float first, float pixel) {
   bool is_direct = !path.in_water;
   if (path.in_water) first = 0.0;
   for (int bounce = 0; bounce < max_bounces && path.throughput.b + path.throughput.r > 0.02; ++bounce) {
-    Hit hit = is_direct ? leave_box(path.origin, path.direction) : trace_tank(path.origin, path.direction);
+    Hit hit = is_direct ? leave_box(path.origin, path.direction) : trace_solids(path.origin, path.direction);
     float limit = is_direct ? min(hit.distance, first) : hit.distance;
     float bubbles;
     float distance = march(path, limit, bubbles);

@@ -1,3 +1,4 @@
+find_package(assimp REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(hwy REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -21,7 +22,7 @@ motes_glob(sim_sources cpu/*.cpp passes/*.cpp models/*.cpp models/*/*.cpp io/*.c
            scenes/*.cpp)
 add_library(motes_sim STATIC ${sim_sources})
 target_link_libraries(motes_sim PUBLIC motes_core
-  PRIVATE FastFloat::fast_float hwy::hwy OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus ZLIB::ZLIB)
+  PRIVATE assimp::assimp FastFloat::fast_float hwy::hwy OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 # Vectors of unknown length cannot be members of a struct, and these variants of AVX-512 add nothing for floats.
 set(MOTES_SIMD_TARGETS

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "sim/base/text.hpp"
+#include "sim/io/mesh_file.hpp"
+#include "sim/scenes/add_mesh.hpp"
 #include "sim/scenes/save.hpp"
 #include "sim/scenes/scene_toml.hpp"
 
@@ -33,8 +35,10 @@ void Documents::open(const std::filesystem::path& path, const OpenOptions& optio
     fraction_read_ = fraction;
     if (cancelled_) throw std::runtime_error("cancelled");
   };
-  opening_ =
-      std::async(std::launch::async, [file = incoming_.path, watched] { return open_file(file, watched); });
+  const bool is_obstacle = has_mesh_extension(incoming_.path) && runner_->requested().scene->physics.container;
+  opening_ = std::async(std::launch::async, [file = incoming_.path, watched, is_obstacle] {
+    return is_obstacle ? Opened(open_mesh(file, watched)) : Opened(open_file(file, watched));
+  });
 }
 
 void Documents::cancel() {
@@ -76,8 +80,13 @@ void Documents::update(double now_ms) {
 
 void Documents::finish_opening() {
   try {
-    incoming_.opened = opening_.get();
-    if (!reloading_ || running() != nullptr) start_running();
+    Opened opened = opening_.get();
+    if (auto* const file = std::get_if<OpenedFile>(&opened)) {
+      incoming_.opened = std::move(*file);
+      if (!reloading_ || running() != nullptr) start_running();
+    } else {
+      add_mesh(std::get<std::shared_ptr<const SolidMesh>>(std::move(opened)));
+    }
     incoming_ = {};
   } catch (const AmbiguousColumns& error) {
     question = {incoming_.path, error.first_rows, incoming_.options};
@@ -107,6 +116,28 @@ void Documents::start_running() {
   current_ = incoming_;
   stamp_ = incoming_stamp_;
   problem_.clear();
+}
+
+void Documents::add_mesh(std::shared_ptr<const SolidMesh> mesh) {
+  const std::string name = quote(incoming_.path.filename().string());
+  // A remote user's files do not stay on the server, so a scene that is saved there must hold the mesh itself.
+  const std::string file = access_->confined() ? "" : std::filesystem::absolute(incoming_.path).string();
+  SimulationConfig config = runner_->requested();
+  try {
+    config.scene = with_mesh(config.scene, std::move(mesh), file);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name, error.what()));
+  }
+  // A solid can grow only among particles that have taken a step without it. Otherwise they are laid around it.
+  const bool has_stepped =
+      !runner_->idle() || runner_->simulation().state().container_pose.known_solids < max_scene_solids;
+  runner_->request(config);
+  if (!has_stepped) runner_->reset();
+  runner_->set_paused(false);
+  notices_->post(
+      {.text = fmt::format("Added {}, scaled by {:.3g}. To move or turn it, save the scene and edit that file.",
+                           name, config.scene->physics.container.value().solids.back().scale),
+       .topic = "file"});
 }
 
 void Documents::save(const std::filesystem::path& name) {

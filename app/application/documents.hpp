@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <future>
+#include <variant>
 
 #include "app/application/file_stamp.hpp"
 #include "app/runner/simulation_runner.hpp"
@@ -45,6 +46,7 @@ class Documents {
   void trust(const std::filesystem::path& path) { trusted_ = path; }
   [[nodiscard]] const FileAccess& access() const { return *access_; }
 
+  // An STL or OBJ mesh is added to the running scene, if that has a container.
   void open(const std::filesystem::path& path, const OpenOptions& options = {});
   void cancel();
 
@@ -68,8 +70,11 @@ class Documents {
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
+  using Opened = std::variant<OpenedFile, std::shared_ptr<const SolidMesh>>;
+
   void finish_opening();
   void start_running();
+  void add_mesh(std::shared_ptr<const SolidMesh> mesh);
 
   SimulationRunner* runner_;
   const Camera* camera_;
@@ -87,7 +92,7 @@ class Documents {
   bool reloading_ = false;
   std::atomic<double> fraction_read_ = 0;
   std::atomic<bool> cancelled_ = false;
-  std::future<OpenedFile> opening_;
+  std::future<Opened> opening_;
 };
 
 }  // namespace motes

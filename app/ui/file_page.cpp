@@ -68,7 +68,8 @@ void FilePage::build() {
   if (mode_ == Mode::save) choose_format();
   name_and_confirm();
   std::string_view help =
-      "Tables, Tipsy, Gadget-2, PLY, scenes and snapshots. A file can also be dropped on the window.";
+      "Tables, Tipsy, Gadget-2, PLY, scenes, snapshots, and STL or OBJ obstacles. A file can also be dropped "
+      "on the window.";
   if (mode_ == Mode::save) help = save_choices.at(static_cast<std::size_t>(save_format_of(name_)))[1];
   text(problem_.empty() ? help : problem_, problem_.empty() ? muted : caution);
 }

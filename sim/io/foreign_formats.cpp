@@ -65,6 +65,14 @@ constexpr auto signatures = std::to_array<Signature>(
   throw InputError(fmt::format("it is {}, which Motes does not read; {}", what, advice));
 }
 
+[[noreturn]] void refuse_mesh(std::string_view what) {
+  throw InputError(
+      fmt::format("it is {}, which can only be an obstacle: drop it, as a .stl or .obj file, on a running "
+                  "scene of water or "
+                  "grains, or name it in a scene's [[container.solid]] with form = \"mesh\". For particles, {}",
+                  what, mesh_advice));
+}
+
 void refuse_foreign_text(std::string_view text) {
   const std::vector<std::string_view> lines = trimmed_lines(text);
   const auto first = std::ranges::find_if_not(lines, is_comment);
@@ -79,13 +87,13 @@ void refuse_foreign_text(std::string_view text) {
                   "header x,y,z,vx,vy,vz,mass");
   }
   if (first->starts_with("solid") && (has_line("facet ") || has_line("endsolid")))
-    refuse_format("an ASCII STL mesh", mesh_advice);
+    refuse_mesh("an ASCII STL mesh");
   if (*first == "OFF" || *first == "COFF" || *first == "NOFF" || *first == "CNOFF")
     refuse_format("an OFF mesh", mesh_advice);
   const auto starts_obj = [&](const char* keyword) { return first->starts_with(keyword); };
   if (std::ranges::any_of(std::array{"v ", "o ", "g ", "mtllib "}, starts_obj) && has_line("v ") &&
       (has_line("f ") || has_line("vn ") || has_line("vt ")))
-    refuse_format("a Wavefront OBJ mesh", mesh_advice);
+    refuse_mesh("a Wavefront OBJ mesh");
   if (has_line("FIELDS ") && has_line("POINTS ") && has_line("DATA ")) refuse_format("a PCD point cloud");
   if (has_line("ATOM  ") && (has_line("CRYST1") || has_line("HEADER ") || has_line("REMARK ")))
     refuse_format("a PDB structure");
@@ -106,7 +114,7 @@ void refuse_foreign_format(const FileStart& file) {
   // Binary STL has 80 bytes of anything, a count, and 50 bytes per triangle.
   if (file.bytes.size() > 84 &&
       (file.size == 84 + 50 * std::uint64_t{decode<std::uint32_t>(&file.bytes[80], std::endian::little)}))
-    refuse_format("a binary STL mesh", mesh_advice);
+    refuse_mesh("a binary STL mesh");
   for (const auto& [start, what, advice] : signatures) {
     if (file.bytes.starts_with(start)) refuse_format(what, advice);
   }

@@ -2,16 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "sim/base/text.hpp"
 #include "sim/core/model.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/lammps.hpp"
+#include "sim/io/mesh_file.hpp"
 #include "sim/io/ply.hpp"
 #include "sim/io/table.hpp"
 #include "sim/io/tipsy.hpp"
 #include "sim/scenes/from_bodies.hpp"
 #include "sim/scenes/scene_toml.hpp"
 #include "sim/scenes/snapshot.hpp"
+#include "sim/scenes/solid_mesh.hpp"
 
 namespace motes {
 namespace {
@@ -56,31 +60,44 @@ BodyTable read_particles(Input& input, FileFormat format, const fs::path& path, 
   return table;
 }
 
+// Returns `read(input, its path)` for a file that a scene names, and makes that name absolute.
+template <class Read>
+auto read_named(std::string& name, const fs::path& scene, const OpenOptions& options, OpenedFile& opened,
+                const Read& read) {
+  fs::path beside = scene.parent_path() / name;
+  try {
+    beside = existing(beside, options.access);
+    // A scene may come from anyone, and a device or a pipe could block the read for ever.
+    if (std::error_code absent; fs::is_other(beside, absent)) throw InputError("it is not a regular file");
+    Input input(beside, options.progress);
+    if (std::ranges::find(opened.files, beside) == opened.files.end()) opened.files.push_back(beside);
+    name = fs::absolute(beside).string();
+    return read(input, beside);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", quote(beside.string()), error.what()));
+  }
+}
+
 Scene read_scene_file(Input& input, const fs::path& path, const OpenOptions& options, OpenedFile& opened) {
   if (input.size() > max_scene_file_bytes)
     throw InputError("it is over the limit for a scene, which is 32 MiB");
   opened.layout = "TOML";
-  return parse_scene(
-      path.filename().string(), input.take(input.size()),
-      [&](BodiesFile& file) {
-        fs::path beside = path.parent_path() / file.path;
-        try {
-          beside = existing(beside, options.access);
-          // A scene may come from anyone, and a device or a pipe could block the read for ever.
-          if (std::error_code absent; fs::is_other(beside, absent))
-            throw InputError("it is not a regular file");
-          Input bodies(beside, options.progress);
-          opened.files.push_back(beside);
-          OpenOptions own = options;
-          own.columns = file.columns;
-          BodyTable table = read_particles(bodies, recognise(bodies, beside), beside, own, opened);
-          file.path = fs::absolute(beside).string();
-          return table;
-        } catch (const InputError& error) {
-          throw InputError(fmt::format("{}: {}", quote(beside.string()), error.what()));
-        }
-      },
-      options.models);
+  const auto load_bodies = [&](BodiesFile& file) {
+    return read_named(file.path, path, options, opened, [&](Input& bodies, const fs::path& beside) {
+      OpenOptions own = options;
+      own.columns = file.columns;
+      return read_particles(bodies, recognise(bodies, beside), beside, own, opened);
+    });
+  };
+  std::map<fs::path, std::shared_ptr<const SolidMesh>> meshes;
+  const auto load_mesh = [&](std::string& name) {
+    return read_named(name, path, options, opened, [&](Input& triangles, const fs::path& beside) {
+      if (!meshes.contains(beside)) meshes[beside] = make_solid_mesh(read_mesh(triangles));
+      return meshes[beside];
+    });
+  };
+  return parse_scene(path.filename().string(), input.take(input.size()), load_bodies, options.models,
+                     load_mesh);
 }
 
 Scene read_particle_file(Input& input, const fs::path& path, const OpenOptions& options, OpenedFile& opened) {
@@ -116,6 +133,13 @@ OpenedFile open_input(Input& input, const fs::path& path, const OpenOptions& opt
   if (options.model != nullptr && options.model != scene.physics.model) change_model(scene, options.model);
   opened.scene = std::make_shared<Scene>(std::move(scene));
   return opened;
+}
+
+std::shared_ptr<const SolidMesh> open_mesh(const fs::path& path, const OpenOptions& options) {
+  std::string name = path.string();
+  OpenedFile unused;
+  return read_named(name, {}, options, unused,
+                    [](Input& input, const fs::path& /*path*/) { return make_solid_mesh(read_mesh(input)); });
 }
 
 OpenedFile open_file(const fs::path& path, const OpenOptions& options) {

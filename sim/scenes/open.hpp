@@ -26,7 +26,7 @@ struct OpenedFile {
   std::vector<std::string> notes;  // everything that was assumed or ignored
   // Reasons to doubt the result. Each one of the kind "assumed" is also in `notes`, with the same text.
   std::vector<Warning> warnings;
-  // Every file that was read: the input, the file that a scene names, and all the parts of a Gadget snapshot.
+  // Every file that was read: the input, the files that a scene names, and all the parts of a Gadget snapshot.
   std::vector<std::filesystem::path> files;
 
   [[nodiscard]] std::vector<std::string> notes_without_warnings() const {
@@ -42,5 +42,8 @@ OpenedFile open_file(const std::filesystem::path& path, const OpenOptions& optio
 
 // The same for a file that is already open. Files that it names are relative to the folder of `path`.
 OpenedFile open_input(Input& input, const std::filesystem::path& path, const OpenOptions& options = {});
+
+// Opens a closed STL or OBJ mesh. Throws InputError, naming the file.
+std::shared_ptr<const SolidMesh> open_mesh(const std::filesystem::path& path, const OpenOptions& options = {});
 
 }  // namespace motes

@@ -26,10 +26,12 @@ Scene parse_scene(std::string_view name, std::string_view text, const LoadBodies
 // For a snapshot, whose bodies are not in the text. The viewpoint and the look stay in the user's units.
 Scene parse_scene_without_bodies(std::string_view name, std::string_view text, const ModelRegistry& models);
 
-// The path of a particle file is written relative to `folder`. Throws InputError if there are too many bodies
-// to list.
+// The paths of particle files and meshes are written relative to `folder`. Throws InputError if there are too
+// many bodies or triangles to list.
 std::string scene_to_toml(const SimulationConfig& config, const Viewpoint& viewpoint,
                           const std::filesystem::path& folder);
+
+// It names no file, and holds any meshes itself.
 std::string scene_to_toml_without_bodies(const SimulationConfig& config, const Viewpoint& viewpoint);
 
 }  // namespace motes

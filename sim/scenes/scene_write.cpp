@@ -6,6 +6,7 @@
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 #include "sim/core/model.hpp"
+#include "sim/scenes/mesh_text.hpp"
 #include "sim/scenes/scene_keys.hpp"
 #include "sim/scenes/scene_toml.hpp"
 
@@ -112,10 +113,30 @@ void visit(KeyWriter& keys, Parameters& parameters) {
 }
 
 void visit_mesh(KeyWriter& keys, MovingSolid& solid) {
-  keys.text("file", solid.file);
+  if (!solid.file.empty()) {
+    keys.text("file", solid.file);
+    return;
+  }
+  keys.line("vertices", "'''\n" + vertices_as_text(solid.mesh->surface) + "'''");
+  keys.line("triangles", "'''\n" + triangles_as_text(solid.mesh->surface) + "'''");
 }
 
-KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint) {
+std::string relative_to(const std::filesystem::path& folder, const std::string& path) {
+  return std::filesystem::proximate(path, std::filesystem::absolute(folder / ".")).generic_string();
+}
+
+std::string checked_size(std::string text) {
+  if (text.size() > max_scene_file_bytes) {
+    throw InputError(
+        fmt::format("with its meshes written out, the scene takes {}, and the limit is 32 MiB; simplify them",
+                    format_bytes(static_cast<double>(text.size()))));
+  }
+  return text;
+}
+
+// Without a folder, meshes are written out in full, as are those whose files cannot be named.
+KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint,
+                      const std::filesystem::path* folder) {
   const Scene& scene = *config.scene;
   KeyWriter keys;
   keys.line("format", std::to_string(format));
@@ -139,6 +160,12 @@ KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint) {
     Container container = *scene.physics.container;
     if (scene.physics.parameters["gravity"] > config.parameters["gravity"])
       container.rated_gravity = std::max(container.rated_gravity, scene.physics.parameters["gravity"]);
+    for (MovingSolid& solid : container.solids) {
+      std::error_code absent;
+      const bool named =
+          folder != nullptr && utf8::is_valid(solid.file) && std::filesystem::exists(solid.file, absent);
+      solid.file = named ? relative_to(*folder, solid.file) : "";
+    }
     keys.table("container", container);
   }
   keys.tables("attractor", scene.physics.attractors, Attractor::max_count, Attractor{});
@@ -158,11 +185,9 @@ std::string scene_to_toml(const SimulationConfig& config, const Viewpoint& viewp
   Viewpoint moved = viewpoint;
   if (scene.physics.start)
     moved.target += units.velocity * (scene.physics.start->time * units.time / units.length);
-  scene_keys::KeyWriter keys = scene_keys::write_scene(config, moved);
+  scene_keys::KeyWriter keys = scene_keys::write_scene(config, moved, &folder);
   if (const auto& [path, columns] = scene.origin.bodies_file; !path.empty()) {
-    keys.line("file",
-              scene_keys::toml_string(
-                  std::filesystem::proximate(path, std::filesystem::absolute(folder / ".")).generic_string()));
+    keys.text("file", scene_keys::relative_to(folder, path));
     if (!columns.empty()) keys.line("columns", scene_keys::toml_string(columns));
   } else if (scene.physics.bodies.size() > scene_keys::max_listed_bodies) {
     throw InputError("a scene lists at most " + format_count(scene_keys::max_listed_bodies) +
@@ -170,11 +195,11 @@ std::string scene_to_toml(const SimulationConfig& config, const Viewpoint& viewp
   } else {
     keys.tables("body", scene.physics.bodies, scene_keys::max_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
   }
-  return keys.text();
+  return scene_keys::checked_size(keys.text());
 }
 
 std::string scene_to_toml_without_bodies(const SimulationConfig& config, const Viewpoint& viewpoint) {
-  return scene_keys::write_scene(config, viewpoint).text();
+  return scene_keys::checked_size(scene_keys::write_scene(config, viewpoint, nullptr).text());
 }
 
 }  // namespace motes

@@ -207,6 +207,10 @@ void write_snapshot(AtomicFile& file, const SimulationConfig& config, const View
     file.write(piece);
   };
   const Scene& scene = *config.scene;
+  for (std::size_t k = 0; scene.physics.container && k < scene.physics.container->solids.size(); ++k) {
+    if (state.container_pose.size_of_solid(k) < 1)
+      throw InputError("a solid is still growing to its full size; let the scene run for a moment");
+  }
   const std::string text = scene_to_toml_without_bodies(config, viewpoint);
   const Units& units = scene.physics.units;
   const bool moving = length(units.velocity) > 0;

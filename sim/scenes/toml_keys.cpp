@@ -4,6 +4,8 @@
 #include <charconv>
 
 #include "sim/io/delimited.hpp"
+#include "sim/scenes/mesh_text.hpp"
+#include "sim/scenes/solid_mesh.hpp"
 
 namespace motes::scene_keys {
 namespace {
@@ -151,8 +153,30 @@ void visit(KeyReader& keys, Parameters& parameters) {
   }
 }
 
-void visit_mesh(KeyReader& keys, MovingSolid& /*solid*/) {
-  keys.fail("form", "meshes cannot be read yet");
+void visit_mesh(KeyReader& keys, MovingSolid& solid) {
+  const bool has_file = keys.find("file") != nullptr;
+  const bool has_vertices = keys.find("vertices") != nullptr;
+  const bool has_triangles = keys.find("triangles") != nullptr;
+  keys.require(has_vertices != has_file && has_triangles != has_file, "form",
+               "a mesh needs either a file, or vertices and triangles");
+  keys.finish();  // before the slow part
+  keys.with("file", [&](const toml::node& node) {
+    if (keys.meshes() == nullptr) throw InputError("only a scene file can name a mesh's file");
+    solid.file = KeyReader::text_of(node);
+    solid.mesh = (*keys.meshes())(solid.file);
+  });
+  TriangleMesh listed;
+  keys.with("vertices", [&](const toml::node& node) { parse_vertices(KeyReader::text_of(node), listed); });
+  keys.with("triangles", [&](const toml::node& node) {
+    parse_triangles(KeyReader::text_of(node), listed);
+    solid.mesh = make_solid_mesh(listed);
+  });
+  keys.require(
+      solid.mesh->surface.triangles.size() * solid.copies * solid.around <= 4 * TriangleMesh::max_triangles,
+      "copies", "all the copies of a mesh may have at most 4,000,000 triangles");
+  keys.require(solid.scale * (length(solid.mesh->middle) + length(solid.mesh->half)) <= positive.high &&
+                   solid.scale * length(solid.mesh->half) >= positive.low,
+               "scale", "it must leave the mesh between 1e-12 and 1e12 in size");
 }
 
 toml::table parse_toml(std::string_view bytes) {

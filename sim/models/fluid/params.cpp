@@ -78,7 +78,7 @@ Model make_model() {
   return {.name = "fluid",
           .family = "fluid",
           .parameters = Parameters(parameter_specs()),
-          .scenes = embedded_scenes({"dam-break", "wave-tank"}),
+          .scenes = embedded_scenes({"dam-break", "wave-tank", "water-wheel"}),
           .columns = {Columns::Size::mass, true},
           .has_cells = true,
           .scratch_numbers = grid::scratch_numbers,

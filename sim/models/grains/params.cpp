@@ -66,7 +66,7 @@ Model make_model() {
   return {.name = "grains",
           .family = "grains",
           .parameters = Parameters(parameter_specs()),
-          .scenes = embedded_scenes({"ball-pit", "hourglass", "lattice"}),
+          .scenes = embedded_scenes({"ball-pit", "hourglass", "galton-board", "lattice"}),
           .columns = {Columns::Size::radius, true},
           .has_cells = true,
           .scratch_numbers = grid::scratch_numbers,

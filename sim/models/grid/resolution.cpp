@@ -8,6 +8,7 @@
 #include "sim/base/random.hpp"
 #include "sim/base/statistics.hpp"
 #include "sim/base/text.hpp"
+#include "sim/core/mesh.hpp"
 
 namespace motes::grid {
 namespace {
@@ -17,6 +18,7 @@ struct Feature {
   const char* name;
   double width;
   double particles_across;
+  int solid = -1;  // the one whose thickness this is, if any, counted from 1
 
   [[nodiscard]] double max_spacing() const { return width / particles_across; }
 };
@@ -79,13 +81,23 @@ double gap_beside(const Solid<double>& pillar, const Container& container) {
   return gap;
 }
 
+// Particles can jump through a solid that is thinner than they are, and feel each other through it.
+Feature thickness_of(const MovingSolid& solid, int index) {
+  const SolidShape<double>& shape = solid.geometry->f64;
+  if (solid.mesh) return {"mesh", (solid.mesh->thickness + 2 * solid.mesh->swelling) * solid.scale, 1, index};
+  const double wall = shape.inner_radius > 0 ? shape.half.x - shape.inner_radius : HUGE_VAL;
+  return {shape.form == Form::box ? "box" : "cylinder", std::min(2 * shortest(shape.half), wall), 1, index};
+}
+
 // With fewer particles across this, the simulation runs but its result is doubtful.
 Feature finest_feature(const Container& container, Packing packing) {
   Feature finest = finer(size_limit(container, packing), {space_name, typical_space(container), 3});
   if (packing == Packing::even)
     finest = finer(finest, {fill_name, shortest(container.fill_high - container.fill_low), 3});
-  for (const MovingSolid& moving : container.solids) {
+  for (int index = 0; const MovingSolid& moving : container.solids) {
     const Solid<double>& solid = moving.at_rest;
+    ++index;
+    if (solid.form >= Form::box) finest = finer(finest, thickness_of(moving, index));
     if (solid.form == Form::hourglass) finest = finer(finest, {neck_name, 2 * solid.neck, 3});
     if (solid.form == Form::sphere) finest = finer(finest, {"a sphere", 2 * solid.radius, 1});
     if (solid.form != Form::pillar) continue;
@@ -108,6 +120,10 @@ Warning unresolved(const SimulationConfig& config, Packing packing, const Featur
   const Container& container = config.scene->physics.container.value();
   std::string reason = fmt::format("{} measures {:.3g} and needs {:.0f} or more across it", feature.name,
                                    feature.width, feature.particles_across);
+  if (feature.solid >= 0) {
+    reason = fmt::format("solid number {}, a {}, is too thin for it, at {:.3g}, and particles may pass through",
+                         feature.solid, feature.name, feature.width);
+  }
   if (const Feature limit = size_limit(container, packing); !resolves(config, limit)) {
     reason += fmt::format(", and particles small enough to fit make up only {:.3g}% of the fill",
                           100 * static_cast<double>(config.count) / count_for(container, limit));
