@@ -66,7 +66,6 @@ void ShapeTextures::BufferTexture::fill(std::span<const std::byte> bytes, GLenum
 void ShapeTextures::BufferTexture::bind(unsigned unit) const {
   glActiveTexture(GL_TEXTURE0 + unit);
   glBindTexture(GL_TEXTURE_BUFFER, texture.name());
-  glActiveTexture(GL_TEXTURE0);
 }
 
 void ShapeTextures::update_fields(const Container& container) {

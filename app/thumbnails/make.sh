@@ -25,11 +25,11 @@ galaxies 200 1.1 300k
 cosmic-web 450 1 2M
 ball-pit 130 1.25 20k
 hourglass 160 1 20k
-galton-board 300 1 8k
+galton-board 400 1 3k
 lattice 70 1 8k
 dam-break 150 1.1 60k
 wave-tank 390 1.1 50k
-water-wheel 250 1 40k
+water-wheel 200 1.1 20k
 SCENES
 
 inputs=()

@@ -5,6 +5,7 @@
 #include "app/viewport/probe.hpp"
 #include "embedded/fixtures.hpp"
 #include "tests/support/fixtures.hpp"
+#include "tests/support/meshes.hpp"
 
 namespace motes::test {
 namespace {
@@ -162,6 +163,30 @@ TEST_F(ApplicationTest, FollowAParticleAndReadItsForce) {
   app->tick();
   EXPECT_FALSE(view.followed());
   EXPECT_NEAR(view.camera.distance() * config.scene->physics.units.length, 3, 0.1);
+}
+
+TEST_F(ApplicationTest, AddADroppedMeshToTheRunningTankOrSayWhyNot) {
+  const Scratch scratch;
+  TriangleMesh mesh = with_box({}, {0, 0, 0}, {1, 1, 1});
+  write_file(scratch / "Cube.STL", as_ascii_stl(mesh));
+  mesh.triangles.pop_back();
+  write_file(scratch / "open.stl", as_ascii_stl(mesh));
+  START_OR_SKIP(app, scene_config("ball-pit", 33, Backend::cpu), Timing::recorded);
+  const auto drop = [&](const char* name) {
+    app->tick();
+    for (app->documents.open(scratch / name); app->documents.progress();) app->documents.update(0);
+    app->tick();
+    return app->notices.text();
+  };
+  EXPECT_TRUE(contains(drop("open.stl"), "the mesh is open"));
+  const double before = app->viewport.displayed().time;
+  EXPECT_TRUE(contains(drop("Cube.STL"), "Added 'Cube.STL'"));
+  EXPECT_GT(app->viewport.displayed().time, before);
+  EXPECT_LT(app->viewport.displayed().container_pose.size_of_solid(1), 0.1);
+  EXPECT_EQ(app->runner.running().scene->physics.container->solids.at(1).file, scratch / "Cube.STL");
+
+  app->runner.request(scene_config("tidal", 33, Backend::cpu));
+  EXPECT_TRUE(contains(drop("Cube.STL"), "on a running scene of water or grains"));
 }
 
 TEST_F(ApplicationTest, ScaleTimeWithoutChangingTheParameters) {

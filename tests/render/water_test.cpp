@@ -4,7 +4,9 @@
 
 #include "render/offscreen.hpp"
 #include "render/renderer.hpp"
+#include "sim/scenes/solid_mesh.hpp"
 #include "tests/support/containers.hpp"
+#include "tests/support/meshes.hpp"
 
 namespace motes::test {
 namespace {
@@ -64,7 +66,7 @@ class WaterImages : public testing::Test {
              const ContainerPose& pose = {}, Material material = Material::water) {
     const SimulationConfig config =
         edited(scene_config("wave-tank", 1, Backend::cpu), [&](Scene& scene, Container& container) {
-          container = {.solids = {}, .spacing = pool_spacing};
+          container = {.solids = solids, .spacing = pool_spacing};
           scene.view.look.material = material;
         });
     State state;
@@ -102,11 +104,42 @@ class WaterImages : public testing::Test {
     return glm::dvec2(sum) / sum.z;
   }
 
+  std::vector<MovingSolid> solids;
   std::unique_ptr<HeadlessSurface> surface;
   std::optional<VertexBuffers> buffers;
   gl::Timer timer{true, false};
   Camera camera;
 };
+
+TEST_F(WaterImages, ShowEveryFormUnderWaterAndItsShadow) {
+  const Vec3d middle{0.5, 0.5, 0.16};
+  const Vec3d half{0.13, 0.13, 0.06};
+  const MovingSolid outside{.at_rest = {.centre = {9, 9, 9}}};
+  const std::vector<MovingSolid> forms{
+      {.at_rest = {.form = Form::box}, .low = middle - half, .high = middle + half},
+      {.at_rest = {.form = Form::cylinder, .centre = middle, .radius = 0.15}, .length = 0.12},
+      {.at_rest = {.centre = middle, .radius = 0.15}},
+      {.at_rest = {.form = Form::mesh, .centre = middle},
+       .mesh = make_solid_mesh(with_box({}, cast<float>(half * -1), cast<float>(half)))}};
+  const Viewpoint above{.target = middle, .distance = 2, .pitch_degrees = 88};
+  for (const RenderFeatures features : techniques()) {
+    Renderer renderer(*surface, timer, features);
+    solids = {};
+    const Image empty = draw(renderer, still_pool(0.375), above);
+    for (const MovingSolid& form : forms) {
+      SCOPED_TRACE(fmt::format("{}, {}", form_names.at(static_cast<std::size_t>(form.at_rest.form)),
+                               features.cpu_drawing));
+      // The others take the slots of the plain solids.
+      solids = {outside, outside, outside, outside, form, outside};
+      solids[4].material = SolidMaterial::wood;
+      const Image image = draw(renderer, still_pool(0.375), above);
+      EXPECT_LT(middle_colour(image).b, 0.75 * middle_colour(empty).b);
+      // The sun is towards the lower left.
+      const auto dimming = [&](int x, int y) { return colour_at(image, x, y).g / colour_at(empty, x, y).g; };
+      EXPECT_LT(dimming(116, 64), 0.9 * dimming(78, 102));
+    }
+  }
+}
 
 TEST_F(WaterImages, AbsorbRedWithDepthShowFoamAndRefractBySnellsLaw) {
   for (const RenderFeatures features : techniques()) {

@@ -38,7 +38,7 @@ void WallCache::upload(const ScenePointer& scene) {
       shapes.f64[k] = solids[k].geometry->f64;
       if (!solids[k].mesh) continue;
       shapes.f32[k].field.values = shapes.f64[k].field.values =
-          storage_.data<float>() + offsets.at(solids[k].mesh.get()) / sizeof(float);
+          reinterpret_cast<const float*>(storage_.data() + offsets.at(solids[k].mesh.get()));
     }
     copy_bytes(storage_.data(), MemorySpace::device, &shapes, MemorySpace::pageable, sizeof shapes);
   }
