@@ -68,7 +68,7 @@ struct Gap {
 // Where the solid is `limit` or more away, only that is known.
 template <class T>
 MOTES_HD Gap<T> gap_to_shape(const Solid<T>& solid, const Vec3<T>& point, T limit) {
-  const SolidShape<T>& shape = *solid.shape;
+  const SolidShape<T>& shape = reloaded(solid.shape);
   const Vec3<T> away = point - solid.centre;
   const T per_size = reciprocal(solid.size);
   const T local_limit = limit * per_size;
@@ -76,8 +76,9 @@ MOTES_HD Gap<T> gap_to_shape(const Solid<T>& solid, const Vec3<T>& point, T limi
       shape.nearest(solid.turn.undo(shape.frame.to_local(away)) * per_size, local_limit);
   if (!(local.distance < local_limit)) return {limit, local.normal, solid.velocity};
   const T distance = local.distance * solid.size;
-  const Vec3<T> normal = shape.frame.from_local(solid.turn.apply(local.normal));
-  return {distance, normal, solid.velocity + cross(shape.frame.z, away - normal * distance) * solid.spin};
+  const Basis<T>& frame = reloaded(solid.shape).frame;
+  const Vec3<T> normal = frame.from_local(solid.turn.apply(local.normal));
+  return {distance, normal, solid.velocity + cross(frame.z, away - normal * distance) * solid.spin};
 }
 
 template <class T>
@@ -112,14 +113,17 @@ struct Walls {
   Solid<T> solids[max_solids + 1];  // the scene's, then the user's ball
   int solid_count = 0;
   T reach = T(1e30);  // walls that are farther than this from a point may be left out
+  bool has_shapes = false;
 
   // Calls `visitor.meet(gap)` for each solid within reach, and then for the nearer face along each axis.
-  template <class Visitor>
+  // The code for shapes doubles a kernel's registers. `Shapes` may be false if `has_shapes` is, and leaves it
+  // out.
+  template <bool Shapes = true, class Visitor>
   MOTES_HD void visit(const Vec3<T>& point, Visitor& visitor) const {
     for (int k = 0; k < solid_count; ++k) {
       const Solid<T>& solid = solids[k];
       if (!(largest_of(beyond_faces(point - solid.centre, solid.bounds)) < reach)) continue;
-      Gap<T> gap = solid.shape != nullptr ? gap_to_exposed(solid, point) : gap_to_plain(solid, point);
+      Gap<T> gap = Shapes && solid.shape != nullptr ? gap_to_exposed(solid, point) : gap_to_plain(solid, point);
       gap.wall = k;
       if (gap.distance < reach) visitor.meet(gap);
     }

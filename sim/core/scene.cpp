@@ -50,6 +50,8 @@ Walls<T> Container::walls(double clock, double pace, const ContainerPose& pose) 
   Walls<T> now{cast<T>(low), cast<T>(high), {}, 0};
   for (std::size_t k = 0; k < solids.size(); ++k)
     now.solids[now.solid_count++] = solids[k].at<T>(clock, pace, std::max(pose.size_of_solid(k), min_size));
+  now.has_shapes =
+      std::ranges::any_of(solids, [](const MovingSolid& solid) { return solid.geometry != nullptr; });
   if (pose.ball.radius > 0) now.solids[now.solid_count++] = pose.ball.in_precision<T>(nullptr);
   return now;
 }

@@ -14,6 +14,16 @@ enum class Form : std::uint8_t { sphere, pillar, plane, hourglass, box, cylinder
 inline constexpr std::array<std::string_view, 7> form_names{"sphere", "pillar",   "plane", "hourglass",
                                                             "box",    "cylinder", "mesh"};
 
+// The same object, but the GPU's compiler cannot tell. It then reads the members where they are used, instead
+// of before the loops around that place, which would hold them all in registers.
+template <class Object>
+MOTES_HD const Object& reloaded(const Object* object) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(object));
+#endif
+  return *object;
+}
+
 template <class T>
 struct SignedDistance {
   T distance;      // negative inside
@@ -158,16 +168,20 @@ struct SolidShape {
   [[nodiscard]] MOTES_HD SignedDistance<T> nearest(const Vec3<T>& point, T limit) const {
     SignedDistance<T> best{limit, {0, 0, 1}};
     Turn<T> turn;
-    for (int sectors = 0; sectors < around; ++sectors, turn = turn.then(sector)) {
-      const Vec3<T> from_first = turn.undo(point) - first;
-      const T along = dot(from_first, per_pitch);
-      const int last = copy_at(along + span + 1);
-      for (int copy = copy_at(along - span); copy <= last; ++copy) {
-        const Vec3<T> offset = from_first - pitch * T(copy);
-        if (!(largest_of(beyond_faces(offset, bounds)) < best.distance)) continue;
-        const SignedDistance<T> one = distance_to_form(axes.to_local(offset));
-        if (one.distance < best.distance) best = {one.distance, turn.apply(axes.from_local(one.normal))};
+    for (int sectors = 0; sectors < around; ++sectors) {
+      const SolidShape& row = reloaded(this);
+      const Vec3<T> from_first = turn.undo(point) - row.first;
+      const T along = dot(from_first, row.per_pitch);
+      const int last = row.copy_at(along + row.span + 1);
+      for (int copy = row.copy_at(along - row.span); copy <= last; ++copy) {
+        const SolidShape& shape = reloaded(this);
+        const Vec3<T> offset = from_first - shape.pitch * T(copy);
+        if (!(largest_of(beyond_faces(offset, shape.bounds)) < best.distance)) continue;
+        const SignedDistance<T> one = shape.distance_to_form(shape.axes.to_local(offset));
+        if (one.distance < best.distance)
+          best = {one.distance, turn.apply(reloaded(this).axes.from_local(one.normal))};
       }
+      turn = turn.then(reloaded(this).sector);
     }
     return best;
   }
