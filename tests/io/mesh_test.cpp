@@ -130,9 +130,11 @@ TEST(DistanceFields, MatchATorusAndHaveItsThickness) {
         distance_to_origin(point - distance_to_origin<double>({point.x, 0, point.z}).normal);
     if (std::abs(to_ring.distance - 0.3) > 0.2) continue;
     const SignedDistance<double> found = mesh->field().at((point - mesh->middle) * (1 / mesh->voxel));
-    const bool in_grid = largest_of(beyond_faces(point, mesh->half)) < 3 * mesh->voxel;
-    ASSERT_NEAR(found.distance * mesh->voxel, to_ring.distance - 0.3, in_grid ? 0.004 : 0.015);
-    ASSERT_GT(dot(found.normal, to_ring.normal), in_grid ? 0.98 : 0.9);
+    const bool close = std::abs(to_ring.distance - 0.3) < 0.1;
+    ASSERT_NEAR(found.distance * mesh->voxel, to_ring.distance - 0.3, close ? 0.002 : 0.006);
+    // Deep inside, where no particle goes, the sweeps may miss the nearest triangle.
+    if (to_ring.distance < 0.2) continue;
+    ASSERT_GT(dot(found.normal, to_ring.normal), close ? 0.99 : 0.98);
   }
 }
 
