@@ -87,7 +87,7 @@ Model make_model() {
   return {.name = "grains",
           .family = "grains",
           .parameters = Parameters(parameter_specs()),
-          .scenes = embedded_scenes({"ball-pit", "hourglass", "sand-pile", "lattice"}),
+          .scenes = embedded_scenes({"ball-pit", "hourglass", "sand-pile", "galton-board", "lattice"}),
           .columns = {Columns::Size::radius, true},
           .has_cells = true,
           .scratch_numbers = grid::scratch_numbers,
