@@ -89,7 +89,7 @@ void Container::measure_fill() {
     };
     if (std::ranges::none_of(solids, covers)) ++free;
   }
-  fill_volume = size.x * size.y * size.z * free / samples;
+  fill_volume = size.x * size.y * size.z * free / samples + reserve;
 }
 
 Colouring supported_colouring(Colouring wanted, const SimulationConfig& config) {

@@ -48,7 +48,7 @@ struct Container {
 
   Vec3d fill_low{0, 0, 0};
   Vec3d fill_high{1, 1, 1};
-  double fill_volume = 1;  // excluding the solids; set by `measure_fill`
+  double fill_volume = 1;  // without the solids and with the reserve; set by `measure_fill`
   double spacing = 0;      // of listed bodies. Otherwise it follows from the count
 
   std::vector<Inlet> inlets = {};

@@ -65,7 +65,7 @@ void read_contents(KeyReader& keys, Scene& scene, const LoadBodies& load) {
 void check_container(KeyReader& keys, Scene& scene, bool has_bodies) {
   Container& container = scene.physics.container.value();
   container.measure_fill();
-  keys.require(container.fill_volume > 0, "container", "its solids leave no room to fill");
+  keys.require(container.fill_volume > container.reserve, "container", "its solids leave no room to fill");
   keys.require(scene.physics.sources.empty(), "source",
                "a container is either filled automatically or has listed bodies; it takes no sources");
   keys.require(has_bodies == (container.spacing > 0), "container",

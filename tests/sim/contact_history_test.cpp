@@ -14,6 +14,9 @@ namespace {
 using ContactHistories = OnEachBackend;
 ON_EACH_BACKEND(ContactHistories);
 
+using LongContactHistories = OnEachBackend;
+ON_FAST_BACKENDS(LongContactHistories);
+
 constexpr double earth = 9.81;
 
 // Spheres of radius 0.05 in the box of the scene `lattice`, on a slope that descends towards +x.
@@ -111,6 +114,24 @@ TEST_P(ContactHistories, CanBeTurnedOnAndOffAndTakeAtMost450Bytes) {
     EXPECT_EQ(simulation.state().columns().contacts, std::string_view(contacts) == "history");
   }
   EXPECT_LT((simulation.memory().host + simulation.memory().device) / 30'000, 450);
+}
+
+// docs/models.md gives the LAMMPS case. The angle is that of a wedge with the same centre of mass.
+TEST_P(LongContactHistories, ACollapsedColumnStandsAtTheAngleThatLammpsGives) {
+  const auto scene =
+      std::make_shared<Scene>(parse_scene("column", bytes_of(embedded::fixtures(), "grain-column.toml")));
+  for (const auto& [friction, rolling, degrees] : {std::tuple{0.3, 0.1, 14.4}, {0.6, 0.4, 28.6}}) {
+    SimulationConfig config = make_config(scene, 0, execution_of(GetParam()));
+    config.parameters.set("friction", friction);
+    config.parameters.set("rolling", rolling);
+    Simulation simulation(config);
+    advance_to(simulation, 1.6);
+    const Vec3d centre = simulation.totals().centre_of_mass();
+    EXPECT_NEAR(std::atan(centre.z / centre.x) * 180 / std::numbers::pi, degrees, 2.5);
+    if (rolling < 0.4) continue;
+    advance_to(simulation, GetParam() == Backend::gpu ? 6.6 : 2.6);
+    EXPECT_NEAR(simulation.totals().centre_of_mass().z / centre.z, 1, 0.001);
+  }
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ TEST_P(LongGrains, SettleWithoutFrictionAtRandomClosePacking) {
                           {"friction=0", "spread=0.1", "stiffness=32", "restitution=0.4"}),
              {1, 1, 1.4}, {1, 1, 1.2});
   Simulation simulation(config);
-  advance_to(simulation, 2.2);
+  advance_to(simulation, 2.5);
   const std::vector<Body> bodies = simulation.bodies();
   double overlap = 0;
   for (std::size_t i = 0; i < bodies.size(); ++i) {
@@ -115,10 +115,18 @@ TEST_P(LongGrains, RunThroughTheHourglassAndBackWhenItTurns) {
   };
   EXPECT_EQ(below_neck(), 0);
   const double period = simulation.config().scene->physics.container.value().turn_every;
+  // The rate does not depend on the height of the sand above the neck.
+  std::array<double, 3> passed{};
+  for (std::size_t k = 0; k < passed.size(); ++k) {
+    advance_to(simulation, 0.6 + 1.5 * static_cast<double>(k));
+    passed.at(k) = static_cast<double>(below_neck());
+  }
+  EXPECT_GT(passed[2], 2000);
+  EXPECT_NEAR((passed[2] - passed[1]) / (passed[1] - passed[0]), 1, 0.12);
   advance_to(simulation, 0.8 * period);
   const auto fallen = below_neck();
   EXPECT_GT(fallen, 500);
-  advance_to(simulation, 1.5 * period);
+  advance_to(simulation, 1.25 * period);
   EXPECT_LT(below_neck(), fallen - 200);
 }
 

@@ -66,10 +66,11 @@ struct Density {
     }
   };
 
+  template <bool Shapes = true>
   [[nodiscard]] MOTES_HD Vec3<T> conclude(const grid::Params<T>& params, const Particle<T>& self,
                                           const Vec3<T>& sum) const {
     OpenShare walls{k, 1};
-    params.walls.visit(self.position, walls);
+    params.walls.template visit<Shapes>(self.position, walls);
     const T excess = sum.x * k.per_sum - walls.open;
     return {excess > 0 ? k.stiffness * excess * reciprocal((1 + excess) * (1 + excess)) : excess, 0, 0};
   }
@@ -132,10 +133,11 @@ struct Forces {
     }
   };
 
+  template <bool Shapes = true>
   [[nodiscard]] MOTES_HD Vec3<T> conclude(const grid::Params<T>& params, const Particle<T>& self,
                                           const Vec3<T>& sum) const {
     WallForces walls{k, self, carried_weight(k, params, self), 1, {0, 0, 0}, {0, 0, 0}};
-    params.walls.visit(self.position, walls);
+    params.walls.template visit<Shapes>(self.position, walls);
     return sum * k.per_slope + walls.push * positive_part(self.pressure) - walls.friction;
   }
 };

@@ -67,10 +67,11 @@ struct Contacts {
     }
   };
 
+  template <bool Shapes = true>
   [[nodiscard]] MOTES_HD Vec3<T> conclude(const grid::Params<T>& params, const Particle<T>& self,
                                           const Vec3<T>& sum) const {
     WallContacts walls{*this, self, sum};
-    params.walls.visit(self.position, walls);
+    params.walls.template visit<Shapes>(self.position, walls);
     return walls.sum;
   }
 };

@@ -47,7 +47,8 @@ class GpuLoops {
   bool run(const StepContext& context, const Params<T>& params, const Pass& pass, const Results<T>& results) {
     GpuQueue& gpu = *context.gpu;
     const PassArrays<T> arrays{sorted(), results, lists(), cells_.data<cuda::Counts>()};
-    last_launch_.note(context, pass_kernel<Pass, T>);
+    const auto kernel = params.walls.has_shapes ? pass_kernel<Pass, T, true> : pass_kernel<Pass, T, in_double>;
+    last_launch_.note(context, kernel);
     const std::int64_t piece = per_launch(gpu.info());
     for (std::int64_t first = 0; first < params.count; first += piece) {
       if (first > 0) gpu.wait();
@@ -56,8 +57,7 @@ class GpuLoops {
       const Run particles{static_cast<std::uint32_t>(first),
                           static_cast<std::uint32_t>(std::min(first + piece, params.count))};
       gpu.time({Stage::kernel, Pass::cost.name}, [&] {
-        cuda::launch(context, pass_kernel<Pass, T>, particles.end - particles.begin, pass, params, arrays,
-                     particles);
+        cuda::launch(context, kernel, particles.end - particles.begin, pass, params, arrays, particles);
       });
     }
     gpu.add_work([this, &config = context.config] {
@@ -67,9 +67,20 @@ class GpuLoops {
     return true;
   }
 
+  void for_each(const StepContext& context, const Task& task, VertexRanges ranges,
+                const Integrator<T, Sorted>& body) const {
+    if (body.params.walls.has_shapes) {
+      for_each<Integrator<T, Sorted>>(context, task, ranges, body);
+    } else {
+      using Plain = Integrator<T, Sorted, in_double>;
+      for_each<Plain>(context, task, ranges,
+                      Plain{body.params, body.sorted, body.acceleration, body.particles});
+    }
+  }
+
   template <class Body>
   void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) const {
-    constexpr int registers = std::is_same_v<Body, Integrator<float, Sorted>> ? 40 : 64;
+    constexpr int registers = std::is_same_v<Body, Integrator<float, Sorted, false>> ? 40 : 64;
     const std::int64_t piece = per_launch(context.gpu->info());
     context.gpu->time(task, [&] {
       for (const VertexRange& range : ranges) {
@@ -92,6 +103,9 @@ class GpuLoops {
   [[nodiscard]] std::optional<double> occupancy() const { return last_launch_.occupancy(); }
 
  private:
+  // Only float has kernels without the code for shapes, to save compiling more.
+  static constexpr bool in_double = sizeof(T) == sizeof(double);
+
   // The pair counters precede the cells in one buffer, so that they are cleared together.
   static constexpr std::uint32_t counter_words = sizeof(cuda::Counts) / sizeof(std::uint32_t);
 

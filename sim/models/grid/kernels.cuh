@@ -6,7 +6,7 @@
 #include "sim/models/grid/fill.hpp"
 #include "sim/models/grid/neighbours.cuh"
 
-// The code for solids is seldom run but needs many registers, which would leave room for too few warps.
+// The loops need many resident warps to hide their loads, and the largest blocks need at most 64 registers.
 #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
 #define MOTES_MAX_REGISTERS(count) __maxnreg__(count)
 #else
@@ -50,7 +50,7 @@ struct PassArrays {
 };
 
 // Returns the pairs that it tested, and those that it found if it is the last pass.
-template <class Pass, class T>
+template <bool Shapes, class Pass, class T>
 __device__ uint2 sum_neighbours(const Pass& pass, const Params<T>& params, const PassArrays<T>& all,
                                 std::uint32_t i) {
   PairSum<Pass, T> sum{pass, all.sorted.particle(i)};
@@ -59,7 +59,7 @@ __device__ uint2 sum_neighbours(const Pass& pass, const Params<T>& params, const
   std::uint32_t tested = 0;
   if constexpr (Pass::gives == Result::pressure) {
     tested = all.sorted.sum_and_list(params.cells, all.lists, i, sum);
-    all.sorted.motions[i].number = pass.conclude(params, sum.self, sum.sum).x;
+    all.sorted.motions[i].number = pass.template conclude<Shapes>(params, sum.self, sum.sum).x;
     return {tested, 0};
   } else {
     if constexpr (Pass::is_first) {
@@ -68,20 +68,20 @@ __device__ uint2 sum_neighbours(const Pass& pass, const Params<T>& params, const
     } else {
       all.sorted.visit_listed(params.cells, position, all.lists, i, sum);
     }
-    all.results.acceleration.set(i, pass.conclude(params, sum.self, sum.sum));
+    all.results.acceleration.set(i, pass.template conclude<Shapes>(params, sum.self, sum.sum));
     all.results.densities[i] = to_byte(pass.density(sum.self, sum.neighbours));
     return {tested, max(sum.neighbours, 1U) - 1};
   }
 }
 
-// One thread per particle.
-template <class Pass, class T>
-__global__ void MOTES_MAX_REGISTERS(sizeof(T) == sizeof(float) ? 40 : 64)
+// One thread per particle. For `Shapes`, see Walls::visit.
+template <class Pass, class T, bool Shapes>
+__global__ void MOTES_MAX_REGISTERS(Shapes ? 64 : 40)
     pass_kernel(const __grid_constant__ Pass pass, const __grid_constant__ Params<T> params,
                 const PassArrays<T> all, const Run particles) {
   const std::int64_t i = particles.begin + cuda::thread_index();
-  const uint2 own =
-      i < particles.end ? sum_neighbours(pass, params, all, static_cast<std::uint32_t>(i)) : uint2{0, 0};
+  const uint2 own = i < particles.end ? sum_neighbours<Shapes>(pass, params, all, static_cast<std::uint32_t>(i))
+                                      : uint2{0, 0};
   cuda::add_block_to(all.counts, own);
 }
 

@@ -107,7 +107,7 @@ MOTES_HD std::uint8_t to_byte(T shade) {
 }
 
 // Symplectic Euler (kick, then drift). Stores the particle at index i of the state.
-template <class T>
+template <bool Shapes = true, class T>
 MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint32_t id,
                         const Vec3<T>& acceleration, const Particles<T>& particles, std::int64_t i,
                         ParticleVertex* vertex) {
@@ -125,7 +125,7 @@ MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint
   // The margin differs per particle, or two that are driven into a corner would coincide.
   const T margin = params.spacing * (T(0.05) + T(0.05 * 0x1p-24) * T(static_cast<int>(id * 0x9E3779B9U >> 8U)));
   Barrier<T> barrier{particle.position + velocity * params.dt, velocity, margin};
-  params.walls.visit(barrier.position, barrier);
+  params.walls.template visit<Shapes>(barrier.position, barrier);
   particle.position = barrier.position;
   particle.velocity = barrier.velocity;
 
@@ -137,7 +137,7 @@ MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint
 }
 
 // The bodies of the per-particle loops. `Sorted` is a processor's view of the particles sorted by cell.
-template <class T, class Sorted>
+template <class T, class Sorted, bool Shapes = true>
 struct Integrator {
   Params<T> params;
   Sorted sorted;
@@ -146,7 +146,7 @@ struct Integrator {
 
   MOTES_HD void operator()(std::int64_t i, ParticleVertex* vertex) const {
     const auto own = static_cast<std::uint32_t>(i);
-    integrate(params, sorted.particle(own), sorted.ids[own], acceleration.get(i), particles, i, vertex);
+    integrate<Shapes>(params, sorted.particle(own), sorted.ids[own], acceleration.get(i), particles, i, vertex);
   }
 };
 

@@ -152,7 +152,9 @@ double spacing_for(const Container& container, std::int64_t count, Packing packi
   while (packing == Packing::apart) {
     const Vec3d sites{sites_along(room.x, spacing, packing), sites_along(room.y, spacing, packing),
                       sites_along(room.z, spacing, packing)};
-    if (sites.x * sites.y * sites.z >= static_cast<double>(count)) break;
+    if (sites.x * sites.y * sites.z >=
+        static_cast<double>(count) * (1 - container.reserve / container.fill_volume))
+      break;
     spacing = std::max({room.x / (sites.x + 1), room.y / (sites.y + 1), room.z / (sites.z + 1)});
   }
   return spacing;
