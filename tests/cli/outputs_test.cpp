@@ -1,8 +1,10 @@
 // What `run` writes, and that it loses nothing in doing so.
 #include <algorithm>
 #include <csignal>
+#include <sstream>
 #include <thread>
 
+#include "app/cli/option_values.hpp"
 #include "sim/io/file.hpp"
 #include "tests/support/process.hpp"
 
@@ -24,6 +26,37 @@ std::string series_index(const std::string& path) {
 
 bool has_warning(const Json& json, std::string_view kind) {
   return std::ranges::any_of(json.at("warnings"), [&](const Json& warning) { return warning["kind"] == kind; });
+}
+
+TEST(Log, HasARowForEveryKthStepAndTheLast) {
+  const Scratch scratch;
+  write_file(scratch / "in.csv", two_bodies);
+  ASSERT_EQ(motes({"run", scratch / "in.csv", "--backend", "cpu", "--set", "dt=0.25", "--set", "G=1", "--set",
+                   "softening=0", "--steps", "5", "--log", scratch / "log.csv", "--log-every", "2"})
+                .status,
+            0);
+  std::istringstream log(read_file(scratch / "log.csv"));
+  std::string line;
+  std::getline(log, line);
+  EXPECT_EQ(line, "step,time,kinetic_energy,potential_energy,total_energy,px,py,pz,lx,ly,lz,step_ms");
+  std::vector<int> steps;
+  while (std::getline(log, line)) {
+    const std::vector<std::string> cells = cli::split_list(line);
+    steps.push_back(std::stoi(cells.at(0)));
+    EXPECT_DOUBLE_EQ(std::stod(cells.at(1)), 0.25 * steps.back());
+    // m v^2 / 2 - G M m / r, and then m v and m v r, all of which the orbit keeps.
+    EXPECT_NEAR(std::stod(cells.at(4)), -0.0005, 1e-9);
+    EXPECT_NEAR(std::stod(cells.at(6)), 0.001, 1e-9);
+    EXPECT_NEAR(std::stod(cells.at(10)), 0.001, 1e-9);
+  }
+  EXPECT_EQ(steps, (std::vector{0, 2, 4, 5}));
+}
+
+TEST(Log, DoesNotReplaceTheInput) {
+  const Scratch scratch;
+  write_file(scratch / "in.csv", two_bodies);
+  EXPECT_EQ(motes({"run", scratch / "in.csv", "--steps", "1", "--log", scratch / "in.csv"}).status, 2);
+  EXPECT_EQ(read_file(scratch / "in.csv"), two_bodies);
 }
 
 TEST(Series, ResumingFromAMemberContinuesItsNumbersAndItsIndex) {
