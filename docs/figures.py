@@ -101,8 +101,8 @@ def frames(bench: Bench) -> Iterator[Row]:
         "-n 2.5e9 --frames 20 --transfer fused",
         "--scene galaxies --model tree -n 2M --frames 200",
         "--scene galaxies -n 6M --frames 200",
-        "--scene ball-pit -n 1M --skip 40 --frames 60 --time-scale 0.5",
-        "--scene dam-break -n 300k --skip 150 --frames 20",
+        "--scene ball-pit -n 1M --skip 40 --frames 60",
+        "--scene dam-break -n 1M --skip 150 --frames 20",
     ):
         yield bench.frames(f"{options} --backend gpu")
 

@@ -18,11 +18,11 @@ inline unsigned blocks_for(std::int64_t items, std::int64_t per_block) {
 }
 
 // Queues `kernel` with at least `threads` threads: the last block may have surplus threads.
-template <class... Parameters, class... Arguments>
+template <int MaxBlock = 1024, class... Parameters, class... Arguments>
 void launch(const StepContext& context, void (*kernel)(Parameters...), std::int64_t threads,
             const Arguments&... arguments) {
   if (threads == 0) return;
-  const int block = context.config.execution.block_size;
+  const int block = std::min(context.config.execution.block_size, MaxBlock);
   kernel<<<blocks_for(threads, block), static_cast<unsigned>(block), 0, context.gpu->stream()>>>(arguments...);
   check(cudaGetLastError(), "launching a kernel");
 }

@@ -32,8 +32,10 @@ class LatticePlanner {
     lattice.surface = std::min(filled, 1.0) * (container_->fill_high.z - container_->fill_low.z);
     // A wall's share of the density does not grow under compression, so the particles beside it are softer: by
     // a sixth at each side. The floor and the surface yield by most of a layer's compression.
-    const double layers = std::max(lattice.surface / lattice.pitch.z, 4.0);
-    const double softening = (1.0 / 3) * (1.0 / lattice.columns + 1.0 / lattice.rows) + 0.8 / layers;
+    // The estimate is too large for a fill that is only a few particles across, which would rebound.
+    const double layers = std::max(lattice.surface / lattice.pitch.z, 1.0);
+    const double softening =
+        std::min((1.0 / 3) * (1.0 / lattice.columns + 1.0 / lattice.rows) + 0.8 / layers, 0.15);
     lattice.compression = (1 + softening) * config_->parameters["gravity"] / std::pow(sound_speed(*config_), 2);
     lattice.size = rest_density * spacing_ * spacing_ * spacing_;
     lattice.jitter = lattice.max_jitter = 1e-3 * spacing_ * std::min(10 / stiffness_, 1.0);

@@ -19,7 +19,7 @@ struct SpinCopy {
 
 // Summing the contacts changes their history, which is part of the state. So it is done together with the
 // integration, when the step can no longer be abandoned.
-template <class T, class Sorted>
+template <class T, class Sorted, bool Shapes = true>
 struct HistoryStep {
   grid::Params<T> params;
   HistoryLaw<T> law;
@@ -50,12 +50,18 @@ struct HistoryStep {
     const bool waiting = params.cells.is_waiting(self.position);
     if (!waiting) {
       sorted.for_neighbours(params.cells, self.position, neighbours);
-      params.walls.visit(self.position, sum);
+      params.walls.template visit<Shapes>(self.position, sum);
     }
     sum.store();
     if (waiting) contacts[id].spin = {0, 0, 0};
     densities[i] = grid::to_byte(Contacts<T>::density(self, neighbours.count));
-    grid::integrate(params, self, id, sum.acceleration(), particles, i, vertex);
+    grid::integrate<Shapes>(params, self, id, sum.acceleration(), particles, i, vertex);
+  }
+
+  // With fewer it spills to local memory.
+  static constexpr int gpu_registers = 96;
+  [[nodiscard]] HistoryStep<T, Sorted, false> without_shapes() const {
+    return {params, law, sorted, spins, densities, contacts, particles};
   }
 };
 

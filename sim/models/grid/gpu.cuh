@@ -67,30 +67,15 @@ class GpuLoops {
     return true;
   }
 
-  void for_each(const StepContext& context, const Task& task, VertexRanges ranges,
-                const Integrator<T, Sorted>& body) const {
-    if (body.params.walls.has_shapes) {
-      for_each<Integrator<T, Sorted>>(context, task, ranges, body);
-    } else {
-      using Plain = Integrator<T, Sorted, in_double>;
-      for_each<Plain>(context, task, ranges,
-                      Plain{body.params, body.sorted, body.acceleration, body.particles});
-    }
-  }
-
   template <class Body>
   void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) const {
-    constexpr int registers = std::is_same_v<Body, Integrator<float, Sorted, false>> ? 40 : 64;
-    const std::int64_t piece = per_launch(context.gpu->info());
-    context.gpu->time(task, [&] {
-      for (const VertexRange& range : ranges) {
-        for (std::int64_t done = 0; done < range.count; done += piece) {
-          const VertexRange part = range.part(done, std::min(piece, range.count - done));
-          cuda::launch(context, particle_kernel<Body, registers>, part.count, body, cells_.data<cuda::Counts>(),
-                       tally_.on_host(), part);
-        }
+    if constexpr (!in_double && requires { body.without_shapes(); }) {
+      if (!body.params.walls.has_shapes) {
+        launch_over(context, task, ranges, body.without_shapes());
+        return;
       }
-    });
+    }
+    launch_over(context, task, ranges, body);
   }
 
   static void recolour(const StepContext& context, VertexRanges ranges, const Shades& shades) {
@@ -113,6 +98,30 @@ class GpuLoops {
   static std::int64_t per_launch(const GpuInfo& gpu) {
     return static_cast<std::int64_t>(gpu.multiprocessors * 2e5 /
                                      (sizeof(T) == sizeof(float) ? 1 : gpu.fp64_slowdown));
+  }
+
+  template <class Body>
+  static constexpr int registers_of() {
+    if constexpr (requires { Body::gpu_registers; }) {
+      return Body::gpu_registers;
+    } else {
+      return 64;
+    }
+  }
+
+  template <class Body>
+  void launch_over(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) const {
+    constexpr int registers = registers_of<Body>();
+    const std::int64_t piece = per_launch(context.gpu->info());
+    context.gpu->time(task, [&] {
+      for (const VertexRange& range : ranges) {
+        for (std::int64_t done = 0; done < range.count; done += piece) {
+          const VertexRange part = range.part(done, std::min(piece, range.count - done));
+          cuda::launch<max_block(registers)>(context, particle_kernel<Body, registers>, part.count, body,
+                                             cells_.data<cuda::Counts>(), tally_.on_host(), part);
+        }
+      }
+    });
   }
 
   [[nodiscard]] NeighbourLists lists() const {

@@ -6,14 +6,19 @@
 #include "sim/models/grid/fill.hpp"
 #include "sim/models/grid/neighbours.cuh"
 
-// The loops need many resident warps to hide their loads, and the largest blocks need at most 64 registers.
+// The loops need many resident warps to hide their loads.
 #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
 #define MOTES_MAX_REGISTERS(count) __maxnreg__(count)
 #else
-#define MOTES_MAX_REGISTERS(count) __launch_bounds__(1024)
+#define MOTES_MAX_REGISTERS(count) __launch_bounds__(max_block(count))
 #endif
 
 namespace motes::grid {
+
+// The largest blocks allow only 64 registers. Beyond that, small blocks fill a multiprocessor best.
+MOTES_HD constexpr int max_block(int registers) {
+  return registers <= 64 ? 1024 : 128;
+}
 
 template <class T>
 __global__ void generate_kernel(const Lattice lattice, const SiteRun* runs, std::int64_t run_count,

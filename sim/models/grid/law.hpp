@@ -148,6 +148,12 @@ struct Integrator {
     const auto own = static_cast<std::uint32_t>(i);
     integrate<Shapes>(params, sorted.particle(own), sorted.ids[own], acceleration.get(i), particles, i, vertex);
   }
+
+  static constexpr int gpu_registers = Shapes ? 64 : 40;
+  // See Walls::visit.
+  [[nodiscard]] Integrator<T, Sorted, false> without_shapes() const {
+    return {params, sorted, acceleration, particles};
+  }
 };
 
 template <class T>
