@@ -47,7 +47,7 @@ void SphereRenderer::draw_spheres(const ContainerView& view) {
     program.set("radius", radius);
   };
   const glm::vec3 nearest = glm::clamp(view.local_eye, to_glm(view.walls.low), to_glm(view.walls.high));
-  const float focal_pixels = static_cast<float>(Camera::focal_length * view.size.height);
+  const auto focal_pixels = static_cast<float>(Camera::focal_length * view.size.height);
   if (small_spheres_ &&
       SmallSpheres::suits(view.params.count, radius * focal_pixels / glm::distance(nearest, view.local_eye))) {
     small_spheres_->draw(view.params, view.size, 1, true, bind);

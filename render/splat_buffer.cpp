@@ -22,8 +22,9 @@ SplatBuffer::SplatBuffer(std::size_t sum_count, int device) : sum_count_(sum_cou
 
 SplatTarget SplatBuffer::map(const SplatView& view, std::int64_t particles) {
   void* const start = interop_.map().front();
+  void* const sums = static_cast<std::byte*>(start) + sums_offset;
   return {view,
-          static_cast<std::uint32_t*>(start) + sums_offset / sizeof(std::uint32_t),
+          static_cast<std::uint32_t*>(sums),
           {0, std::min(particles, max_vertices), static_cast<ParticleVertex*>(start)}};
 }
 

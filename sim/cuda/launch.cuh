@@ -22,7 +22,12 @@ template <int MaxBlock = 1024, class... Parameters, class... Arguments>
 void launch(const StepContext& context, void (*kernel)(Parameters...), std::int64_t threads,
             const Arguments&... arguments) {
   if (threads == 0) return;
-  const int block = std::min(context.config.execution.block_size, MaxBlock);
+  int block = std::min(context.config.execution.block_size, MaxBlock);
+  if (block > 256) {  // a larger block may need more registers than a multiprocessor has
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel), "asking for a kernel's largest block");
+    block = std::min(block, attributes.maxThreadsPerBlock);
+  }
   kernel<<<blocks_for(threads, block), static_cast<unsigned>(block), 0, context.gpu->stream()>>>(arguments...);
   check(cudaGetLastError(), "launching a kernel");
 }

@@ -26,6 +26,7 @@ double energy_in_field(const Simulation& simulation) {
   const double gravity = value_of("gravity");
   const double strength = value_of("G");
   std::vector<Body> attractors;
+  attractors.reserve(physics.attractors.size());
   for (std::size_t k = 0; k < physics.attractors.size(); ++k)
     attractors.push_back(attractor_in_frame(physics, k, simulation.time(), simulation.time()));
   double energy = 0;

@@ -78,7 +78,7 @@ class Fusion : public testing::Test {
     scene->physics.parameters = scene->model().parameters;
     scene->physics.sources.clear();
     for (std::size_t i = 0; i < count; ++i) {
-      const double angle = static_cast<double>(i);
+      const auto angle = static_cast<double>(i);
       scene->physics.bodies.push_back({{std::cos(angle), 0, std::sin(0.37 * angle)}, {0, 0, 0}, 1});
       scene->view.colours.push_back(std::cos(angle) < 0 ? 0xFF8000 : 0x2040FF);
     }

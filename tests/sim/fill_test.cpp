@@ -126,10 +126,18 @@ TEST(Resolution, WarnsOfSolidsAndGapsSmallerThanAParticle) {
 }
 
 TEST(Resolution, OfBuiltInScenesIsDoubtedOnlyAtLowCountsAndWheneverTheWaterIsWrong) {
-  for (const char* scene : {"ball-pit", "hourglass", "lattice", "dam-break", "wave-tank"}) {
+  for (const char* scene : {"ball-pit", "lattice", "dam-break", "wave-tank"}) {
     EXPECT_FALSE(scene_config(scene, 10, Backend::cpu).warnings().empty()) << scene;
     for (const std::int64_t count : {1500, 2000, 4000, 32'000, 5'000'000})
       EXPECT_TRUE(scene_config(scene, count, Backend::cpu).warnings().empty()) << scene << count;
+  }
+  // Grains with static friction need a wider neck, or they jam.
+  for (const std::int64_t count : {10, 1500, 2000, 4000, 32'000, 5'000'000}) {
+    const auto warns = [&](const char* contacts) {
+      return !scene_config("hourglass", count, Backend::cpu, Precision::f32, {contacts}).warnings().empty();
+    };
+    EXPECT_EQ(warns("contacts=viscous"), count < 1500) << count;
+    EXPECT_EQ(warns("contacts=history"), count < 4000) << count;
   }
   for (const char* stiffness : {"stiffness=10", "stiffness=200"}) {
     SimulationConfig config = scene_config("dam-break", 1, Backend::cpu, Precision::f32, {stiffness});

@@ -113,16 +113,21 @@ TEST_P(Fittings, ADrainEmptiesATankAndFeedsAnInletThatIsNotBlocked) {
 }
 
 TEST(FittingKeys, AreRefusedWithTheCause) {
-  for (const auto& [model, text, cause] : std::initializer_list<std::array<const char*, 3>>{
-           {"fluid", "reserve = 1", "no inlet to pour it"},
-           {"fluid", "inlet = [{centre = [0.3, 0.3, 0.5]}]", "nothing to pour"},
-           {"fluid", "reserve = 1\ninlet = [{centre = [3, 0.3, 0.5]}]", "must lie within it"},
-           {"fluid", "reserve = 1\ninlet = [{velocity = [0, 0, 0]}]", "cannot be zero"},
-           {"fluid", "drain = [{low = [0, 0, 0]}]", "must exceed low"},
-           {"fluid", "gauge = [{position = [0, 0, 0]}]", "a gauge needs one"},
-           {"fluid", "gauge = [{name = 'a', position = [0, 0, 9]}]", "lies outside it"},
-           {"fluid", "gauge = [{name = 'a'}, {name = 'a'}]", "two gauges"},
-           {"grains", "gauge = [{name = 'a', kind = 'pressure'}]", "only water has"}}) {
+  struct Case {
+    const char* model;
+    const char* text;
+    const char* cause;
+  };
+  for (const auto& [model, text, cause] :
+       std::vector<Case>{{"fluid", "reserve = 1", "no inlet to pour it"},
+                         {"fluid", "inlet = [{centre = [0.3, 0.3, 0.5]}]", "nothing to pour"},
+                         {"fluid", "reserve = 1\ninlet = [{centre = [3, 0.3, 0.5]}]", "must lie within it"},
+                         {"fluid", "reserve = 1\ninlet = [{velocity = [0, 0, 0]}]", "cannot be zero"},
+                         {"fluid", "drain = [{low = [0, 0, 0]}]", "must exceed low"},
+                         {"fluid", "gauge = [{position = [0, 0, 0]}]", "a gauge needs one"},
+                         {"fluid", "gauge = [{name = 'a', position = [0, 0, 9]}]", "lies outside it"},
+                         {"fluid", "gauge = [{name = 'a'}, {name = 'a'}]", "two gauges"},
+                         {"grains", "gauge = [{name = 'a', kind = 'pressure'}]", "only water has"}}) {
     EXPECT_TRUE(contains(error_of<InputError>([&] { tank(model, text, 100, Backend::cpu); }), cause));
   }
 }

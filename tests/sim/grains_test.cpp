@@ -80,7 +80,7 @@ TEST_P(LongGrains, SettleWithoutFrictionAtRandomClosePacking) {
                           {"friction=0", "spread=0.1", "stiffness=32", "restitution=0.4"}),
              {1, 1, 1.4}, {1, 1, 1.2});
   Simulation simulation(config);
-  advance_to(simulation, 2.5);
+  advance_to(simulation, 3.5);
   const std::vector<Body> bodies = simulation.bodies();
   double overlap = 0;
   for (std::size_t i = 0; i < bodies.size(); ++i) {

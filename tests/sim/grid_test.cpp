@@ -127,10 +127,11 @@ TEST_P(LongGrid, NeitherExplodesNorLeaksWhereverTheSlidersAre) {
       const double end = random.uniform<double>() < 0.5 ? spec.slider_low : spec.slider_high;
       if (!spec.choices.empty()) {
         if (all) config.parameters.set(spec.name, spec.choices.at(static_cast<std::size_t>(end)));
-      } else if (all || !spec.restarts)
+      } else if (all || !spec.restarts) {
         config.parameters.set(spec.name, spec.slider == Slider::relative
                                              ? end * config.scene->physics.parameters[spec.name]
                                              : end);
+      }
     }
   };
   for (const char* scene : contained_scenes) {

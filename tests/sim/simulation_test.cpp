@@ -131,8 +131,11 @@ TEST_P(EveryScene, EndsExactlyAtARequestedTime) {
     // Half a step moves the particles about half as far.
     Simulation half(config);
     const std::vector<Body> moved = bodies_at(half, 7.5 * config.step_length());
+    // The last particles of a reserve are still waiting for an inlet.
+    const auto& container = scene->physics.container;
+    const std::size_t watched = container && container->reserve > 0 ? 0 : moved.size() - 1;
     const auto distance = [&](const std::vector<Body>& bodies) {
-      return length(bodies.back().position - whole.bodies().back().position);
+      return length(bodies[watched].position - whole.bodies()[watched].position);
     };
     EXPECT_NEAR(distance(moved) / distance(bodies_after(config, 8)), 0.5, 0.05) << scene->name();
     EXPECT_TRUE(half.step_towards(0));

@@ -33,9 +33,13 @@ __device__ Vec3<T> load_streaming(const Vec3Array<T>& array, std::int64_t i) {
 
 template <class T>
 __device__ void store_streaming(const Vec3Array<T>& array, std::int64_t i, const Vec3<T>& value) {
+#ifdef __NVCC__
   __stcs(array.x + i, value.x);
   __stcs(array.y + i, value.y);
   __stcs(array.z + i, value.z);
+#else  // Clang has no such intrinsic
+  array.set(i, value);
+#endif
 }
 
 // What takes the place of the scene's own colours, if anything does.
@@ -55,6 +59,7 @@ __global__ void __launch_bounds__(largest_block, resident_blocks<T>)
   if (k >= range.count) return;
   const std::int64_t i = range.first + k;
 
+  // NOLINTNEXTLINE(misc-const-correctness): it changes only with Steps
   BasicBody<T> body{load_streaming(particles.position, i), load_streaming(particles.velocity, i), 1};
   const Life life = life_of(params, i);
   if constexpr (Steps) {

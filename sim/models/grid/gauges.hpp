@@ -50,7 +50,7 @@ struct GaugeReader {
     const Particle<T> self = sorted.particle(static_cast<std::uint32_t>(i));
     if (params.cells.is_waiting(self.position)) return;
     for (int k = 0; k < sums->gauge_count; ++k) add_to(sums->gauges[k], self);
-    Reaction reaction{sums, law.mass(self)};
+    const Reaction reaction{sums, law.mass(self)};
     law.wall_forces(params, self, sorted.ids[i], reaction);
   }
 
