@@ -132,6 +132,16 @@ struct Walls {
     visit_face(point.z - low.z, high.z - point.z, {0, 0, 1}, first_face + 4, visitor);
   }
 
+  // Whether `visit` would meet nothing at any point of this box. It may be false when in doubt.
+  [[nodiscard]] MOTES_HD bool are_clear_of(const Vec3<T>& box_low, const Vec3<T>& box_high) const {
+    for (int k = 0; k < solid_count; ++k) {
+      const Solid<T>& solid = solids[k];
+      if (largest_of(greater_each(box_low - solid.centre, solid.centre - box_high) - solid.bounds) < reach)
+        return false;
+    }
+    return largest_of(greater_each(low - box_low, box_high - high)) <= -reach;
+  }
+
  private:
   // A point that has entered a solid where that stands on the floor, or touches a side, is nearest to the
   // hidden face, and would be pushed along the seam. A second point, farther from that face, finds the way out.

@@ -55,6 +55,11 @@ inline Simd<T> truncate(Simd<T> x) {
 }
 
 template <class T>
+inline Simd<T> greater(Simd<T> a, Simd<T> b) {
+  return Simd<T>(hn::Max(a.raw, b.raw));
+}
+
+template <class T>
 inline Simd<T> positive_part(Simd<T> x) {
   return Simd<T>(hn::Max(x.raw, hn::Zero(Tag<T>())));
 }
@@ -85,7 +90,9 @@ inline Simd<float> inverse_sqrt(Simd<float> x) {
 
 // For finite arguments. A wide vector's square root takes several times as long.
 inline Simd<float> quick_sqrt(Simd<float> x) {
-  return x * inverse_sqrt(x + Simd<float>(1e-37F));
+  const Simd<float> y = estimate_inverse_sqrt(x + Simd<float>(1e-37F));
+  const Simd<float> root = x * y;
+  return root * (Simd<float>(1.5) - root * (Simd<float>(0.5) * y));
 }
 
 // Only with AVX-512 is a division slower than an estimate and a Newton step.
@@ -136,6 +143,18 @@ struct SimdLanes {
   static bool any(SimdMask<T> condition) { return !hn::AllFalse(Tag<T>(), condition.raw); }
 
   static T total(Number value) { return hn::ReduceSum(Tag<T>(), value.raw); }
+  static T smallest(Number value) { return hn::ReduceMin(Tag<T>(), value.raw); }
+  static T largest(Number value) { return hn::ReduceMax(Tag<T>(), value.raw); }
+
+  // Writes first + k for each lane k that is wanted, and returns how many. `to` must have room for all lanes.
+  using Index = hwy::MakeUnsigned<T>;
+  static std::uint32_t list(SimdMask<T> wanted, std::uint32_t first, Index* to) {
+    const hn::RebindToUnsigned<Tag<T>> indices;
+    const auto all = hn::Add(hn::Iota(indices, 0), hn::Set(indices, first));
+    // Compressing straight to memory is slow on some processors.
+    hn::StoreU(hn::Compress(all, hn::RebindMask(indices, wanted.raw)), indices, to);
+    return static_cast<std::uint32_t>(hn::CountTrue(Tag<T>(), wanted.raw));
+  }
 
   static SimdMask<T> in_first(std::uint32_t lanes, SimdMask<T> condition) {
     return {hn::And(hn::FirstN(Tag<T>(), HWY_MIN(lanes, 64U)), condition.raw)};

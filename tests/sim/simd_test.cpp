@@ -11,7 +11,7 @@ TEST(Simd, EveryInstructionSetAgreesWithScalarFloat64) {
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     EXPECT_EQ(cpu::simd_name(), hwy::TargetName(target));
-    for (const char* scene : {"tidal", "fountain", "plummer"}) {
+    for (const char* scene : {"tidal", "fountain", "plummer", "dam-break"}) {
       const auto result = [&](Backend backend, Precision precision) {
         return bodies_after(without_history(scene_config(scene, 1025, backend, precision)), 10);
       };

@@ -45,6 +45,7 @@ struct Density {
   static constexpr grid::Result gives = grid::Result::pressure;
   static constexpr grid::PassCost cost{"density", 5, 10};
   static constexpr bool is_first = true;
+  static constexpr bool has_few_neighbours = false;
 
   Constants<T> k;
 
@@ -71,8 +72,18 @@ struct Density {
                                           const Vec3<T>& sum) const {
     OpenShare walls{k, 1};
     params.walls.template visit<Shapes>(self.position, walls);
-    const T excess = sum.x * k.per_sum - walls.open;
-    return {excess > 0 ? k.stiffness * excess * reciprocal((1 + excess) * (1 + excess)) : excess, 0, 0};
+    return result_for(sum.x * k.per_sum - walls.open);
+  }
+
+  template <class N>
+  [[nodiscard]] MOTES_HD Vec3<N> conclude_without_walls(const Vec3<N>& sum) const {
+    return result_for(sum.x * N(k.per_sum) - N(1));
+  }
+
+  template <class N>
+  [[nodiscard]] MOTES_HD Vec3<N> result_for(N excess) const {
+    const N density = N(1) + excess;
+    return {select(N(0) < excess, N(k.stiffness) * excess * reciprocal(density * density), excess), N(0), N(0)};
   }
 };
 
@@ -139,6 +150,11 @@ struct Forces {
     WallForces walls{k, self, carried_weight(k, params, self), 1, {0, 0, 0}, {0, 0, 0}};
     params.walls.template visit<Shapes>(self.position, walls);
     return sum * k.per_slope + walls.push * positive_part(self.pressure) - walls.friction;
+  }
+
+  template <class N>
+  [[nodiscard]] MOTES_HD Vec3<N> conclude_without_walls(const Vec3<N>& sum) const {
+    return sum * N(k.per_slope);
   }
 };
 

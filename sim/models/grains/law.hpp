@@ -74,6 +74,11 @@ struct Contacts {
     params.walls.template visit<Shapes>(self.position, walls);
     return walls.sum;
   }
+
+  template <class N>
+  [[nodiscard]] static MOTES_HD Vec3<N> conclude_without_walls(const Vec3<N>& sum) {
+    return sum;
+  }
 };
 
 }  // namespace motes::grains

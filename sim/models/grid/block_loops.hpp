@@ -10,6 +10,11 @@
 // nothing is gathered. As in the scalar loop, a particle's neighbours are added in the order of their indices.
 namespace motes::grid {
 
+template <class T>
+struct Bounds {
+  Vec3<T> low, high;
+};
+
 template <class Lanes, class Pass, class T>
 class BlockSum {
  public:
@@ -20,70 +25,91 @@ class BlockSum {
         reach_squared_(select(Lanes::in_first(block.end - block.begin, N(0) < N(1)),
                               N(piece.params->cells.reach_squared), N(-1))),
         piece_(&piece),
-        block_(block) {}
+        block_(block),
+        bounds_(measure_bounds()) {}
 
-  MOTES_HD void add_rows(std::span<const Run> rows) {
-    if constexpr (Pass::gives == Result::pressure) {
-      for (const Run row : rows) {
-        for (std::uint32_t j = row.begin; j < row.end; ++j)
-          add(piece_->sorted.template particle<N>(j), reach_squared_);
-      }
-    } else if constexpr (Pass::has_few_neighbours) {
-      add_by_lane(rows);
+  // Returns the number of candidates that each lane tested.
+  MOTES_HD std::uint32_t add_rows(std::span<const Run> rows) {
+    if constexpr (Pass::has_few_neighbours) {
+      return add_by_lane(rows);
     } else {
-      add_reached(rows);
+      return add_near_bounds(rows);
     }
   }
 
   // Returns the number of pairs within reach.
   [[nodiscard]] MOTES_HD std::uint64_t conclude() const {
+    // Most blocks are clear of the walls, and are then concluded for all lanes at once.
+    const bool clear = piece_->params->walls.are_clear_of(bounds_.low, bounds_.high);
     T values[4][Lanes::width];
     const Vec3Array<T> sums{values[0], values[1], values[2]};
-    store<Lanes>(sum_, sums, 0);
+    store<Lanes>(clear ? piece_->pass.conclude_without_walls(sum_) : sum_, sums, 0);
     Lanes::store(neighbours_, values[3]);
     std::uint64_t pairs = 0;
     for (std::uint32_t lane = 0; lane < block_.end - block_.begin; ++lane) {
-      const auto neighbours = static_cast<std::uint32_t>(values[3][lane]);
-      piece_->conclude(block_.begin + lane, sums.get(lane), neighbours);
+      const auto neighbours = static_cast<std::uint32_t>(static_cast<int>(values[3][lane]));
+      clear ? piece_->store(block_.begin + lane, sums.get(lane), neighbours)
+            : piece_->conclude(block_.begin + lane, sums.get(lane), neighbours);
       pairs += neighbours;
     }
     return pairs;
   }
 
+  [[nodiscard]] MOTES_HD const Bounds<T>& bounds() const { return bounds_; }
+
  private:
+  [[nodiscard]] MOTES_HD Bounds<T> measure_bounds() const {
+    // The lanes past the block's end repeat its first particle.
+    const auto used = N(0) < reach_squared_;
+    const Vec3<N> first = cast<N>(piece_->sorted.position.get(block_.begin));
+    const Vec3<N> at{select(used, self_.position.x, first.x), select(used, self_.position.y, first.y),
+                     select(used, self_.position.z, first.z)};
+    return {{Lanes::smallest(at.x), Lanes::smallest(at.y), Lanes::smallest(at.z)},
+            {Lanes::largest(at.x), Lanes::largest(at.y), Lanes::largest(at.z)}};
+  }
+
   [[nodiscard]] MOTES_HD auto reaches(std::uint32_t j) const {
     const Vec3<N> apart = self_.position - cast<N>(piece_->sorted.position.get(j));
     return dot(apart, apart) < reach_squared_;
   }
 
-  // A force law costs far more than a test, so the candidates that any lane reaches are listed first.
-  MOTES_HD void add_reached(std::span<const Run> rows) {
-    constexpr std::uint32_t at_once = 128;
-    std::uint32_t list[5 * at_once];
+  // Nearly half of the candidates are out of reach of the block's bounding box. That test takes a vector of
+  // candidates at a time, so the others are listed first.
+  MOTES_HD std::uint32_t add_near_bounds(std::span<const Run> rows) {
+    constexpr std::uint32_t capacity = 512;
+    const Vec3<N> low = cast<N>(bounds_.low);
+    const Vec3<N> high = cast<N>(bounds_.high);
+    const N limit(piece_->params->cells.reach_squared * T(1.001));  // with a margin for rounding
+    typename Lanes::Index list[capacity + Lanes::width];
     std::uint32_t listed = 0;
+    std::uint32_t tested = 0;
     for (const Run row : rows) {
-      for (std::uint32_t first = row.begin; first < row.end; first += at_once) {
-        for (std::uint32_t j = first, end = std::min(first + at_once, row.end); j < end; ++j) {
-          list[listed] = j;
-          listed += Lanes::any(reaches(j)) ? 1 : 0;
-        }
-        if (listed > 4 * at_once) add_listed(list, std::exchange(listed, 0));
+      for (std::uint32_t first = row.begin; first < row.end; first += Lanes::width) {
+        const Vec3<N> at = load<Lanes>(piece_->sorted.position, first);
+        const Vec3<N> outside = greater_each(greater_each(low - at, at - high), {N(0), N(0), N(0)});
+        listed +=
+            Lanes::list(Lanes::in_first(row.end - first, dot(outside, outside) < limit), first, list + listed);
+        if (listed >= capacity) tested += add_listed(list, std::exchange(listed, 0));
       }
     }
-    add_listed(list, listed);
+    return tested + add_listed(list, listed);
   }
 
-  MOTES_HD void add_listed(const std::uint32_t* list, std::uint32_t count) {
-    for (std::uint32_t k = 0; k < count; ++k) add(piece_->sorted.template particle<N>(list[k]), reach_squared_);
+  MOTES_HD std::uint32_t add_listed(const typename Lanes::Index* list, std::uint32_t count) {
+    for (std::uint32_t k = 0; k < count; ++k)
+      add(piece_->sorted.template particle<N>(static_cast<std::uint32_t>(list[k])), reach_squared_);
+    return count;
   }
 
   // Where a candidate is within reach of only a lane or two, each lane picks its own neighbours instead.
-  MOTES_HD void add_by_lane(std::span<const Run> rows) {
+  MOTES_HD std::uint32_t add_by_lane(std::span<const Run> rows) {
     constexpr std::uint32_t window = 2 * Lanes::width;
     const SortedArrays<T>& sorted = piece_->sorted;
     Picked picked[24 + window];
     std::uint32_t count = 0;
+    std::uint32_t tested = 0;
     for (const Run row : rows) {
+      tested += row.end - row.begin;
       for (std::uint32_t first = row.begin; first < row.end; first += window) {
         typename Lanes::Sets sets;
         for (std::uint32_t j = first; j < std::min(first + window, row.end); ++j) sets.offer(reaches(j));
@@ -97,6 +123,7 @@ class BlockSum {
       }
     }
     add_picked(picked, count);
+    return tested;
   }
 
   struct Picked {
@@ -132,6 +159,7 @@ class BlockSum {
   N neighbours_{0};
   const Piece<Pass, T>* piece_;
   Run block_;
+  Bounds<T> bounds_;
 };
 
 template <class Lanes, class Pass, class T>
@@ -144,14 +172,10 @@ MOTES_HD PairCounts sum_piece_in_blocks(const Piece<Pass, T> piece) {
     const Vec3<int> cell = cast<int>(cells.place_of(sorted.position.get(block.end)));
     const std::uint32_t row_end = sorted.starts[(cell.z * cells.size.y + cell.y + 1) * cells.size.x];
     block = {block.end, std::min({block.end + Lanes::width, row_end, piece.particles.end})};
-    T low = sorted.position.x[block.begin];
-    T high = low;
-    for (std::uint32_t i = block.begin; i < block.end; ++i) {
-      low = lesser(low, sorted.position.x[i]);
-      high = greater(high, sorted.position.x[i]);
-    }
-    const int first = static_cast<int>(positive_part(cells.place_of({low, 0, 0}).x - margin));
-    const int last = static_cast<int>(lesser(cells.place_of({high, 0, 0}).x + margin, T(cells.size.x - 1)));
+    BlockSum<Lanes, Pass, T> sum(piece, block);
+    const int first = static_cast<int>(positive_part(cells.place_of(sum.bounds().low).x - margin));
+    const int last =
+        static_cast<int>(lesser(cells.place_of(sum.bounds().high).x + margin, T(cells.size.x - 1)));
 
     Run rows[9]{};
     for (int k = 0; k < 9; ++k) {
@@ -159,11 +183,9 @@ MOTES_HD PairCounts sum_piece_in_blocks(const Piece<Pass, T> piece) {
       const int z = cell.z + k / 3 - 1;
       if (y < 0 || y >= cells.size.y || z < 0 || z >= cells.size.z) continue;
       const int start = (z * cells.size.y + y) * cells.size.x;
-      rows[k] = {sorted.starts[start + first], sorted.starts[start + last + 1]};
-      counts.tested += std::uint64_t{rows[k].end - rows[k].begin} * (block.end - block.begin);
+      rows[k] = {sorted.starts[start + first], sorted.starts[start + std::max(first, last) + 1]};
     }
-    BlockSum<Lanes, Pass, T> sum(piece, block);
-    sum.add_rows(rows);
+    counts.tested += std::uint64_t{sum.add_rows(rows)} * (block.end - block.begin);
     counts.within_reach += sum.conclude();
   }
   return counts;

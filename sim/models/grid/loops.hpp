@@ -77,13 +77,15 @@ struct Piece {
   Run particles;
 
   MOTES_HD void conclude(std::uint32_t i, const Vec3<T>& sum, std::uint32_t neighbours) const {
-    const Particle<T> own = sorted.particle(i);
-    const Vec3<T> result = pass.conclude(*params, own, sum);
+    store(i, pass.conclude(*params, sorted.particle(i), sum), neighbours);
+  }
+
+  MOTES_HD void store(std::uint32_t i, const Vec3<T>& result, std::uint32_t neighbours) const {
     if constexpr (Pass::gives == Result::pressure) {
       sorted.pressure[i] = result.x;
     } else {
       results.acceleration.set(i, result);
-      results.densities[i] = to_byte(pass.density(own, neighbours));
+      results.densities[i] = to_byte(pass.density(sorted.particle(i), neighbours));
     }
   }
 };
