@@ -18,39 +18,28 @@ if(NOT MOTES_CUDA)
   set_source_files_properties(${lesson_sources} PROPERTIES LANGUAGE CXX)
 endif()
 
-# The students' files and the code that runs them are data here: they are compiled when a kernel is checked.
-motes_glob(exercise_sources classroom/exercises/*.cpp)
-add_library(motes_exercises STATIC ${exercise_sources})
-target_link_libraries(motes_exercises PUBLIC motes_sim nlohmann_json::nlohmann_json Threads::Threads)
-target_compile_options(motes_exercises PRIVATE ${MOTES_QUICK_FLAGS})
-target_compile_definitions(motes_exercises PRIVATE MOTES_BUILD_COMPILER="${CMAKE_CXX_COMPILER}")
-motes_glob(exercise_files classroom/exercises/files/*.c* classroom/exercises/files/*.hpp classroom/exercises/files/*.toml
-           classroom/exercises/files/ladders/*.c*
-           classroom/exercises/harness/*.inl)
-list(FILTER exercise_files EXCLUDE REGEX "/[.]clang-[a-z]*$")
-motes_embed(motes_exercises exercise_files ${exercise_files})
-motes_unite(motes_exercises)
-if(MOTES_CUDA)
-  target_sources(motes_exercises PRIVATE classroom/exercises/live_gpu.cu)
-endif()
-# For the roofline, the charts and the load monitor.
-target_link_libraries(motes_exercises PRIVATE motes_app)
-
-motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp lab/*.cpp classroom/*.cpp application/*.cpp ui/*.cpp)
-add_library(motes_app STATIC ${app_sources})
+motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp lab/*.cpp classroom/*.cpp classroom/exercises/*.cpp
+           application/*.cpp ui/*.cpp)
+add_library(motes_app STATIC ${app_sources} $<$<BOOL:${MOTES_CUDA}>:classroom/exercises/live_gpu.cu>)
 target_link_libraries(motes_app
-  PUBLIC motes_sim motes_render motes_exercises imgui::imgui nlohmann_json::nlohmann_json reproc++ Threads::Threads
+  PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json reproc++ Threads::Threads
   PRIVATE motes_lessons implot::implot tomlplusplus::tomlplusplus)
 target_include_directories(motes_app SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
-target_compile_options(motes_app PRIVATE ${MOTES_QUICK_FLAGS})
-target_precompile_headers(motes_app PRIVATE precompiled.hpp)
+target_compile_options(motes_app PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${MOTES_QUICKEST_FLAGS}>)
+target_precompile_headers(motes_app PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/precompiled.hpp>)
 
 set(build "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}, $<CONFIG>")
 if(MOTES_CUDA)
   string(APPEND build ", CUDA ${CMAKE_CUDA_COMPILER_VERSION}")
 endif()
-target_compile_definitions(motes_app PUBLIC MOTES_VERSION="${PROJECT_VERSION}" MOTES_BUILD="${build}")
+target_compile_definitions(motes_app PUBLIC MOTES_VERSION="${PROJECT_VERSION}" MOTES_BUILD="${build}"
+                                            MOTES_BUILD_COMPILER="${CMAKE_CXX_COMPILER}")
 
+# The students' files and the code that runs them are data here: they are compiled when a kernel is checked.
+motes_glob(exercise_files classroom/exercises/files/*.c* classroom/exercises/files/*.hpp classroom/exercises/files/*.toml
+           classroom/exercises/files/ladders/*.c* classroom/exercises/harness/*.inl)
+list(FILTER exercise_files EXCLUDE REGEX "/[.]clang-[a-z]*$")
+motes_embed(motes_app exercise_files ${exercise_files})
 motes_embed(motes_app report_style lab/report.css)
 motes_embed(motes_app lesson_sources ${lesson_sources})
 motes_glob(lesson_recordings recordings/lessons/*.json)
@@ -74,6 +63,7 @@ else()
   motes_embed(motes_app fonts)
 endif()
 
+motes_group(runner metrics/*.cpp runner/*.cpp viewport/*.cpp)
 motes_unite(motes_app)
 
 # Only the header is used. Its CMake target would add TLS and compression, which the server does not offer.
@@ -82,16 +72,18 @@ motes_glob(serve_sources serve/*.cpp)
 add_library(motes_serve STATIC ${serve_sources})
 target_link_libraries(motes_serve PUBLIC motes_app PRIVATE $<$<PLATFORM_ID:Windows>:ws2_32>)
 target_include_directories(motes_serve SYSTEM PRIVATE "${HTTPLIB_INCLUDE_DIR}")
-target_compile_options(motes_serve PRIVATE ${MOTES_QUICK_FLAGS})
+target_compile_options(motes_serve PRIVATE ${MOTES_QUICKEST_FLAGS})
+target_precompile_headers(motes_serve REUSE_FROM motes_app)
 motes_embed(motes_serve page serve/page/page.html serve/page/page.css serve/page/connection.js serve/page/input.js
             serve/page/files.js serve/page/main.js)
 motes_unite(motes_serve)
-set_source_files_properties(serve/http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(serve/http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 motes_glob(cli_sources cli/*.cpp)
 add_library(motes_cli STATIC ${cli_sources})
 target_link_libraries(motes_cli PUBLIC motes_serve PRIVATE CLI11::CLI11)
-target_compile_options(motes_cli PRIVATE ${MOTES_QUICK_FLAGS})
+target_compile_options(motes_cli PRIVATE ${MOTES_QUICKEST_FLAGS})
+target_precompile_headers(motes_cli REUSE_FROM motes_app)
 motes_unite(motes_cli)
 
 add_executable(motes main.cpp)

@@ -7,11 +7,15 @@ if(CMAKE_SCRIPT_MODE_FILE)
   set(index 0)
   foreach(path IN LISTS FILES)
     file(READ "${path}" hex HEX)
-    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+    file(SIZE "${path}" size)
+    # Little-endian words of 64 bits compile eight times as fast as bytes. At least one zero byte follows the file.
+    math(EXPR padding "8 - ${size} % 8")
+    string(REPEAT "00" ${padding} zeros)
+    string(REGEX REPLACE "(..)(..)(..)(..)(..)(..)(..)(..)" "0x\\8\\7\\6\\5\\4\\3\\2\\1," words "${hex}${zeros}")
     get_filename_component(file_name "${path}" NAME)
-    string(APPEND arrays "const unsigned char file${index}[] = {${bytes}0};\n")
+    string(APPEND arrays "const unsigned long long file${index}[] = {${words}};\n")
     string(APPEND entries
-           "{\"${file_name}\", {reinterpret_cast<const char*>(file${index}), sizeof file${index} - 1}},\n")
+           "{\"${file_name}\", {reinterpret_cast<const char*>(file${index}), ${size}}},\n")
     math(EXPR index "${index} + 1")
   endforeach()
   file(WRITE "${OUTPUT}"

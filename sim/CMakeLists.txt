@@ -35,11 +35,16 @@ set_source_files_properties(${simd_loops} PROPERTIES COMPILE_OPTIONS "${MOTES_LO
 if(MOTES_CUDA)
   motes_glob(kernels cuda/*.cu passes/*.cu models/*/*.cu ceilings/*.cu)
   target_sources(motes_sim PRIVATE ${kernels})
+  motes_group(field_kernels models/field/*.cu passes/*.cu ceilings/*.cu)
+  motes_group(gravity_kernels models/gravity/*.cu models/nbody/*.cu models/tree/*.cu models/fmm/*.cu)
+  motes_group(grid_kernels cuda/*.cu models/grid/*.cu models/grains/*.cu models/fluid/*.cu)
 endif()
 
 motes_glob(model_scenes models/*/*.toml)
 motes_embed(motes_sim scenes ${model_scenes})
 
+motes_group(core base/*.cpp core/*.cpp device/*.cpp)
+motes_group(models cpu/*.cpp passes/*.cpp models/*.cpp models/*/*.cpp ceilings/*.cpp)
 motes_unite(motes_core)
 motes_unite(motes_sim)
 

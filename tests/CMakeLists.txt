@@ -31,7 +31,7 @@ motes_add_tests(motes_io_tests 180)
 if(LINUX)
   motes_glob(exercise_tests exercises/*.cpp)
   add_executable(motes_exercise_tests ${exercise_tests})
-  target_link_libraries(motes_exercise_tests PRIVATE motes_exercises)
+  target_link_libraries(motes_exercise_tests PRIVATE motes_app)
   add_dependencies(motes_exercise_tests motes)  # which runs the optimised kernels
   motes_add_tests(motes_exercise_tests 180)
 endif()

@@ -143,8 +143,7 @@ class Colours {
   std::vector<std::uint16_t> levels_;
 };
 
-MOTES_FLATTEN void read_vertices(ElementReader& reader, const Element& vertex, BodyTable& table,
-                                 NonFinite non_finite) {
+void read_vertices(ElementReader& reader, const Element& vertex, BodyTable& table, NonFinite non_finite) {
   std::vector<std::string> names;
   names.reserve(vertex.properties.size());
   for (const Property& property : vertex.properties) names.push_back(property.length ? "" : property.name);
