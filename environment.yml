@@ -25,6 +25,7 @@ dependencies:
   - fmt
   - fast_float
   - assimp
+  - hdf5
   - libpng
   - zlib
   - reproc-cpp

@@ -1,9 +1,10 @@
 find_package(CLI11 REQUIRED)
+find_package(glfw3 REQUIRED)
 find_package(imgui REQUIRED)
 find_package(implot REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(reproc++ REQUIRED)
+find_package(reproc REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
@@ -22,8 +23,8 @@ motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp lab/*.cpp class
            application/*.cpp ui/*.cpp)
 add_library(motes_app STATIC ${app_sources} $<$<BOOL:${MOTES_CUDA}>:classroom/exercises/live_gpu.cu>)
 target_link_libraries(motes_app
-  PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json reproc++ Threads::Threads
-  PRIVATE motes_lessons implot::implot tomlplusplus::tomlplusplus)
+  PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json reproc Threads::Threads
+  PRIVATE motes_lessons glfw implot::implot tomlplusplus::tomlplusplus)
 target_include_directories(motes_app SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 target_compile_options(motes_app PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${MOTES_QUICKEST_FLAGS}>)
 target_precompile_headers(motes_app PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/precompiled.hpp>)
@@ -88,3 +89,9 @@ motes_unite(motes_cli)
 
 add_executable(motes main.cpp)
 target_link_libraries(motes PRIVATE motes_cli)
+if(MSVC)
+  target_sources(motes PRIVATE windows/motes.manifest)
+elseif(MINGW)
+  enable_language(RC)
+  target_sources(motes PRIVATE windows/motes.rc)
+endif()

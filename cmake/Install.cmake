@@ -19,6 +19,8 @@ install(TARGETS motes DESTINATION bin)
 install(TARGETS motes_library EXPORT motes LIBRARY DESTINATION ${library_folder} ARCHIVE DESTINATION ${library_folder})
 install(FILES include/motes/sim.hpp DESTINATION include/motes)
 install(EXPORT motes FILE motesConfig.cmake NAMESPACE motes:: DESTINATION lib/cmake/motes)
+# For python/CMakeLists.txt, which builds against a finished build.
+export(TARGETS motes motes_library NAMESPACE motes:: FILE "${PROJECT_BINARY_DIR}/built-targets.cmake")
 write_basic_package_version_file(motesConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/motesConfigVersion.cmake" DESTINATION lib/cmake/motes)
 install(FILES README.md LICENSE DESTINATION share/doc/motes)

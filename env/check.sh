@@ -7,11 +7,12 @@ shift
 
 sources=("$@")
 if ((${#sources[@]} == 0)); then
-  while read -r file; do sources+=("$file"); done < <(find include sim render app examples tests -name '*.[ch]pp' -o -name '*.inl' -o -name '*.cu' -o -name '*.cuh')
+  while read -r file; do sources+=("$file"); done < <(find include sim render app python examples tests -name '*.[ch]pp' -o -name '*.inl' -o -name '*.cu' -o -name '*.cuh')
   shellcheck --external-sources motes .ci/run env/*.sh tests/*.sh app/thumbnails/*.sh
   ruff check --quiet --no-cache
   ruff format --check --quiet --no-cache
   mypy --disallow-untyped-defs --no-error-summary --cache-dir build/lint/mypy docs/*.py docs/plots/*.py
+  mypy --strict --no-error-summary --cache-dir build/lint/mypy python/motes python/*.py
   bash env/check_includes.sh
 fi
 clang-format --dry-run --Werror "${sources[@]}"
@@ -38,6 +39,8 @@ check() {
   [[ $file == *.cpp ]] && extra=(-include-pch build/lint/precompiled.pch)
   [[ $file == *.hpp ]] && extra=(-include-pch build/lint/standard.pch)
   for other in "${@:2}"; do extra+=(-include "$PWD/$other"); done
+  [[ $file == python/* ]] && extra=(-isystem "$(python -c 'import nanobind; print(nanobind.include_dir())')"
+    -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')")
   if [[ -d $cuda ]]; then
     extra+=(-isystem "$cuda/include")
     [[ $file == *.cu || $file == *.cuh ]] && extra+=(-xcuda -Ibuild/lint --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version -fno-openmp)
@@ -62,7 +65,7 @@ batches() {
       echo "${file%/*}.cu $file"
     elif [[ $file == */ladders/*.cpp ]]; then
       echo "rung-${file//[!0-9]/} $file" # an exercise's solutions all define the same function
-    elif [[ $file == *.cu || $file == *_absent.cpp || $file == *headless_* ]] ||
+    elif [[ $file == *.cu || $file == *absent.cpp || $file == *headless_* ]] ||
       grep -qE '#include (<(cuda|nv|hwy/foreach)|"sim/device/check)|^int main' "$file"; then
       echo "$file $file"
     else

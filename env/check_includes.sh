@@ -12,7 +12,7 @@ order=(
 )
 
 find sim render app \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' \) -exec awk -v order="${order[*]}" '
-  function folder(path) { sub(/\/[^\/]*$/, "", path); sub(/\/(lessons|exercises).*/, "", path); return path }
+  function folder(path) { sub(/\/[^\/]*$/, "", path); sub(/\/(lessons|exercises|hdf5).*/, "", path); return path }
   function fail(why) { print FILENAME ":" FNR ": " why; failed = 1 }
   BEGIN { for (k = split(order, names); k > 0; --k) rank[names[k]] = k }
   FNR == 1 {

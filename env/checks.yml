@@ -9,3 +9,6 @@ dependencies:
   - shellcheck
   - ruff
   - mypy
+  - nanobind # these three for their headers and types
+  - numpy
+  - pyelftools

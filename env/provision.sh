@@ -17,9 +17,26 @@ sha256() {
 
 # Held until the calling subshell ends, however it ends, so an interruption leaves no stale lock.
 lock() {
-  command -v flock >/dev/null || return 0
-  exec 9>"$1"
-  flock -n 9 || { say "waiting for $2 to finish" && flock 9; }
+  if command -v flock >/dev/null; then
+    exec 9>"$1"
+    flock -n 9 || { say "waiting for $2 to finish" && flock 9; }
+    return
+  fi
+  # macOS has no flock. Making a link is atomic too, and this one names its owner.
+  local owner announced=
+  held_lock=$1.owner
+  until ln -s $$ "$held_lock" 2>/dev/null; do
+    [[ -w ${1%/*} ]] || fail "cannot write to ${1%/*}"
+    owner=$(readlink "$held_lock") || continue
+    if kill -0 "$owner" 2>/dev/null; then
+      [[ -n $announced ]] || say "waiting for $2 to finish"
+      announced=1
+      sleep 1
+    else
+      rm -f "$held_lock"
+    fi
+  done
+  trap 'rm -f "$held_lock"' EXIT
 }
 
 download() {
@@ -69,7 +86,8 @@ list_packages() {
 }
 
 # Sets `prefix` to an environment with the packages in the given files. It is named by a hash of the list and marked
-# when complete, so a changed list or an interrupted run creates a fresh one.
+# when complete, so a changed list or an interrupted run creates a fresh one. The caller may set `step`, for the
+# message, and `foreign_platform`, for another system's packages without their dependencies.
 provide_environment() {
   local packages=() package
   while read -r package; do packages+=("$package"); done < <(list_packages "$@")
@@ -82,10 +100,10 @@ provide_environment() {
     lock "$cache/lock" "another installation"
     [[ -e $prefix/complete ]] && exit
     find_installer
-    say "installing the tools and libraries into $prefix (once; it takes a few minutes)"
+    say "${step:-}installing tools and libraries into $prefix (once; it takes a few minutes)"
     rm -rf "$prefix"
     MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} "$installer" create --yes --prefix "$prefix" \
-      --override-channels --channel conda-forge "${packages[@]}" </dev/null ||
+      --override-channels --channel conda-forge ${foreign_platform:+--platform "$foreign_platform" --no-deps} "${packages[@]}" </dev/null ||
       fail "the installation did not finish; run the same command again to continue"
     touch "$prefix/complete"
   ) >&2

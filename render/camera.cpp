@@ -11,6 +11,11 @@ void Camera::orbit(double right, double down) {
   goal_.pitch_degrees = std::clamp(goal_.pitch_degrees + 180 * down, -90.0, 90.0);
 }
 
+void Camera::look_from(double yaw_degrees, double pitch_degrees) {
+  goal_.yaw_degrees = yaw_degrees;
+  goal_.pitch_degrees = pitch_degrees;
+}
+
 void Camera::pan(double right, double down) {
   goal_.target += (axes().up * down - axes().right * right) * (distance() / focal_length);
 }

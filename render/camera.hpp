@@ -24,6 +24,7 @@ class Camera {
   void set_home(const Viewpoint& home) { current_ = goal_ = home_ = home; }
 
   void orbit(double right, double down);
+  void look_from(double yaw_degrees, double pitch_degrees);
   void pan(double right, double down);
   void zoom(double notches);
   // Shifts the image centre, in window widths, so that no panel covers it.

@@ -41,6 +41,10 @@ Info Info::load(GLADloadproc find_function) {
   if (info.compute) glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block);
   info.max_storage_block_bytes = block;
   glGetIntegerv(GL_MAX_TEXTURE_SIZE, &info.max_texture_size);
+  glGetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &info.timestamp_bits);
+  GLint64 timestamp = 0;
+  glGetInteger64v(GL_TIMESTAMP, &timestamp);
+  if (timestamp == 0) info.timestamp_bits = 0;
   check("reading OpenGL's limits");
   return info;
 }

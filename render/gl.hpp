@@ -42,6 +42,7 @@ struct Info {
   bool compute = false;  // OpenGL 4.3
   std::int64_t max_storage_block_bytes = 0;
   int max_texture_size = 0;
+  int timestamp_bits = 0;  // 0 where timestamp queries do not work, as on macOS
 
   // Loads the functions of the current context.
   static Info load(GLADloadproc find_function);

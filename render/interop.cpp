@@ -25,11 +25,13 @@ std::optional<int> cuda_device_of_context() {
 }
 
 std::optional<Limitation> try_interop(const gl::Info& info, int device) {
+  if (info.renderer.starts_with("D3D12"))
+    return Limitation{"OpenGL goes through Direct3D 12 here, as under WSL2, and CUDA has no interop with that",
+                      "The GPU still computes."};
   if (cuda_device_of_context() != device) {
-    return Limitation{
-        "OpenGL draws on " + info.renderer + ", not on the GPU that computes",
-        "On a laptop with two GPUs, run Motes on the NVIDIA one: on Linux, with "
-        "__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia. WSL2 and remote X have no interop."};
+    return Limitation{"OpenGL draws on " + info.renderer + ", not on the GPU that computes",
+                      "On a laptop with two GPUs, run Motes on the NVIDIA one: on Linux, with "
+                      "__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia. Remote X has no interop."};
   }
   try {
     const gl::Object<gl::Kind::buffer> buffer;
@@ -42,6 +44,8 @@ std::optional<Limitation> try_interop(const gl::Info& info, int device) {
     interop.unmap();
   } catch (const GpuError& error) {
     return Limitation{error.what(), "Update the NVIDIA driver."};
+  } catch (const OutOfMemory& error) {
+    return Limitation{error.what(), "Close other programs that use the GPU."};
   }
   return std::nullopt;
 }

@@ -27,7 +27,7 @@ void SpritePass::draw(const DrawParams& params, gl::Size size) const {
   program_.set("radius", params.radius);
   program_.set("palette", params.palette);
   set_particle_uniforms(program_, params);
-  draw_points(params, vertex_array_);
+  draw_points(params);
 }
 
 void HighlightPass::draw(const DrawParams& params, const gl::Target& target) const {
@@ -63,19 +63,20 @@ void copy_vertices(const VertexBuffers& vertices, std::int64_t count, const gl::
   glBindBuffer(GL_COPY_READ_BUFFER, 0);
 }
 
-void draw_points(const DrawParams& params, const gl::Object<gl::Kind::vertex_array>& vertex_array, int stride) {
+void draw_points(const DrawParams& params, int stride, PointShape shape) {
+  // A vertex array that outlived the call would keep a deleted buffer's memory alive.
+  const gl::Object<gl::Kind::vertex_array> vertex_array;
   glEnable(GL_PROGRAM_POINT_SIZE);
   glBindVertexArray(vertex_array.name());
   glEnableVertexAttribArray(0);
+  glVertexAttribDivisor(0, shape == PointShape::quad ? 1 : 0);
   params.vertices->for_each(params.count, [&](GLuint buffer, std::int64_t /*first*/, std::int64_t count) {
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
     glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, stride * GLsizei{sizeof(ParticleVertex)}, nullptr);
-    glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(count / stride));
+    const auto drawn = static_cast<GLsizei>(count / stride);
+    shape == PointShape::quad ? glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, drawn)
+                              : glDrawArrays(GL_POINTS, 0, drawn);
   });
-  // A vertex array would keep a deleted buffer's memory alive.
-  glBindBuffer(GL_ARRAY_BUFFER, 0);
-  glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, nullptr);
-  glDisableVertexAttribArray(0);
 }
 
 // A sum fits in 32 bits even if every particle, up to a billion, lands in one pixel. A weight below 1 would be

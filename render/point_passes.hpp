@@ -132,9 +132,11 @@ inline float exposure_gain(const DrawParams& params, const Exposure& exposure) {
   return exposure.gain() * (params.style.high_contrast ? 5.0F : 1.0F);
 }
 
-// Draws every `stride`-th vertex as a point, with the bound program.
-void draw_points(const DrawParams& params, const gl::Object<gl::Kind::vertex_array>& vertex_array,
-                 int stride = 1);
+// A quad is an instance of four vertices, which the vertex shader must spread by gl_VertexID.
+enum class PointShape : std::uint8_t { point, quad };
+
+// Draws every `stride`-th vertex, with the bound program.
+void draw_points(const DrawParams& params, int stride = 1, PointShape shape = PointShape::point);
 
 // Soft round point sprites, for small counts (whose particles are large) and for OpenGL 3.3.
 class SpritePass {
@@ -144,7 +146,6 @@ class SpritePass {
 
  private:
   gl::Program program_{"sprite.vert", "sprite.frag"};
-  gl::Object<gl::Kind::vertex_array> vertex_array_;
 };
 
 class HighlightPass {

@@ -81,6 +81,13 @@ gl::Size Renderer::image_size() const {
   return {scaled(area().size.width), scaled(area().size.height)};
 }
 
+double Renderer::unallocated_target_bytes(const Scene& scene) const {
+  constexpr double bytes_per_pixel = 80;  // of the hungriest method: 660 MB at 3840x2160
+  const bool drawn_alike = last_.scene != nullptr && last_material_ == scene.view.look.material;
+  const std::int64_t held = drawn_alike ? last_.size.pixels() : 0;
+  return bytes_per_pixel * static_cast<double>(std::max<std::int64_t>(image_size().pixels() - held, 0));
+}
+
 void Renderer::reset() {
   // Bounded, because a lost context reports errors indefinitely.
   for (int errors = 0; errors < 8 && glGetError() != GL_NO_ERROR;) ++errors;
@@ -113,6 +120,12 @@ void Renderer::redraw(const VertexBuffers& vertices, const Camera& camera, const
   const Scene& scene = *vertices.displayed().scene;
   DrawParams params = make_draw_params(vertices.displayed(), camera, inputs.size, inputs.style, inputs.count);
   params.vertices = &vertices;
+  // Each material has render targets of its own, which a small card cannot keep for all of them.
+  if (std::exchange(last_material_, scene.view.look.material) != scene.view.look.material) {
+    points_.reset();
+    spheres_.reset();
+    method_ = Method::nothing;
+  }
   // It has the area's aspect, which rounding the size may have changed.
   params.view_projection = inputs.view_projection;
   if (inputs.scene != last_.scene || inputs.count != last_.count || inputs.time < last_.time ||

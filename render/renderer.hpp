@@ -34,6 +34,9 @@ class Renderer {
   [[nodiscard]] gl::Rect area() const;
   [[nodiscard]] gl::Size image_size() const;
 
+  // An upper estimate of what drawing `scene` at the current size would allocate, besides its vertices.
+  [[nodiscard]] double unallocated_target_bytes(const Scene& scene) const;
+
   // Resets OpenGL's state and frees the renderers. Call it after `draw` has thrown, before drawing again.
   void reset();
 
@@ -80,6 +83,7 @@ class Renderer {
   Landmarks landmarks_;
   Method method_ = Method::nothing;  // that drew the last image
   Inputs last_;
+  Material last_material_ = Material::light;
   const char* technique_ = "sprites";
 };
 

@@ -113,7 +113,7 @@ void SoftwareWaterRenderer::draw_translucent(const ContainerView& view) const {
   view.bind(panes_);
   scenery_.draw(Scenery::Part::panes);
   view.bind(spray_);
-  draw_points(view.params, empty_array_);
+  draw_points(view.params);
   view.bind(glass_);
   scenery_.draw(Scenery::Part::glass);
   glDepthMask(GL_TRUE);

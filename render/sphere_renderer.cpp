@@ -10,6 +10,19 @@ SphereRenderer::Effects::Effects(bool compute) : ssao("ssao.glsl", compute), fxa
 SphereRenderer::SphereRenderer(gl::Timer& timer, RenderFeatures features) : timer_(&timer) {
   if (!features.cpu_drawing) effects_.emplace(features.compute_shaders);
   if (!features.cpu_drawing && features.compute_shaders) small_spheres_.emplace();
+  std::array<float, 2> range{};
+  glGetFloatv(GL_POINT_SIZE_RANGE, range.data());
+  max_point_size_ = range[1];
+}
+
+// Points are the faster, but a driver limits their size: macOS to 64 pixels.
+void SphereRenderer::draw_impostors(const ContainerView& view, const gl::Program& program, int stride,
+                                    float max_pixel_radius) const {
+  // Among very many spheres, only one that touches the camera outgrows the usual limits.
+  const bool quads =
+      2 * max_pixel_radius > max_point_size_ && (max_point_size_ < 128 || view.params.count <= 100'000);
+  program.set("quads", quads ? 1 : 0);
+  draw_points(view.params, stride, quads ? PointShape::quad : PointShape::point);
 }
 
 const gl::Target& SphereRenderer::draw(const ContainerView& view, const Lines& cells) {
@@ -48,13 +61,13 @@ void SphereRenderer::draw_spheres(const ContainerView& view) {
   };
   const glm::vec3 nearest = glm::clamp(view.local_eye, to_glm(view.walls.low), to_glm(view.walls.high));
   const auto focal_pixels = static_cast<float>(Camera::focal_length * view.size.height);
-  if (small_spheres_ &&
-      SmallSpheres::suits(view.params.count, radius * focal_pixels / glm::distance(nearest, view.local_eye))) {
+  const float max_pixel_radius = radius * focal_pixels / glm::distance(nearest, view.local_eye);
+  if (small_spheres_ && SmallSpheres::suits(view.params.count, max_pixel_radius)) {
     small_spheres_->draw(view.params, view.size, 1, true, bind);
     return;
   }
   bind(spheres_);
-  draw_points(view.params, vertex_array_);
+  draw_impostors(view, spheres_, 1, max_pixel_radius);
 }
 
 void SphereRenderer::draw_scenery(const ContainerView& view, Scenery::Part part) const {
@@ -99,7 +112,7 @@ void SphereRenderer::draw_shadows(const ContainerView& view, const Effects& effe
     return;
   }
   bind(effects.shadow_spheres);
-  draw_points(view.params, vertex_array_, stride);
+  draw_impostors(view, effects.shadow_spheres, stride, radius * pixels_per_unit);
 }
 
 void SphereRenderer::draw_ssao(const ContainerView& view, const Effects& effects) const {

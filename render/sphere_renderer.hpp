@@ -32,6 +32,8 @@ class SphereRenderer {
 
   void draw_scenery(const ContainerView& view, Scenery::Part part) const;
   void draw_spheres(const ContainerView& view);
+  void draw_impostors(const ContainerView& view, const gl::Program& program, int stride,
+                      float max_pixel_radius) const;
   void draw_shadows(const ContainerView& view, const Effects& effects);
   void draw_ssao(const ContainerView& view, const Effects& effects) const;
 
@@ -41,7 +43,7 @@ class SphereRenderer {
   gl::Program solids_{"scenery.vert", "scenery.frag"};
   gl::Program glass_{"scenery.vert", "glass.frag"};
   gl::Program spheres_{"sphere.vert", "sphere.frag"};
-  gl::Object<gl::Kind::vertex_array> vertex_array_;
+  float max_point_size_ = 0;
   gl::Target scene_{{1, 1}, GL_RGBA8, gl::Target::Depth::attached};
   std::optional<Effects> effects_;
   std::optional<SmallSpheres> small_spheres_;

@@ -4,15 +4,18 @@
 #include <vector>
 
 #include "render/gl.hpp"
+#include "render/timestamp_clock.hpp"
 #include "sim/base/timeline.hpp"
 
 namespace motes::gl {
 
 // Times OpenGL's work with timestamp queries, which are polled and never waited for. A software renderer draws
-// on the CPU, partly inside the calls, so it is timed with the steady clock and glFinish instead.
+// on the CPU, partly inside the calls, so it is timed with the steady clock and glFinish instead, as is a
+// driver without timestamps.
 class Timer {
  public:
-  Timer(bool software, bool enabled) : software_(software), enabled_(enabled) {}
+  Timer(const Info& info, bool enabled)
+      : waits_(info.software || info.timestamp_bits == 0), enabled_(enabled), clock_(info.timestamp_bits) {}
 
   template <class Commands>
   void time(const Task& task, const Commands& commands) {
@@ -43,12 +46,11 @@ class Timer {
   void begin(const Task& task);
   void end();
 
-  bool software_;
+  bool waits_;
   bool enabled_;
   std::deque<Pending> pending_;
   std::vector<Pending> spare_;
-  double clock_offset_ms_ = 0;
-  double calibrated_at_ms_ = 0;
+  TimestampClock clock_;
 };
 
 }  // namespace motes::gl

@@ -61,7 +61,7 @@ void WaterRenderer::draw_spray(const ContainerView& view) const {
   view.bind(spray_);
   spray_.set("has_traced_depth", 1);
   traced_.bind_texture(0);
-  draw_points(view.params, vertex_array_);
+  draw_points(view.params);
   view.bind(glass_);
   scenery_.draw(Scenery::Part::glass);
   glDisable(GL_BLEND);

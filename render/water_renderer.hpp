@@ -29,7 +29,6 @@ class WaterRenderer {
   gl::Program glass_{"scenery.vert", "glass.frag"};
   gl::Program spray_{"spray.vert", "spray.frag"};
   gl::PixelPass depths_pass_, trace_pass_, fxaa_;
-  gl::Object<gl::Kind::vertex_array> vertex_array_;
   gl::Target g_buffer_{{1, 1}, GL_RGBA8, gl::Target::Depth::attached};  // the solids' normals and materials
   gl::Target depths_{{1, 1}, GL_R32F};                                  // of the water, seen from above
   gl::Target traced_{{1, 1}, GL_RGBA16F};  // alpha: the depth of the first surface, in extents

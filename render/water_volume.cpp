@@ -62,7 +62,7 @@ void WaterVolume::deposit(const ContainerView& view) {
   glBlendFunc(GL_ONE, GL_ONE);
   for (const int side : {0, 1}) {
     deposit_.set("side", side);
-    draw_points(view.params, vertex_array_);
+    draw_points(view.params);
   }
   glDisable(GL_BLEND);
 }

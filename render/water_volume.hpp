@@ -35,7 +35,6 @@ class WaterVolume {
   std::vector<gl::Target> levels_;
   gl::Object<gl::Kind::buffer> sums_;     // what compute shaders deposit
   gl::Target blended_{{1, 1}, GL_RG32F};  // what point sprites deposit
-  gl::Object<gl::Kind::vertex_array> vertex_array_;
 };
 
 }  // namespace motes

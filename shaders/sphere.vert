@@ -5,6 +5,8 @@ layout(location = 0) in vec4 particle;  // a ParticleVertex, whose brightness fi
 #include "palette.glsl"
 #include "lighting.glsl"
 
+uniform bool quads;  // each particle is an instance of four vertices, in place of a point
+
 flat out vec3 sprite;  // xy: centre in pixels; z: 1 / radius in pixels
 flat out vec3 sphere;  // depth, radius and palette position
 flat out vec3 albedo;
@@ -21,4 +23,5 @@ void main() {
   // Placing the sprite at the sphere's front lets the early depth test reject hidden spheres before they are shaded.
   if (depth_mapping.x != 0.0 && depth > sphere.y)
     gl_Position.z = (2.0 * to_depth_buffer(depth - sphere.y) - 1.0) * depth;
+  if (quads) gl_Position.xy += (vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 2.0) * pixel_radius / viewport * depth;
 }

@@ -8,7 +8,7 @@ trap 'rm -rf "$work"' EXIT
 checkout="$work/my checkout"
 mkdir -p "$checkout" "$work/bin" "$work/else where"
 cp -r "$source_root"/{motes,env,environment.yml} "$checkout"
-for tool in awk bash cat chmod cp cut dirname env getconf mkdir mv readlink rm touch uname flock sha256sum shasum; do
+for tool in awk bash cat chmod cp cut dirname env getconf ln mkdir mv readlink rm sleep touch uname flock sha256sum shasum; do
   if path=$(command -v $tool); then ln -s "$path" "$work/bin/"; fi
 done
 
@@ -68,3 +68,34 @@ launch MOTES_CUDA=1 "$checkout/motes" build
 expect 'CUDA is installed on request' grep -q 'cuda-nvcc' "$work/installs"
 launch MOTES_CUDA=yes "$checkout/motes" build
 expect 'an invalid MOTES_CUDA is a usage error' test $status = 2
+
+mkdir -p "$work/system/proc/driver/nvidia"
+with_driver() {
+  echo "NVRM version: NVIDIA UNIX x86_64 Kernel Module  $1  Wed Jun  1 2022" >"$work/system/proc/driver/nvidia/version"
+  launch MOTES_CUDA= MOTES_SYSTEM_ROOT="$work/system" "${@:2}" "$checkout/motes" build
+}
+built_for() { [[ $status == 0 && $(<"$checkout/build/configured-for") == *" $1 "* ]]; }
+with_driver 470.256.02
+expect 'an old driver gets a build for the CPU' built_for cpu
+expect '...with the reason' grep -q 'driver is version 470.256, and CUDA 12 needs driver 525' "$work/err"
+with_driver 525.60.13
+expect 'a recent driver gets CUDA' built_for cuda
+expect '...and the step is shown' grep -q 'step 2 of 3' "$work/err"
+with_driver 525.60.13 CONDA_OVERRIDE_CUDA=11.4 MOTES_CUDA=1
+expect "conda's own override counts as an old driver" built_for cpu
+
+# As on macOS. The owner of this lock has ended.
+rm -f "$work/bin/flock"
+ln -s "$(bash -c 'echo $$')" "$checkout/build/lock.owner"
+launch "$checkout/motes" build
+expect 'without flock, a stale lock is taken over and released' test $status = 0 -a ! -L "$checkout/build/lock.owner"
+sleep 2 &
+ln -s $! "$checkout/build/lock.owner"
+launch "$checkout/motes" build
+expect '...and a live one is waited for' grep -q 'waiting for another build' "$work/err"
+
+# shellcheck source=env/progress.sh
+source "$source_root/env/progress.sh"
+plan=$(printf '[%s/4] Building CXX object a.o\n' 1 2 3 4)
+SECONDS=0
+expect 'the build shows the time left, and keeps messages' test "$(show_progress "$plan" <<<"$plan"$'\nerror: 100%' | grep -c -e 'about .* left' -e 'error: 100%')" = 3

@@ -12,7 +12,7 @@ Application::Application(Capabilities available, Surface& surface, const Simulat
       settings(options.settings),
       capabilities(std::move(available)),
       profiler(options.timing == Timing::live ? 400 : 0),
-      gl_timer(surface.info().software, config.execution.stage_timers),
+      gl_timer(surface.info(), config.execution.stage_timers),
       viewport(surface, gl_timer, capabilities, options.timing, notices),
       runner(
           config, options.timing,
@@ -45,7 +45,7 @@ FrameReport Application::tick(UserInterface* ui) {
   // A fused kernel draws as it steps, so it needs this frame's camera first.
   const bool fused = runner.requested().execution.uses(Transfer::fused);
   if (fused) move_camera(last_frame_was_new_);
-  AdvanceReport advanced = step(true);
+  AdvanceReport advanced = step(true, ui != nullptr && ui->plots_energy() && runner.timing() == Timing::live);
   const double stepped_ms = now_ms();
   apply(std::move(advanced.query_result));
 
@@ -84,10 +84,11 @@ bool Application::keeps_history() const {
          !tour.running() && !kiosk;
 }
 
-AdvanceReport Application::step(bool drawn) {
+AdvanceReport Application::step(bool drawn, bool with_energy) {
   if (split_screen.race() != nullptr) return {split_screen.advance(), {}, {}};
   ViewRequest request = viewport.controls.request();
   request.keep_history = keeps_history();
+  request.query.energy = with_energy;
   request.write_vertices = drawn;
   return runner.advance(request, frame_);
 }
@@ -177,6 +178,10 @@ void Application::redraw(UserInterface* ui) {
   glFinish();
   gl_timer.poll(timeline_);
   timeline_.take();
+}
+
+void Application::sample_energy() {
+  if (const auto reading = runner.read_energy(0.3)) viewport.controls.add_energy(*reading);
 }
 
 void Application::cancel_activities() {

@@ -26,6 +26,9 @@ class UserInterface {
   virtual void handle_input() = 0;
   virtual void lay_out() = 0;
   virtual void draw() = 0;
+
+  // Reading the energy costs time, so it is done only for a plot that shows.
+  [[nodiscard]] virtual bool plots_energy() const { return false; }
 };
 
 struct FrameReport {
@@ -60,6 +63,9 @@ class Application {
 
   // Draws the last state again, with up-to-date figures. It belongs to no frame, and is not measured.
   void redraw(UserInterface* ui);
+
+  // For recorded timing: adds to the plot of the energy between two frames, so that neither is charged for it.
+  void sample_energy();
 
   // Stops the sweep, the race, the opening of a file, the recording and the following of a particle.
   void cancel_activities();
@@ -97,7 +103,7 @@ class Application {
  private:
   void do_background_work();
   void reset_for_next_visitor();
-  AdvanceReport step(bool drawn);
+  AdvanceReport step(bool drawn, bool with_energy = false);
   void apply(std::optional<QueryResult> result);
   void update_warnings();
   void move_camera(bool frame_is_new);

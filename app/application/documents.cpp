@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/application/series_file.hpp"
 #include "sim/base/text.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/scenes/add_mesh.hpp"
@@ -37,7 +38,7 @@ void Documents::open(const std::filesystem::path& path, const OpenOptions& optio
   };
   const bool is_obstacle = has_mesh_extension(incoming_.path) && runner_->requested().scene->physics.container;
   opening_ = std::async(std::launch::async, [file = incoming_.path, watched, is_obstacle] {
-    return is_obstacle ? Opened(open_mesh(file, watched)) : Opened(open_file(file, watched));
+    return is_obstacle ? Opened(open_mesh(file, watched)) : Opened(open_file_or_series(file, watched));
   });
 }
 
@@ -50,7 +51,7 @@ void Documents::choose_units(const UnitSystem& system) {
   if (running() == nullptr) return;
   OpenOptions options = current_->options;
   options.model = runner_->requested().scene->physics.model;
-  options.settings = {fmt::format("G={}", system.gravitational_constant)};
+  options.settings = {setting_for_units(system.name)};
   open(current_->path, options);
 }
 

@@ -45,7 +45,7 @@ class Recording {
           buffers(capabilities.opengl) {}
 
     OffscreenSurface canvas;
-    gl::Timer untimed{false, false};
+    gl::Timer untimed{{}, false};
     Renderer renderer;
     VertexBuffers buffers;  // for the fused transfer mode
   };

@@ -39,6 +39,10 @@ void SplitScreen::attempt(const std::function<void()>& action) {
     const std::string text = fmt::format("there is no room for the two sides of a race: {}", error.what());
     if (runner_->timing() == Timing::recorded) throw InputError(text);
     notices_->post({.text = "No race: " + text + ".", .topic = "race"});
+  } catch (const InputError& error) {
+    stop();
+    if (runner_->timing() == Timing::recorded) throw;
+    notices_->post({.text = fmt::format("No race: {}.", error.what()), .topic = "race"});
   } catch (const std::exception& error) {
     stop();
     if (runner_->timing() == Timing::recorded) throw;

@@ -22,7 +22,7 @@ void declare_ceilings(CLI::App& command, CeilingsOptions& options) {
 
 void ceilings(const CeilingsOptions& options) {
   const Machine machine = detect_machine_for(options);
-  const int device = options.device.value_or(0);
+  const int device = machine.gpus.chosen;
   Ceilings measured;
   for (const auto& part : plan_ceilings(machine, device, measured)) part();
 

@@ -8,7 +8,7 @@
 
 #include "app/cli/console.hpp"
 #include "sim/base/error.hpp"
-#include "sim/base/platform.hpp"
+#include "sim/base/platform_program.hpp"
 #include "sim/base/text.hpp"
 
 namespace motes::cli {
@@ -46,16 +46,10 @@ void check_shared_options(const Command& command) {
     throw InputError("--disable stage-timers is for run and render, to measure what the timers cost");
 }
 
-// GNU OpenMP's idle workers spin for milliseconds, on cores that drawing could use, and it reads its settings
-// only when it is loaded. This spin count is still enough to bridge the gap between two stages of a step.
-void let_idle_workers_sleep(char** argv) {
-  if (platform::environment("GOMP_SPINCOUNT") || platform::environment("OMP_WAIT_POLICY")) return;
-  platform::restart_with(std::array{platform::Variable{"GOMP_SPINCOUNT", "10000"}}, argv);
-}
-
 }  // namespace
 
 void execute_command_line(int argc, char** argv) {
+  platform::prepare_console();
   const Command window = window_command(argv);
   const std::array commands{serve_command(argv), run_command(),      render_command(),     sweep_command(),
                             report_command(),    ceilings_command(), lesson_command(argv), exercise_command(),
@@ -89,7 +83,7 @@ void execute_command_line(int argc, char** argv) {
   check_shared_options(*chosen);
   if (chosen == &window || chosen->name == "serve" || chosen->name == "render" || chosen->name == "sweep" ||
       chosen->name == "lesson")
-    let_idle_workers_sleep(argv);
+    platform::let_idle_workers_sleep(argv);
   chosen->execute();
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cerrno>
+#include <cmath>
 #include <limits>
 #include <system_error>
 
@@ -60,9 +61,20 @@ void ProgressLine::show(std::string_view text) {
 }
 
 void ProgressLine::update(std::string_view unit, std::int64_t done, std::int64_t total) {
+  if (unit != unit_) {
+    unit_ = unit;
+    first_ms_ = now_ms();
+    first_done_ = done;
+  }
   if (now_ms() < next_ms_) return;
   const auto filled = static_cast<std::size_t>(24 * static_cast<double>(done) / static_cast<double>(total));
-  show(fmt::format("[{:<24}] {} {} of {}", std::string(filled, '#'), unit, done, total));
+  std::string line = fmt::format("[{:<24}] {} {} of {}", std::string(filled, '#'), unit, done, total);
+  if (done > first_done_) {
+    const double each_ms = (now_ms() - first_ms_) / static_cast<double>(done - first_done_);
+    const std::int64_t seconds = std::llround(std::ceil(each_ms * static_cast<double>(total - done) / 1000));
+    line += fmt::format(", {}:{:02}:{:02} left", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  }
+  show(line);
 }
 
 }  // namespace motes::cli

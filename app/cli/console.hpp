@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "sim/base/warning.hpp"
@@ -26,11 +27,16 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
 
   void show(std::string_view text);
+
+  // Shows a bar, and the time left at the pace since this unit was first given.
   void update(std::string_view unit, std::int64_t done, std::int64_t total);
 
  private:
   double next_ms_;
   bool shown_ = false;
+  std::string unit_;
+  double first_ms_ = 0;
+  std::int64_t first_done_ = 0;
 };
 
 }  // namespace motes::cli

@@ -31,6 +31,10 @@ void fails(std::string_view part, const Limitation& limitation) {
 
 void examine_gpus(const GpuList& gpus) {
   for (const GpuInfo& gpu : gpus.devices) {
+    if (!gpu.problem.empty()) {
+      fails(fmt::format("GPU {}", gpu.index), {gpu.name + ": " + gpu.problem, ""});
+      continue;
+    }
     works(fmt::format("GPU {}", gpu.index),
           fmt::format("{}: {} multiprocessors, {}, compute capability {}.{}", gpu.name, gpu.multiprocessors,
                       format_bytes(static_cast<double>(gpu.memory_bytes)), gpu.capability / 10,
@@ -43,8 +47,7 @@ void examine_gpus(const GpuList& gpus) {
 // Needs the context to be current.
 void examine_context(std::string_view part, const gl::Info& info, const Machine& machine,
                      const DoctorOptions& options) {
-  const Capabilities capabilities =
-      probe_capabilities(machine, info, options.device.value_or(0), options.disabled);
+  const Capabilities capabilities = probe_capabilities(machine, info, machine.gpus.chosen, options.disabled);
   works(part,
         fmt::format("OpenGL {} on {}{}", info.version, info.renderer, info.software ? ", in software" : ""));
   if (capabilities.features.cpu_drawing) {
@@ -77,7 +80,7 @@ void doctor(const DoctorOptions& options) {
            "The window needs a desktop with OpenGL 3.3. `motes run` and `motes render` need no display."});
   }
   try {
-    examine_context("Offscreen", HeadlessContext(options.device.value_or(0)).info(), machine, options);
+    examine_context("Offscreen", HeadlessContext(machine.gpus.chosen).info(), machine, options);
   } catch (const gl::Error& error) {
     fails("Offscreen", {error.what(), "`motes run` needs no OpenGL."});
   }

@@ -19,7 +19,7 @@ SimulationConfig kernel_scene_config(const exercises::Submission& submission, Si
     throw InputError(fmt::format("{} runs only on the {} backend, in f32", name, name_of(backend)));
   if (options.model || !options.columns.empty()) throw InputError(name + " takes no --model or --columns");
   if (options.trace) require_distinct({options.file, options.trace});
-  exercises::require_runnable_live(submission, machine, options.device.value_or(0));
+  exercises::require_runnable_live(submission, machine, machine.gpus.chosen);
   options.backend = backend;
 
   ScenePointer scene = exercises::live_scene(*submission.exercise);

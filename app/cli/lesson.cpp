@@ -147,8 +147,8 @@ void lesson(const LessonOptions& options) {
     run_as_child(lesson, options);
     return;
   }
-  const int device = options.device.value_or(0);
   const Machine machine = detect_machine_for(options);
+  const int device = machine.gpus.chosen;
   std::optional<HeadlessContext> context;
   const Capabilities capabilities = machine.has_gpu() ? probe_without_window(options, machine, context)
                                                       : Capabilities::without_opengl(machine);

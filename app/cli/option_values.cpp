@@ -24,7 +24,7 @@ std::optional<Backend> parse_backend(const std::string& text) {
 }
 
 double parse_factor(const std::string& text, double low, double high) {
-  const double value = parse_number(text).value_or(0);
+  const double value = parse_number(text).value_or(HUGE_VAL);
   if (!(value >= low && value <= high))
     throw InputError(fmt::format("expected a number from {} to {}, not {}", low, high, quote(text)));
   return value;

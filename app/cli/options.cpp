@@ -34,14 +34,16 @@ void add_text(CLI::App& command, Text name, Text value, Text help, std::optional
 }
 
 void add_machine_options(CLI::App& command, MachineOptions& options) {
-  add(command, "--device", "D", "The GPU's CUDA device number",
+  add(command, "--device", "D", "The GPU's CUDA device number (default: the first that works)",
       [&](Text text) { options.device = parse_integer(text, 0, 1023); });
   add(command, "--disable", "LIST", "Do without cuda, interop, compute-shaders, cpu-drawing or stage-timers",
       [&](Text text) { turn_off(options.disabled, text); });
 }
 
 void add_file_options(CLI::App& command, FileOptions& options) {
-  command.add_option("FILE", options.file, "A table, Tipsy, Gadget-2 or PLY file, a scene or a snapshot")
+  command
+      .add_option("FILE", options.file,
+                  "A table, a Tipsy, Gadget, HDF5 or PLY file, a scene, a snapshot or a series")
       ->type_name("");
   add(command, "--columns", "LIST",
       "The columns of a table with no header, such as id,mass,x,y,z,vx,vy,vz; _ skips one", [&](Text text) {
@@ -50,11 +52,8 @@ void add_file_options(CLI::App& command, FileOptions& options) {
       });
   command.add_flag("--skip-invalid", options.skip_invalid,
                    "Drop the rows that are not finite, and say how many");
-  add(command, "--units", "NAME", "Sets G: " + join(names_of(unit_systems, &UnitSystem::name)), [&](Text text) {
-    const UnitSystem& system = unit_systems.at(
-        find_name("system of units", lower_case(text), names_of(unit_systems, &UnitSystem::name)));
-    options.settings.push_back(fmt::format("G={}", system.gravitational_constant));
-  });
+  add(command, "--units", "NAME", "Sets G: " + join(names_of(unit_systems, &UnitSystem::name)),
+      [&](Text text) { options.settings.push_back(setting_for_units(text)); });
   add(command, "--model", "NAME", "The physics (default: the scene's)",
       [&](Text text) { options.model = builtin_models().find(text); });
   add(command, "--set", "KEY=VALUE",

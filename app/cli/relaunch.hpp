@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/application/documents.hpp"
-#include "sim/base/platform.hpp"
+#include "sim/base/platform_program.hpp"
 
 namespace motes::cli {
 

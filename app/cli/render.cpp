@@ -21,6 +21,9 @@ struct RenderOptions : SimulationOptions {
   std::optional<std::int64_t> frames;
   std::int64_t skipped_frames = 0;
   double zoom = 1;
+  std::optional<double> yaw;
+  std::optional<double> pitch;
+  double orbit = 0;
   ViewOptions view;
   gl::Size size{1920, 1080};
   std::optional<RaceNames> race;
@@ -32,12 +35,19 @@ void declare_render(CLI::App& command, RenderOptions& options) {
   add_simulation_options(command, options);
   add_text(command, "-o,--output", "OUT.png",
            "The last frame; every frame if the name has %04d, or ends in .mp4 or .gif", options.output);
-  add(command, "--frames", "K", "How many frames, at 60 per second (default: 1, or 300 for a video)",
+  add(command, "--frames", "K",
+      "How many frames, at 60 per second (default: 1, 300 for a video, or all of a series)",
       [&](Text text) { options.frames = parse_count(text); });
   add(command, "--skip", "K", "Frames to simulate before the first, without drawing them",
       [&](Text text) { options.skipped_frames = text == "0" ? 0 : parse_count(text); });
   add(command, "--zoom", "X", "Magnify the scene's own view (default: 1)",
       [&](Text text) { options.zoom = parse_factor(text, 0.001, 1000); });
+  add(command, "--yaw", "DEGREES", "The camera's angle about the z axis (default: the scene's)",
+      [&](Text text) { options.yaw = parse_factor(text, -360, 360); });
+  add(command, "--pitch", "DEGREES", "The camera's angle above the xy plane (default: the scene's)",
+      [&](Text text) { options.pitch = parse_factor(text, -90, 90); });
+  add(command, "--orbit", "DEGREES", "How far the camera goes round the z axis during the frames",
+      [&](Text text) { options.orbit = parse_factor(text, -3600, 3600); });
   add_view_options(command, options.view);
   add(command, "--size", "WxH", "The image's size (default: 1920x1080)",
       [&](Text text) { options.size = parse_size(text); });
@@ -46,8 +56,17 @@ void declare_render(CLI::App& command, RenderOptions& options) {
   command.add_flag("--json", options.json, "Print the results as JSON");
 }
 
+std::int64_t default_frames(const RenderOptions& options, const SimulationConfig& config,
+                            const FrameWriter& writer) {
+  if (!config.plays_series() || !writer.takes_every_frame()) return writer.is_video() ? 300 : 1;
+  const double frames =
+      static_cast<double>(config.scene->physics.series->times.size()) / options.view.time_scale;
+  return std::max<std::int64_t>(std::llround(std::ceil(frames - 1e-6)) - options.skipped_frames, 1);
+}
+
 FrameReport tick_or_stop(Application& app, UserInterface* ui, bool drawn) {
   if (InterruptHandler::interrupted()) throw std::runtime_error("interrupted");
+  if (ui != nullptr && ui->plots_energy()) app.sample_energy();
   if (drawn) return app.tick(ui);
   app.skip_frame();
   return {};
@@ -68,7 +87,6 @@ void skip_frames(Application& app, UserInterface* ui, std::int64_t frames, Progr
 void render(const RenderOptions& options) {
   if (!options.output) throw InputError("render needs a name for the image, such as -o shot.png");
   FrameWriter writer(*options.output, options.size);
-  const std::int64_t frames = options.frames.value_or(writer.is_video() ? 300 : 1);
   TraceOutput trace(options, options.output);
 
   Results results;
@@ -76,6 +94,7 @@ void render(const RenderOptions& options) {
   OpenedFile input;
   SimulationConfig config = resolve_config(options, results.machine, &input);
   require_not_read(*options.output, input);
+  const std::int64_t frames = options.frames.value_or(default_frames(options, config, writer));
   HeadlessSurface surface(options.size, config.execution.device);
   const Capabilities capabilities =
       probe_capabilities(results.machine, surface.info(), config.execution.device, options.disabled);
@@ -98,6 +117,10 @@ void render(const RenderOptions& options) {
   app.warm_up(100, panels);
   if (race) app.split_screen.start(*race);
   app.viewport.controls.zoom(std::log(options.zoom) / std::log(Camera::magnification_per_notch));
+  Camera& camera = app.viewport.controls.camera;
+  const double yaw = options.yaw.value_or(camera.viewpoint().yaw_degrees);
+  const double pitch = options.pitch.value_or(camera.viewpoint().pitch_degrees);
+  camera.look_from(yaw, pitch);
   app.profiler.trace_to(trace.get());
   if (options.json && !race) results.start = diagnose(app.runner.simulation());
   const bool races_on_gpu = race && std::ranges::any_of(*race, &ExecutionConfig::on_gpu);
@@ -108,6 +131,8 @@ void render(const RenderOptions& options) {
     ProgressLine progress;
     skip_frames(app, panels, options.skipped_frames, progress);
     for (std::int64_t frame = 1; frame <= frames; ++frame) {
+      camera.look_from(yaw + options.orbit * static_cast<double>(frame - 1) / static_cast<double>(frames),
+                       pitch);
       const FrameReport report = tick_or_stop(app, panels, true);
       results.step_ms.insert(results.step_ms.end(), report.step_ms.begin(), report.step_ms.end());
       for (const StageBreakdown& breakdown : report.breakdowns) results.samples.add(breakdown);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "app/application/series_file.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/kernel_file.hpp"
 #include "app/viewport/probe.hpp"
@@ -43,8 +44,14 @@ ScenePointer resolve_scene(const SceneOptions& options, OpenedFile* opened) {
 }  // namespace
 
 Machine detect_machine_for(const MachineOptions& options, bool wants_gpu) {
-  Machine machine = detect_machine(options.disabled, wants_gpu);
-  if (machine.has_gpu()) machine.require({.backend = Backend::gpu, .device = options.device.value_or(0)});
+  Machine machine = detect_machine(options.disabled, wants_gpu, options.device);
+  if (machine.has_gpu())
+    machine.require({.backend = Backend::gpu, .device = options.device.value_or(machine.gpus.chosen)});
+  for (const GpuInfo& gpu : machine.gpus.devices) {
+    if (!gpu.problem.empty())
+      remark(fmt::format("GPU {} ({}) cannot be used, so GPU {} is: {}", gpu.index, gpu.name,
+                         machine.gpus.chosen, gpu.problem));
+  }
   return machine;
 }
 
@@ -59,7 +66,7 @@ OpenedFile open_given_file(const FileOptions& options) {
   ProgressLine line;
   OpenOptions watched = open_options_of(options);
   watched.progress = [&](double fraction) { line.show(fmt::format("reading: {:.0f}%", 100 * fraction)); };
-  return open_file(options.file.value(), watched);
+  return open_file_or_series(options.file.value(), watched);
 }
 
 SimulationConfig resolve_config(const SimulationOptions& options, const Machine& machine, OpenedFile* opened) {
@@ -73,7 +80,7 @@ ExecutionConfig resolve_execution(const SimulationOptions& options, const Machin
       .backend = options.backend.value_or(machine.has_gpu() ? Backend::gpu : Backend::cpu),
       .transfer = options.transfer,
       .threads = options.threads.value_or(machine.threads),
-      .device = options.device.value_or(0),
+      .device = machine.gpus.chosen,
       .stage_timers = !options.disabled.stage_timers};
   machine.require(execution);
   return execution;
@@ -143,7 +150,7 @@ void explain_view(const ViewOptions& view, const SimulationConfig& config) {
 
 Capabilities probe_without_window(const MachineOptions& options, const Machine& machine,
                                   std::optional<HeadlessContext>& context) {
-  const int device = options.device.value_or(0);
+  const int device = machine.gpus.chosen;
   try {
     return probe_capabilities(machine, context.emplace(device).info(), device, options.disabled);
   } catch (const gl::Error& error) {

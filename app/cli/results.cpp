@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "app/cli/console.hpp"
 #include "app/lab/sweep_file.hpp"
@@ -149,6 +150,8 @@ std::string to_json(const Results& results) {
         {"p50", error.p50}, {"p99", error.p99}, {"max", error.max}, {"l2", error.l2}, {"sample", error.sample}};
     json["energy_drift"] = accuracy->energy_drift;
   }
+  if (results.log.rows > 0) json["log"] = {{"rows", results.log.rows}, {"ms", results.log.ms}};
+  if (config.plays_series()) json["series_files"] = config.scene->physics.series->times.size();
   if (config.scene->physics.container) json["radius"] = config.resolution().radius;
   json["start"] = to_json(results.start.value());
   json["end"] = to_json(results.end.value());
@@ -160,9 +163,11 @@ std::string to_text(const Results& results) {
   // Standard error has the reason, and may not be kept with these figures.
   const bool busy = !results.warnings.empty() && results.warnings.front().kind == "busy";
   std::string text = busy ? "The machine was busy, so these timings are unreliable.\n" : "";
-  text += fmt::format("{} ({}, {}): {} particles, {} steps, to time {:g}\nComputed by {}", config.scene->name(),
+  text += fmt::format("{} ({}, {}): {} particles, {} steps, to time {:g}\n{} by {}", config.scene->name(),
                       config.model().name, name_of(config.precision), format_count(config.count),
-                      results.step_ms.size(), results.time, results.machine.describe(config.execution));
+                      results.step_ms.size(), results.time,
+                      config.plays_series() ? "Not computed, only read from the saved files," : "Computed",
+                      results.machine.describe(config.execution));
   if (!config.execution.on_gpu()) text += " on " + results.machine.cpu;
   if (const auto transfer = transfer_used(results)) text += fmt::format(", {}", name_of(*transfer));
   if (const auto& drawing = results.drawing) {
@@ -177,6 +182,11 @@ std::string to_text(const Results& results) {
     const int digits = config.count > 4096 ? 4 : 9;
     text += fmt::format("\nEnergy {0:.{2}g} at the start, {1:.{2}g} at the end\n", *results.initial_energy,
                         *results.final_energy, digits);
+  }
+  if (results.log.rows > 0 && !results.step_ms.empty()) {
+    text += fmt::format("\nThe log's {} rows took {}, beside {} for the steps\n",
+                        format_count(results.log.rows), format_ms(results.log.ms),
+                        format_ms(std::accumulate(results.step_ms.begin(), results.step_ms.end(), 0.0)));
   }
   if (results.accuracy) text += "\n" + describe_accuracy(*results.accuracy) + "\n";
   return text;

@@ -34,6 +34,11 @@ class Samples {
   std::vector<OfTask> tasks_;
 };
 
+struct LogCost {
+  std::int64_t rows = 0;
+  double ms = 0;
+};
+
 // What `run` and `render` report.
 struct Results {
   Machine machine;
@@ -47,6 +52,7 @@ struct Results {
   std::optional<double> initial_energy;
   std::optional<double> final_energy;
   std::vector<Warning> warnings;
+  LogCost log;
   bool interrupted = false;
   std::optional<Accuracy> accuracy;
 

@@ -15,6 +15,7 @@
 #include "app/cli/save_output.hpp"
 #include "app/metrics/load_monitor.hpp"
 #include "sim/base/error.hpp"
+#include "sim/simulation/fields.hpp"
 
 namespace motes::cli {
 namespace {
@@ -30,12 +31,17 @@ void declare_run(CLI::App& command, RunOptions& options) {
           throw InputError("expected a time of 0 or more, not " + quote(text));
       });
   add_text(command, "--save", "OUT",
-           "Save at the end: .csv, .ply, .vtk, .vtu, .tipsy, a .motes snapshot or a .toml scene", options.save);
-  add(command, "--every", "K", "Save every K steps instead, as a series that ParaView plays",
+           "Save at the end: .csv, .ply, .vtk, .vtu, .tipsy, .hdf5, a .motes snapshot or a .toml scene",
+           options.save);
+  add(command, "--every", "K", "Save every K steps instead, as a series that Motes and ParaView play",
       [&](Text text) { options.every = parse_count(text); });
+  add(command, "--fields", "LIST", "Save these too: " + join(field_names), [&](Text text) {
+    for (Text name : split_list(text)) options.fields.push_back(find_field(name));
+  });
   add_text(command, "--log", "OUT.csv", "Write the energies, the momenta and any gauges as the run goes",
            options.log);
-  add(command, "--log-every", "K", "Steps between the log's rows (default: those of one frame)",
+  add(command, "--log-every", "K",
+      "Steps between the log's rows (default: 20 for gravity, else 10, rounded up to whole frames)",
       [&](Text text) { options.log_every = parse_count(text); });
   command.add_flag("--check-forces", options.check_forces,
                    "For gravity: measure the force error at the end, and the energy drift");
@@ -99,6 +105,7 @@ void run(const RunOptions& options) {
   results.machine = detect_machine_for(options, may_use_gpu(options));
   OpenedFile input;
   SimulationConfig config = resolve_config(options, results.machine, &input);
+  require_not_series(config, "run");
   // The same on every machine, so that runs can be compared.
   if (config.count == 0) config.count = static_cast<std::int64_t>(config.model().count_per_core);
   Simulation::require_memory(config);
@@ -124,10 +131,10 @@ void run(const RunOptions& options) {
     if (!simulation.totals().finite()) throw NotFinite();
   } catch (...) {
     output.abandon();
-    log.abandon();
     throw;
   }
   log.finish();
+  results.log = log.cost();
   output.finish(std::ssize(results.step_ms), simulation);
   results.memory = simulation.memory();
   results.conclude(simulation, energy, results.step_ms.empty() ? std::nullopt : energy.check(simulation));

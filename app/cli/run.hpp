@@ -5,6 +5,7 @@
 #include <string>
 
 #include "app/cli/options.hpp"
+#include "sim/core/particle_field.hpp"
 
 namespace motes::cli {
 
@@ -14,6 +15,7 @@ struct RunOptions : SimulationOptions {
   std::optional<double> until = {};    // simulated time
   std::optional<std::string> save = {};
   std::optional<std::int64_t> every = {};
+  std::vector<ParticleField> fields = {};
   std::optional<std::string> log = {};
   std::optional<std::int64_t> log_every = {};
   bool check_forces = false;

@@ -9,12 +9,21 @@
 #include "app/lab/sweep_file.hpp"
 #include "sim/base/text.hpp"
 #include "sim/core/gauges.hpp"
+#include "sim/models/gravity/params.hpp"
 #include "sim/simulation/potential_energy.hpp"
 
 namespace motes::cli {
+namespace {
+
+// For gravity a row costs about as much as a step, and otherwise less.
+std::int64_t default_log_interval(const SimulationConfig& config) {
+  return round_up(config.model().family == gravity::family ? 20 : 10, config.steps_per_frame());
+}
+
+}  // namespace
 
 RunLog::RunLog(const RunOptions& options, const OpenedFile& input, const SimulationConfig& config)
-    : every_(options.log_every.value_or(config.steps_per_frame())) {
+    : every_(options.log_every.value_or(default_log_interval(config))) {
   if (options.log_every && !options.log) throw InputError("--log-every needs --log, such as --log run.csv");
   if (!options.log) return;
   require_not_read(*options.log, input);
@@ -32,7 +41,9 @@ RunLog::RunLog(const RunOptions& options, const OpenedFile& input, const Simulat
 
 void RunLog::at_step(std::int64_t step, Simulation& simulation, std::optional<double> step_ms, bool last) {
   if (!file_ || (step % every_ != 0 && !last)) return;
+  const double begin_ms = now_ms();
   const Totals totals = simulation.totals();
+  if (!totals.finite()) throw NotFinite();
   const double potential = potential_energy_of(simulation).value();
   const Vec3d p = totals.momentum();
   const Vec3d l = totals.angular_momentum();
@@ -42,19 +53,14 @@ void RunLog::at_step(std::int64_t step, Simulation& simulation, std::optional<do
   if (step_ms) row += fmt::format("{:.5g}", *step_ms);
   for (const double reading : simulation.read_gauges()) row += fmt::format(",{:.7g}", reading);
   file_->write(row + "\n");
+  file_->publish();
   simulation.timeline().take();
+  ++cost_.rows;
+  cost_.ms += now_ms() - begin_ms;
 }
 
 void RunLog::finish() {
   if (file_) file_->commit();
-  file_.reset();
-}
-
-void RunLog::abandon() noexcept {
-  try {
-    finish();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the run's own error is the one to report
-  }
 }
 
 }  // namespace motes::cli

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "app/cli/results.hpp"
 #include "app/cli/run.hpp"
 #include "sim/io/file.hpp"
 #include "sim/scenes/open.hpp"
@@ -9,7 +10,8 @@
 
 namespace motes::cli {
 
-// What --log asks for, if anything: a CSV row of conserved quantities and gauges every few steps.
+// What --log asks for, if anything: a CSV row of conserved quantities and gauges every few steps. Each row
+// is in the file at once, so a run can be followed, and one that fails leaves its rows.
 class RunLog {
  public:
   // Refuses at once what could not be written.
@@ -20,12 +22,12 @@ class RunLog {
 
   void finish();
 
-  // Call if the run fails: the rows up to the failure help to explain it.
-  void abandon() noexcept;
+  [[nodiscard]] const LogCost& cost() const { return cost_; }
 
  private:
   std::optional<AtomicFile> file_;
   std::int64_t every_;
+  LogCost cost_;
 };
 
 }  // namespace motes::cli

@@ -37,11 +37,14 @@ void back_up(const std::string& name) {
 SaveOutput::SaveOutput(const RunOptions& options, const OpenedFile& input, const SimulationConfig& config)
     : options_(&options) {
   if (options.every && !options.save) throw InputError("--every needs --save, such as --save out.vtu");
+  if (!options.fields.empty() && !options.save)
+    throw InputError("--fields needs --save, such as --save out.csv");
   if (!options.save) return;
   const std::string& name = *options.save;
-  for (const std::string& caution : check_saving(name, config)) remark(caution);
+  for (const std::string& caution : check_saving(name, config, options.fields)) remark(caution);
   if (options.every) {
-    if (series_.emplace(name, input, config); options.trace && series_->includes(*options.trace))
+    if (series_.emplace(name, input, config, options.fields);
+        options.trace && series_->includes(*options.trace))
       throw InputError(quote(*options.trace) + " is named for both the trace and the series");
     return;
   }
@@ -52,19 +55,19 @@ SaveOutput::SaveOutput(const RunOptions& options, const OpenedFile& input, const
   if (replaces_input_) const AtomicFile backup_is_writable(unused_backup_name(name));
 }
 
-void SaveOutput::at_step(std::int64_t steps, const Simulation& simulation) {
+void SaveOutput::at_step(std::int64_t steps, Simulation& simulation) {
   if (!series_) return;
   if (const std::int64_t step = series_->first_step() + steps; step % options_->every.value() == 0)
     series_->add(step, simulation);
 }
 
-void SaveOutput::finish(std::int64_t steps, const Simulation& simulation) {
+void SaveOutput::finish(std::int64_t steps, Simulation& simulation) {
   if (series_) {
     series_->add(series_->first_step() + steps, simulation);
     series_->write_index();
   } else if (options_->save) {
     if (replaces_input_) back_up(*options_->save);
-    save(*options_->save, simulation);
+    save_with_fields(*options_->save, simulation, options_->fields);
   }
 }
 

@@ -14,8 +14,8 @@ class SaveOutput {
   SaveOutput(const RunOptions& options, const OpenedFile& input, const SimulationConfig& config);
 
   // Call for the initial state, and after every step. `steps` counts those of this run.
-  void at_step(std::int64_t steps, const Simulation& simulation);
-  void finish(std::int64_t steps, const Simulation& simulation);
+  void at_step(std::int64_t steps, Simulation& simulation);
+  void finish(std::int64_t steps, Simulation& simulation);
 
   // Call if the run fails, to bring the series' index up to date.
   void abandon() noexcept;

@@ -6,11 +6,12 @@
 #include <charconv>
 #include <cmath>
 
+#include "app/application/series_file.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/resolve.hpp"
-#include "app/lab/json.hpp"
 #include "sim/base/text.hpp"
 #include "sim/scenes/save.hpp"
+#include "sim/scenes/scene_toml.hpp"
 
 namespace motes::cli {
 namespace {
@@ -22,12 +23,30 @@ NumberedName numbered(const std::string& name) {
   return {fs::path(name).replace_extension().string() + "_", 6, fs::path(name).extension().string()};
 }
 
+// What a player needs besides the particles. Snapshots hold it themselves.
+SeriesIndex index_for(const SimulationConfig& config, SaveFormat format) {
+  SeriesIndex index;
+  if (format == SaveFormat::snapshot) return index;
+  if (!config.scene->has_fixed_count()) {
+    index.scene = scene_to_toml_without_bodies(config, config.scene->view.viewpoint);
+    return index;
+  }
+  for (const char* const name : {"G", "softening"}) {
+    if (config.parameters.has(name))
+      index.settings.push_back(fmt::format("{}={}", name, config.parameters[name]));
+  }
+  return index;
+}
+
 }  // namespace
 
-Series::Series(const std::string& name, const OpenedFile& input, const SimulationConfig& config)
+Series::Series(const std::string& name, const OpenedFile& input, const SimulationConfig& config,
+               std::vector<ParticleField> fields)
     : name_(numbered(name)),
       folder_(fs::absolute(name_.with(0)).parent_path()),
-      index_path_(NumberedName(name).without_number() + ".series") {
+      index_path_(NumberedName(name).without_number() + ".series"),
+      fields_(std::move(fields)),
+      index_(index_for(config, save_format_of(name))) {
   if (save_format_of(name) == SaveFormat::scene)
     throw InputError("a scene does not change as it runs, so it takes no --every");
   if (is_stream(name)) throw InputError("--every writes numbered files, so it cannot write to " + quote(name));
@@ -80,11 +99,10 @@ Series::Times Series::read_index() const {
   Times times;
   if (!fs::is_regular_file(index_path_)) return times;
   try {
-    const Json index = Json::parse(read_file(index_path_));
-    for (const Json& entry : index.at("files")) {
-      if (const auto step = step_of(entry.at("name"))) times[*step] = entry.at("time");
+    for (const auto& [path, time] : parse_series_index(read_file(index_path_)).members) {
+      if (const auto step = step_of(path.string())) times[*step] = time;
     }
-  } catch (const Json::exception&) {
+  } catch (const InputError&) {
     throw InputError(quote(index_path_.string()) +
                      " is damaged, so its series cannot be continued; remove it to start a new index");
   }
@@ -127,9 +145,9 @@ void Series::continue_from(const OpenedFile& input, const SimulationConfig& conf
       last_step + std::llround(std::clamp(std::ceil((start - last_time) / step_length - 1e-6), 0.0, 1e15));
 }
 
-void Series::add(std::int64_t step, const Simulation& simulation) {
+void Series::add(std::int64_t step, Simulation& simulation) {
   if (times_.contains(step)) return;
-  save(name_.with(step), simulation);
+  save_with_fields(name_.with(step), simulation, fields_);
   // Only now, so that the index never names an incomplete file, wherever the run is stopped.
   times_[step] = simulation.time() + time_offset_;
   if (now_ms() >= next_index_ms_ || times_.size() >= indexed_ + indexed_ / 8) write_index();
@@ -137,10 +155,10 @@ void Series::add(std::int64_t step, const Simulation& simulation) {
 
 void Series::write_index() {
   const double begin_ms = now_ms();
-  Json files = Json::array();
+  SeriesIndex index = index_;
   for (const auto& [step, time] : times_)
-    files.push_back({{"name", fs::path(name_.with(step)).filename().string()}, {"time", time}});
-  write_file(index_path_, dump({{"file-series-version", "1.0"}, {"files", files}}));
+    index.members.push_back({fs::path(name_.with(step)).filename(), time});
+  write_file(index_path_, series_index_to_json(index));
   indexed_ = times_.size();
   next_index_ms_ = begin_ms + 20 * (now_ms() - begin_ms);
 }

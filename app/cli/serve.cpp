@@ -25,6 +25,7 @@ struct ServeOptions : WindowOptions {
   std::optional<std::string> address;
   std::vector<std::string> allowed_hosts;
   std::optional<std::string> shared_folder;
+  bool embed = false;
 };
 
 void declare_serve(CLI::App& command, ServeOptions& options) {
@@ -40,6 +41,8 @@ void declare_serve(CLI::App& command, ServeOptions& options) {
       });
   add_text(command, "--files", "FOLDER", "Let the controlling browser open and save files in this folder",
            options.shared_folder);
+  command.add_flag("--embed", options.embed,
+                   "Let other pages that have the link, such as a notebook, show it in a frame");
 }
 
 bool is_every_address(const std::string& address) {
@@ -47,7 +50,7 @@ bool is_every_address(const std::string& address) {
 }
 
 serve::Routes::Options route_options(const ServeOptions& options, const std::string& address) {
-  serve::Routes::Options routes{options.allowed_hosts, options.shared_folder, !options.kiosk};
+  serve::Routes::Options routes{options.allowed_hosts, options.shared_folder, !options.kiosk, options.embed};
   if (!serve::is_loopback(address))
     routes.allowed_hosts.insert(routes.allowed_hosts.end(), {address, platform::host_name()});
   return routes;

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "app/cli/console.hpp"
+#include "sim/base/platform.hpp"
 
 namespace motes::cli {
 namespace {

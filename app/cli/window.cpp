@@ -15,6 +15,8 @@
 #include "app/ui/status_log.hpp"
 #include "app/viewport/probe.hpp"
 #include "render/interop.hpp"
+#include "sim/base/platform.hpp"
+#include "sim/base/platform_files.hpp"
 
 namespace motes::cli {
 namespace {
@@ -25,7 +27,8 @@ void reconsider_offload(const WindowOptions& options, const Machine& machine, bo
                     .window_opened = window_opened,
                     .draws_on_device = window_opened && machine.has_gpu() && cuda_device_of_context(),
                     .attempt = platform::environment("MOTES_PRIME"),
-                    .user_chose_vendor = platform::environment("__GLX_VENDOR_LIBRARY_NAME").has_value()});
+                    .user_chose_vendor = platform::environment("__GLX_VENDOR_LIBRARY_NAME").has_value(),
+                    .has_prime = platform::has_prime_offload()});
   if (move == PrimeAction::stay) return;
   remark(move == PrimeAction::try_offload ? "OpenGL is not on the NVIDIA card; trying PRIME offload"
                                           : "PRIME offload gave no window; continuing without it");
@@ -75,7 +78,10 @@ CommandLine run_window(const WindowOptions& options) {
     return {};
   }
   reconsider_offload(options, machine, true);
-  if (machine.has_gpu() && !options.device) config.execution.device = cuda_device_of_context().value_or(0);
+  // Interop needs the GPU that draws the window.
+  if (const auto drawing = machine.has_gpu() && !options.device ? cuda_device_of_context() : std::nullopt;
+      drawing && !detect_gpus(drawing).devices.empty())
+    config.execution.device = *drawing;
   const Capabilities capabilities =
       probe_capabilities(machine, window->info(), config.execution.device, options.disabled);
   fit_to_display(config, capabilities);

@@ -115,6 +115,7 @@ std::vector<std::int64_t> spaced_counts(std::int64_t from, std::int64_t to) {
 
 SweepPlan plan_sweep(const SweepRequest& request, const SimulationConfig& base, const Machine& machine,
                      bool has_interop) {
+  require_not_series(base, "sweep");
   if (base.scene->has_fixed_count()) {
     throw InputError(quote(base.scene->name()) +
                      " has fixed bodies, and a sweep varies the count; try plummer or tidal");

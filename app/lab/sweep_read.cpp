@@ -210,7 +210,7 @@ SweepResult read_sweep(const Node& root) {
 
 Json parse_result_json(std::string_view text) {
   const auto shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-    if (depth > 32) throw InputError("it is not a sweep: it nests too deeply");
+    if (depth > 32) throw InputError("it is damaged: it nests too deeply");
     return true;
   };
   try {

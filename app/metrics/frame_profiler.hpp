@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "app/metrics/timed_step.hpp"
 #include "app/metrics/trace.hpp"
+#include "sim/simulation/timed_step.hpp"
 
 namespace motes {
 

@@ -7,8 +7,8 @@
 
 namespace motes {
 
-Machine detect_machine(const Disabled& disabled, bool wants_gpu) {
-  Machine machine = Machine::detect(wants_gpu && !disabled.cuda);
+Machine detect_machine(const Disabled& disabled, bool wants_gpu, std::optional<int> device) {
+  Machine machine = Machine::detect(wants_gpu && !disabled.cuda, device);
   if (disabled.cuda) machine.gpus.limitation = {"CUDA was turned off by --disable", "Run without that option."};
   return machine;
 }

@@ -37,7 +37,14 @@ struct Capabilities {
   [[nodiscard]] ExecutionConfig nearest_supported(ExecutionConfig execution, const Model& model) const;
 };
 
-Machine detect_machine(const Disabled& disabled, bool wants_gpu);
+// Whether OpenGL draws on this GPU through another API, which CUDA cannot see: under WSL2 the renderer is
+// "D3D12 (NVIDIA GeForce ...)", and Zink's name is similar.
+inline bool is_layered_on(const gl::Info& opengl, const GpuInfo& gpu) {
+  return opengl.renderer.find("(" + gpu.name + ")") != std::string::npos ||
+         opengl.renderer.find("(" + gpu.name + " (") != std::string::npos;
+}
+
+Machine detect_machine(const Disabled& disabled, bool wants_gpu, std::optional<int> device = std::nullopt);
 
 // A count that can be stepped and drawn at 60 frames per second, with time to spare.
 std::int64_t default_count(const Capabilities& capabilities, const Model& model,

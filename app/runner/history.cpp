@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/runner/playback.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 #include "sim/simulation/machine.hpp"
@@ -37,6 +38,11 @@ bool shares_history(const SimulationConfig& a, const SimulationConfig& b) {
 
 double time_per_second(const SimulationConfig& config) {
   const ScenePhysics& physics = config.scene->physics;
+  if (config.plays_series() && physics.series->times.back() > physics.series->times.front()) {
+    const std::vector<double>& times = physics.series->times;
+    const double interval = (times.back() - times.front()) / static_cast<double>(times.size() - 1);
+    return Playback().steps_per_second(config) * interval / physics.units.time;
+  }
   return 60 * physics.steps_per_frame * time_step_of(config.parameters) / physics.units.time;
 }
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <variant>
 
-#include "app/metrics/timed_step.hpp"
 #include "app/runner/history.hpp"
 #include "app/runner/query.hpp"
 #include "sim/simulation/accuracy.hpp"
+#include "sim/simulation/timed_step.hpp"
 
 // The work that the runner gives to its worker thread.
 namespace motes {

@@ -6,6 +6,7 @@
 #include "sim/base/text.hpp"
 #include "sim/core/gauges.hpp"
 #include "sim/scenes/save.hpp"
+#include "sim/simulation/potential_energy.hpp"
 
 namespace motes {
 
@@ -19,7 +20,8 @@ bool Pipeline::reconfigure(const AdvanceJob& job) {
   const SimulationConfig& config = job.config;
   const MemoryUse per_particle =
       Simulation::bytes_per_particle(config) + output_->bytes_per_particle(config.execution);
-  const MemoryBudget budget = MemoryBudget::measure(per_particle, held_memory(), config.execution.device);
+  const MemoryBudget budget = MemoryBudget::measure(per_particle, held_memory(), config.execution.device)
+                                  .without(output_->unallocated_targets(config));
   // What is running already fits, however much memory other programs have taken since.
   const SimulationConfig& current = simulation_.config();
   const bool no_larger = ready_ && config.count <= current.count && config.execution == current.execution &&
@@ -35,6 +37,7 @@ bool Pipeline::reconfigure(const AdvanceJob& job) {
   if (job.reset || needs_its_memory || !shares_history(current, config)) history_.clear();
   history_.forget_budget();
   if (job.reset || config.scene != current.scene) energy_warning_.reset();
+  if (job.reset || config.scene != current.scene) next_energy_ms_ = 0;
   if (job.reset) simulation_.reset();
   output_->trim(config);
   if (!simulation_.apply(config, spare_up_to)) return false;
@@ -62,6 +65,7 @@ void Pipeline::answer(const Query& query, bool at_start, QueryResult& result) {
   if (query.outline) result.outline = simulation_.outline();
   if (query.extent) result.extent = extent_of(simulation_);
   if (query.sample || at_start) result.sample = sample_positions(simulation_);
+  if (query.energy) result.energy = read_energy(0.02);
   result.thrown_masses = simulation_.thrown_masses();
 
   const SimulationConfig& config = simulation_.config();
@@ -98,6 +102,22 @@ std::optional<Warning> Pipeline::check_energy() {
   } catch (const std::bad_alloc&) {
     return unchecked;
   }
+}
+
+std::optional<EnergyReading> Pipeline::read_energy(double max_share) {
+  const double begin_ms = now_ms();
+  if (begin_ms < next_energy_ms_) return std::nullopt;
+  std::optional<EnergyReading> reading;
+  try {
+    const Totals totals = simulation_.totals();
+    if (const auto potential = totals.finite() ? potential_energy_of(simulation_) : std::nullopt)
+      reading = {simulation_.time(), totals.kinetic_energy(), *potential};
+  } catch (
+      const OutOfMemory&) {  // NOLINT(bugprone-empty-catch): the plot has a gap, and the simulation goes on
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+  }
+  next_energy_ms_ = begin_ms + (now_ms() - begin_ms) / max_share;
+  return reading;
 }
 
 AdvanceResult Pipeline::run(const AdvanceJob& job) {

@@ -30,6 +30,9 @@ class Pipeline {
   std::optional<Warning> check_energy();
   [[nodiscard]] const EnergyMonitor& energy() const { return energy_; }
 
+  // Returns nothing if the last reading was so recent that reading would take more than this share of the time.
+  std::optional<EnergyReading> read_energy(double max_share);
+
   void pack_into(VertexSink& sink) { simulation_.pack(sink); }
 
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
@@ -74,6 +77,7 @@ class Pipeline {
   bool ready_ = false;  // the state and the vertex buffers both match the configuration
   bool has_written_vertices_ = false;
   double next_check_ms_ = 0;
+  double next_energy_ms_ = 0;
   double gauges_read_at_ = 0;  // in simulated time
   MemoryStatus memory_;
 };

@@ -41,6 +41,13 @@ int Playback::steps_per_frame(const SimulationConfig& config) const {
   return static_cast<int>(std::min(steps * std::ceil(time_scale), max_steps));
 }
 
+double Playback::steps_per_second(const SimulationConfig& config) const {
+  if (!config.plays_series()) return 60.0 * steps_per_frame(config);
+  constexpr double least_seconds = 8;  // a short series would be over in a blink
+  const auto files = static_cast<double>(config.scene->physics.series->times.size());
+  return std::clamp(files / least_seconds, 2.0, 60.0) * steps_per_frame(config);
+}
+
 int Playback::take_steps(const SimulationConfig& config, std::optional<double> step_ms, double drawing_ms) {
   if (paused_) {
     const int steps = std::min(single_steps_, 1);
@@ -49,11 +56,13 @@ int Playback::take_steps(const SimulationConfig& config, std::optional<double> s
   }
   const int per_frame = steps_per_frame(config);
   if (fixed_steps_) return per_frame;
-  sleep_until(pacer_.due_ms(60.0 * per_frame));
+  const double rate = steps_per_second(config);
+  if (pacer_.due_ms(rate) > now_ms() + 1000.0 / 50) return 0;
+  sleep_until(pacer_.due_ms(rate));
   // Catching up may use what drawing leaves of a frame at 60 Hz, unless that is next to nothing.
   const double spare_ms = drawing_ms < 11 ? 14.5 - drawing_ms : 12;
   const int affordable = step_ms ? static_cast<int>(std::min(spare_ms / *step_ms, 10.0 * per_frame)) : 1;
-  return pacer_.take(now_ms(), 60.0 * per_frame, affordable);
+  return pacer_.take(now_ms(), rate, affordable);
 }
 
 }  // namespace motes

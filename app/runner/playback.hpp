@@ -28,6 +28,8 @@ class Playback {
   [[nodiscard]] SimulationConfig with_time_scale(SimulationConfig config) const;
   [[nodiscard]] int steps_per_frame(const SimulationConfig& config) const;
 
+  [[nodiscard]] double steps_per_second(const SimulationConfig& config) const;
+
   // Sleeps until a step is due, and returns how many to take. `step_ms` is what one costs, if that is known,
   // and `drawing_ms` what the rest of a frame does.
   int take_steps(const SimulationConfig& config, std::optional<double> step_ms, double drawing_ms);

@@ -17,6 +17,7 @@ struct Query {
   bool outline = false;
   bool extent = false;
   bool sample = false;
+  bool energy = false;
 };
 
 struct FollowedParticle {
@@ -37,6 +38,12 @@ struct GaugeReadings {
   std::vector<double> values;  // in the order of `gauge_channels`
 };
 
+struct EnergyReading {
+  double time = 0;
+  double kinetic = 0;
+  double potential = 0;
+};
+
 struct QueryResult {
   std::uint64_t serial = 0;
   std::optional<FollowedParticle> followed;
@@ -45,6 +52,7 @@ struct QueryResult {
   std::vector<Vec3d> sample;  // if it was asked for, and whenever the scene starts
   std::vector<ThrownMass> thrown_masses;
   std::optional<GaugeReadings> gauges = {};  // at most once per frame of simulated time
+  std::optional<EnergyReading> energy = {};  // as often as is cheap
 };
 
 // `before` is the same particle one step earlier, if a step was taken.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/base/statistics.hpp"
+#include "sim/scenes/catalogue.hpp"
 
 namespace motes {
 namespace {
@@ -14,6 +15,7 @@ constexpr double race_frame_ms = 1000.0 / 60;
 Race::Race(const SimulationConfig& config, const State& start, const Options& options,
            const std::array<SimulationRunner::MakeOutput, 2>& make_outputs)
     : timing_(options.timing) {
+  require_not_series(config, "race");
   MemoryUse per_particle;
   for (std::size_t side = 0; side < lanes_.size(); ++side) {
     SimulationConfig own = config;

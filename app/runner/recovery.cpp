@@ -33,7 +33,7 @@ void SimulationRunner::recover(const ScheduledJob& failed) {
     throw;
   } catch (const GpuError& error) {
     abandon(failed, error.what());
-    move_to_cpu(failed.config, error.what());
+    if (cuda::is_lost(failed.config.execution.device)) move_to_cpu(failed.config, error.what());
   } catch (const std::bad_alloc&) {
     abandon(failed, out_of_host_memory);
   } catch (const std::exception& error) {
@@ -57,7 +57,9 @@ std::string SimulationRunner::recover_from_advance(const SimulationConfig& faile
     return error.what();
   } catch (const InputError& error) {
     if (is_first) throw;
-    revert_or_shrink(failed, error.what());
+    failed.plays_series() && pipeline_->is_ready_for(playback_.with_time_scale(failed))
+        ? halt(error.what())
+        : revert_or_shrink(failed, error.what());
     return error.what();
   } catch (const OutOfMemory& error) {
     revert_or_shrink(failed, error.what());
@@ -91,7 +93,12 @@ std::string SimulationRunner::recover_from_advance(const SimulationConfig& faile
           capabilities_->nearest_supported(queued.config.execution, queued.config.model());
     return error.what();
   } catch (const GpuError& error) {
-    move_to_cpu(failed, error.what());
+    // Only a sticky error ends CUDA. Any other, such as a refused launch, leaves the particles in its memory.
+    if (cuda::is_lost(failed.execution.device)) {
+      move_to_cpu(failed, error.what());
+    } else if (!revert(failed, error.what())) {
+      halt(error.what());
+    }
     return error.what();
   }
 }

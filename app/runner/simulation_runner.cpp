@@ -167,9 +167,12 @@ bool SimulationRunner::is_ready_for(const SimulationConfig& config) const {
 }
 
 bool SimulationRunner::has_played_out() const {
+  if (timing_ != Timing::live || !view_.replay || paused() || !is_ready_for(requested_)) return false;
+  if (requested_.plays_series())
+    return simulation().state().series_position >
+           static_cast<double>(requested_.scene->physics.series->times.size());
   const double duration = requested_.scene->view.restart_after;
-  return timing_ == Timing::live && view_.replay && !paused() && duration > 0 && is_ready_for(requested_) &&
-         simulation().time() - simulation().start_time() >= duration;
+  return duration > 0 && simulation().time() - simulation().start_time() >= duration;
 }
 
 SimulationRunner::ScheduledJob SimulationRunner::advance_to(const SimulationConfig& config, bool reset,
@@ -319,7 +322,8 @@ void SimulationRunner::record_step_cost(const StepBatch& batch) {
   // Beside a step this long, a cold start is too small to see.
   const bool cold = cold_jobs_ > 0 && last.ms() < 200;
   cold_jobs_ = std::max(cold_jobs_ - 1, 0);
-  if (!cold) curves_.add(running_, stages[Stage::kernel], stages[Stage::kernel] + stages.transfers());
+  if (!cold && !running_.plays_series())
+    curves_.add(running_, stages[Stage::kernel], stages[Stage::kernel] + stages.transfers());
 }
 
 }  // namespace motes

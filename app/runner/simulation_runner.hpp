@@ -118,7 +118,7 @@ class SimulationRunner {
   [[nodiscard]] bool follows_wall_clock() const {
     return !paused() && !fixed_steps() && suspensions_ == 0 && !checking_accuracy() && !saving();
   }
-  [[nodiscard]] double steps_per_second() const { return 60.0 * playback_.steps_per_frame(requested_); }
+  [[nodiscard]] double steps_per_second() const { return playback_.steps_per_second(requested_); }
   [[nodiscard]] MemoryUse memory() const { return pipeline_->memory().used; }
   [[nodiscard]] std::int64_t largest_count() const { return pipeline_->memory().largest_count; }
   [[nodiscard]] const HistoryStatus& history() const { return history_; }
@@ -143,6 +143,7 @@ class SimulationRunner {
   void pack_into(VertexSink& sink) { pipeline_->pack_into(sink); }
   [[nodiscard]] const Simulation& simulation() const { return pipeline_->simulation(); }
   [[nodiscard]] const EnergyMonitor& energy() const { return pipeline_->energy(); }
+  std::optional<EnergyReading> read_energy(double max_share) { return pipeline_->read_energy(max_share); }
   std::optional<Warning> check_energy() { return pipeline_->check_energy(); }
 
  private:

@@ -18,6 +18,9 @@ class VertexOutput : public VertexSink {
   [[nodiscard]] virtual MemoryUse bytes_per_particle(const ExecutionConfig& execution) const = 0;
   [[nodiscard]] virtual MemoryUse memory() const = 0;
 
+  // What the picture's render targets will take, beyond what they hold already.
+  [[nodiscard]] virtual MemoryUse unallocated_targets(const SimulationConfig& /*config*/) { return {}; }
+
   // The rest are called on OpenGL's thread, between jobs.
   // Whether the particles must be written again although they have not moved, as when a fused kernel's image is
   // for a view that has since changed.

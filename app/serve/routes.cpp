@@ -11,9 +11,6 @@
 namespace motes::serve {
 namespace {
 
-constexpr std::string_view content_policy =
-    "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
-
 Response response_of(int status, std::string content_type, std::string body) {
   return {status, std::move(content_type), std::make_shared<const std::string>(std::move(body))};
 }
@@ -27,7 +24,7 @@ Response error_response(int status, std::string_view message) {
 }
 
 // One document, since a script or a style sheet of its own would need the token in its URL.
-Response page() {
+Response page(std::string_view content_policy) {
   const std::string nonce = random_token();
   std::string html;
   std::string scripts;
@@ -61,6 +58,13 @@ std::uint64_t body_length(const Request& request) {
 
 }  // namespace
 
+Routes::Routes(const Options& options)
+    : access(options.allowed_hosts),
+      files(options.shared_folder),
+      uploads_(options.uploads),
+      content_policy_(std::string("default-src 'none'; base-uri 'none'; form-action 'none'") +
+                      (options.embeddable ? "" : "; frame-ancestors 'self'")) {}
+
 Response Routes::answer(const Request& request) {
   Response response;
   try {
@@ -70,7 +74,7 @@ Response Routes::answer(const Request& request) {
   } catch (const std::exception& error) {
     response = error_response(500, printable(error.what()));
   }
-  response.headers.insert({{"Content-Security-Policy", std::string(content_policy)},
+  response.headers.insert({{"Content-Security-Policy", content_policy_},
                            {"Referrer-Policy", "no-referrer"},
                            {"X-Content-Type-Options", "nosniff"},
                            {"Cross-Origin-Resource-Policy", "same-origin"},
@@ -91,7 +95,7 @@ Response Routes::route(const Request& request) {
   if (request.method != (takes_body ? "POST" : "GET"))
     throw Refusal(405, takes_body ? "Use POST." : "Use GET.");
 
-  if (path == "/") return page();
+  if (path == "/") return page(content_policy_);
   if (path == "/frame.jpg") return picture(request, viewer);
   if (path == "/status") return status(viewer.role);
   if (path == "/input") return take_input(request, viewer);

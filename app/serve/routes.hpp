@@ -14,10 +14,10 @@ class Routes {
     std::vector<std::string> allowed_hosts = {};
     std::optional<std::filesystem::path> shared_folder = {};
     bool uploads = true;
+    bool embeddable = false;  // a page of another origin, such as a notebook, may show it in a frame
   };
 
-  explicit Routes(const Options& options)
-      : access(options.allowed_hosts), files(options.shared_folder), uploads_(options.uploads) {}
+  explicit Routes(const Options& options);
 
   // Every error becomes a response.
   Response answer(const Request& request);
@@ -38,6 +38,7 @@ class Routes {
   Response take_upload(const Request& request);
 
   bool uploads_;
+  std::string content_policy_;
   std::mutex status_mutex_;
   Json status_ = Json::object();
 };

@@ -20,7 +20,8 @@ constexpr std::array<std::array<std::string_view, 2>, save_extensions.size()> sa
      {"PLY", "The current particles, for MeshLab, Blender or CloudCompare."},
      {"VTK", "The current particles, in ParaView's older format."},
      {"VTU", "The current particles, for ParaView."},
-     {"Tipsy", "The current particles, in float32, for pynbody, yt or Bonsai."}}};
+     {"Tipsy", "The current particles, in float32, for pynbody, yt or Bonsai."},
+     {"HDF5", "The current particles, in Gadget's layout, for h5py or yt."}}};
 
 }  // namespace
 

@@ -7,7 +7,7 @@
 namespace motes::ui {
 
 std::vector<KeyHelp> working_keys(const KeyConditions& conditions) {
-  const auto [kiosk, has_gpu, has_window, has_container, can_rewind, racing] = conditions;
+  const auto [kiosk, has_gpu, has_window, has_container, can_rewind, racing, command] = conditions;
   const bool playing = !racing;
   const std::initializer_list<std::pair<bool, KeyHelp>> all{
       {has_gpu && playing, {"G", "CPU or GPU"}},
@@ -17,7 +17,7 @@ std::vector<KeyHelp> working_keys(const KeyConditions& conditions) {
       {can_rewind && playing, {"Left, Right", "Rewind, and forward again"}},
       {true, {"R", "Reset the scene"}},
       {!kiosk, {"Tab", "Scenes"}},
-      {!kiosk, {"Ctrl O, Ctrl S", "Open, save"}},
+      {!kiosk, {command ? "Cmd O, Cmd S" : "Ctrl O, Ctrl S", "Open, save"}},
       {true, {"T", "Tour"}},
       {!kiosk, {"L, PageDown, PageUp", "Lessons, and their slides"}},
       {playing && !kiosk, {"S", "Run a sweep"}},
@@ -32,10 +32,10 @@ std::vector<KeyHelp> working_keys(const KeyConditions& conditions) {
       {playing, {"F", "Frame all"}},
       {true, {"V", "Next colouring"}},
       {!kiosk, {"H", "Hide the overlay"}},
-      {true, {"Ctrl +, Ctrl -, Ctrl 0", "Size of the overlay"}},
+      {true, {command ? "Cmd +, Cmd -, Cmd 0" : "Ctrl +, Ctrl -, Ctrl 0", "Size of the overlay"}},
       {has_window && !kiosk, {"F11", "Fullscreen"}},
       {!kiosk, {"F12", "Save a screenshot"}},
-      {has_window && !kiosk, {"Ctrl Q", "Quit"}}};
+      {has_window && !kiosk, {command ? "Cmd Q" : "Ctrl Q", "Quit"}}};
   std::vector<KeyHelp> working;
   for (const auto& [works, help] : all) {
     if (works) working.push_back(help);

@@ -13,6 +13,7 @@ struct KeyConditions {
   bool has_container = false;
   bool can_rewind = false;
   bool racing = false;
+  bool has_command_key = false;  // on macOS it takes the place of Ctrl
 };
 
 struct KeyHelp {

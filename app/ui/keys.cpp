@@ -14,6 +14,12 @@ bool pressed(ImGuiKey key) {
   return ImGui::IsKeyPressed(key, false);
 }
 
+bool pressed_digit(int digit) {
+  return pressed(static_cast<ImGuiKey>(ImGuiKey_0 + digit)) ||
+         pressed(static_cast<ImGuiKey>(ImGuiKey_Keypad0 + digit));
+}
+
+// On macOS, Dear ImGui reports Cmd as Ctrl.
 // In a slow frame, Ctrl's release can arrive together with the key that it was held for.
 bool with_ctrl() {
   return ImGui::GetIO().KeyCtrl || ImGui::IsKeyReleased(ImGuiMod_Ctrl);
@@ -49,7 +55,7 @@ void Overlay::handle_window_keys() {
     float& zoom = app_->settings.ui_scale;
     if (pressed(ImGuiKey_Equal) || pressed(ImGuiKey_KeypadAdd)) zoom = std::min(zoom * 1.1F, 2.0F);
     if (pressed(ImGuiKey_Minus) || pressed(ImGuiKey_KeypadSubtract)) zoom = std::max(zoom / 1.1F, 0.5F);
-    if (pressed(ImGuiKey_0)) zoom = 1;
+    if (pressed_digit(0)) zoom = 1;
   }
 }
 
@@ -95,8 +101,7 @@ void Overlay::handle_view_keys() {
   if (app_->split_screen.on()) return;
   if (pressed(ImGuiKey_F)) view.frame_all();
   for (const ToolInfo& info : tools) {
-    if (pressed(static_cast<ImGuiKey>(ImGuiKey_1 + static_cast<int>(info.tool))) &&
-        works_in(info.tool, *config.scene))
+    if (pressed_digit(1 + static_cast<int>(info.tool)) && works_in(info.tool, *config.scene))
       view.set_tool(info.tool);
   }
 }
@@ -130,7 +135,8 @@ KeyConditions Overlay::key_conditions() const {
           .has_window = window_ != nullptr,
           .has_container = app_->runner.requested().scene->physics.container.has_value(),
           .can_rewind = !app_->runner.history().times.empty(),
-          .racing = app_->split_screen.on()};
+          .racing = app_->split_screen.on(),
+          .has_command_key = ImGui::GetIO().ConfigMacOSXBehaviors};
 }
 
 }  // namespace motes::ui

@@ -7,6 +7,7 @@
 
 #include "app/lab/roofline.hpp"
 #include "app/metrics/bottleneck.hpp"
+#include "app/ui/energy_plot.hpp"
 #include "app/ui/live_plots.hpp"
 #include "app/ui/widgets.hpp"
 #include "sim/base/text.hpp"
@@ -24,7 +25,7 @@ constexpr std::array<std::string_view, all_stages.size()> how_measured{
     "Mapping OpenGL's vertex buffers for CUDA and unmapping them, timed to completion by the steady clock. No "
     "particle is copied.",
     "Drawing the particles and each effect. It is timed by OpenGL timer queries, which are read a frame or two "
-    "later without waiting; with software OpenGL, to completion by the steady clock.",
+    "later without waiting; with software OpenGL or without timestamps, to completion by the steady clock.",
     "Laying out and drawing these panels.",
     "Keeping recent states, so that the timeline can go back to them.",
     "Reading the picture back for browsers, and compressing it. Compression runs on other threads, and is "
@@ -289,16 +290,20 @@ MetricsPanel::Request MetricsPanel::build(const std::optional<Warning>& busy) {
   // Bars and rows come and go. They keep their space, or the buttons would move from under the pointer.
   figures_height_ = std::max(figures_height_, (ImGui::GetCursorPosY() - top) / em(1));
   ImGui::SetCursorPosY(top + std::round(em(figures_height_)));
+  build_energy_plot(*viewport_, em(2.8F));
   const Request request = plot_chooser();
   const float height = std::clamp(ImGui::GetContentRegionAvail().y - em(9), em(7), em(26));
   *roofline_ ? build_roofline(runner, metrics, *experiments_, height)
              : build_scaling_plot(runner, *experiments_, height);
-  const std::string bottleneck = describe_bottleneck(
-      metrics, {.execution = execution,
-                .paused = runner.paused(),
-                .software_drawing = capabilities.opengl.software,
-                .drawing_shares_processor =
-                    execution.on_gpu() ? capabilities.draws_on_device : capabilities.opengl.software});
+  const std::string bottleneck =
+      runner.requested().plays_series()
+          ? "This is a saved series: its files are read and drawn, and no step is computed."
+          : describe_bottleneck(
+                metrics, {.execution = execution,
+                          .paused = runner.paused(),
+                          .software_drawing = capabilities.opengl.software,
+                          .drawing_shares_processor = execution.on_gpu() ? capabilities.draws_on_device
+                                                                         : capabilities.opengl.software});
   steady_paragraph(
       busy ? "Other work on this machine is making these timings unreliable. Point here for the evidence."
            : bottleneck,

@@ -203,6 +203,11 @@ bool Overlay::showing_side_panels() const {
          !app_->split_screen.on();
 }
 
+// Holding a frame rate needs all of the frame.
+bool Overlay::plots_energy() const {
+  return contents_ != Contents::body_labels && showing_side_panels() && !app_->kiosk && !app_->holder.on();
+}
+
 Overlay::Gap Overlay::gap() const {
   const float width = ImGui::GetIO().DisplaySize.x;
   if (!showing_side_panels()) return {em(margin), width - em(margin)};
@@ -267,7 +272,7 @@ void Overlay::build_side_panels() {
   const float height = screen.y - em(2 * margin);
   panel("controls", {em(margin), em(margin)}, {0, 0}, {em(controls_width), 0}, {0, height},
         [&] { build_left_panel(); });
-  panel("metrics", {screen.x - em(margin), em(margin)}, {1, 0}, {em(metrics_width), std::min(height, em(58))},
+  panel("metrics", {screen.x - em(margin), em(margin)}, {1, 0}, {em(metrics_width), std::min(height, em(62))},
         {0, 0}, [&] {
           const MetricsPanel::Request request = metrics_.build(app_->busy());
           if (request == MetricsPanel::Request::results) sweeps_.open = true;

@@ -30,6 +30,7 @@ class Overlay final : public UserInterface {
   void handle_input() override;
   void lay_out() override;
   void draw() override;
+  [[nodiscard]] bool plots_energy() const override;
 
   [[nodiscard]] bool visible() const { return app_->settings.overlay || app_->kiosk; }
   [[nodiscard]] bool showing_sweep() const { return sweeps_.open; }

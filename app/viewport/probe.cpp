@@ -15,7 +15,7 @@ Capabilities probe_capabilities(const Machine& machine, const gl::Info& opengl, 
     found.no_interop = machine.gpus.limitation;
     return found;
   }
-  found.draws_on_device = cuda_device_of_context() == device;
+  found.draws_on_device = cuda_device_of_context() == device || is_layered_on(opengl, machine.gpu(device));
   found.no_interop = disabled.interop ? Limitation{"it was turned off by --disable", "Run without that option."}
                                       : try_interop(opengl, device);
   return found;

@@ -142,6 +142,12 @@ MemoryUse VertexTransfer::bytes_per_particle(const ExecutionConfig& execution) c
                                              copies_from_gpu(execution) ? vertex_bytes : 0};
 }
 
+MemoryUse VertexTransfer::unallocated_targets(const SimulationConfig& config) {
+  double bytes = 0;
+  if (plan_targets_) on_gl_thread_([&] { bytes = plan_targets_(*config.scene); });
+  return in_opengl(bytes);
+}
+
 MemoryUse VertexTransfer::memory() const {
   return in_opengl(static_cast<double>(capacity_) * vertex_bytes) +
          MemoryUse{static_cast<double>(on_host_.bytes()), static_cast<double>(on_gpu_.bytes())};

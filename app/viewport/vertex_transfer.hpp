@@ -20,14 +20,18 @@ class VertexTransfer : public VertexOutput {
   // Gives the view to splat a state for. Without one, the fused mode writes vertices as interop does.
   using PlanFused = std::function<std::optional<FusedView>(const DisplayedState&)>;
 
+  // Gives the bytes of render targets that drawing a scene has yet to allocate.
+  using PlanTargets = std::function<double(const Scene&)>;
+
   // `on_device` says that OpenGL's memory is the CUDA device's; otherwise it is taken to be the host's.
   // With no `buffers`, for a machine without OpenGL, vertices go only as far as host memory.
   VertexTransfer(VertexBuffers* buffers, bool on_device, OnGlThread on_gl_thread = call_directly,
-                 PlanFused plan_fused = nullptr)
+                 PlanFused plan_fused = nullptr, PlanTargets plan_targets = nullptr)
       : buffers_(buffers),
         on_device_(on_device),
         on_gl_thread_(std::move(on_gl_thread)),
-        plan_fused_(std::move(plan_fused)) {}
+        plan_fused_(std::move(plan_fused)),
+        plan_targets_(std::move(plan_targets)) {}
 
   void trim(const SimulationConfig& config) override;
   void reserve(const SimulationConfig& config, std::int64_t spare_up_to) override;
@@ -36,6 +40,7 @@ class VertexTransfer : public VertexOutput {
   void close(const StepContext& context) override;
   [[nodiscard]] MemoryUse bytes_per_particle(const ExecutionConfig& execution) const override;
   [[nodiscard]] MemoryUse memory() const override;
+  [[nodiscard]] MemoryUse unallocated_targets(const SimulationConfig& config) override;
   [[nodiscard]] bool is_stale() const override;
   void wait_for_drawing(const ExecutionConfig& execution) override;
   void discard() override;
@@ -48,6 +53,7 @@ class VertexTransfer : public VertexOutput {
   bool on_device_;
   OnGlThread on_gl_thread_;
   PlanFused plan_fused_;
+  PlanTargets plan_targets_;
   std::optional<FusedView> fused_;  // of the step that is open
   int upload_threads_ = std::min(platform::usable_cores(), 8);
   std::int64_t capacity_ = 0;

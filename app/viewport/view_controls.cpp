@@ -22,6 +22,7 @@ void ViewControls::show(const ScenePointer& scene) {
   if (!scene || (scene_ && scene->original() == scene_->original())) return;
   scene_ = scene;
   gauge_history_.clear();
+  energy_history_.clear();
   framing.start(*scene, camera);
   if (!works_in(tool_, *scene)) tool_ = default_tool;
 }
@@ -129,11 +130,27 @@ void ViewControls::add_readings(GaugeReadings readings) {
   gauge_history_.push_back(std::move(readings));
 }
 
+// The plot spans the whole run, so when it is full the readings that lie closest together are dropped.
+void ViewControls::add_energy(const EnergyReading& reading) {
+  constexpr std::size_t max_readings = 600;
+  std::erase_if(energy_history_, [&](const EnergyReading& old) { return old.time >= reading.time; });
+  if (energy_history_.size() == max_readings) {
+    const double spacing = 2 * (reading.time - energy_history_.front().time) / max_readings;
+    const auto too_close = [&](const EnergyReading& kept, const EnergyReading& next) {
+      return next.time - kept.time < spacing;
+    };
+    energy_history_.erase(std::unique(energy_history_.begin(), energy_history_.end(), too_close),
+                          energy_history_.end());
+  }
+  energy_history_.push_back(reading);
+}
+
 void ViewControls::apply(QueryResult result, const DisplayedState& displayed) {
   show(displayed.scene);
   if (!result.sample.empty()) framing.observe(result.sample, camera);
   thrown_masses_ = std::move(result.thrown_masses);
   if (result.gauges) add_readings(std::move(*result.gauges));
+  if (result.energy) add_energy(*result.energy);
   const bool same_particle = followed_ && result.followed && followed_->id == result.followed->id;
   const auto previous_position = same_particle ? std::optional(to_world(followed_->position)) : std::nullopt;
   container_to_world_ = container_to_world(displayed);

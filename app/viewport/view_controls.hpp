@@ -64,6 +64,9 @@ class ViewControls {
   [[nodiscard]] const Outline& outline() const { return outline_; }
   [[nodiscard]] const std::deque<GaugeReadings>& gauge_history() const { return gauge_history_; }
 
+  [[nodiscard]] const std::vector<EnergyReading>& energy_history() const { return energy_history_; }
+  void add_energy(const EnergyReading& reading);
+
   [[nodiscard]] ViewRequest request() const;
   void apply(QueryResult result, const DisplayedState& displayed);
 
@@ -79,6 +82,7 @@ class ViewControls {
   std::optional<FollowedParticle> followed_;
   Outline outline_;
   std::deque<GaugeReadings> gauge_history_;
+  std::vector<EnergyReading> energy_history_;
   glm::dmat4 container_to_world_{1};
 };
 

@@ -32,9 +32,11 @@ Viewport::Viewport(const Surface& surface, gl::Timer& timer, const Capabilities&
 
 std::unique_ptr<VertexOutput> Viewport::make_output(OnGlThread on_gl_thread) {
   return std::make_unique<VertexTransfer>(
-      &buffers_, draws_on_device_, std::move(on_gl_thread), [this](const DisplayedState& next) {
+      &buffers_, draws_on_device_, std::move(on_gl_thread),
+      [this](const DisplayedState& next) {
         return renderer_.plan_fused(next, placed_ ? controls.camera : controls.camera_for(next.scene));
-      });
+      },
+      [this](const Scene& scene) { return renderer_.unallocated_target_bytes(scene); });
 }
 
 void Viewport::place(const gl::Rect& area, const Camera& camera, const RenderStyle& style) {

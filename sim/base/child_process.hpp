@@ -1,17 +1,19 @@
 #pragma once
 
-#include <reproc++/drain.hpp>
-#include <reproc++/reproc.hpp>
+#include <reproc/reproc.h>
+
+#include <array>
+#include <cerrno>
+#include <memory>
 #include <span>
 #include <string>
 #include <system_error>
-#include <tuple>
 #include <vector>
 
 #include "sim/base/platform.hpp"
 
 // Only the application and the tests start processes. This is header-only so that motes::sim does not link
-// reproc.
+// reproc. It uses reproc's C interface, which on Windows links with any compiler.
 namespace motes {
 
 // Another program, found on the PATH and started without a shell. Destruction closes its stdin and waits for
@@ -21,30 +23,30 @@ class ChildProcess {
   // Its stdin is a pipe from `write`, and its stderr is this process's. So is its stdout, unless that is piped
   // to `read_output`. Throws std::system_error.
   explicit ChildProcess(const std::vector<std::string>& command, bool pipe_output = false) {
-    reproc::options options;
-    options.redirect.out.type = pipe_output ? reproc::redirect::pipe : reproc::redirect::parent;
-    start(process_, command, options);
+    if (!process_) throw std::bad_alloc();
+    std::vector<const char*> argv(command.size() + 1);
+    std::ranges::transform(command, argv.begin(), [](const std::string& word) { return word.c_str(); });
+    reproc_options options{};
+    options.redirect.out.type = pipe_output ? REPROC_REDIRECT_PIPE : REPROC_REDIRECT_PARENT;
+    platform::limit_open_files(max_open_files);
+    if (const int result = reproc_start(process_.get(), argv.data(), options); result < 0)
+      throw std::system_error(-result, std::system_category());
   }
   ~ChildProcess() { finish(); }
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
-  // reproc::process::start, but throwing std::system_error.
-  static void start(reproc::process& process, const std::vector<std::string>& command,
-                    const reproc::options& options) {
-    // reproc closes every possible descriptor in the child, and fails if there are over 2^20, as in some
-    // containers.
-    platform::limit_open_files(1 << 16);
-    if (const std::error_code error = process.start(command, options)) throw std::system_error(error);
-  }
+  // reproc closes every possible descriptor in the child, and fails if there are over 2^20, as in some
+  // containers.
+  static constexpr int max_open_files = 1 << 16;
 
   // False if the child has stopped reading.
   [[nodiscard]] bool write(std::span<const std::uint8_t> bytes) {
     const platform::IgnoreBrokenPipe ignore_sigpipe;
     while (!bytes.empty()) {
-      const auto [written, error] = process_.write(bytes.data(), bytes.size());
-      if (error && error != std::errc::interrupted) return false;
-      if (!error) bytes = bytes.subspan(written);
+      const int written = reproc_write(process_.get(), bytes.data(), bytes.size());
+      if (written < 0 && written != -EINTR) return false;
+      if (written > 0) bytes = bytes.subspan(static_cast<std::size_t>(written));
     }
     return true;
   }
@@ -53,26 +55,27 @@ class ChildProcess {
   std::string read_output() {
     close_input();
     std::string output;
-    while (reproc::drain(process_, reproc::sink::string(output), reproc::sink::null) ==
-           std::errc::interrupted) {
+    for (std::array<std::uint8_t, 4096> chunk{};;) {
+      const int size = reproc_read(process_.get(), REPROC_STREAM_OUT, chunk.data(), chunk.size());
+      if (size < 0 && size != -EINTR) return output;
+      if (size > 0) output.append(chunk.begin(), chunk.begin() + size);
     }
-    return output;
   }
 
   // Closes its stdin and waits. Returns the exit status, 128 plus the signal that ended it, or -1.
   int finish() {
     close_input();
     for (;;) {
-      const auto [status, error] = process_.wait(reproc::infinite);
-      if (error != std::errc::interrupted) return error ? -1 : status;
+      if (const int status = reproc_wait(process_.get(), REPROC_INFINITE); status != -EINTR)
+        return std::max(status, -1);
     }
   }
 
  private:
   // It can fail only for a process that was never started.
-  void close_input() { std::ignore = process_.close(reproc::stream::in); }
+  void close_input() { static_cast<void>(reproc_close(process_.get(), REPROC_STREAM_IN)); }
 
-  reproc::process process_;
+  std::unique_ptr<reproc_t, decltype(&reproc_destroy)> process_{reproc_new(), reproc_destroy};
 };
 
 }  // namespace motes

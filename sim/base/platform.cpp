@@ -5,15 +5,14 @@
 #include <cmath>
 #include <csignal>
 #include <cstdlib>
-#include <fstream>
 #include <memory>
-#include <sstream>
 #include <thread>
+#include <vector>
 
+#include "sim/base/platform_files.hpp"
 #include "sim/base/text.hpp"
 
 #ifdef _WIN32
-#define NOMINMAX
 #include <io.h>
 #include <windows.h>
 // It needs windows.h first.
@@ -36,52 +35,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The rest of the first line that starts with `key`.
-std::string line_after(const fs::path& file, std::string_view key) {
-  std::ifstream stream(file);
-  for (std::string line; std::getline(stream, line);) {
-    if (line.starts_with(key)) return line.substr(key.size());
-  }
-  return "";
-}
-
-std::optional<double> number_in(const fs::path& file, std::string_view key = "", int word_index = 0) {
-  std::istringstream words(line_after(file, key));
-  std::string word;
-  for (int i = 0; i <= word_index; ++i) words >> word;
-  return parse_number(word);
-}
-
-template <class T>
-void lower(std::optional<T>& limit, T value) {
-  limit = std::min(limit.value_or(value), value);
-}
-
-// Reads cgroup v2, then v1. Inactive page cache counts as free, because the kernel reclaims it.
-void read_group(const fs::path& folder, ContainerLimits& limits) {
-  const auto cores = [&](std::optional<double> quota, std::optional<double> period) {
-    if (quota && period && *quota > 0 && *period > 0) lower(limits.cores, *quota / *period);
-  };
-  cores(number_in(folder / "cpu.max"), number_in(folder / "cpu.max", "", 1));
-  cores(number_in(folder / "cpu/cpu.cfs_quota_us"), number_in(folder / "cpu/cpu.cfs_period_us"));
-
-  const auto memory = [&](const fs::path& in, const char* limit_file, const char* used_file) {
-    const auto limit = number_in(in / limit_file);
-    if (!limit || *limit > 1e18) return;
-    const double used =
-        number_in(in / used_file).value_or(0) - number_in(in / "memory.stat", "inactive_file ").value_or(0);
-    lower(limits.free_memory, static_cast<std::uint64_t>(std::clamp(*limit - used, 0.0, *limit)));
-  };
-  memory(folder, "memory.max", "memory.current");
-  memory(folder / "memory", "memory.limit_in_bytes", "memory.usage_in_bytes");
-}
-
-#ifdef __linux__
-ContainerLimits own_limits() {
-  return read_container_limits("/sys/fs/cgroup", line_after("/proc/self/cgroup", "0::/"));
-}
-#endif
-
 #ifdef __APPLE__
 std::uint64_t system_number(const char* name) {
   std::uint64_t value = 0;
@@ -92,18 +45,10 @@ std::uint64_t system_number(const char* name) {
 
 }  // namespace
 
-ContainerLimits read_container_limits(const fs::path& root, const fs::path& group) {
-  ContainerLimits limits;
-  fs::path folder = root;
-  read_group(folder, limits);
-  for (const fs::path& part : group) read_group(folder /= part, limits);
-  return limits;
-}
-
-std::string cpu_name() {
+std::string cpu_name([[maybe_unused]] const fs::path& root) {
   std::string name;
 #if defined(__linux__)
-  const std::string line = line_after("/proc/cpuinfo", "model name");
+  const std::string line = line_after(root / "proc/cpuinfo", "model name");
   name = trim(line.substr(line.find(':') + 1));
 #elif defined(__APPLE__)
   char brand[256] = {};
@@ -115,19 +60,20 @@ std::string cpu_name() {
   return name.empty() ? "unknown CPU" : name;
 }
 
-int usable_cores() {
+int usable_cores([[maybe_unused]] const fs::path& root) {
   auto cores = static_cast<int>(std::thread::hardware_concurrency());
 #ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
-  if (const auto quota = own_limits().cores) cores = std::min(cores, static_cast<int>(std::ceil(*quota)));
+  if (const auto quota = cgroup_cores(root)) cores = std::min(cores, static_cast<int>(std::ceil(*quota)));
 #endif
   return std::max(cores, 1);
 }
 
-HostMemory host_memory() {
+HostMemory host_memory([[maybe_unused]] const fs::path& root) {
 #if defined(_WIN32)
-  MEMORYSTATUSEX status{.dwLength = sizeof(MEMORYSTATUSEX)};
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
   PROCESS_MEMORY_COUNTERS process{};
   if (!GlobalMemoryStatusEx(&status) || !GetProcessMemoryInfo(GetCurrentProcess(), &process, sizeof process))
     return {};
@@ -139,13 +85,14 @@ HostMemory host_memory() {
   return {.physical = static_cast<double>(system_number("hw.memsize") / 2)};
 #else
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
-  const auto own_bytes = [](const char* key) { return number_in("/proc/self/status", key).value_or(0) * 1024; };
-  const auto kibibytes = number_in("/proc/meminfo", "MemAvailable:");
+  const auto own_bytes = [&](const char* key) {
+    return number_in(root / "proc/self/status", key).value_or(0) * 1024;
+  };
+  const auto kibibytes = number_in(root / "proc/meminfo", "MemAvailable:");
   HostMemory memory{
       .physical = kibibytes ? *kibibytes * 1024 : static_cast<double>(sysconf(_SC_AVPHYS_PAGES)) * page,
       .resident = own_bytes("VmRSS:") - own_bytes("RssFile:")};
-  if (const auto free = own_limits().free_memory)
-    memory.physical = std::min(memory.physical, static_cast<double>(*free));
+  if (const auto free = cgroup_free_memory(root)) memory.physical = std::min(memory.physical, *free);
   for (const auto& [resource, used] : {std::pair{RLIMIT_AS, "VmSize:"}, {RLIMIT_DATA, "VmData:"}}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
       memory.address_space =
@@ -171,6 +118,16 @@ void prefer_large_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_
 std::uint64_t cpu_cache_bytes() {
 #if defined(__APPLE__)
   return std::max(system_number("hw.l2cachesize"), system_number("hw.l3cachesize"));
+#elif defined(_WIN32)
+  DWORD bytes = 0;
+  GetLogicalProcessorInformation(nullptr, &bytes);
+  std::vector<SYSTEM_LOGICAL_PROCESSOR_INFORMATION> parts(bytes / sizeof(SYSTEM_LOGICAL_PROCESSOR_INFORMATION));
+  if (!GetLogicalProcessorInformation(parts.data(), &bytes)) return 0;
+  std::uint64_t largest = 0;
+  for (const auto& part : parts) {
+    if (part.Relationship == RelationCache) largest = std::max<std::uint64_t>(largest, part.Cache.Size);
+  }
+  return largest;
 #elif defined(_SC_LEVEL3_CACHE_SIZE)
   return static_cast<std::uint64_t>(
       std::max({sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE), 0L}));
@@ -214,6 +171,9 @@ bool is_terminal(std::FILE* stream) {
 int process_id() {
   return static_cast<int>(GetCurrentProcessId());
 }
+std::FILE* open_file(const fs::path& path, const char* mode) {
+  return _wfopen(path.c_str(), fs::path(mode).c_str());
+}
 bool sync_to_disk(std::FILE* file) {
   return _commit(_fileno(file)) == 0;
 }
@@ -237,6 +197,9 @@ bool is_terminal(std::FILE* stream) {
 }
 int process_id() {
   return getpid();
+}
+std::FILE* open_file(const fs::path& path, const char* mode) {
+  return std::fopen(path.c_str(), mode);
 }
 bool sync_to_disk(std::FILE* file) {
   return fsync(fileno(file)) == 0 || errno == EINVAL;
@@ -263,17 +226,5 @@ void* SharedLibrary::find(const char* function) const {
   return handle_ != nullptr ? dlsym(handle_, function) : nullptr;
 }
 #endif
-
-void restart_with([[maybe_unused]] std::span<const Variable> variables, [[maybe_unused]] char** argv) {
-#ifdef __linux__
-  std::error_code error;
-  const fs::path program = fs::read_symlink("/proc/self/exe", error);
-  if (error) return;
-  for (const auto& [name, value] : variables) {
-    if ((value != nullptr ? setenv(name, value, 1) : unsetenv(name)) != 0) return;
-  }
-  execv(program.c_str(), argv);
-#endif
-}
 
 }  // namespace motes::platform

@@ -6,17 +6,16 @@
 #include <filesystem>
 #include <limits>
 #include <optional>
-#include <span>
 #include <string>
-#include <utility>
 
 // Every call that differs between operating systems.
 namespace motes::platform {
 
-std::string cpu_name();
+// On Linux these three read the proc/ and sys/ under `root`.
+std::string cpu_name(const std::filesystem::path& root = "/");
 
 // The number of cores that this process may use, given its affinity mask and its cgroup's CPU quota.
-int usable_cores();
+int usable_cores(const std::filesystem::path& root = "/");
 
 // The state of host memory, in bytes.
 struct HostMemory {
@@ -30,7 +29,7 @@ struct HostMemory {
     return std::min(physical + std::min(held, resident), address_space + held);
   }
 };
-HostMemory host_memory();
+HostMemory host_memory(const std::filesystem::path& root = "/");
 
 // The same as host_memory().available().
 std::uint64_t available_memory();
@@ -48,13 +47,11 @@ int process_id();
 // An environment variable. An empty one counts as unset.
 std::optional<std::string> environment(const char* name);
 
+// As std::fopen, for any name that a path can hold.
+std::FILE* open_file(const std::filesystem::path& path, const char* mode);
+
 // Flushes a file's data to the disk. Returns false, with errno set, on failure.
 bool sync_to_disk(std::FILE* file);
-
-// Re-executes this program with extra environment variables, for settings that libraries read as they load.
-// A null value unsets the variable. Returns only if the program cannot be re-executed.
-using Variable = std::pair<const char*, const char*>;
-void restart_with(std::span<const Variable> variables, char** argv);
 
 // The folder for this user's settings, if the user has a home folder.
 std::optional<std::filesystem::path> settings_folder();
@@ -88,12 +85,5 @@ class SharedLibrary {
  private:
   void* handle_;
 };
-
-// The tightest limits of a cgroup and its ancestors, up to `root`.
-struct ContainerLimits {
-  std::optional<double> cores;
-  std::optional<std::uint64_t> free_memory;
-};
-ContainerLimits read_container_limits(const std::filesystem::path& root, const std::filesystem::path& group);
 
 }  // namespace motes::platform

@@ -8,10 +8,10 @@
 #include <string>
 
 #include "sim/base/platform.hpp"
+#include "sim/base/platform_files.hpp"
 #include "sim/base/text.hpp"
 
 #ifdef _WIN32
-#define NOMINMAX
 #include <windows.h>
 #endif
 #ifdef __linux__
@@ -131,16 +131,7 @@ double throttled_ms_in(const std::filesystem::path& group) {
 // The quota may be set on this process's group or on any above it.
 double cgroup_throttled_ms(const std::filesystem::path& root) {
   double total = 0;
-  std::ifstream stream(root / "proc/self/cgroup");
-  for (std::string line; std::getline(stream, line);) {
-    const bool version_1 = line.find(":cpu:") != std::string::npos || line.find(":cpu,") != std::string::npos;
-    const std::size_t path = line.find(":/");
-    if (path == std::string::npos || !(version_1 || line.starts_with("0::"))) continue;
-    std::filesystem::path group = root / (version_1 ? "sys/fs/cgroup/cpu" : "sys/fs/cgroup");
-    total += throttled_ms_in(group);
-    for (const auto& part : std::filesystem::path(line.substr(path + 2)))
-      total += throttled_ms_in(group /= part);
-  }
+  for (const auto& group : cgroup_folders(root, "cpu")) total += throttled_ms_in(group);
   return total;
 }
 

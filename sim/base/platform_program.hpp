@@ -1,10 +1,27 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
+#include <utility>
 
+// The running program itself.
 namespace motes::platform {
 
-// The running program's own file. Throws std::runtime_error if the system does not tell.
+// Throws std::runtime_error if the system does not tell.
 std::filesystem::path program_path();
+
+// Re-executes this program with extra environment variables, for settings that libraries read as they load.
+// A null value unsets the variable. Returns only if the program cannot be re-executed. On Windows the new
+// program is a new process, and this one ends.
+using Variable = std::pair<const char*, const char*>;
+void restart_with(std::span<const Variable> variables, char** argv);
+
+// OpenMP's idle workers spin for milliseconds, on cores that drawing could use. This leaves them just long
+// enough to bridge the gap between two stages of a step. Call it before any parallel loop: it may restart the
+// program.
+void let_idle_workers_sleep(char** argv);
+
+// On Windows, makes the console take UTF-8 and escape sequences, and standard output binary data.
+void prepare_console();
 
 }  // namespace motes::platform

@@ -38,7 +38,11 @@ class JobControl {
     progress_ = 0;
   }
 
+  // If set, `cancelled` calls it first, on any of the threads that step. It may call `cancel`.
+  std::function<void()> poll;
+
   [[nodiscard]] bool cancelled() const {
+    if (poll) poll();
     const double at = cancel_at_ms_;
     return at != never && now_ms() >= at;
   }
@@ -131,6 +135,9 @@ class Stepper {
 
   // The accelerations at the current positions, in order of id. Empty if cancelled or not supported.
   virtual std::vector<Vec3d> accelerations(const StepContext& /*context*/) { return {}; }
+
+  // For water: each particle's density in x and its pressure in y, in order of id. Empty if cancelled.
+  virtual std::vector<Vec3d> densities_and_pressures(const StepContext& /*context*/) { return {}; }
 
   // The readings of the container's gauges and named solids in the current state, in the order of
   // `gauge_channels`. Empty if cancelled.

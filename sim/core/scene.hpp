@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -148,6 +149,33 @@ struct BodySample {
   bool point_masses = false;
 };
 
+// A body of a gravity scene that also has sources, such as a galaxy's black hole.
+struct SingleBody {
+  static constexpr int max_count = 32;
+
+  Body body{{0, 0, 0}, {0, 0, 0}, 1};
+  int source = -1;  // its position and velocity are relative to those of this source; -1 for none
+};
+
+// The Kepler orbit on which the first two sources of a gravity scene approach each other.
+struct Encounter {
+  double pericentre = 1;
+  double eccentricity = 1;
+  double separation = 0;  // at the start
+
+  [[nodiscard]] double apocentre() const {
+    return eccentricity < 1 ? pericentre * (1 + eccentricity) / (1 - eccentricity) : HUGE_VAL;
+  }
+};
+
+// Saved states, which are shown one per frame in place of stepping.
+struct SavedSeries {
+  std::vector<double> times;  // in the user's units, ascending
+
+  // In host memory. Throws InputError, naming the file.
+  std::function<std::shared_ptr<const State>(std::size_t index)> read;
+};
+
 // What determines the particles' motion.
 struct ScenePhysics {
   ModelPointer model;
@@ -161,6 +189,8 @@ struct ScenePhysics {
   Precision precision = Precision::f32;
 
   std::vector<Source<double>> sources;
+  std::vector<SingleBody> single_bodies;  // they come first in the state
+  std::optional<Encounter> encounter;
   std::vector<Attractor> attractors;
   double frame_spin = 0;  // field only: the rate at which the axes turn about z
   std::optional<Container> container;
@@ -169,7 +199,8 @@ struct ScenePhysics {
   Units units;
   // If dt was chosen for the adaptive integrator: the shorter one that the other integrators need. Otherwise 0.
   double fixed_step_dt = 0;
-  std::shared_ptr<const State> start;  // a snapshot's state, in host memory
+  std::shared_ptr<const State> start;         // a snapshot's state, in host memory
+  std::shared_ptr<const SavedSeries> series;  // `start` is then its first state
 };
 
 // An attractor at `time`, in the axes as they have turned by `frame_time`.
@@ -195,8 +226,9 @@ struct SceneOrigin {
   bool built_in = false;
   BodiesFile bodies_file;
   std::optional<DeclaredUnits> declared_units;
-  std::vector<std::int64_t> ids;  // per body, if the file had any
-  ScenePointer derived_from;      // set if this is another scene under a different model, or with a solid added
+  std::vector<std::int64_t> ids;    // per body, if the file had any
+  std::vector<std::uint8_t> types;  // likewise: Gadget's particle types
+  ScenePointer derived_from;  // set if this is another scene under a different model, or with a solid added
 };
 
 struct Scene {
@@ -236,12 +268,13 @@ struct SimulationConfig {
   [[nodiscard]] std::vector<Warning> warnings() const;
   [[nodiscard]] double step_length() const { return time_step_of(parameters) / resolution().sub_steps; }
   [[nodiscard]] std::int64_t steps_per_frame() const {
-    return std::int64_t{scene->physics.steps_per_frame} * resolution().sub_steps;
+    return plays_series() ? 1 : std::int64_t{scene->physics.steps_per_frame} * resolution().sub_steps;
   }
 
   // Whether it starts from its scene's snapshot. With another count, seed or restarting parameter, the
   // particles are generated again.
   [[nodiscard]] bool resumes() const;
+  [[nodiscard]] bool plays_series() const { return scene->physics.series && resumes(); }
   bool operator==(const SimulationConfig&) const = default;
 };
 

@@ -22,7 +22,7 @@ template <class T>
 struct Source {
   Shape shape = Shape::cube;
   int attractor = -1;  // the one that carries the source, and that discs and bulges orbit; -1 for none
-  T share = 1;         // its fraction of the particles and of the mass
+  T share = 1;         // its fraction of the particles
   Vec3<T> centre{0, 0, 0};
   Vec3<T> velocity{0, 0, 0};
   Vec3<T> axis{0, 0, 1};
@@ -36,6 +36,9 @@ struct Source {
   T winding = T(2.6);
   T clump_size = 0;
   T contrast = 0;
+  T mass = 0;  // gravity only; with 0, its mass equals its share
+
+  [[nodiscard]] MOTES_HD T total_mass() const { return mass > 0 ? mass : share; }
 
   // Set for each step.
   T turn = 0;       // how far `spin` has turned the arms, in radians
@@ -48,7 +51,7 @@ Source<T> cast(const Source<double>& s) {
   return {s.shape,         s.attractor, T(s.share),        cast<T>(s.centre), cast<T>(s.velocity),
           cast<T>(s.axis), T(s.radius), T(s.inner_radius), T(s.spread),       T(s.speed),
           T(s.fan),        s.arms,      T(s.spin),         T(s.winding),      T(s.clump_size),
-          T(s.contrast),   T(s.turn),   T(s.pull),         T(s.softening)};
+          T(s.contrast),   T(s.mass),   T(s.turn),         T(s.pull),         T(s.softening)};
 }
 
 namespace shapes {

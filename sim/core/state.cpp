@@ -117,6 +117,7 @@ void State::assign(const State& other) {
   time = other.time;
   container_clock = other.container_clock;
   container_pose = other.container_pose;
+  series_position = other.series_position;
 }
 
 State State::in_id_order() const {
@@ -150,6 +151,11 @@ void State::for_chunks(const std::function<void(std::int64_t first, std::span<Bo
     read(first, chunk);
     use(first, chunk);
   }
+}
+
+void State::write_motion(std::span<const Body> bodies) {
+  (precision_ == Precision::f64 ? write_arrays<double> : write_arrays<float>)(arrays().first(mass_array), 0,
+                                                                              bodies);
 }
 
 void State::write(std::int64_t first, std::span<const Body> bodies) {

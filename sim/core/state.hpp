@@ -63,6 +63,7 @@ class State {
   double time = 0;
   double container_clock = 0;  // drives the moving solids; the parameter `pace` sets its rate
   ContainerPose container_pose;
+  double series_position = 0;  // how many files of a saved series have been played, with any fraction
 
   [[nodiscard]] MemorySpace space() const { return space_; }
   [[nodiscard]] std::int64_t capacity() const { return capacity_; }
@@ -103,6 +104,7 @@ class State {
 
   void read(std::int64_t first, std::span<Body> bodies) const;
   void write(std::int64_t first, std::span<const Body> bodies);
+  void write_motion(std::span<const Body> bodies);  // only their positions and velocities
 
   // Reads all the particles, in chunks.
   void for_chunks(const std::function<void(std::int64_t first, std::span<Body>)>& use) const;

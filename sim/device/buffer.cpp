@@ -13,25 +13,26 @@ namespace {
 
 constexpr std::align_val_t alignment{256};
 
-}  // namespace
-
-Buffer::Buffer(MemorySpace space, std::size_t bytes) : data_(nullptr, Release{space}), bytes_(bytes) {
-  if (bytes == 0) return;
-  data_.reset(space == MemorySpace::pageable ? ::operator new(bytes, alignment, std::nothrow)
-                                             : cuda::allocate(space, bytes));
-  if (!data_) {
-    throw OutOfMemory("could not get " + format_bytes(static_cast<double>(bytes)) +
-                      (space == MemorySpace::device ? " of GPU memory" : " of host memory"));
-  }
-  if (space == MemorySpace::pageable) platform::prefer_large_pages(data_.get(), bytes);
-}
-
-void Buffer::Release::operator()(void* data) const noexcept {
+void release(MemorySpace space, void* data) noexcept {
   if (space == MemorySpace::pageable) {
     ::operator delete(data, alignment);
   } else {
     cuda::release(space, data);
   }
+}
+
+}  // namespace
+
+Buffer::Buffer(MemorySpace space, std::size_t bytes) : space_(space), bytes_(bytes) {
+  if (bytes == 0) return;
+  void* const data = space == MemorySpace::pageable ? ::operator new(bytes, alignment, std::nothrow)
+                                                    : cuda::allocate(space, bytes);
+  if (data == nullptr) {
+    throw OutOfMemory("could not get " + format_bytes(static_cast<double>(bytes)) +
+                      (space == MemorySpace::device ? " of GPU memory" : " of host memory"));
+  }
+  data_.reset(data, [space](void* own) { release(space, own); });
+  if (space == MemorySpace::pageable) platform::prefer_large_pages(data, bytes);
 }
 
 bool Buffer::fit(MemorySpace space, std::size_t bytes) {

@@ -21,9 +21,17 @@ class Buffer {
  public:
   Buffer() = default;
   Buffer(MemorySpace space, std::size_t bytes);
+  ~Buffer() = default;
+  Buffer(Buffer&&) = default;
+  Buffer& operator=(Buffer&&) = default;
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
 
   [[nodiscard]] std::size_t bytes() const { return data_ ? bytes_ : 0; }
-  [[nodiscard]] MemorySpace space() const { return data_.get_deleter().space; }
+  [[nodiscard]] MemorySpace space() const { return space_; }
+
+  // Keeps the memory allocated, even after the buffer has let go of it.
+  [[nodiscard]] std::shared_ptr<void> share() const { return data_; }
 
   template <class T = std::byte>
   [[nodiscard]] T* data() const {
@@ -38,12 +46,8 @@ class Buffer {
   void clear() const;
 
  private:
-  struct Release {
-    MemorySpace space;
-    void operator()(void* data) const noexcept;
-  };
-
-  std::unique_ptr<void, Release> data_{nullptr, Release{MemorySpace::pageable}};
+  std::shared_ptr<void> data_;
+  MemorySpace space_ = MemorySpace::pageable;
   std::size_t bytes_ = 0;
 };
 

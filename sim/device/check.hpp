@@ -14,7 +14,9 @@ inline std::string explain(cudaError_t result) {
   return std::string(cudaGetErrorString(result)) + " (CUDA error " + std::to_string(result) + ")";
 }
 
+// A launch or a new stream can run out of memory too, which leaves CUDA usable.
 inline void check(cudaError_t result, const char* action) {
+  if (result == cudaErrorMemoryAllocation) throw OutOfMemory(std::string(action) + ": " + explain(result));
   if (result != cudaSuccess) throw GpuError(std::string(action) + ": " + explain(result));
 }
 

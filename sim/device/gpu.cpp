@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
 
-#include <fstream>
 #include <utility>
 
-#include "sim/base/text.hpp"
+#include "sim/base/platform_files.hpp"
 #include "sim/device/check.hpp"
 #include "sim/device/probe.hpp"
 
@@ -43,10 +42,9 @@ std::string version_text(int version) {
 }
 
 std::string driver_text(int cuda_version) {
-  std::string release;
-  std::getline(std::ifstream("/sys/module/nvidia/version"), release);
+  const std::string release = platform::nvidia_driver_version();
   const std::string supports = "CUDA " + version_text(cuda_version);
-  return release.empty() ? supports : fmt::format("{} ({})", trim(release), supports);
+  return release.empty() ? supports : fmt::format("{} ({})", release, supports);
 }
 
 }  // namespace
@@ -58,7 +56,7 @@ ProfilerRange::~ProfilerRange() {
   nvtxRangePop();
 }
 
-GpuList detect_gpus() {
+GpuList detect_gpus(std::optional<int> wanted) {
   GpuList list;
   const double begin_ms = now_ms();
   int version = 0;
@@ -80,14 +78,16 @@ GpuList detect_gpus() {
   }
   try {
     for (int index = 0; index < count; ++index) list.devices.push_back(describe(index));
-    check(cuda::load_a_kernel(), "loading a kernel");
-    list.start_ms = now_ms() - begin_ms;
-  } catch (const GpuError& error) {
+  } catch (const std::runtime_error& error) {
     list.devices.clear();
-    list.limitation = {error.what(),
-                       "Close other programs that use the GPU. If it is new to this machine, delete build/ so "
-                       "that Motes is compiled for it."};
+    list.limitation = {error.what(), "Check that nvidia-smi lists the card."};
   }
+  list.choose(wanted, [](int device) {
+    cudaError_t result = cudaSetDevice(device);
+    if (result == cudaSuccess) result = cuda::load_a_kernel();
+    return result == cudaSuccess ? "" : cuda::explain(result);
+  });
+  list.start_ms = now_ms() - begin_ms;
   return list;
 }
 
@@ -129,6 +129,10 @@ std::uint64_t free_memory() {
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "asking for free GPU memory");
   return free;
+}
+
+void wait_for_device() {
+  check(cudaDeviceSynchronize(), "waiting for the GPU");
 }
 
 bool is_lost(int device) noexcept {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ struct GpuInfo {
   std::uint64_t cache_bytes = 0;
   std::uint64_t memory_bytes = 0;
   std::string bus_id;
+  std::string problem = {};  // why it cannot be used, if it was tried and failed
 };
 
 // Why an optional feature is unavailable, and how to enable it.
@@ -40,10 +42,15 @@ struct GpuList {
   std::string driver;
   Limitation limitation;  // if there are no devices
   double start_ms = 0;    // the time taken to initialise CUDA and create its context
+  int chosen = 0;         // the device that was tried and works
+
+  // Tries the devices in turn, or only `wanted`, since each takes time and memory. `problem_with` returns
+  // nothing for one that works. If none does, the list is emptied and `limitation` says why.
+  void choose(std::optional<int> wanted, const std::function<std::string(int device)>& problem_with);
 };
 
 // Never throws: having no GPU is not an error.
-GpuList detect_gpus();
+GpuList detect_gpus(std::optional<int> wanted = std::nullopt);
 
 namespace cuda {
 
@@ -54,6 +61,7 @@ void release(MemorySpace space, void* data) noexcept;
 void copy(void* to, const void* from, std::size_t bytes);
 void clear(void* data, std::size_t bytes);
 std::uint64_t free_memory();
+void wait_for_device();  // for the work of every stream, including other libraries'
 
 // Whether a sticky error has made CUDA unusable in this process. Non-blocking and thread-safe.
 bool is_lost(int device) noexcept;

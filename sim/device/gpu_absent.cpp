@@ -15,10 +15,11 @@ constexpr const char* cause = "this build has no CUDA";
 ProfilerRange::ProfilerRange(const char* /*name*/) {}
 ProfilerRange::~ProfilerRange() {}  // NOLINT(modernize-use-equals-default): not trivial with CUDA
 
-GpuList detect_gpus() {
+GpuList detect_gpus(std::optional<int> /*wanted*/) {
   GpuList list;
-  list.limitation = {
-      cause, "With an NVIDIA card, install its driver and run ./motes again, or use CMake's cuda preset."};
+  list.limitation = {cause,
+                     "With an NVIDIA card, install its driver (525 or later) and run ./motes again, or use "
+                     "CMake's cuda preset."};
   return list;
 }
 
@@ -38,6 +39,9 @@ void clear(void* /*data*/, std::size_t /*bytes*/) {
   refuse();
 }
 std::uint64_t free_memory() {
+  refuse();
+}
+void wait_for_device() {
   refuse();
 }
 bool is_lost(int /*device*/) noexcept {

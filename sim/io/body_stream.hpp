@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 
+#include "sim/core/particle_field.hpp"
 #include "sim/io/body_table.hpp"
 #include "sim/io/file.hpp"
 
@@ -19,6 +20,9 @@ struct BodyStream {
   std::span<const std::uint32_t> colours = {};
   double time = 0;
   double softening = 0;
+  std::span<const FieldValues> fields = {};
+  std::span<const std::uint8_t> types = {};  // Gadget's; without them, all are of type 1
+  std::optional<double> gravitational_constant = {};
 
   // The table must outlive the stream.
   static BodyStream of(const BodyTable& table) { return of(table.bodies, table.ids, table.colours); }
@@ -29,6 +33,21 @@ struct BodyStream {
 
   [[nodiscard]] std::int64_t id(std::size_t i) const {
     return ids.empty() ? static_cast<std::int64_t>(i) : ids[i];
+  }
+
+  // These two list the fields as scalar columns.
+  [[nodiscard]] std::vector<std::string> field_columns() const {
+    std::vector<std::string> names;
+    for (const FieldValues& field : fields) {
+      for (std::size_t k = 0; k < field.components(); ++k) names.push_back(field.column_name(k));
+    }
+    return names;
+  }
+  template <class Use>
+  void for_field_values(std::size_t i, const Use& use) const {
+    for (const FieldValues& field : fields) {
+      for (std::size_t k = 0; k < field.components(); ++k) use(field.values[i * field.components() + k]);
+    }
   }
 
   void append_colour(std::string& bytes, std::size_t i) const {

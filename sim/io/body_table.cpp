@@ -46,12 +46,14 @@ void BodyTable::drop_non_finite() {
     if (!has_finite_values(bodies[i])) continue;
     if (!ids.empty()) ids[kept] = ids[i];
     if (!colours.empty()) colours[kept] = colours[i];
+    if (!types.empty()) types[kept] = types[i];
     bodies[kept++] = bodies[i];
   }
   if (kept == count) return;
   if (kept == 0) throw InputError("every row has a value that is not a finite number");
   bodies.resize(kept);
   ids.resize(std::min(ids.size(), kept));
+  types.resize(std::min(types.size(), kept));
   colours.resize(std::min(colours.size(), kept));
   assume(fmt::format("skipped {} of {} rows for having a value that is not a finite number",
                      format_count(static_cast<std::int64_t>(count - kept)),

@@ -16,6 +16,7 @@ struct BodyTable {
   std::vector<Body> bodies;
   std::vector<std::int64_t> ids = {};                 // empty if they equal the row numbers, from 0
   std::vector<std::uint32_t> colours = {};            // 0xRRGGBB in sRGB; empty if the file has none
+  std::vector<std::uint8_t> types = {};               // Gadget's particle types; empty if the format has none
   std::string layout = {};                            // a short description of the file's layout
   std::vector<std::string> notes = {};                // everything that was assumed or ignored
   std::vector<Warning> warnings = {};                 // those notes that could change the result
@@ -31,7 +32,7 @@ struct BodyTable {
   // Records an assumption that could change the result, as a note and as a warning.
   void assume(const std::string& text);
 
-  // Removes the bodies that have a NaN or an infinity, with their ids and colours, and says how many.
+  // Removes the bodies that have a NaN or an infinity, with all that belongs to them, and says how many.
   // Throws InputError if none is left.
   void drop_non_finite();
 };

@@ -59,7 +59,7 @@ bool is_standard_output(const fs::path& path) {
 }
 
 std::string read_file(const fs::path& path) {
-  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.string().c_str(), "rb"));
+  const std::unique_ptr<std::FILE, CloseFile> file(platform::open_file(path, "rb"));
   if (!file) throw InputError(failure("read", path));
   std::string bytes;
   std::error_code no_size;
@@ -99,7 +99,7 @@ AtomicFile::~AtomicFile() {
 std::FILE* AtomicFile::open() {
   if (standard_ != nullptr) return standard_;
   // Appending keeps what is already in a file to which a descriptor was redirected.
-  if (!file_) file_.reset(std::fopen(draft().string().c_str(), temporary_.empty() ? "ab" : "wb"));
+  if (!file_) file_.reset(platform::open_file(draft(), temporary_.empty() ? "ab" : "wb"));
   if (!file_) throw InputError(failure("write", target_));
   return file_.get();
 }
@@ -130,9 +130,18 @@ void AtomicFile::commit() {
   if (error) throw std::runtime_error(failure("write", target_, error.value()));
 }
 
+void AtomicFile::publish() {
+  if (temporary_.empty()) {
+    if (std::fflush(open()) != 0) fail();
+    return;
+  }
+  commit();
+  temporary_.clear();
+}
+
 void AtomicFile::commit_draft() {
   if (temporary_.empty()) return;
-  file_.reset(std::fopen(draft().string().c_str(), "r+b"));
+  file_.reset(platform::open_file(draft(), "r+b"));
   if (!file_) fail();
   commit();
 }

@@ -34,6 +34,9 @@ class AtomicFile {
   void write(std::string_view bytes);
   void commit();
 
+  // For a log: commits or flushes what has been written so far. Later writes are appended to the file itself.
+  void publish();
+
   // For a child process that writes the file itself: give it `draft()`, then call `commit_draft`.
   [[nodiscard]] const std::filesystem::path& draft() const { return temporary_.empty() ? target_ : temporary_; }
   void commit_draft();

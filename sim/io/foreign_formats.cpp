@@ -26,8 +26,7 @@ struct Signature {
 };
 
 constexpr auto signatures = std::to_array<Signature>(
-    {{"\x89HDF", "an HDF5 file", "write Gadget's format 1 or 2, Tipsy or CSV"},
-     {"\x1F\x8B", "compressed with gzip", unpack_advice},
+    {{"\x1F\x8B", "compressed with gzip", unpack_advice},
      {"\3757zXZ", "compressed with xz", unpack_advice},
      {"BZh", "compressed with bzip2", unpack_advice},
      {"\x28\xB5\x2F\xFD", "compressed with Zstandard", unpack_advice},
@@ -57,8 +56,8 @@ constexpr auto signatures = std::to_array<Signature>(
      {"NGSP", splats_name, splats_advice},
      {"glTF", "a glTF model", mesh_advice},
      {"Kaydara FBX", "an FBX model", mesh_advice},
-     {"# vtk DataFile", "a VTK file", "open a CSV or PLY file instead"},
-     {"<VTKFile", "a VTK file", "open a CSV or PLY file instead"},
+     {"# vtk DataFile", "a VTK file from another program"},
+     {"<VTKFile", "a VTK file from another program"},
      {"<?xml", "XML, such as VTK or VOTable"}});
 
 [[noreturn]] void refuse_format(std::string_view what, std::string_view advice = convert_advice) {

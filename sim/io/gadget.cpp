@@ -85,6 +85,7 @@ class GadgetPart {
     }
     input_->seek(own_masses_.offset);
     for (std::size_t type = 0, i = first; type < counts.size(); ++type) {
+      table.types.resize(i + counts.at(type), static_cast<std::uint8_t>(type));
       for (const std::size_t end = i + counts.at(type); i < end; ++i) {
         Body& body = table.bodies[i];
         body.mass = masses_.at(type);

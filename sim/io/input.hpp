@@ -27,6 +27,7 @@ class Input {
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] std::uint64_t offset() const { return window_offset_ + at_; }
   [[nodiscard]] std::uint64_t left() const { return size_ - offset(); }
+  [[nodiscard]] bool is_in_memory() const { return !file_.is_open(); }
   void seek(std::uint64_t offset);
 
   // The next `bytes`, or as many as are left. The view is valid until the next call.

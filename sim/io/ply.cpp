@@ -49,7 +49,7 @@ class ElementReader {
     return static_cast<std::size_t>(length);
   }
 
-  void next_binary(const Element& element, std::vector<double>& values) {
+  MOTES_FLATTEN void next_binary(const Element& element, std::vector<double>& values) {
     if (element.bytes > 0) {
       const std::string_view record = input_->take(element.bytes);
       for (std::size_t k = 0, at = 0; k < values.size(); at += element.properties[k++].type.size)
@@ -220,6 +220,7 @@ void write_ply(AtomicFile& file, const BodyStream& bodies) {
   const bool has_ids = !bodies.ids.empty();
   if (has_ids) header += "property double id\n";
   if (!bodies.colours.empty()) header += "property uchar red\nproperty uchar green\nproperty uchar blue\n";
+  for (const std::string& name : bodies.field_columns()) header += fmt::format("property double {}\n", name);
   file.write(header + "end_header\n");
   bodies.write_each(file, [&](std::string& bytes, std::size_t i, const Body& body) {
     const auto [position, velocity, mass] = body;
@@ -227,6 +228,7 @@ void write_ply(AtomicFile& file, const BodyStream& bodies) {
       encode(bytes, value, order);
     if (has_ids) encode(bytes, static_cast<double>(bodies.ids[i]), order);
     if (!bodies.colours.empty()) bodies.append_colour(bytes, i);
+    bodies.for_field_values(i, [&](double value) { encode(bytes, value, order); });
   });
 }
 

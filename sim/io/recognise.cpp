@@ -10,6 +10,7 @@
 #include "sim/io/lammps.hpp"
 #include "sim/io/ply.hpp"
 #include "sim/io/tipsy.hpp"
+#include "sim/io/vtk.hpp"
 
 namespace motes {
 namespace {
@@ -35,10 +36,15 @@ bool starts_scene(std::string_view line) {
 FileFormat recognise(Input& input, const std::filesystem::path& path) {
   const std::string_view start = input.peek(bytes_to_recognise);
   if (start.starts_with(snapshot_signature)) return FileFormat::snapshot;
+  if (start.starts_with("\x89HDF")) return FileFormat::hdf5;
+  if (is_own_vtk(start)) return FileFormat::vtk;
   if (is_ply(start)) return FileFormat::ply;
   if (is_gadget(start)) return FileFormat::gadget;
   const std::string text = to_utf8(start);
   refuse_foreign_format({start, text, input.size(), lower_case(path.extension().string())});
+  if (is_series_index(path))
+    throw InputError(
+        "it is a saved series, which only the window, serve and render play; open one of its files");
   if (is_json(start)) throw InputError("it is JSON; if it is a sweep, give it to --compare or to motes report");
   if (is_tipsy(start)) return FileFormat::tipsy;
   if (text.find('\0') < 4096) {
@@ -52,6 +58,7 @@ FileFormat recognise(Input& input, const std::filesystem::path& path) {
 
 bool is_json_file(const std::filesystem::path& path) {
   if (path.extension() == ".json") return true;
+  if (is_series_index(path)) return false;
   try {
     std::error_code absent;
     return std::filesystem::is_regular_file(path, absent) && is_json(Input(path).peek(256));

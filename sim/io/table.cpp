@@ -360,11 +360,15 @@ BodyTable read_table(Input& input, std::string_view columns, NonFinite non_finit
 }
 
 void write_table(AtomicFile& file, const BodyStream& bodies) {
-  file.write("id,x,y,z,vx,vy,vz,mass\n");
+  std::string header = "id,x,y,z,vx,vy,vz,mass";
+  for (const std::string& name : bodies.field_columns()) header += "," + name;
+  file.write(header + "\n");
   bodies.write_each(file, [&](std::string& text, std::size_t i, const Body& body) {
     const auto [position, velocity, mass] = body;
-    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{}\n", bodies.id(i), position.x, position.y,
+    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{}", bodies.id(i), position.x, position.y,
                    position.z, velocity.x, velocity.y, velocity.z, mass);
+    bodies.for_field_values(i, [&](double value) { fmt::format_to(std::back_inserter(text), ",{}", value); });
+    text += '\n';
   });
 }
 

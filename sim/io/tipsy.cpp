@@ -98,6 +98,8 @@ BodyTable read_tipsy(Input& input, NonFinite non_finite) {
       if (!is_acceptable(body, non_finite)) refuse_body(body, table.bodies.size(), input.offset() - size);
       table.bodies.push_back(body);
     }
+    constexpr std::array<std::uint8_t, 3> gadget_types{0, 1, 4};
+    table.types.resize(table.bodies.size(), gadget_types.at(family));
   }
   if (gas > 0) table.assume("gas is taken as point masses, without pressure");
   if (input.left() > 0) table.assume("only the first of its snapshots is read");
@@ -123,11 +125,12 @@ void write_tipsy(AtomicFile& file, const BodyStream& bodies) {
   encode(header, bodies.time, order);
   for (const std::int32_t word : {count, 3, 0, count, 0, 0}) encode(header, word, order);
   file.write(header);
-  bodies.write_each(file, [&](std::string& bytes, std::size_t /*i*/, const Body& body) {
+  const auto potential = std::ranges::find(bodies.fields, ParticleField::potential, &FieldValues::field);
+  bodies.write_each(file, [&](std::string& bytes, std::size_t i, const Body& body) {
     require_fit_for_tipsy(body);
     const auto [position, velocity, mass] = body;
     for (const double value : {mass, position.x, position.y, position.z, velocity.x, velocity.y, velocity.z,
-                               bodies.softening, 0.0}) {
+                               bodies.softening, potential != bodies.fields.end() ? potential->values[i] : 0}) {
       encode(bytes, static_cast<float>(value), order);
     }
   });

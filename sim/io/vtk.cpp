@@ -10,9 +10,6 @@
 namespace motes {
 namespace {
 
-// The legacy format is always big-endian. The XML format declares its byte order, so it can use the same.
-constexpr std::endian vtk_order = std::endian::big;
-
 struct VtkArray {
   std::string_view name;
   std::string_view xml_type;
@@ -53,6 +50,14 @@ std::vector<VtkArray> point_data(const BodyStream& bodies) {
     arrays.push_back({"colour", "UInt8", "unsigned_char", 3, 3,
                       [&](std::string& bytes, std::size_t i, const Body&) { bodies.append_colour(bytes, i); }});
   }
+  for (const FieldValues& field : bodies.fields) {
+    const auto components = static_cast<int>(field.components());
+    arrays.push_back({name_of(field.field), "Float64", "double", components, 8 * components,
+                      [&field](std::string& bytes, std::size_t i, const Body&) {
+                        for (std::size_t k = 0; k < field.components(); ++k)
+                          encode(bytes, field.values[i * field.components() + k], vtk_order);
+                      }});
+  }
   return arrays;
 }
 
@@ -62,9 +67,8 @@ void write_legacy_vtk(AtomicFile& file, const BodyStream& bodies) {
   const std::int64_t count = bodies.count;
   if (count > INT32_MAX / 2)
     throw InputError("a .vtk file holds at most 1,073,741,823 particles; a .vtu holds more");
-  file.write(fmt::format(
-      "# vtk DataFile Version 4.2\nMotes, at time {}\nBINARY\nDATASET UNSTRUCTURED_GRID\nPOINTS {} double\n",
-      bodies.time, count));
+  file.write(fmt::format("{}{}\nBINARY\nDATASET UNSTRUCTURED_GRID\nPOINTS {} double\n", own_legacy_start,
+                         bodies.time, count));
   bodies.write_each(file, vectors("", &Body::position).append);
   file.write(fmt::format("\nCELLS {} {}\n", count, 2 * count));
   bodies.write_each(file, [](std::string& bytes, std::size_t i, const Body&) {
@@ -90,12 +94,7 @@ void write_vtu(AtomicFile& file, const BodyStream& bodies) {
          integers("offsets", [](std::size_t i) { return i + 1; }),
          {"types", "UInt8", "", 1, 1, [](std::string& bytes, std::size_t, const Body&) { bytes += '\1'; }}}},
        {"PointData", point_data(bodies)}}};
-  std::string xml = fmt::format(R"(<?xml version="1.0"?>
-<VTKFile type="UnstructuredGrid" version="1.0" byte_order="BigEndian" header_type="UInt64">
-<UnstructuredGrid>
-<Piece NumberOfPoints="{0}" NumberOfCells="{0}">
-)",
-                                bodies.count);
+  std::string xml = fmt::format("{0}{1}\" NumberOfCells=\"{1}\">\n", own_vtu_start, bodies.count);
   std::int64_t offset = 0;
   for (const auto& [section, arrays] : sections) {
     xml += fmt::format("<{}>\n", section);

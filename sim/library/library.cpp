@@ -1,10 +1,21 @@
+#include <fmt/format.h>
+
+#include <deque>
+
 #include "motes/sim.hpp"
 #include "sim/base/error.hpp"
+#include "sim/base/statistics.hpp"
 #include "sim/base/text.hpp"
-#include "sim/scenes/model_registry.hpp"
-#include "sim/scenes/open.hpp"
+#include "sim/core/gauges.hpp"
+#include "sim/library/interruption.hpp"
+#include "sim/library/options.hpp"
+#include "sim/library/shared_arrays.hpp"
+#include "sim/scenes/catalogue.hpp"
 #include "sim/scenes/save.hpp"
-#include "sim/simulation/machine.hpp"
+#include "sim/simulation/energy_monitor.hpp"
+#include "sim/simulation/fields.hpp"
+#include "sim/simulation/potential_energy.hpp"
+#include "sim/simulation/timed_step.hpp"
 
 namespace motes {
 namespace {
@@ -19,49 +30,107 @@ auto with_standard_errors(const Work& work) {
   }
 }
 
-SimulationConfig config_for(const SimOptions& options, const Machine& machine, bool automatic) {
-  if (options.count < 0 || options.threads < 0 || options.threads > 1024)
-    throw InputError("the count cannot be negative, and the number of threads must be from 1 to 1024");
-  if (!options.file.empty() && !options.scene.empty()) throw InputError("give a file or a scene, not both");
-  ExecutionConfig execution{.backend = machine.has_gpu() ? Backend::gpu : Backend::cpu,
-                            .threads = options.threads > 0 ? options.threads : machine.threads,
-                            .device = options.device,
-                            .stage_timers = false};
-  if (!automatic)
-    execution.backend = static_cast<Backend>(find_name("backend", options.backend, backend_names));
-  machine.require(execution);
-  const ModelPointer model = options.model.empty() ? nullptr : builtin_models().find(options.model);
-  const ScenePointer scene = options.file.empty()
-                                 ? choose_builtin_scene(options.scene, model)
-                                 : open_file(options.file, {options.columns, model, options.settings}).scene;
-  SimulationConfig config =
-      make_config(scene, static_cast<std::int64_t>(scene->model().count_per_core), execution);
-  if (!options.precision.empty())
-    config.precision = static_cast<Precision>(find_name("precision", options.precision, precision_names));
-  override_config(config, options.count, options.settings);
-  Simulation::require_memory(config);
-  return config;
+std::array<double, 3> as_array(const Vec3d& v) {
+  return {v.x, v.y, v.z};
 }
 
 }  // namespace
 
 struct Sim::Hidden {
-  std::string backend;
+  Machine machine;
   Simulation simulation;
+  library::SharedArrays arrays;
+  EnergyMonitor energy;
+  std::optional<std::uint64_t> warned_at;  // Simulation::disturbances, when the energy was last found to drift
+  std::vector<Warning> warnings;
+  std::vector<Warning> config_warnings;
+  std::deque<TimedStep> last_steps;
+  std::optional<std::uint64_t> primed_at;  // likewise, when the forces were last prepared
+  std::function<void()> interrupt_check;
+  double next_check_ms = 0;
 
-  // CUDA's current device is per thread, and the caller may have changed threads.
-  Simulation& on_this_thread() {
+  template <class Work>
+  auto use(const Work& work) {
+    // CUDA's current device is per thread, and the caller may have changed either.
     if (const ExecutionConfig& execution = simulation.config().execution; execution.on_gpu())
       cuda::select_device(execution.device);
-    return simulation;
+    arrays.take_back(simulation);
+    return with_standard_errors(work);
+  }
+
+  // For work that gives up, with an empty result, when it is cancelled.
+  template <class Work>
+  auto use_interruptibly(const Work& work) {
+    library::Interruption interruption(simulation, interrupt_check, next_check_ms);
+    auto result = use(work);
+    interruption.throw_if_interrupted();
+    return result;
+  }
+
+  void apply(const SimulationConfig& config) {
+    const SimulationConfig before = simulation.config();
+    MemoryBudget::measure(Simulation::bytes_per_particle(config), simulation.memory(), config.execution.device)
+        .require(config.count);
+    try {
+      simulation.apply(config);
+    } catch (...) {
+      if (before.scene) simulation.apply(before);
+      throw;
+    }
+    simulation.timeline().take();
+    primed_at.reset();
+    const std::vector<Warning> earlier = std::exchange(config_warnings, config.warnings());
+    for (const Warning& warning : config_warnings) {
+      if (std::ranges::count(earlier, warning.text, &Warning::text) == 0) warnings.push_back(warning);
+    }
+  }
+
+  template <class Edit>
+  void change(const Edit& edit) {
+    use([&] {
+      SimulationConfig config = simulation.config();
+      edit(config);
+      apply(config);
+    });
+  }
+
+  void check_energy() {
+    const std::optional<Warning> drift = energy.check(simulation);
+    if (drift && std::exchange(warned_at, simulation.disturbances()) != simulation.disturbances())
+      warnings.push_back(*drift);
+  }
+
+  // Calls `take_step` while `more(steps taken)`, and returns the wall time of that alone.
+  template <class More, class Step>
+  double run(const More& more, const Step& take_step) {
+    constexpr std::size_t max_timed_steps = 1000;
+    constexpr double min_check_interval_ms = 1;
+    if (!more(0)) return 0;
+    return use([&] {
+      library::Interruption interruption(simulation, interrupt_check, next_check_ms);
+      if (!energy.has_baseline_for(simulation) && energy.due(simulation)) check_energy();
+      if (primed_at != simulation.disturbances() && simulation.prime()) primed_at = simulation.disturbances();
+      simulation.timeline().take();
+      last_steps.clear();
+      const double begin_ms = now_ms();
+      for (std::int64_t taken = 0; more(taken); ++taken) {
+        if (auto step = time_step(simulation, take_step)) last_steps.push_back(std::move(*step));
+        if (last_steps.size() > max_timed_steps) last_steps.pop_front();
+        interruption.throw_if_interrupted();
+      }
+      const double ms = now_ms() - begin_ms;
+      if (energy.due(simulation, min_check_interval_ms)) {
+        check_energy();
+        interruption.throw_if_interrupted();
+      }
+      return ms;
+    });
   }
 };
 
 Sim::Sim(const SimOptions& options) : hidden_(std::make_unique<Hidden>()) {
-  const bool automatic = options.backend.empty() || options.backend == "auto";
-  const Machine machine = Machine::detect(automatic || options.backend == "gpu");
-  with_standard_errors([&] { hidden_->simulation.apply(config_for(options, machine, automatic)); });
-  hidden_->backend = machine.describe(hidden_->simulation.config().execution);
+  with_standard_errors(
+      [&] { hidden_->apply(library::config_for(options, hidden_->machine, hidden_->warnings)); });
 }
 
 Sim::~Sim() = default;
@@ -69,13 +138,46 @@ Sim::Sim(Sim&& other) noexcept = default;
 Sim& Sim::operator=(Sim&& other) noexcept = default;
 
 double Sim::step(std::int64_t steps) {
-  Simulation& simulation = hidden_->on_this_thread();
-  const double begin_ms = now_ms();
-  for (std::int64_t k = 0; k < steps; ++k) {
-    simulation.step();
-    simulation.timeline().take();
-  }
-  return now_ms() - begin_ms;
+  return hidden_->run([&](std::int64_t taken) { return taken < steps; },
+                      [&] { return hidden_->simulation.step(); });
+}
+
+double Sim::run_until(double end_time) {
+  if (!(end_time >= time() && (end_time - time()) / hidden_->simulation.config().step_length() <= 1e12))
+    throw std::invalid_argument(
+        fmt::format("the time is {}, and {} is earlier or out of reach", time(), end_time));
+  return hidden_->run([&](std::int64_t /*taken*/) { return time() < end_time; },
+                      [&] { return hidden_->simulation.step_towards(end_time); });
+}
+
+void Sim::set_interrupt_check(std::function<void()> check) {
+  hidden_->interrupt_check = std::move(check);
+}
+
+void Sim::set_parameters(const std::vector<std::string>& settings) {
+  hidden_->change([&](SimulationConfig& config) { override_config(config, 0, settings); });
+}
+
+void Sim::set_backend(const std::string& backend) {
+  hidden_->change([&](SimulationConfig& config) {
+    config.execution = library::with_backend(config.execution, backend, hidden_->machine);
+  });
+}
+
+void Sim::set_count(std::int64_t count) {
+  if (count < 1) throw std::invalid_argument("a simulation needs at least one particle");
+  if (count != this->count())
+    hidden_->change([&](SimulationConfig& config) { override_config(config, count, {}); });
+}
+
+void Sim::reset() {
+  hidden_->change([&](const SimulationConfig& /*config*/) { hidden_->simulation.reset(); });
+}
+
+void Sim::set_motion(const std::vector<SimParticle>& particles) {
+  if (std::ssize(particles) != count())
+    throw std::invalid_argument(fmt::format("there are {} particles, not {}", count(), particles.size()));
+  hidden_->use([&] { hidden_->simulation.write_motion(library::checked_bodies(particles)); });
 }
 
 double Sim::time() const {
@@ -87,21 +189,116 @@ std::int64_t Sim::count() const {
 }
 
 std::string Sim::backend() const {
-  return hidden_->backend;
+  return hidden_->machine.describe(hidden_->simulation.config().execution);
+}
+
+SimSettings Sim::settings() const {
+  const SimulationConfig& config = hidden_->simulation.config();
+  SimSettings settings{config.scene->name(),
+                       config.model().name,
+                       std::string(name_of(config.execution.backend)),
+                       std::string(name_of(config.precision)),
+                       config.step_length(),
+                       {},
+                       {}};
+  for (const ParameterSpec& spec : config.parameters.specs()) {
+    if (spec.choices.empty()) {
+      settings.numbers[spec.name] = config.parameters[spec.name];
+    } else {
+      settings.choices[spec.name] = config.parameters.text_of(spec.name);
+    }
+  }
+  return settings;
 }
 
 std::vector<SimParticle> Sim::particles() const {
   std::vector<SimParticle> all;
   all.reserve(static_cast<std::size_t>(count()));
-  hidden_->on_this_thread().for_bodies([&](std::int64_t /*first*/, std::span<const Body> bodies) {
-    for (const auto& [at, velocity, mass] : bodies)
-      all.push_back({{at.x, at.y, at.z}, {velocity.x, velocity.y, velocity.z}, mass});
+  hidden_->use([&] {
+    hidden_->simulation.for_bodies([&](std::int64_t /*first*/, std::span<const Body> bodies) {
+      for (const auto& [at, velocity, mass] : bodies) all.push_back({as_array(at), as_array(velocity), mass});
+    });
   });
   return all;
 }
 
+std::vector<std::string> Sim::field_names() const {
+  std::vector<std::string> names;
+  for (const ParticleField field : available_fields(hidden_->simulation.config()))
+    names.emplace_back(name_of(field));
+  return names;
+}
+
+std::vector<double> Sim::field(const std::string& name) const {
+  return hidden_->use_interruptibly([&] { return read_field(hidden_->simulation, find_field(name)); })
+      .value()
+      .values;
+}
+
+SimTotals Sim::totals() const {
+  const Totals totals = hidden_->use([&] { return hidden_->simulation.totals(); });
+  return {totals.mass(), as_array(totals.centre_of_mass()), as_array(totals.momentum()),
+          as_array(totals.angular_momentum()), totals.kinetic_energy()};
+}
+
+double Sim::potential_energy() const {
+  return hidden_->use_interruptibly([&] { return potential_energy_of(hidden_->simulation); }).value();
+}
+
+std::map<std::string, double> Sim::gauges() const {
+  const std::vector<GaugeChannel> channels = gauge_channels(*hidden_->simulation.config().scene);
+  if (channels.empty()) return {};
+  const std::vector<double> values =
+      hidden_->use_interruptibly([&] { return hidden_->simulation.read_gauges(); });
+  std::map<std::string, double> readings;
+  for (std::size_t k = 0; k < channels.size(); ++k) readings[channels[k].name] = values.at(k);
+  return readings;
+}
+
+std::map<std::string, double> Sim::timings() const {
+  std::map<std::string, std::vector<double>> samples;
+  for (const TimedStep& step : hidden_->last_steps) {
+    samples["step"].push_back(step.ms());
+    if (!step.spans.empty()) samples["kernel"].push_back(step.stages()[Stage::kernel]);
+    std::vector<TaskTotal> tasks;
+    add_by_task(tasks, step.spans);
+    for (const auto& [task, ms] : tasks)
+      samples[fmt::format("{}/{}", name_of(task.stage), task.name)].push_back(ms);
+  }
+  std::map<std::string, double> medians;
+  for (const auto& [name, ms] : samples) medians[name] = summarise(ms).median;
+  return medians;
+}
+
+std::vector<SimWarning> Sim::take_warnings() {
+  std::vector<SimWarning> taken;
+  for (const auto& [kind, text] : std::exchange(hidden_->warnings, {})) taken.push_back({kind, text});
+  return taken;
+}
+
+void Sim::check_energy() {
+  hidden_->use_interruptibly([&] {
+    if (hidden_->energy.has_baseline_for(hidden_->simulation)) hidden_->check_energy();
+    return true;
+  });
+}
+
+SimArray Sim::array(const std::string& name, bool writable) {
+  return with_standard_errors([&] { return hidden_->arrays.share(hidden_->simulation, name, writable); });
+}
+
 void Sim::save(const std::filesystem::path& path) const {
-  with_standard_errors([&] { motes::save(path, hidden_->on_this_thread()); });
+  save_with_fields(path, {});
+}
+
+void Sim::save_with_fields(const std::filesystem::path& path, const std::vector<std::string>& fields) const {
+  hidden_->use([&] {
+    std::vector<ParticleField> wanted(fields.size());
+    std::ranges::transform(fields, wanted.begin(), find_field);
+    for (const std::string& caution : check_saving(path, hidden_->simulation.config(), wanted))
+      hidden_->warnings.push_back({"assumed", caution});
+    motes::save_with_fields(path, hidden_->simulation, wanted);
+  });
 }
 
 }  // namespace motes

@@ -74,5 +74,9 @@ template std::vector<Totals> GpuLoops::partial_sums(const SimulationConfig&, std
                                                     const TotalsTerm<float>&);
 template std::vector<Totals> GpuLoops::partial_sums(const SimulationConfig&, std::int64_t,
                                                     const TotalsTerm<double>&);
+template std::vector<PotentialTerm<float>::Sum> GpuLoops::partial_sums(const SimulationConfig&, std::int64_t,
+                                                                       const PotentialTerm<float>&);
+template std::vector<PotentialTerm<double>::Sum> GpuLoops::partial_sums(const SimulationConfig&, std::int64_t,
+                                                                        const PotentialTerm<double>&);
 
 }  // namespace motes

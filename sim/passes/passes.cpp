@@ -33,6 +33,13 @@ double frames_per_step(const SimulationConfig& config) {
   return steps / physics.steps_per_frame;
 }
 
+template <class T>
+TotalsTerm<T> totals_term(const SimulationConfig& config, const State& state, const Particles<T>& particles) {
+  const std::optional<Container>& container = config.scene->physics.container;
+  return {particles, config.model().columns.size == Columns::Size::radius,
+          config.scene->physics.units.at(state.time), container ? waiting_below(*container) : -HUGE_VAL};
+}
+
 }  // namespace
 
 void apply_mouse_force(const StepContext& context, const MouseForce& mouse_force) {
@@ -109,16 +116,25 @@ std::int64_t index_of_particle(const StepContext& context, std::int64_t id) {
 Totals sum_totals(const SimulationConfig& config, const State& state) {
   Totals totals;
   if (state.count == 0) return totals;
-  const std::optional<Container>& container = config.scene->physics.container;
   with_particles(config, state, [&]<class T>(const Particles<T>& particles) {
-    const TotalsTerm<T> term{particles, config.model().columns.size == Columns::Size::radius,
-                             config.scene->physics.units.at(state.time),
-                             container ? waiting_below(*container) : -HUGE_VAL};
+    const TotalsTerm<T> term = totals_term(config, state, particles);
     for (const Totals& part :
          dispatch(state, [&](auto loops) { return loops.partial_sums(config, state.count, term); }))
       totals.add(part);
   });
   return totals;
+}
+
+double sum_potential_energy(const SimulationConfig& config, const State& state,
+                            const ExternalPotential& potential) {
+  return with_particles(config, state, [&]<class T>(const Particles<T>& particles) {
+    const PotentialTerm<T> term{totals_term(config, state, particles), potential};
+    double energy = 0;
+    for (const auto& part :
+         dispatch(state, [&](auto loops) { return loops.partial_sums(config, state.count, term); }))
+      energy += part.energy;
+    return energy;
+  });
 }
 
 }  // namespace motes

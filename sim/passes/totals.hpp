@@ -8,4 +8,30 @@ namespace motes {
 // In the user's units. The sum runs where the state is: copying a billion particles to the host takes a minute.
 Totals sum_totals(const SimulationConfig& config, const State& state);
 
+// Per unit of mass: that of uniform gravity, plus that of softened point masses.
+struct ExternalPotential {
+  struct Well {
+    Vec3d position;
+    double pull;  // G times the mass
+    double softening_squared;
+  };
+
+  Vec3d gravity{0, 0, 0};
+  double at_origin = 0;  // of the uniform part
+  Well wells[Attractor::max_count] = {};
+  int well_count = 0;
+
+  [[nodiscard]] MOTES_HD double at(const Vec3d& position) const {
+    double sum = at_origin - dot(gravity, position);
+    for (int k = 0; k < well_count; ++k)
+      sum -= wells[k].pull *
+             inverse_sqrt(length_squared_plus(position - wells[k].position, wells[k].softening_squared));
+    return sum;
+  }
+};
+
+// The particles' energy in it. This too is summed where the state is.
+double sum_potential_energy(const SimulationConfig& config, const State& state,
+                            const ExternalPotential& potential);
+
 }  // namespace motes

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/core/state.hpp"
+#include "sim/passes/totals.hpp"
 
 namespace motes {
 
@@ -19,6 +20,24 @@ struct TotalsTerm {
     const double size = particles.mass != nullptr ? particles.mass[i] : 1;
     return units.to_user({cast<double>(particles.position.get(i)), cast<double>(particles.velocity.get(i)),
                           has_radii ? size * (unit_ball_volume * size * size) : size});
+  }
+};
+
+// One particle's energy in an external potential.
+template <class T>
+struct PotentialTerm {
+  struct Sum {
+    double energy = 0;
+
+    MOTES_HD void add(double more) { energy += more; }
+  };
+
+  TotalsTerm<T> bodies;
+  ExternalPotential potential;
+
+  MOTES_HD double operator()(std::int64_t i) const {
+    const Body body = bodies(i);
+    return body.mass > 0 ? body.mass * potential.at(body.position) : 0;
   }
 };
 

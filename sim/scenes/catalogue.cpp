@@ -52,11 +52,15 @@ void override_config(SimulationConfig& config, std::int64_t count, std::span<con
                                  scene.physics.bodies.size()));
   }
   if (count > 0) config.count = count;
+  const bool has_default_step = time_step_of(config.parameters) == time_step_of(scene.physics.parameters);
   for (const std::string& setting : settings) config.parameters.assign(setting);
-  if (scene.physics.fixed_step_dt > 0 && config.parameters.text_of("integrator") != "adaptive") {
+  if (has_default_step && scene.physics.fixed_step_dt > 0 &&
+      config.parameters.text_of("integrator") != "adaptive") {
     config.parameters.set("dt", scene.physics.fixed_step_dt);
     for (const std::string& setting : settings) config.parameters.assign(setting);  // which may include dt
   }
+  if (scene.physics.series && !config.resumes())
+    throw InputError("a saved series plays only with its own count, seed and parameters");
   if (scene.physics.start && !config.resumes()) {
     throw InputError(
         "a snapshot must resume with its own count, seed, stiffness and spread. To restart with other values, "
@@ -93,6 +97,13 @@ SimulationConfig with_model(SimulationConfig config, const ModelPointer& model) 
 SimulationConfig without_history(SimulationConfig config) {
   if (config.parameters.has("history")) config.parameters.set("history", 0.0);
   return config;
+}
+
+void require_not_series(const SimulationConfig& config, std::string_view activity) {
+  if (!config.scene->physics.series) return;
+  throw InputError(
+      fmt::format("{} is a saved series, which can only be played; for a {}, open one of its files",
+                  quote(config.scene->name()), activity));
 }
 
 SimulationConfig make_config(const ScenePointer& scene, std::int64_t count, const ExecutionConfig& execution) {

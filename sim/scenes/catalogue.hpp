@@ -30,6 +30,9 @@ SimulationConfig with_model(SimulationConfig config, const ModelPointer& model);
 // Replaying a scene's history takes as long as hundreds of steps, and does not change the cost of a step.
 SimulationConfig without_history(SimulationConfig config);
 
+// Throws InputError for a saved series, whose steps only read files and so are nothing to measure.
+void require_not_series(const SimulationConfig& config, std::string_view activity);
+
 // With the scene's own parameters, precision and seed. `count` is for a scene that has none of its own.
 SimulationConfig make_config(const ScenePointer& scene, std::int64_t count, const ExecutionConfig& execution);
 

@@ -131,6 +131,7 @@ Scene scene_from_bodies(std::string name, BodyTable table, const ModelPointer& m
 void take_bodies(Scene& scene, BodyTable table) {
   scene.physics.bodies = std::move(table.bodies);
   scene.origin.ids = std::move(table.ids);
+  scene.origin.types = std::move(table.types);
   scene.view.colours = std::move(table.colours);
   const HeaderUnits& units = table.header_units;
   if (const std::optional<double> constant = gravitational_constant_in(units))
@@ -205,16 +206,16 @@ void choose_defaults_for_sources(Scene& scene, const ApplyGiven& given) {
   double softening = HUGE_VAL;
   double speed = 0;
   double central_time = HUGE_VAL;
-  for (const Source<double>& source : scene.physics.sources) {
+  const gravity::Generator placed = gravity::place_sources(scene.physics, parameters["G"]);
+  for (const Source<double>& source : std::span(placed.sources.items, scene.physics.sources.size())) {
     // A galaxy's radius is its disc's scale length, and most of its mass is in the halo.
     const double half_radius = source.radius * (source.shape == Shape::galaxy ? 3.8 : 1);
     if (half_radius == 0) continue;
     softening = std::min(softening, softening_for(half_radius, std::max(count * source.share, 1.0)));
     // A source that is not in equilibrium collapses or clumps, and reaches several times its virial speed.
     const double boost = source.shape == Shape::galaxy || source.shape == Shape::plummer ? 1 : 4;
-    speed = std::max(speed, boost * std::sqrt(parameters["G"] * source.share / half_radius));
-    central_time =
-        std::min(central_time, source.radius * std::sqrt(source.radius / (parameters["G"] * source.share)));
+    speed = std::max(speed, boost * std::sqrt(source.pull / half_radius));
+    central_time = std::min(central_time, source.radius * std::sqrt(source.radius / source.pull));
   }
   softening = first_positive({softening, softening_for(1, count)});
   softening = parse_number(fmt::format("{:.2g}", softening)).value();
@@ -234,6 +235,16 @@ void choose_defaults_for_container(Scene& scene) {
   constexpr std::array sand{0xC9A368U, 0xD9B97FU, 0xE8D09CU, 0xF6E8C4U};
   constexpr std::array water{0x0A6AA8U, 0x18A4C8U, 0x86E2ECU, 0xFFFFFFU};
   std::ranges::transform(grains ? sand : water, scene.view.look.palette.begin(), linear_colour);
+}
+
+void keep_moderate_units(Scene& scene) {
+  const Units units = scene.physics.units;
+  for (const double scale : {units.length, units.time, units.mass}) {
+    if (std::abs(std::log2(scale)) > 12) return;
+  }
+  // The camera and the look are converted back by the inverse scales.
+  adopt_units(scene, {.length = 1 / units.length, .time = 1 / units.time, .mass = 1 / units.mass});
+  scene.physics.units = {.origin = units.origin, .velocity = units.velocity};
 }
 
 void adopt_units(Scene& scene, const Units& units) {

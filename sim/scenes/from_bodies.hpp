@@ -31,6 +31,10 @@ void choose_defaults_for_sources(Scene& scene, const ApplyGiven& given);
 // Chooses the camera and the material.
 void choose_defaults_for_container(Scene& scene);
 
+// Makes the internal scales 1 if they are all near enough to it for float32, so that the state's arrays hold
+// the user's own numbers.
+void keep_moderate_units(Scene& scene);
+
 // Sets the internal units, and converts the camera and the look to them.
 void adopt_units(Scene& scene, const Units& units);
 

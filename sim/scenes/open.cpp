@@ -7,11 +7,13 @@
 #include "sim/base/text.hpp"
 #include "sim/core/model.hpp"
 #include "sim/io/gadget.hpp"
+#include "sim/io/hdf5.hpp"
 #include "sim/io/lammps.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/ply.hpp"
 #include "sim/io/table.hpp"
 #include "sim/io/tipsy.hpp"
+#include "sim/io/vtk.hpp"
 #include "sim/scenes/from_bodies.hpp"
 #include "sim/scenes/scene_toml.hpp"
 #include "sim/scenes/snapshot.hpp"
@@ -22,13 +24,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Gadget's parameter files name a multi-file snapshot without the .0 of its first part.
+// Gadget's parameter files name a snapshot without the number of its first part, or its extension.
 fs::path existing(const fs::path& named, const FileAccess& access) {
   const fs::path path = access.checked(named);
-  std::error_code absent;
-  const fs::path first_part = fs::path(path) += ".0";
-  return !fs::exists(path, absent) && access.allows(first_part) && fs::exists(first_part, absent) ? first_part
-                                                                                                  : path;
+  for (const fs::path& candidate : {path, fs::path(path) += ".0", fs::path(path) += ".0.hdf5",
+                                    fs::path(path).replace_extension(".0" + path.extension().string())}) {
+    if (std::error_code absent; access.allows(candidate) && fs::exists(candidate, absent)) return candidate;
+  }
+  return path;
+}
+
+// `stem` ends in the number of one part, and `ending` follows that.
+fs::path path_of_part(const fs::path& stem, const std::string& ending, int part, const OpenOptions& options,
+                      OpenedFile& opened) {
+  const std::string number = stem.extension().string();
+  if (number.size() < 2 || number.find_first_not_of("0123456789", 1) != std::string::npos)
+    throw InputError(fmt::format("the parts' names must end in .0{0}, .1{0} and so on", printable(ending)));
+  const fs::path name =
+      options.access.checked(fs::path(stem).replace_extension(std::to_string(part)) += ending);
+  if (std::error_code absent; fs::is_other(name, absent)) throw InputError("it is not a regular file");
+  if (std::ranges::find(opened.files, name) == opened.files.end()) opened.files.push_back(name);
+  return name;
 }
 
 BodyTable read_in_format(Input& input, FileFormat format, const fs::path& path, const OpenOptions& options,
@@ -38,15 +54,20 @@ BodyTable read_in_format(Input& input, FileFormat format, const fs::path& path, 
   if (format == FileFormat::tipsy) return read_tipsy(input, non_finite);
   if (format == FileFormat::ply) return read_ply(input, non_finite);
   if (format == FileFormat::lammps) return read_lammps_dump(input, non_finite);
+  if (format == FileFormat::vtk) return read_own_vtk(input, non_finite);
+  if (format == FileFormat::hdf5) {
+    const auto find_part = [&](int part) {
+      fs::path name =
+          path_of_part(fs::path(path).replace_extension(), path.extension().string(), part, options, opened);
+      const Input readable(name);  // its errors are plainer than HDF5's
+      return name;
+    };
+    return read_hdf5(input, path, find_part, non_finite, options.progress);
+  }
   if (format != FileFormat::gadget)
     throw InputError(fmt::format("it is a {}, not a file of particles", name_of(format)));
   const auto open_part = [&](int part) {
-    const std::string extension = path.extension().string();
-    if (extension.size() < 2 || extension.find_first_not_of("0123456789", 1) != std::string::npos)
-      throw InputError("the parts' names must end in .0, .1 and so on");
-    const fs::path name = options.access.checked(fs::path(path).replace_extension(std::to_string(part)));
-    if (std::ranges::find(opened.files, name) == opened.files.end()) opened.files.push_back(name);
-    return Input(name, options.progress);
+    return Input(path_of_part(path, "", part, options, opened), options.progress);
   };
   return read_gadget(input, open_part, non_finite);
 }
@@ -140,6 +161,14 @@ std::shared_ptr<const SolidMesh> open_mesh(const fs::path& path, const OpenOptio
   OpenedFile unused;
   return read_named(name, {}, options, unused,
                     [](Input& input, const fs::path& /*path*/) { return make_solid_mesh(read_mesh(input)); });
+}
+
+BodyTable open_particles(const fs::path& path, const OpenOptions& options) {
+  std::string name = path.string();
+  OpenedFile unused;
+  return read_named(name, {}, options, unused, [&](Input& input, const fs::path& file) {
+    return read_particles(input, recognise(input, file), file, options, unused);
+  });
 }
 
 OpenedFile open_file(const fs::path& path, const OpenOptions& options) {

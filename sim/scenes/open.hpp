@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/base/warning.hpp"
+#include "sim/io/body_table.hpp"
 #include "sim/io/file_access.hpp"
 #include "sim/io/input.hpp"
 #include "sim/io/recognise.hpp"
@@ -42,6 +43,9 @@ OpenedFile open_file(const std::filesystem::path& path, const OpenOptions& optio
 
 // The same for a file that is already open. Files that it names are relative to the folder of `path`.
 OpenedFile open_input(Input& input, const std::filesystem::path& path, const OpenOptions& options = {});
+
+// Reads a file of particles, and makes no scene of them. Throws InputError, naming the file.
+BodyTable open_particles(const std::filesystem::path& path, const OpenOptions& options = {});
 
 // Opens a closed STL or OBJ mesh. Throws InputError, naming the file.
 std::shared_ptr<const SolidMesh> open_mesh(const std::filesystem::path& path, const OpenOptions& options = {});

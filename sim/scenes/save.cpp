@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include "sim/base/text.hpp"
+#include "sim/io/hdf5.hpp"
 #include "sim/io/ply.hpp"
 #include "sim/io/table.hpp"
 #include "sim/io/tipsy.hpp"
 #include "sim/io/vtk.hpp"
 #include "sim/scenes/scene_toml.hpp"
 #include "sim/scenes/snapshot.hpp"
+#include "sim/simulation/fields.hpp"
 
 namespace motes {
 namespace {
@@ -17,19 +19,26 @@ std::optional<SaveFormat> format_by_extension(const std::filesystem::path& path)
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".snap" || extension == ".snapshot") return SaveFormat::snapshot;
   if (extension == ".std") return SaveFormat::tipsy;
+  if (extension == ".h5") return SaveFormat::hdf5;
   const auto found = std::ranges::find(save_extensions, extension);
   if (found == save_extensions.end()) return std::nullopt;
   return static_cast<SaveFormat>(found - save_extensions.begin());
 }
 
-BodyStream stream_of(const Simulation& simulation) {
+bool can_hold(SaveFormat format, ParticleField field) {
+  return format == SaveFormat::tipsy ? field == ParticleField::potential : format >= SaveFormat::csv;
+}
+
+BodyStream stream_of(const Simulation& simulation, std::span<const FieldValues> fields) {
   const SimulationConfig& config = simulation.config();
   const Scene& scene = *config.scene;
   // Before the first step, write the float64 values that were loaded, whatever the precision of the simulation.
   BodyStream stream = BodyStream::of(scene.physics.bodies, scene.origin.ids, scene.view.colours);
-  if (simulation.time() != 0 || !scene.has_fixed_count())
+  if (simulation.time() != 0 || simulation.was_edited() || !scene.has_fixed_count())
     stream.for_chunks = [&](const BodyStream::UseChunk& use) { simulation.for_bodies(use); };
   stream.count = config.count;
+  stream.fields = fields;
+  if (config.model().family == gravity::family) stream.gravitational_constant = config.parameters["G"];
   stream.time = simulation.time();
   stream.softening =
       config.parameters.has("softening") ? config.parameters["softening"] : config.resolution().radius;
@@ -42,7 +51,8 @@ SaveFormat save_format_of(const std::filesystem::path& path) {
   return format_by_extension(path).value_or(SaveFormat::csv);
 }
 
-std::vector<std::string> check_saving(const std::filesystem::path& path, const SimulationConfig& config) {
+std::vector<std::string> check_saving(const std::filesystem::path& path, const SimulationConfig& config,
+                                      std::span<const ParticleField> fields) {
   const Scene& scene = *config.scene;
   const SaveFormat format = save_format_of(path);
   std::vector<std::string> cautions;
@@ -52,7 +62,18 @@ std::vector<std::string> check_saving(const std::filesystem::path& path, const S
                     "extensions are {}",
                     quote(path.filename().string()), quote(path.extension().string()), join(save_extensions)));
   }
-  if (!scene.view.colours.empty() && (format == SaveFormat::csv || format == SaveFormat::tipsy))
+  std::vector<std::string_view> lost;
+  for (const ParticleField field : fields) {
+    require_field(field, config);
+    if (!can_hold(format, field)) lost.push_back(name_of(field));
+  }
+  if (!lost.empty())
+    cautions.push_back(fmt::format("this format has no place for {}; CSV, PLY, VTK and HDF5 do", join(lost)));
+  if (format == SaveFormat::hdf5) {
+    require_hdf5();
+    if (is_stream(path)) throw InputError("HDF5 cannot be written to a pipe or a device");
+  }
+  if (!scene.view.colours.empty() && (format == SaveFormat::csv || format >= SaveFormat::tipsy))
     cautions.emplace_back("this format keeps no colours; PLY, VTK and snapshots do");
   if (format == SaveFormat::ply && std::ranges::any_of(scene.origin.ids, [](std::int64_t id) {
         return id > 1LL << 53 || id < -(1LL << 53);
@@ -67,7 +88,7 @@ std::vector<std::string> check_saving(const std::filesystem::path& path, const S
 }
 
 void save(const std::filesystem::path& path, const Simulation& simulation, const SimulationConfig& config,
-          const Viewpoint& viewpoint) {
+          const Viewpoint& viewpoint, std::span<const FieldValues> fields) {
   const SaveFormat format = save_format_of(path);
   AtomicFile file(path);
   // A state that is not finite could not be read back, and might replace a good file.
@@ -80,22 +101,41 @@ void save(const std::filesystem::path& path, const Simulation& simulation, const
       write_snapshot(file, config, viewpoint, simulation.state());
       break;
     case SaveFormat::csv:
-      write_table(file, stream_of(simulation));
+      write_table(file, stream_of(simulation, fields));
       break;
     case SaveFormat::ply:
-      write_ply(file, stream_of(simulation));
+      write_ply(file, stream_of(simulation, fields));
       break;
     case SaveFormat::vtk:
-      write_legacy_vtk(file, stream_of(simulation));
+      write_legacy_vtk(file, stream_of(simulation, fields));
       break;
     case SaveFormat::vtu:
-      write_vtu(file, stream_of(simulation));
+      write_vtu(file, stream_of(simulation, fields));
       break;
     case SaveFormat::tipsy:
-      write_tipsy(file, stream_of(simulation));
+      write_tipsy(file, stream_of(simulation, fields));
       break;
+    case SaveFormat::hdf5: {
+      const std::vector<std::uint8_t> types = gadget_types(simulation.config());
+      BodyStream stream = stream_of(simulation, fields);
+      stream.types = types;
+      write_hdf5(file, stream);
+      file.commit_draft();
+      return;
+    }
   }
   file.commit();
+}
+
+void save_with_fields(const std::filesystem::path& path, Simulation& simulation,
+                      std::span<const ParticleField> fields) {
+  std::vector<FieldValues> values;
+  for (const ParticleField field : fields) {
+    const bool repeated = std::ranges::count(values, field, &FieldValues::field) > 0;
+    if (!repeated && can_hold(save_format_of(path), field))
+      values.push_back(read_field(simulation, field).value());
+  }
+  save(path, simulation, simulation.config(), simulation.config().scene->view.viewpoint, values);
 }
 
 }  // namespace motes

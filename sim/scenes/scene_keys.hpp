@@ -74,6 +74,7 @@ void visit(Keys& keys, Source<double>& source) {
   keys.choice("shape", source.shape, shape_names);
   keys.number("attractor", source.attractor, {-1, Attractor::max_count - 1});
   keys.number("share", source.share, positive);
+  keys.number("mass", source.mass, not_negative);
   keys.vector("centre", source.centre, moderate);
   keys.vector("velocity", source.velocity, moderate);
   keys.direction("axis", source.axis);
@@ -190,6 +191,24 @@ void visit(Keys& keys, Body& body) {
   keys.number("mass", body.mass, vast_not_negative);
   keys.vector("position", body.position, vast);
   keys.vector("velocity", body.velocity, vast);
+}
+
+template <class Keys>
+void visit(Keys& keys, SingleBody& single) {
+  keys.number("mass", single.body.mass, not_negative);
+  keys.vector("position", single.body.position, moderate);
+  keys.vector("velocity", single.body.velocity, moderate);
+  keys.number("source", single.source, {-1, Sources<double>::max_count - 1});
+}
+
+template <class Keys>
+void visit(Keys& keys, Encounter& encounter) {
+  keys.number("pericentre", encounter.pericentre, positive);
+  keys.number("eccentricity", encounter.eccentricity, {0, 1e6});
+  keys.number("separation", encounter.separation, not_negative);
+  keys.require(encounter.separation == 0 || (encounter.separation >= encounter.pericentre &&
+                                             encounter.separation <= encounter.apocentre() * (1 + 1e-12)),
+               "separation", "it must lie between the pericentre and, if the orbit is bound, the apocentre");
 }
 
 template <class Keys>

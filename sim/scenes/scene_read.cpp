@@ -51,7 +51,12 @@ void read_contents(KeyReader& keys, Scene& scene, const LoadBodies& load) {
   }
   keys.tables("attractor", scene.physics.attractors, Attractor::max_count, Attractor{});
   keys.tables("source", scene.physics.sources, Sources<double>::max_count, Source<double>{});
-  keys.tables("body", scene.physics.bodies, max_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
+  if (scene.model().family == gravity::family && !scene.physics.sources.empty()) {
+    keys.tables("body", scene.physics.single_bodies, SingleBody::max_count, SingleBody{});
+  } else {
+    keys.tables("body", scene.physics.bodies, max_listed_bodies, Body{{0, 0, 0}, {0, 0, 0}, 1});
+  }
+  if (keys.find("encounter") != nullptr) keys.table("encounter", scene.physics.encounter.emplace());
   keys.tables("globe", scene.view.globes, Globe::max_count, Globe{});
   keys.text("columns", scene.origin.bodies_file.columns);
   keys.with("file", [&](const toml::node& node) {
@@ -101,11 +106,47 @@ void check_shapes(KeyReader& keys, const Scene& scene) {
   const auto& sources = scene.physics.sources;
   keys.require(is_field || scene.physics.frame_spin == 0, "frame_spin", "only field has axes that turn");
   for (const Source<double>& source : sources) {
+    keys.require(!is_field || source.mass == 0, "source",
+                 "in field the particles are massless, so it takes no mass");
     keys.require(is_field || source.shape != Shape::ring, "source", "only field has the shape ring");
     keys.require(!is_field || source.shape != Shape::universe, "source",
                  "only the gravity models have the shape universe");
     keys.require(!is_field || field::forms_stars(source) == field::forms_stars(sources.front()), "source",
                  "in field, a galaxy with a clump_size can share a scene only with other such galaxies");
+  }
+}
+
+void check_encounter(KeyReader& keys, ScenePhysics& physics) {
+  Encounter& encounter = physics.encounter.value();
+  const bool possible = physics.model->family == gravity::family && physics.sources.size() >= 2;
+  keys.require(possible, "encounter", "it needs a gravity model and two sources");
+  if (!possible) return;
+  for (const Source<double>& source : std::span(physics.sources).first(2)) {
+    keys.require(length(source.centre) == 0 && length(source.velocity) == 0, "encounter",
+                 "it places the first two sources, so they take no centre and no velocity");
+  }
+  // Far enough for two galaxies to attract each other nearly as points.
+  const double apart =
+      std::max(4 * encounter.pericentre, 15 * (physics.sources[0].radius + physics.sources[1].radius));
+  if (encounter.separation == 0) encounter.separation = std::min({apart, encounter.apocentre(), moderate.high});
+}
+
+// If no source has a share, the bodies are shared in proportion to mass, so that they weigh about the same.
+void choose_shares(KeyReader& keys, std::vector<Source<double>>& sources) {
+  const auto has_mass = [](const Source<double>& source) { return source.mass > 0; };
+  if (std::ranges::any_of(sources, has_mass)) {
+    keys.require(std::ranges::all_of(sources, has_mass), "source",
+                 "if one has a mass above 0, they all need one");
+    const auto has_share = [](const toml::node& node) { return node.as_table()->contains("share"); };
+    const toml::array& tables = *keys.find("source")->as_array();
+    if (std::none_of(tables.begin(), tables.end(), has_share)) {
+      for (Source<double>& source : sources) source.share = source.mass;
+    }
+  }
+  double shares = 0;
+  for (const Source<double>& source : sources) shares += source.share;
+  for (Source<double>& source : sources) {
+    if (std::abs(shares - 1) > 1e-14) source.share = std::max(source.share / shares, positive.low);
   }
 }
 
@@ -122,24 +163,26 @@ void check_contents(KeyReader& keys, Scene& scene, bool has_bodies) {
                "it applies to a particle file, but the scene has no `file`");
   check_globes(keys, scene);
   check_shapes(keys, scene);
+  if (scene.physics.encounter) check_encounter(keys, scene.physics);
   if (scene.physics.container) {
     check_container(keys, scene, has_bodies);
     check_fittings(keys, scene, has_bodies);
     return;
   }
   keys.require(scene.physics.sources.empty() == has_bodies, "source",
-               has_bodies ? "a scene has either sources or bodies, but this one has both"
+               has_bodies ? "sources go with listed bodies only in a gravity model, and never with a file"
                           : "a scene needs either sources or bodies");
-  double shares = 0;
   for (const Source<double>& source : scene.physics.sources) {
     keys.require(
         source.attractor < std::ssize(scene.physics.attractors), "source",
         fmt::format("it names attractor {}, which does not exist; they are numbered from 0", source.attractor));
-    shares += source.share;
   }
-  for (Source<double>& source : scene.physics.sources) {
-    if (std::abs(shares - 1) > 1e-14) source.share = std::max(source.share / shares, positive.low);
+  for (const SingleBody& single : scene.physics.single_bodies) {
+    keys.require(
+        single.source < std::ssize(scene.physics.sources), "body",
+        fmt::format("it names source {}, which does not exist; they are numbered from 0", single.source));
   }
+  choose_shares(keys, scene.physics.sources);
 }
 
 // `load` is null if the bodies come from elsewhere.
@@ -161,6 +204,7 @@ Scene read_scene(std::string_view name, std::string_view text, const LoadBodies*
     if (root.contains("precision")) scene.physics.precision = named;
   }
   if (scene.physics.container) choose_defaults_for_container(scene);
+  if (is_gravity && scene.physics.encounter) scene.view.viewpoint.pitch_degrees = 55;
   keys.number("steps_per_frame", scene.physics.steps_per_frame, {1, 10'000});
   keys.table("look", scene.view.look);
   keys.table("camera", scene.view.viewpoint);
@@ -168,6 +212,8 @@ Scene read_scene(std::string_view name, std::string_view text, const LoadBodies*
   check_contents(keys, scene, load == nullptr || scene.has_fixed_count());
   keys.finish();
   if (is_gravity && !scene.physics.sources.empty()) choose_defaults_for_sources(scene, given);
+  if (scene.physics.encounter && !root["camera"]["distance"])
+    scene.view.viewpoint.distance = 1.6 * scene.physics.encounter->separation;
   adopt_units(scene, units);
   return scene;
 }

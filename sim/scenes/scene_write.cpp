@@ -170,6 +170,8 @@ KeyWriter write_scene(const SimulationConfig& config, Viewpoint viewpoint,
   }
   keys.tables("attractor", scene.physics.attractors, Attractor::max_count, Attractor{});
   keys.tables("source", scene.physics.sources, Sources<double>::max_count, Source<double>{});
+  keys.tables("body", scene.physics.single_bodies, SingleBody::max_count, SingleBody{});
+  if (scene.physics.encounter) keys.table("encounter", *scene.physics.encounter);
   keys.tables("globe", scene.view.globes, Globe::max_count, Globe{});
   return keys;
 }

@@ -29,6 +29,7 @@ constexpr std::uint32_t with_fixed_bodies = 1;
 constexpr std::uint32_t with_ids = 2;
 constexpr std::uint32_t with_colours = 4;
 constexpr std::uint32_t with_moving_frame = 8;  // its velocity follows the header
+constexpr std::uint32_t with_types = 16;
 
 struct SnapshotHeader {
   std::array<char, 8> signature;
@@ -166,9 +167,10 @@ Scene read_snapshot(std::string_view name, Input& input, const ModelRegistry& mo
   adopt_units(scene, units);
   const bool has_ids = (header.flags & with_ids) != 0;
   const bool has_colours = (header.flags & with_colours) != 0;
+  const bool has_types = (header.flags & with_types) != 0;
   const Columns columns = scene.model().columns_for(scene.physics.parameters);
-  const std::size_t each =
-      State::bytes_per_particle(scene.physics.precision, columns) + (has_ids ? 8 : 0) + (has_colours ? 4 : 0);
+  const std::size_t each = State::bytes_per_particle(scene.physics.precision, columns) + (has_ids ? 8 : 0) +
+                           (has_colours ? 4 : 0) + (has_types ? 1 : 0);
   const double bytes = static_cast<double>(header.count) * static_cast<double>(each);
   input.require(bytes + 4, fmt::format("the {} particles that its header promises", header.count));
   if (bytes > static_cast<double>(platform::available_memory()))
@@ -187,6 +189,8 @@ Scene read_snapshot(std::string_view name, Input& input, const ModelRegistry& mo
   scene.view.colours.resize(has_colours ? header.count : 0);
   reader.read(scene.origin.ids.data(), std::span(scene.origin.ids).size_bytes());
   reader.read(scene.view.colours.data(), std::span(scene.view.colours).size_bytes());
+  scene.origin.types.resize(has_types ? header.count : 0);
+  reader.read(scene.origin.types.data(), scene.origin.types.size());
   reader.verify("its particles");
   if (input.left() > 0)
     throw InputError(fmt::format("it ends at offset {}, and something else follows", input.offset()));
@@ -226,7 +230,8 @@ void write_snapshot(AtomicFile& file, const SimulationConfig& config, const View
                         snapshot_format,
                         (scene.has_fixed_count() ? with_fixed_bodies : 0) |
                             (scene.origin.ids.empty() ? 0 : with_ids) |
-                            (scene.view.colours.empty() ? 0 : with_colours) | (moving ? with_moving_frame : 0),
+                            (scene.view.colours.empty() ? 0 : with_colours) | (moving ? with_moving_frame : 0) |
+                            (scene.origin.types.empty() ? 0 : with_types),
                         static_cast<std::uint64_t>(state.count),
                         text.size(),
                         state.time,
@@ -244,6 +249,7 @@ void write_snapshot(AtomicFile& file, const SimulationConfig& config, const View
     write(state.arrays()[i].data(), state.space(), state.used_bytes(i));
   write(scene.origin.ids.data(), MemorySpace::pageable, std::span(scene.origin.ids).size_bytes());
   write(scene.view.colours.data(), MemorySpace::pageable, std::span(scene.view.colours).size_bytes());
+  write(scene.origin.types.data(), MemorySpace::pageable, scene.origin.types.size());
   write_checksum();
 }
 

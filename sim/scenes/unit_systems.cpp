@@ -1,5 +1,7 @@
 #include "sim/scenes/unit_systems.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -79,6 +81,12 @@ double speed_in_si(const std::string& text) {
 }
 
 }  // namespace
+
+std::string setting_for_units(std::string_view name) {
+  const std::size_t index =
+      find_name("system of units", lower_case(name), names_of(unit_systems, &UnitSystem::name));
+  return fmt::format("G={}", unit_systems.at(index).gravitational_constant);
+}
 
 std::optional<double> gravitational_constant_in(const HeaderUnits& units) {
   const double speed = speed_in_si(lower_case(units.velocity));

@@ -76,10 +76,11 @@ std::optional<Warning> EnergyMonitor::check(Simulation& simulation) {
                                        remedy_for_drift(simulation.config()))};
 }
 
-bool EnergyMonitor::due(const Simulation& simulation) const {
+bool EnergyMonitor::due(const Simulation& simulation, double interval_ms) const {
   if (!simulation.ready() || simulation.config().model().family != gravity::family) return false;
   if (!has_baseline_for(simulation)) return now_ms() - measured_at_ms_ >= 50 * cost_ms_;
-  return simulation.time() != latest_->time && now_ms() - measured_at_ms_ >= std::max(1000.0, 50 * cost_ms_);
+  return simulation.time() != latest_->time &&
+         now_ms() - measured_at_ms_ >= std::max(interval_ms, 50 * cost_ms_);
 }
 
 }  // namespace motes

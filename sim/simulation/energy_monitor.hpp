@@ -19,9 +19,13 @@ class EnergyMonitor {
   // disturbed since (see Simulation::disturbances), it takes a new one instead. Nothing if cancelled.
   std::optional<Warning> check(Simulation& simulation);
 
-  // For a window: whether to call `check` now. It is due at once for a new baseline and otherwise every second,
-  // but never so often that it takes more than 2% of the time.
-  [[nodiscard]] bool due(const Simulation& simulation) const;
+  // For a window: whether to call `check` now. It is due at once for a new baseline and otherwise after
+  // `interval_ms`, but never so often that it takes more than 2% of the time.
+  [[nodiscard]] bool due(const Simulation& simulation, double interval_ms = 1000) const;
+
+  [[nodiscard]] bool has_baseline_for(const Simulation& simulation) const {
+    return initial_ && disturbances_ == simulation.disturbances();
+  }
 
   // The total energy at the baseline and at the last measurement, in the user's units. Above 4,096 attracting
   // bodies, the potential energy in them is a tree's estimate, good to about 1e-4.
@@ -38,9 +42,6 @@ class EnergyMonitor {
 
   static std::optional<double> total_of(const std::optional<Energy>& energy) {
     return energy ? std::optional(energy->kinetic + energy->potential + energy->bulk) : std::nullopt;
-  }
-  [[nodiscard]] bool has_baseline_for(const Simulation& simulation) const {
-    return initial_ && disturbances_ == simulation.disturbances();
   }
   std::optional<Energy> measure(Simulation& simulation);
 

@@ -46,9 +46,9 @@ std::string simd_display_name(std::string_view target) {
   return std::string(target);
 }
 
-Machine Machine::detect(bool with_gpus) {
+Machine Machine::detect(bool with_gpus, std::optional<int> wanted_device) {
   return {platform::cpu_name(), platform::usable_cores(), cpu::simd_name(),
-          with_gpus ? detect_gpus() : GpuList{}};
+          with_gpus ? detect_gpus(wanted_device) : GpuList{}};
 }
 
 void Machine::require(const ExecutionConfig& execution) const {

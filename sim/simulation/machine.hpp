@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -18,7 +19,7 @@ struct Machine {
   std::string simd;  // Highway's name, as stored in JSON. Show it with `simd_display_name`
   GpuList gpus;
 
-  static Machine detect(bool with_gpus = true);
+  static Machine detect(bool with_gpus = true, std::optional<int> wanted_device = std::nullopt);
 
   [[nodiscard]] bool has_gpu() const { return !gpus.devices.empty(); }
   [[nodiscard]] const GpuInfo& gpu(int device) const {
@@ -40,6 +41,12 @@ struct MemoryBudget {
   // Queries the system. `held` is what the running simulation has allocated, whether touched or not. The GPU
   // `device` is queried only if the configuration needs device memory.
   static MemoryBudget measure(const MemoryUse& per_particle, const MemoryUse& held, int device);
+
+  // Takes out what will be needed whatever the count.
+  [[nodiscard]] MemoryBudget without(const MemoryUse& fixed) const {
+    return {per_particle,
+            {std::max(available.host - fixed.host, 0.0), std::max(available.device - fixed.device, 0.0)}};
+  }
 
   [[nodiscard]] std::int64_t largest_count() const;
 

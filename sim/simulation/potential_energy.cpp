@@ -4,47 +4,28 @@
 #include "sim/simulation/diagnostics.hpp"
 
 namespace motes {
-namespace {
 
-double energy_in_container(const Simulation& simulation, const Container& container) {
-  const State& state = simulation.state();
-  const double tilt = container.tilt(state.container_clock) + state.container_pose.tilt;
-  const Totals totals = simulation.totals();
-  const Vec3d middle = (container.low + container.high) * 0.5;
-  // A container turns about its middle.
-  const double height = dot(totals.centre_of_mass() - middle, Vec3d{-std::sin(tilt), 0, std::cos(tilt)}) +
-                        middle.z - container.low.z;
-  return totals.mass() * simulation.config().parameters["gravity"] * height;
-}
-
-double energy_in_field(const Simulation& simulation) {
+ExternalPotential external_potential(const Simulation& simulation) {
   const SimulationConfig& config = simulation.config();
   const ScenePhysics& physics = config.scene->physics;
-  const auto value_of = [&](const char* name) {
-    return config.parameters.has(name) ? config.parameters[name] : 0;
-  };
-  const double gravity = value_of("gravity");
-  const double strength = value_of("G");
-  std::vector<Body> attractors;
-  attractors.reserve(physics.attractors.size());
-  for (std::size_t k = 0; k < physics.attractors.size(); ++k)
-    attractors.push_back(attractor_in_frame(physics, k, simulation.time(), simulation.time()));
-  double energy = 0;
-  simulation.for_bodies([&](std::int64_t /*first*/, std::span<const Body> bodies) {
-    for (const Body& body : bodies) {
-      energy += body.mass * gravity * body.position.z;
-      for (std::size_t k = 0; k < attractors.size(); ++k) {
-        const double softening = physics.attractors[k].softening;
-        energy -=
-            strength * attractors[k].mass * body.mass *
-            inverse_sqrt(length_squared_plus(body.position - attractors[k].position, softening * softening));
-      }
-    }
-  });
-  return energy;
+  const State& state = simulation.state();
+  const double gravity = config.parameters.has("gravity") ? config.parameters["gravity"] : 0;
+  ExternalPotential potential{.gravity = {0, 0, -gravity}};
+  if (const std::optional<Container>& container = physics.container) {
+    const double tilt = container->tilt(state.container_clock) + state.container_pose.tilt;
+    potential.gravity = Vec3d{std::sin(tilt), 0, -std::cos(tilt)} * gravity;
+    // A container turns about its middle.
+    const Vec3d middle = (container->low + container->high) * 0.5;
+    potential.at_origin = dot(potential.gravity, middle) + gravity * (middle.z - container->low.z);
+  }
+  for (std::size_t k = 0; k < physics.attractors.size(); ++k) {
+    const Body attractor = attractor_in_frame(physics, k, simulation.time(), simulation.time());
+    const double softening = physics.attractors[k].softening;
+    potential.wells[potential.well_count++] = {attractor.position, config.parameters["G"] * attractor.mass,
+                                               softening * softening};
+  }
+  return potential;
 }
-
-}  // namespace
 
 std::optional<std::vector<Body>> read_few_sources(const Simulation& simulation) {
   constexpr std::int64_t max_sources_summed = 4096;
@@ -78,8 +59,7 @@ std::optional<double> potential_energy_of(Simulation& simulation) {
   const Scene& scene = *simulation.config().scene;
   if (scene.model().family == gravity::family)
     return self_gravity_energy(simulation, read_few_sources(simulation));
-  return scene.physics.container ? energy_in_container(simulation, *scene.physics.container)
-                                 : energy_in_field(simulation);
+  return sum_potential_energy(simulation.config(), simulation.state(), external_potential(simulation));
 }
 
 }  // namespace motes

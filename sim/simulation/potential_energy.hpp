@@ -1,9 +1,13 @@
 #pragma once
 
+#include "sim/passes/totals.hpp"
 #include "sim/simulation/simulation.hpp"
 
 // Potential energies that are cheap enough to follow during a run. All are in the user's units.
 namespace motes {
+
+// Of a field's attractors and uniform gravity, or of the weight in a container, measured from its floor.
+ExternalPotential external_potential(const Simulation& simulation);
 
 // For gravity: the attracting bodies, if they are few enough for a direct sum.
 std::optional<std::vector<Body>> read_few_sources(const Simulation& simulation);
@@ -12,8 +16,8 @@ std::optional<std::vector<Body>> read_few_sources(const Simulation& simulation);
 std::optional<double> self_gravity_energy(Simulation& simulation,
                                           const std::optional<std::vector<Body>>& sources);
 
-// For any model: its bodies' gravity, a field's attractors and uniform gravity, or the weight of a container's
-// contents above its floor. Elastic energy is left out.
+// For any model: that of its bodies' own gravity, or else in the external potential. Elastic energy is left
+// out.
 std::optional<double> potential_energy_of(Simulation& simulation);
 
 }  // namespace motes

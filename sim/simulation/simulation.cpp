@@ -97,6 +97,8 @@ void Simulation::reset() {
   state_.time = 0;
   state_.container_clock = 0;
   state_.container_pose = {};
+  state_.series_position = 0;
+  edited_ = false;
 }
 
 void Simulation::throw_mass(const ThrownMass& mass) {
@@ -136,6 +138,23 @@ void Simulation::restore(const State& earlier) {
   stepper_->invalidate();
   steps_on_device_ = 0;
   if (config_.execution.uses(Transfer::round_trip)) host_copy_ = state_.copy_to(MemorySpace::pageable);
+}
+
+void Simulation::write_motion(std::vector<Body> bodies) {
+  if (std::ssize(bodies) != state_.count) throw std::logic_error("there must be a body for each particle");
+  const Units now = units();
+  for (Body& body : bodies) body = now.to_internal(body);
+  // The masses stay as they are stored, and the order becomes that of the ids.
+  State edited = state_.in_id_order();
+  edited.write_motion(bodies);
+  restore(edited);
+  edited_ = true;
+}
+
+void Simulation::note_edit() {
+  ++disturbances_;
+  edited_ = true;
+  stepper_->invalidate();
 }
 
 void Simulation::move_to(const ExecutionConfig& execution) {
@@ -199,6 +218,7 @@ void Simulation::warm_up(double ms, VertexSink* sink) {
 }
 
 bool Simulation::prime() {
+  if (config_.plays_series()) return true;  // no force is needed
   const bool primed = stepper_->prime(context());
   finish();
   return primed;
@@ -233,6 +253,7 @@ bool Simulation::step_towards(double end_time, VertexSink* sink) {
 
 bool Simulation::advance(const SimulationConfig& config, VertexSink* sink) {
   if (!ready()) throw std::logic_error("the simulation was stepped after a cancelled change");
+  if (config_.plays_series()) return play_series(sink);
   const StepContext now = context_with(config, timeline_);
   const bool round_trip = config_.execution.uses(Transfer::round_trip);
   if (round_trip && steps_on_device_ == 0) copy_state(Stage::upload);
@@ -254,6 +275,27 @@ bool Simulation::advance(const SimulationConfig& config, VertexSink* sink) {
   if (sink != nullptr && ready()) sink->close(now);
   finish();
   return ready();
+}
+
+// A step of the scene's own length plays one file, and a shorter one holds it for longer. The first step shows
+// the first file.
+bool Simulation::play_series(VertexSink* sink) {
+  const ScenePhysics& physics = config_.scene->physics;
+  const auto count = static_cast<double>(physics.series->times.size());
+  const auto file_at = [&](double position) {
+    return std::clamp(std::ceil(position - 1e-6) - 1, 0.0, count - 1);
+  };
+  const double position =
+      state_.series_position + time_step_of(config_.parameters) / time_step_of(physics.parameters);
+  if (file_at(position) != file_at(state_.series_position)) {
+    timeline_.time({Stage::history, "read"}, Track::worker,
+                   [&] { state_.assign(*physics.series->read(static_cast<std::size_t>(file_at(position)))); });
+    state_.clear_padding();
+    stepper_->invalidate();
+  }
+  state_.series_position = position;
+  if (sink != nullptr) pack(*sink);
+  return true;
 }
 
 void Simulation::integrate(const StepContext& now, VertexSink* sink) {
@@ -312,7 +354,8 @@ std::vector<Body> Simulation::sample() const {
   std::vector<Body> bodies(static_cast<std::size_t>(std::min(state_.count, runs * run_length)));
   for (std::int64_t first = 0; first < std::ssize(bodies); first += run_length) {
     state_.read(first * state_.count / std::ssize(bodies),
-                {bodies.begin() + first, bodies.begin() + std::min(first + run_length, std::ssize(bodies))});
+                {bodies.begin() + first,
+                 bodies.begin() + std::min<std::int64_t>(first + run_length, std::ssize(bodies))});
   }
   return bodies;
 }
@@ -363,21 +406,28 @@ bool Simulation::finite() {
   return positions_are_finite(context());
 }
 
+template <class Result>
+Result Simulation::read_untimed(Result (Stepper::*read)(const StepContext&)) {
+  Timeline discarded;
+  const StepContext now = context_with(config_, discarded);
+  Result result = stepper_->prime(now) ? (*stepper_.*read)(now) : Result{};
+  if (gpu_) gpu_->finish(discarded);
+  return result;
+}
+
 std::vector<Vec3d> Simulation::accelerations() {
-  std::vector<Vec3d> all = prime() ? stepper_->accelerations(context()) : std::vector<Vec3d>{};
-  finish();
-  timeline_.take();
+  std::vector<Vec3d> all = read_untimed(&Stepper::accelerations);
   const Units& units = config_.scene->physics.units;
   for (Vec3d& one : all) one = one * (units.length / units.time / units.time);
   return all;
 }
 
+std::vector<Vec3d> Simulation::densities_and_pressures() {
+  return read_untimed(&Stepper::densities_and_pressures);
+}
+
 std::vector<double> Simulation::read_gauges() {
-  Timeline discarded;
-  const StepContext now = context_with(config_, discarded);
-  std::vector<double> readings = stepper_->prime(now) ? stepper_->read_gauges(now) : std::vector<double>{};
-  if (gpu_) gpu_->finish(discarded);
-  return readings;
+  return read_untimed(&Stepper::read_gauges);
 }
 
 std::optional<double> Simulation::estimate_potential_energy() {

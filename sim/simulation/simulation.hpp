@@ -57,6 +57,13 @@ class Simulation {
   // Continues from an earlier state with the same scene, count and precision, from either processor's memory.
   void restore(const State& earlier);
 
+  // Replaces the positions and velocities with those of `bodies`, which are in the user's units and order.
+  void write_motion(std::vector<Body> bodies);
+
+  // Call after writing to the state's arrays from outside.
+  void note_edit();
+  [[nodiscard]] bool was_edited() const { return edited_; }
+
   // These transfer little data, whatever the count. Their results are in internal units.
   [[nodiscard]] std::optional<std::int64_t> pick(const Ray& ray);  // returns a particle's id
   [[nodiscard]] Body particle(std::int64_t id);
@@ -76,6 +83,9 @@ class Simulation {
 
   // See Stepper::accelerations. In the user's units. The work is left off the timeline.
   [[nodiscard]] std::vector<Vec3d> accelerations();
+
+  // See Stepper::densities_and_pressures. The work is left off the timeline.
+  [[nodiscard]] std::vector<Vec3d> densities_and_pressures();
 
   // See Stepper::read_gauges. It costs about a step, which is left off the timeline.
   [[nodiscard]] std::vector<double> read_gauges();
@@ -121,6 +131,9 @@ class Simulation {
             user_input_.container};
   }
   bool advance(const SimulationConfig& config, VertexSink* sink);
+  bool play_series(VertexSink* sink);
+  template <class Result>
+  Result read_untimed(Result (Stepper::*read)(const StepContext&));
   void move_to(const ExecutionConfig& execution);
   void fill(std::int64_t spare_up_to);
   void write_fixed_bodies();
@@ -141,6 +154,7 @@ class Simulation {
   int steps_on_device_ = 0;  // since the last round trip
   std::unique_ptr<Stepper> stepper_;
   std::uint64_t disturbances_ = 0;
+  bool edited_ = false;
   Timeline timeline_;
   JobControl control_;
 };

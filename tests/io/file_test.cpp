@@ -78,7 +78,7 @@ TEST(Files, ThatASceneNamesAreListedWithTheirWarnings) {
 
 TEST(Files, WithTheExtensionOfAnotherFormatAreNeverSilentlyCsv) {
   const SimulationConfig config = make_config(open_bytes("x,y\n1,2\n").scene, 1, {});
-  for (const char* name : {"a.hdf5", "a.npy", "a.json", "a.XLSX", "a.png", "a.csv.gz"})
+  for (const char* name : {"a.fits", "a.npy", "a.json", "a.XLSX", "a.png", "a.csv.gz"})
     EXPECT_TRUE(contains(check_saving(name, config).at(0), "is written as CSV")) << name;
   for (const char* name : {"a.CSV", "a.ply", "/dev/stdout"})
     EXPECT_TRUE(check_saving(name, config).empty()) << name;

@@ -107,7 +107,7 @@ class WaterImages : public testing::Test {
   std::vector<MovingSolid> solids;
   std::unique_ptr<HeadlessSurface> surface;
   std::optional<VertexBuffers> buffers;
-  gl::Timer timer{true, false};
+  gl::Timer timer{{}, false};
   Camera camera;
 };
 

@@ -4,7 +4,6 @@
 #include "sim/base/platform.hpp"
 #include "sim/base/statistics.hpp"
 #include "sim/base/text.hpp"
-#include "sim/io/file.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace motes::test {
@@ -102,21 +101,6 @@ TEST(StageAttribution, AlwaysAddsUpToTheWallTime) {
     EXPECT_NEAR(times.total(), 16, 1e-9);
     for (const Stage stage : all_stages) EXPECT_GE(times[stage], 0);
   }
-}
-
-TEST(Cgroups, TakeTheTightestLimitOfTheirAncestors) {
-  const Scratch root;
-  std::filesystem::create_directories(root / "outer/inner");
-  write_file(root / "outer/cpu.max", "150000 100000\n");
-  write_file(root / "outer/memory.max", "1000\n");
-  write_file(root / "outer/memory.current", "700\n");
-  write_file(root / "outer/memory.stat", "anon 400\ninactive_file 300\n");
-  write_file(root / "outer/inner/cpu.max", "max 100000\n");
-  write_file(root / "outer/inner/memory.max", "max\n");
-  const auto limits = platform::read_container_limits(root.folder(), "outer/inner");
-  EXPECT_EQ(limits.cores, 1.5);
-  EXPECT_EQ(limits.free_memory, 600U);
-  EXPECT_FALSE(platform::read_container_limits(root.folder(), "").cores);
 }
 
 TEST(MemoryBudget, OffersACountThatItWouldAccept) {

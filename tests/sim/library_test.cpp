@@ -24,5 +24,15 @@ TEST_P(Library, StepsSavesAndResumesAsTheProgramDoes) {
                        "'plummer'"));
 }
 
+TEST_P(Library, StopsAtAWholeStepWhenItsCheckThrows) {
+  Sim sim({.backend = std::string(name_of(GetParam())),
+           .particles = {{{0, 0, 0}, {0, 0, 0}, 1}, {{1, 0, 0}, {0, 1, 0}, 0}}});
+  sim.set_interrupt_check([] { throw std::domain_error("stop"); });
+  EXPECT_THROW(sim.step(1'000'000'000'000), std::domain_error);
+  sim.set_interrupt_check(nullptr);
+  sim.run_until(2);
+  EXPECT_NEAR(sim.particles().at(1).position[1], std::sin(2.0), 1e-6);
+}
+
 }  // namespace
 }  // namespace motes::test

@@ -1,4 +1,6 @@
+#include "app/application/series_file.hpp"
 #include "sim/scenes/model_registry.hpp"
+#include "sim/scenes/save.hpp"
 #include "sim/scenes/scene_toml.hpp"
 #include "tests/stress/injection.hpp"
 #include "tests/stress/live_application.hpp"
@@ -133,6 +135,29 @@ TEST_P(Faults, AStateThatIsNoLongerFinitePausesWithTheReasonUntilAReset) {
     live.app.runner.reset();
     live.play_on();
   }
+}
+
+TEST_P(Faults, ASeriesPlaysWithItsEnergyAndPausesAtAFileThatHasGone) {
+  const Scratch scratch;
+  Simulation saved(scene_config("plummer", 33, Backend::cpu));
+  SeriesIndex index;
+  for (const char* const name : {"0.motes", "1.motes", "2.motes"}) {
+    save(scratch / name, saved);
+    index.members.push_back({name, saved.time()});
+    advance(saved, 5);
+  }
+  write_file(scratch / "a.series", series_index_to_json(index));
+  LiveApplication& live = start(scene_config("tidal", 100, GetParam()));
+  live.app.documents.open(scratch / "a.series");
+  const auto& energies = live.app.viewport.controls.energy_history();
+  live.until([&] {
+    return live.app.runner.running().plays_series() && !energies.empty() &&
+           energies.back().time == index.members[2].time;
+  });
+  EXPECT_NEAR(energies.back().kinetic + energies.back().potential, energy(saved), 1e-3);
+  std::filesystem::remove(scratch / "1.motes");
+  live.until([&] { return live.app.runner.halted(); });
+  EXPECT_TRUE(contains(live.notice(), "1.motes"));
 }
 
 TEST_P(Faults, AShaderThatWillNotCompileGivesWayToASimplerImage) {

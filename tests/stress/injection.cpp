@@ -42,6 +42,8 @@ struct Plan {
   PFNGLBUFFERDATAPROC buffer_data = nullptr;
   PFNGLGETERRORPROC get_error = nullptr;
   PFNGLSHADERSOURCEPROC shader_source = nullptr;
+  PFNGLGETFLOATVPROC get_floats = nullptr;
+  PFNGLDRAWARRAYSPROC draw_arrays = nullptr;
   GLenum opengl_error = GL_NO_ERROR;
 } plan;
 
@@ -82,6 +84,14 @@ Injected::Injected(Fault fault, int spared, int most, std::string text) {
         const char* const whole = source.c_str();
         plan.shader_source(shader, 1, &whole, nullptr);
       });
+  plan.get_floats = std::exchange(glad_glGetFloatv, [](GLenum name, GLfloat* values) {
+    plan.get_floats(name, values);
+    if (name == GL_POINT_SIZE_RANGE && plan.fault == Fault::point_size) values[1] = std::stof(plan.text);
+  });
+  plan.draw_arrays = std::exchange(glad_glDrawArrays, [](GLenum mode, GLint first, GLsizei count) {
+    if (mode == GL_POINTS) should_fail(Fault::point_size);
+    plan.draw_arrays(mode, first, count);
+  });
   plan.armed = true;
 }
 
@@ -90,6 +100,8 @@ Injected::~Injected() {
   glad_glBufferData = plan.buffer_data;
   glad_glGetError = plan.get_error;
   glad_glShaderSource = plan.shader_source;
+  glad_glGetFloatv = plan.get_floats;
+  glad_glDrawArrays = plan.draw_arrays;
 }
 
 bool Injected::happened() {
@@ -161,6 +173,8 @@ cudaError_t __wrap_cudaStreamQuery(cudaStream_t stream) {
 cudaError_t __real_cudaGetLastError();
 cudaError_t __wrap_cudaGetLastError() {
   const cudaError_t result = __real_cudaGetLastError();
+  if (should_fail(Fault::launch_memory)) return cudaErrorMemoryAllocation;
+  if (should_fail(Fault::launch_refused)) return cudaErrorLaunchOutOfResources;
   return gpu_is_lost() ? cudaErrorIllegalAddress : result;
 }
 

@@ -9,13 +9,16 @@ namespace motes::test {
 
 // None is real: a real fault of a kernel can stall the OpenGL of other programs too.
 enum class Fault : unsigned char {
-  host_memory,    // allocations of 256 kB or more fail
-  device_memory,  // likewise, with pinned memory
-  opengl_memory,  // likewise, for buffers
-  registering,    // CUDA refuses OpenGL's buffers
-  mapping,        // or to map them
-  lost_gpu,       // from a wait for the GPU on, CUDA's calls give a sticky error
-  shader,         // those that contain the text do not compile
+  host_memory,     // allocations of 256 kB or more fail
+  device_memory,   // likewise, with pinned memory
+  opengl_memory,   // likewise, for buffers
+  registering,     // CUDA refuses OpenGL's buffers
+  mapping,         // or to map them
+  lost_gpu,        // from a wait for the GPU on, CUDA's calls give a sticky error
+  launch_memory,   // a launch runs out of memory
+  launch_refused,  // or fails with another error that is not sticky
+  point_size,      // OpenGL reports the text as its largest point; `happened` says whether any point was drawn
+  shader,          // those that contain the text do not compile
 };
 
 class Injected {

@@ -1,11 +1,15 @@
+#include <fmt/format.h>
 #include <imgui.h>
 #include <malloc.h>
 
 #include <random>
 
+#include "app/application/series_file.hpp"
 #include "app/runner/execution_names.hpp"
 #include "sim/base/platform.hpp"
 #include "sim/base/text.hpp"
+#include "sim/scenes/save.hpp"
+#include "sim/scenes/scene_toml.hpp"
 #include "tests/stress/injection.hpp"
 #include "tests/stress/live_application.hpp"
 
@@ -33,12 +37,12 @@ class RandomUser {
 
   void act() {
     using Action = void (RandomUser::*)();
-    constexpr std::array<Action, 18> actions{
-        &RandomUser::scene,     &RandomUser::count,   &RandomUser::count,  &RandomUser::execution,
-        &RandomUser::execution, &RandomUser::resize,  &RandomUser::sweep,  &RandomUser::cancel,
-        &RandomUser::record,    &RandomUser::key,     &RandomUser::key,    &RandomUser::click,
-        &RandomUser::drag,      &RandomUser::files,   &RandomUser::lesson, &RandomUser::race,
-        &RandomUser::rewind,    &RandomUser::use_tool};
+    constexpr std::array<Action, 20> actions{
+        &RandomUser::scene,     &RandomUser::count,    &RandomUser::count,       &RandomUser::execution,
+        &RandomUser::execution, &RandomUser::resize,   &RandomUser::sweep,       &RandomUser::cancel,
+        &RandomUser::record,    &RandomUser::key,      &RandomUser::key,         &RandomUser::click,
+        &RandomUser::drag,      &RandomUser::files,    &RandomUser::lesson,      &RandomUser::race,
+        &RandomUser::rewind,    &RandomUser::use_tool, &RandomUser::play_series, &RandomUser::drop_mesh};
     (this->*one_of(actions))();
     // Now and then two actions fall into one frame.
     if (below(4) > 0) frame();
@@ -212,10 +216,32 @@ class RandomUser {
   }
 
   void files() {
-    const char* const name = one_of(std::array{"a.motes", "a.toml", "a.csv"});
+    const char* const name = one_of(std::array{"a.motes", "a.toml", "a.csv", "a.vtu", "a.hdf5"});
     below(2) == 0 ? live_->app.documents.save(name) : live_->app.documents.open(name);
   }
 
+  void play_series() {
+    const char* const format = one_of(std::array{"motes", "ply"});
+    const SimulationConfig config = make_config(one_of(scenes_), 1 + below(300), execution_of(Backend::cpu));
+    Simulation simulation(config);
+    SeriesIndex index;
+    if (!config.scene->has_fixed_count()) index.scene = scene_to_toml_without_bodies(config, {});
+    // Under new names, since the last series may still be playing.
+    for (int k = 0; k < 3; ++k, simulation.step()) {
+      index.members.push_back({fmt::format("s{}.{}", ++files_saved_, format), simulation.time()});
+      save(index.members.back().path, simulation);
+    }
+    write_file("s.series", series_index_to_json(index));
+    live_->app.documents.open("s.series");
+    for (int frames = below(8); frames > 0; --frames) frame();
+  }
+
+  void drop_mesh() {
+    write_file("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n");
+    live_->app.documents.open("a.obj");
+  }
+
+  int files_saved_ = 0;
   LiveApplication* live_;
   std::mt19937_64 random_;
   std::vector<ScenePointer> scenes_ = builtin_scenes();

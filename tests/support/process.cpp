@@ -15,7 +15,9 @@ Process::Process(const Words& command, const std::filesystem::path& folder) {
   options.redirect.out.path = out.c_str();
   options.redirect.err.path = err.c_str();
   options.stop.first = {reproc::stop::terminate, reproc::infinite};
-  ChildProcess::start(process_, Words{"env"} + command, options);
+  platform::limit_open_files(ChildProcess::max_open_files);
+  if (const std::error_code error = process_.start(Words{"env"} + command, options))
+    throw std::system_error(error);
 }
 
 int Process::wait() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <reproc++/reproc.hpp>
 #include <string>
 #include <vector>
 

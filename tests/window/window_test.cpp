@@ -1,3 +1,4 @@
+#include "sim/base/text.hpp"
 #include "sim/io/file.hpp"
 #include "tests/support/window_driver.hpp"
 
@@ -29,6 +30,29 @@ TEST_F(Window, KeysHideTheOverlayListTheKeysAndSaveScreenshots) {
     key("F12");
     until([&](const Json& now) { return contains(now["notice"], name); });
     EXPECT_TRUE(read_file(folder() / name).starts_with("\x89PNG"));
+  }
+}
+
+TEST_F(Window, DigitsAndZoomKeysWorkOnOtherKeyboards) {
+  if (run({"setxkbmap", "-version"}).status == 127) GTEST_SKIP() << "setxkbmap is not installed";
+  // X's codes for the keys that have + and - on them. 10 to 19 are the digits' row, and 20 follows it.
+  for (const auto& [layout, plus, minus] :
+       {std::tuple{"fr", "21", "15"}, {"de", "35", "61"}, {"se", "20", "61"}, {"us", "21", "20"}}) {
+    SCOPED_TRACE(layout);
+    // The server takes the layout of the keyboard that last sent a key, so xdotool's must have been used
+    // before.
+    xdotool({"key", "shift"});
+    ASSERT_EQ(run({"DISPLAY=" + display(), "setxkbmap", layout}).status, 0);
+    open({"-n", "100"});
+    key("13");
+    until([](const Json& now) { return lower_case(now["tool"].get<std::string>()) == "stir"; });
+    key(std::string("ctrl+") + plus);
+    EXPECT_GT(until([](const Json& now) { return now["ui_scale"] != 1; })["ui_scale"], 1);
+    key("ctrl+19");
+    until("ui_scale", 1);
+    key(std::string("ctrl+") + minus);
+    EXPECT_LT(until([](const Json& now) { return now["ui_scale"] != 1; })["ui_scale"], 1);
+    kill();
   }
 }
 

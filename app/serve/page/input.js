@@ -154,15 +154,15 @@ function watchKeys(input) {
     input.send({type: 'release'});
   };
   // Digits go by position, since some layouts need Shift for them, and so do letters of other alphabets.
-  const nameOf = ({key, code, ctrlKey}) => {
+  const nameOf = ({key, code, ctrlKey, metaKey}) => {
     if (key === 'Meta') return 'Control';
-    if (code.startsWith('Digit') && !(ctrlKey && '+=-'.includes(key))) return code.slice(5);
+    if (code.startsWith('Digit') && !((ctrlKey || metaKey) && '+=-'.includes(key))) return code.slice(5);
     return code.startsWith('Key') && key.length === 1 && key > '~' ? code.slice(3) : key;
   };
 
   addEventListener('keydown', (event) => {
     const shortcut = (event.ctrlKey || event.metaKey) && !event.altKey;
-    const ours = shortcut ? /^([aosz0+=-]|Control|Meta|Shift|Arrow.*|Backspace)$/i.test(event.key) : !/^F([2-9]|1[01])$/.test(event.key);
+    const ours = shortcut ? /^([aosz0+=-]|Control|Meta|Shift|Arrow.*|Backspace)$/i.test(nameOf(event)) : !/^F([2-9]|1[01])$/.test(event.key);
     const composing = event.isComposing || ['Dead', 'Process', 'Unidentified'].includes(event.key);
     if (!ours || composing) return;
     event.preventDefault();

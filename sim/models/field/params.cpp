@@ -167,6 +167,10 @@ Params<T> make_params(const StepContext& context, bool stepping) {
   return params_between<T>(context.config, context.state.time, stepping ? context.config.parameters["dt"] : 0);
 }
 
+Params<double> params_at(const SimulationConfig& config, double time) {
+  return params_between<double>(config, time, 0);
+}
+
 template Params<float> make_params(const StepContext&, bool);
 template Params<double> make_params(const StepContext&, bool);
 

@@ -78,6 +78,8 @@ struct Params {
 template <class T>
 Params<T> make_params(const StepContext& context, bool stepping);
 
+Params<double> params_at(const SimulationConfig& config, double time);
+
 // The steps of a History that ends at the state's time.
 template <class T>
 std::vector<Params<T>> plan_history(const StepContext& context);

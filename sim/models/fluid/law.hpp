@@ -174,6 +174,12 @@ struct GaugeLaw {
            (k.response * stored * (1 + 2 * stored / k.stiffness) + dot(params.gravity, offset));
   }
 
+  // Under pressure it is that of the equation of state. At the surface and in spray it is the kernel sum.
+  [[nodiscard]] MOTES_HD T density_of(const Particle<T>& self) const {
+    const T excess = self.pressure / k.stiffness;
+    return T(grid::water_density) * (1 + (excess > 0 ? excess * (1 + 2 * excess) / k.response : self.pressure));
+  }
+
   template <class Report>
   struct EachWall {
     const Constants<T>& k;

@@ -32,6 +32,12 @@ MOTES_HD Part part_of(std::int64_t i) {
   return place == 5 ? Part::bulge : Part::halo;
 }
 
+// A body's mass, relative to the galaxy's mean.
+MOTES_HD double relative_mass(Part part) {
+  if (part == Part::disc) return disc_mass / 0.5;
+  return part == Part::bulge ? bulge().mass / 0.1 : halo().mass / 0.4;
+}
+
 // The fraction of its component's mass that lies inside body i's initial radius. It is a function of the index,
 // so that the colour can be one too.
 MOTES_HD float enclosed_fraction(std::int64_t i) {
@@ -109,8 +115,7 @@ MOTES_HD Body in_cloud(const Source<double>& source, std::int64_t i, std::uint64
   angle += offset.y / cloud_radius;
   const Vec3d outwards{std::cos(angle), std::sin(angle), 0};
   const double speed = radius * std::sqrt(omega_squared_in_plane(radius, softening));
-  return {outwards * radius + Vec3d{0, 0, 0.3 * offset.z}, Vec3d{-outwards.y, outwards.x, 0} * speed,
-          disc_mass / 0.5};
+  return {outwards * radius + Vec3d{0, 0, 0.3 * offset.z}, Vec3d{-outwards.y, outwards.x, 0} * speed, 1};
 }
 
 MOTES_HD Body in_disc(double enclosed, double softening, Random& random) {
@@ -136,7 +141,7 @@ MOTES_HD Body in_disc(double enclosed, double softening, Random& random) {
   return {outwards * radius + Vec3d{0, 0, height},
           outwards * (radial * scatter.x) + along * (mean + radial * std::sqrt(ratio) * scatter.y) +
               Vec3d{0, 0, vertical * scatter.z},
-          disc_mass / 0.5};
+          1};
 }
 
 // Speeds are distributed as in a polytrope, q^2 (1 - q^2)^k, where q is the fraction of the escape speed and k
@@ -170,7 +175,7 @@ MOTES_HD Body in_sphere(const Sphere& sphere, double enclosed, double softening,
     accepted = !(peak * random.uniform<double>() > q * q * std::pow(1 - q * q, index));
   }
   return {random.direction<double>() * radius,
-          random.direction<double>() * (q * std::sqrt(2 * potential_depth)), sphere.mass};
+          random.direction<double>() * (q * std::sqrt(2 * potential_depth)), 1};
 }
 
 // The body's mass is relative to the mean. `key` identifies the galaxy and the seed.
@@ -180,7 +185,6 @@ MOTES_HD Body emit(const Source<double>& source, std::int64_t i, std::uint64_t k
   Body body{};
   if (part != Part::disc) {
     body = in_sphere(part == Part::bulge ? bulge() : halo(), enclosed_fraction(i), softening, random);
-    body.mass /= part == Part::bulge ? 0.1 : 0.4;
   } else if (source.clump_size > 0 && (is_dust(i) || is_young(i))) {
     body = in_cloud(source, i, key, softening, random);
   } else {
@@ -189,7 +193,7 @@ MOTES_HD Body emit(const Source<double>& source, std::int64_t i, std::uint64_t k
   return {
       source.centre + shapes::from_frame(source.axis, body.position * source.radius),
       source.velocity + shapes::from_frame(source.axis, body.velocity * std::sqrt(source.pull / source.radius)),
-      body.mass};
+      relative_mass(part)};
 }
 
 }  // namespace motes::gravity::galaxy

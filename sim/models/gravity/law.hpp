@@ -103,6 +103,12 @@ MOTES_HD ParticleVertex vertex_of(const Params<T>& params, const Particles<T>& p
   return make_vertex(particles.position.get(i), pack_colour(lesser(brightness, T(1)), shade));
 }
 
+// The index of the source that generates body i, unless that is a single body.
+MOTES_HD int source_of(const Generator& generator, std::int64_t i) {
+  Random random(generator.seed, static_cast<std::uint64_t>(i), 0);
+  return static_cast<int>(&generator.sources.pick(random) - generator.sources.items);
+}
+
 // For colouring by group. A group is a source, or one body of a short list, or a seventh of a long list.
 struct GroupShades {
   Generator generator;
@@ -111,27 +117,30 @@ struct GroupShades {
   [[nodiscard]] MOTES_HD float shade(Colouring /*colouring*/, std::int64_t i) const {
     if (generator.sources.count == 0)
       return category_shade(static_cast<std::uint64_t>(count <= 32 ? i : i * category_count / count));
-    Random random(generator.seed, static_cast<std::uint64_t>(i), 0);
-    return category_shade(
-        static_cast<std::uint64_t>(&generator.sources.pick(random) - generator.sources.items));
+    return category_shade(static_cast<std::uint64_t>(i < generator.single_count ? generator.sources.count
+                                                                                : source_of(generator, i)));
   }
 };
 
 // Always in float64, so that both precisions start from the same bodies.
 template <class T>
 MOTES_HD BasicBody<T> generate(const Generator& generator, std::int64_t i) {
+  if (i < generator.single_count) {
+    const Body& single = generator.single_bodies[i];
+    return {cast<T>(single.position), cast<T>(single.velocity), T(single.mass)};
+  }
   Random random(generator.seed, static_cast<std::uint64_t>(i), 0);
   const Source<double>& source = generator.sources.pick(random);
-  const std::uint64_t key = generator.seed * Sources<double>::max_count +
-                            static_cast<std::uint64_t>(&source - generator.sources.items);
+  const auto index = static_cast<std::uint64_t>(&source - generator.sources.items);
+  const std::uint64_t key = generator.seed * Sources<double>::max_count + index;
   Body body{};
   if (source.shape == Shape::universe) {
-    body = universe::emit(source, i, key, generator.mass);
+    body = universe::emit(source, i, key, generator.share_per_body);
   } else {
     body = source.shape == Shape::galaxy ? galaxy::emit(source, i, key, random) : emit(source, random);
   }
   return {cast<T>(body.position - generator.centre), cast<T>(body.velocity - generator.velocity),
-          T(generator.mass * body.mass)};
+          T(generator.mean_masses[index] * body.mass)};
 }
 
 }  // namespace motes::gravity

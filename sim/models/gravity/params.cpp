@@ -95,34 +95,6 @@ Params<T> make_params(const SimulationConfig& config) {
 template Params<float> make_params(const SimulationConfig&);
 template Params<double> make_params(const SimulationConfig&);
 
-Generator make_uncentred_generator(const SimulationConfig& config) {
-  Generator generator{.sources = {}, .seed = config.seed, .mass = 1 / static_cast<double>(config.count)};
-  for (Source<double> source : config.scene->physics.sources) {
-    source.pull = config.parameters["G"] * source.share;
-    source.softening = source.shape == Shape::galaxy ? config.parameters["softening"] : 0;
-    generator.sources.items[generator.sources.count++] = source;
-  }
-  return generator;
-}
-
-Generator make_generator(const SimulationConfig& config) {
-  Generator generator = make_uncentred_generator(config);
-  if (config.count > max_centred_count) return generator;
-  Totals totals;
-  for (std::int64_t i = 0; i < config.count; ++i) {
-    const Body body = generate<double>(generator, i);
-    totals.add(body);
-  }
-  generator.centre = totals.centre_of_mass();
-  generator.velocity = totals.momentum();
-  // A galaxy's bodies differ in mass, and add up to 1 only roughly.
-  if (std::abs(totals.mass() - 1) > 1e-9) {
-    generator.mass /= totals.mass();
-    generator.velocity = generator.velocity * (1 / totals.mass());
-  }
-  return generator;
-}
-
 Task drift_task(const SimulationConfig& config) {
   return task_of("drift", config, 14, 13, false);
 }

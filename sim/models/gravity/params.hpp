@@ -52,15 +52,22 @@ double adaptive_scratch_bytes(const SimulationConfig& config);
 // see, and are not removed.
 inline constexpr std::int64_t max_centred_count = 65'536;
 
-// How to generate bodies from the scene's sources. The total mass is 1, and the centre of mass is at rest at
-// the origin.
+// How to generate bodies from the scene's sources. In a scene with masses, single bodies or an encounter, each
+// source has exactly its mass and its place. In any other, the total mass is 1, and the centre of mass is at
+// rest at the origin.
 struct Generator {
   Sources<double> sources;
   std::uint64_t seed = 0;
-  double mass = 0;  // the mean, per body
+  double mean_masses[Sources<double>::max_count] = {};  // per body, in each source
+  double share_per_body = 0;
+  Body single_bodies[SingleBody::max_count] = {};
+  int single_count = 0;
   Vec3d centre{0, 0, 0};
   Vec3d velocity{0, 0, 0};
 };
+
+// The sources and the single bodies, with an encounter's orbit applied.
+Generator place_sources(const ScenePhysics& physics, double strength);
 
 Generator make_uncentred_generator(const SimulationConfig& config);
 Generator make_generator(const SimulationConfig& config);

@@ -22,7 +22,9 @@ double potential_energy(std::span<const Body> bodies, double strength, double so
   cpu::for_pieces(threads, static_cast<std::int64_t>(count), [&](std::int64_t piece) {
     const auto i = static_cast<std::size_t>(piece);
     double potential = 0;
+#if _OPENMP >= 201307  // MSVC has only version 2
 #pragma omp simd reduction(+ : potential)
+#endif
     for (std::size_t j = 0; j < i; ++j) {
       const Vec3d apart{xs[j] - xs[i], ys[j] - ys[i], zs[j] - zs[i]};
       potential += masses[j] / std::sqrt(dot(apart, apart) + softening * softening);

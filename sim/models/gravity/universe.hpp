@@ -64,9 +64,9 @@ MOTES_HD Vec3d even_point(std::uint64_t i) {
   return Vec3d{ring * std::cos(angle), ring * std::sin(angle), z} * std::cbrt(along(0xD1B54A32D192ED03));
 }
 
-// `mass` is the fraction of the scene's mass in one body.
-MOTES_HD Body emit(const Source<double>& source, std::int64_t i, std::uint64_t seed, double mass) {
-  const double spacing = source.radius * std::cbrt(4.19 * mass / source.share);
+// `share_per_body` is one over the scene's count.
+MOTES_HD Body emit(const Source<double>& source, std::int64_t i, std::uint64_t seed, double share_per_body) {
+  const double spacing = source.radius * std::cbrt(4.19 * share_per_body / source.share);
   // A little jitter hides the sequence's regular pattern.
   const Vec3d start = even_point(static_cast<std::uint64_t>(i) + seed * 0x9E3779B9) * source.radius +
                       Random(seed, static_cast<std::uint64_t>(i), 5).bell3<double>() * (0.2 * spacing);

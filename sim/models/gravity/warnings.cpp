@@ -137,7 +137,8 @@ BodySample sample_sources(const SimulationConfig& config) {
   sample.bodies.resize(static_cast<std::size_t>(std::min<std::int64_t>(config.count, 250)));
   for (std::int64_t i = 0; Body& body : sample.bodies) {
     body = generate<double>(generator, i++);
-    body.mass *= static_cast<double>(config.count) / static_cast<double>(sample.bodies.size());
+    if (i > generator.single_count)
+      body.mass *= static_cast<double>(config.count) / static_cast<double>(sample.bodies.size());
   }
   if (config.count > max_centred_count) return sample;
   const Totals totals = totals_of(sample.bodies);
@@ -183,11 +184,21 @@ std::optional<Warning> check_precision(const SimulationConfig& config) {
                   config.parameters["dt"], roundings)};
 }
 
+std::optional<Warning> check_count(const SimulationConfig& config) {
+  const ScenePhysics& physics = config.scene->physics;
+  if (physics.single_bodies.empty() || config.count > std::ssize(physics.single_bodies)) return std::nullopt;
+  return Warning{
+      "resolution",
+      fmt::format("the count includes the scene's {} single bodies, so {} leaves nothing for its sources",
+                  physics.single_bodies.size(), config.count)};
+}
+
 }  // namespace
 
 std::vector<Warning> find_warnings(const SimulationConfig& config) {
   std::vector<Warning> warnings;
-  for (const std::optional<Warning>& warning : {check_units(config), check_precision(config)}) {
+  for (const std::optional<Warning>& warning :
+       {check_units(config), check_precision(config), check_count(config)}) {
     if (warning) warnings.push_back(*warning);
   }
   return warnings;

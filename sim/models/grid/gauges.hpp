@@ -97,4 +97,18 @@ struct GaugeReader {
   }
 };
 
+// Writes each particle's density and pressure at its id.
+template <class T, class Sorted, class Law>
+struct PressureReader {
+  Params<T> params;
+  Sorted sorted;
+  Law law;
+  Vec3Array<T> by_id;
+
+  MOTES_HD void operator()(std::int64_t i, ParticleVertex* /*vertex*/) const {
+    const Particle<T> self = sorted.particle(static_cast<std::uint32_t>(i));
+    by_id.set(sorted.ids[i], {law.density_of(self), law.pressure_at(params, self, {0, 0, 0}), 0});
+  }
+};
+
 }  // namespace motes::grid

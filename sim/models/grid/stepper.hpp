@@ -83,17 +83,26 @@ class GridStepper : public Stepper {
     return by_id;
   }
 
+  std::vector<Vec3d> densities_and_pressures(const StepContext& context) final {
+    if constexpr (Physics::passes > 1) {
+      const Params<T> params = params_for(context);
+      if (!find_pressures(context, params)) return {};
+      const auto law = Physics::gauge_law(context.config, params, context.state);
+      const VertexRange all{0, context.state.count};
+      loops_.for_each(context, {Stage::kernel, "pressures"}, {&all, 1},
+                      PressureReader<T, Sorted, std::remove_const_t<decltype(law)>>{
+                          params, loops_.sorted(), law, results().acceleration});
+      return read_vectors<T>(vectors_, stride_, context.state.count);
+    } else {
+      return {};
+    }
+  }
+
   std::vector<double> read_gauges(const StepContext& context) final {
     const SimulationConfig& config = context.config;
     if (gauge_channels(*config.scene).empty()) return {};
     const Params<T> params = params_for(context);
-    loops_.sort(context, params.cells);
-    // Only the pressures are needed.
-    const bool summed = Physics::sum(config, params, [&]<class Pass>(const Pass& pass) {
-      if constexpr (Pass::gives == Result::pressure) return loops_.run(context, params, pass, results());
-      return true;
-    });
-    if (!summed) return {};
+    if (!find_pressures(context, params)) return {};
     GaugeSums sums = start_gauges(config.scene->physics.container.value());
     gauge_sums_.fit(context.state.space(), sizeof sums);
     copy_bytes(gauge_sums_.data(), gauge_sums_.space(), &sums, MemorySpace::pageable, sizeof sums);
@@ -132,6 +141,15 @@ class GridStepper : public Stepper {
   }
 
  private:
+  // Sorts the particles, and runs only the pass that gives pressures, if there is one. False if cancelled.
+  bool find_pressures(const StepContext& context, const Params<T>& params) {
+    loops_.sort(context, params.cells);
+    return Physics::sum(context.config, params, [&]<class Pass>(const Pass& pass) {
+      if constexpr (Pass::gives == Result::pressure) return loops_.run(context, params, pass, results());
+      return true;
+    });
+  }
+
   [[nodiscard]] Params<T> params_for(const StepContext& context) {
     // Until `prime`, the foam may be that of an earlier run.
     const bool has_foam = scales_ || (context.state.time > 0 && foam_.space() == context.state.space() &&

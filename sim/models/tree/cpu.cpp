@@ -128,18 +128,25 @@ class CpuStepper final : public gravity::CpuStepper<T>, public PotentialEstimato
 
 }  // namespace
 
+std::optional<std::vector<double>> potentials(std::span<const Body> bodies, double strength, double softening,
+                                              int threads, JobControl& control) {
+  CpuTree<double> tree;
+  std::vector<double> values(bodies.size());
+  std::vector<double> unused(bodies.size());
+  if (!sum_potential<double>(tree, points_of(bodies), 0.5, softening * softening,
+                             {values.data(), unused.data(), unused.data()}, threads, control))
+    return std::nullopt;
+  for (double& value : values) value *= -strength;
+  return values;
+}
+
 std::optional<double> potential_energy(std::span<const Body> bodies, double strength, double softening,
                                        int threads, JobControl& control) {
-  std::vector<PointMass<double>> points(bodies.size());
-  std::ranges::transform(bodies, points.begin(),
-                         [](const Body& body) { return PointMass<double>{body.position, body.mass}; });
-  CpuTree<double> tree;
-  std::vector<double> potentials(bodies.size());
-  std::vector<double> unused(bodies.size());
-  const std::optional<double> energy =
-      sum_potential<double>(tree, points, 0.5, softening * softening,
-                            {potentials.data(), unused.data(), unused.data()}, threads, control);
-  return energy ? std::optional(strength * *energy) : std::nullopt;
+  const std::optional<std::vector<double>> values = potentials(bodies, strength, softening, threads, control);
+  if (!values) return std::nullopt;
+  double energy = 0;
+  for (std::size_t i = 0; i < bodies.size(); ++i) energy += 0.5 * bodies[i].mass * (*values)[i];
+  return energy;
 }
 
 template <class T>

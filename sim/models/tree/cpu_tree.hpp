@@ -8,6 +8,13 @@
 
 namespace motes::tree {
 
+inline std::vector<PointMass<double>> points_of(std::span<const Body> bodies) {
+  std::vector<PointMass<double>> points;
+  points.reserve(bodies.size());
+  for (const Body& body : bodies) points.push_back({body.position, body.mass});
+  return points;
+}
+
 // The tree in host memory. Each stage uses all the threads that it is given.
 template <class T>
 class CpuTree {

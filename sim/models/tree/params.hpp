@@ -21,6 +21,14 @@ Work walk_work(const SimulationConfig& config, const Interactions& done);
 std::optional<double> potential_energy(std::span<const Body> bodies, double strength, double softening,
                                        int threads, JobControl& control);
 
+// The potential at each body, likewise.
+std::optional<std::vector<double>> potentials(std::span<const Body> bodies, double strength, double softening,
+                                              int threads, JobControl& control);
+
+// The mass density around each body, from its 32 nearest neighbours (Casertano and Hut 1985).
+std::optional<std::vector<double>> neighbour_densities(std::span<const Body> bodies, int threads,
+                                                       JobControl& control);
+
 // The tree's steppers are also this. It uses their scratch memory, so it may be called only between steps.
 class PotentialEstimator {
  public:

@@ -1,0 +1,69 @@
+#include "app/ui/energy_plot.hpp"
+
+#include <fmt/format.h>
+#include <implot.h>
+
+#include "app/ui/widgets.hpp"
+
+namespace motes::ui {
+
+void build_energy_plot(const Viewport& viewport, float height) {
+  const DisplayedState& displayed = viewport.displayed();
+  const std::vector<EnergyReading>& history = viewport.controls.energy_history();
+  const double time = displayed.scene ? displayed.time * displayed.scene->physics.units.time : 0;
+  struct Line {
+    const char* name;
+    ImU32 colour;
+    double kinetic, potential;  // its share of each
+  };
+  const std::array lines{Line{"kinetic", rgb(0xF0A91E), 1, 0}, Line{"potential", rgb(0x56B4E9), 0, 1},
+                         Line{"total", bright, 1, 1}};
+
+  const Font font(0.82F, false);
+  ImGui::BeginGroup();
+  const float left = ImGui::GetCursorPosX();
+  text(fmt::format("Time {:#.4g}", time));
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), left + em(6.2F)));
+  text("Energy:", muted);
+  for (const Line& line : lines) {
+    ImGui::SameLine();
+    text(line.name, line.colour);
+  }
+  if (!history.empty()) {
+    ImGui::SameLine();
+    text(fmt::format("{:#.4g}", history.back().kinetic + history.back().potential));
+  }
+  ImPlot::PushStyleVar(ImPlotStyleVar_PlotPadding, ImVec2{0, 0});
+  ImPlot::PushStyleVar(ImPlotStyleVar_FitPadding, ImVec2{0, 0.2F});
+  if (ImPlot::BeginPlot("##energy", {-1, height}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs)) {
+    constexpr ImPlotAxisFlags axis = ImPlotAxisFlags_AutoFit | ImPlotAxisFlags_NoDecorations;
+    ImPlot::SetupAxes(nullptr, nullptr, axis, axis);
+    std::vector<double> times(history.size());
+    std::vector<double> values(history.size());
+    std::ranges::transform(history, times.begin(), &EnergyReading::time);
+    for (const Line& line : lines) {
+      std::ranges::transform(history, values.begin(), [&](const EnergyReading& one) {
+        return line.kinetic * one.kinetic + line.potential * one.potential;
+      });
+      ImPlot::SetNextLineStyle(ImGui::ColorConvertU32ToFloat4(line.colour), em(0.1F));
+      ImPlot::PlotLine(line.name, times.data(), values.data(), static_cast<int>(times.size()));
+    }
+    ImPlot::EndPlot();
+  }
+  ImPlot::PopStyleVar(2);
+  ImGui::EndGroup();
+  std::string help =
+      "The simulated time and the energies, in the scene's own units. Only gravity conserves the total. "
+      "Reading them "
+      "takes at most 2% of the time, outside the step, and stops while this panel is hidden or a frame rate is "
+      "held.";
+  if (!history.empty()) {
+    for (const EnergyReading& one : {history.front(), history.back()})
+      help += fmt::format("\nAt time {:.4g}: kinetic {:.4g}, potential {:.4g}, total {:.4g}", one.time,
+                          one.kinetic, one.potential, one.kinetic + one.potential);
+  }
+  tooltip(help);
+}
+
+}  // namespace motes::ui

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# The checks behind `./motes portability`, which provides the compilers and passes the build's environment and the
+# Windows libraries. The other libraries exist here only for Linux, so the whole program is compiled but not linked.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+prefix=$1
+windows=$2
+work=$PWD/build/portability
+rm -rf "$work" && mkdir -p "$work"
+
+common=(-std=c++20 -I. -Iinclude -Ibuild/generated -idirafter "$prefix/include" -idirafter "$prefix/include/utf8cpp" -fopenmp
+  -DMOTES_CUDA=0 -DMOTES_VERSION='"v"' -DMOTES_BUILD='"b"' -DMOTES_BUILD_COMPILER='"c++"' -DMOTES_BUILDING_LIBRARY
+  -DHWY_COMPILE_ONLY_STATIC -Wall -Wextra -Wshadow -Werror)
+mingw=(x86_64-w64-mingw32-g++ "${common[@]}" -DNOMINMAX -DWIN32_LEAN_AND_MEAN -Wno-psabi -Xassembler -muse-unaligned-vector-move)
+libcxx=(clang --no-default-config -stdlib=libc++ --sysroot="$("$prefix/bin/c++" -print-sysroot)" "${common[@]}")
+
+# One translation unit for each folder, as in the build, without the files that need CUDA or EGL.
+for file in $(find sim render app -name '*.cpp' -o -path '*/lessons/*.cu' | grep -vE '/files/|/(gpu|interop|headless_egl|absent)\.cpp$' | sort); do
+  unit=${file%/*}
+  [[ $unit != sim/models/* ]] || unit=sim/models
+  [[ $file != */cpu.cpp && $file != */http_server.cpp ]] || unit=${file%.*}
+  echo "#include \"$file\"" >>"$work/${unit//\//-}.cpp"
+done
+compile() { printf '%s\0' "$work"/*.cpp | xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" "$@" -fsyntax-only; }
+compile "${mingw[@]}" -Wno-subobject-linkage
+compile "${libcxx[@]}"
+echo "The source compiles with MinGW, and with Clang and libc++."
+
+command -v wine >/dev/null || { echo "Skipped the tests of the platform layer: install Wine to run them." && exit 77; }
+# GoogleTest's source comes from the system, since there is no MinGW build of it.
+gtest=${GTEST_SOURCE:-/usr/src/googletest/googletest}
+printf '#include "%s"\n' sim/base/{platform,platform_files,platform_program,platform_server,text,timeline}.cpp sim/io/file.cpp \
+  sim/device/gpu_absent.cpp tests/platform/platform_test.cpp >"$work/tests.cc"
+x86_64-w64-mingw32-g++ -std=c++20 -I"$gtest" -I"$gtest/include" -c "$gtest/src/gtest-all.cc" -o "$work/gtest.o" &
+x86_64-w64-mingw32-windres --preprocessor=cat -I app/windows app/windows/motes.rc "$work/manifest.o"
+"${mingw[@]}" -DFMT_HEADER_ONLY -DREPROC_SHARED -isystem "$gtest/include" -isystem "$windows/include" -c "$work/tests.cc" -o "$work/tests.o"
+wait $!
+cp "$windows/bin/reproc.dll" "$work"
+x86_64-w64-mingw32-g++ -static "$work"/{tests,gtest,manifest}.o "$work/reproc.dll" -lpsapi -o "$work/platform_tests.exe"
+x86_64-w64-mingw32-objdump -p "$work/platform_tests.exe" | grep -c NvOptimusEnablement >/dev/null
+export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
+trap 'wineserver -k || true; rm -rf "$WINEPREFIX"' EXIT
+DISPLAY='' wine "$work/platform_tests.exe" </dev/null | cat

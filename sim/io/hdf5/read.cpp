@@ -1,0 +1,194 @@
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/io/gadget.hpp"
+#include "sim/io/hdf5.hpp"
+#include "sim/io/hdf5/input_file.hpp"
+
+namespace motes {
+namespace hdf5 {
+namespace {
+
+constexpr int max_types = 16;
+constexpr hsize_t rows_at_once = 1 << 18;
+
+// The particles of one type in one file.
+struct ParticleGroup {
+  int type;
+  std::string name;
+  Dataset positions;
+  std::optional<Dataset> velocities, masses, ids;
+  double table_mass = 0;
+};
+
+void require_shape(const std::optional<Dataset>& dataset, hsize_t rows, hsize_t columns) {
+  if (!dataset || (dataset->rows == rows && dataset->columns == columns)) return;
+  throw InputError(fmt::format("{} has {} rows of {}, where {} rows of {} were expected", dataset->name,
+                               dataset->rows, dataset->columns, rows, columns));
+}
+
+std::vector<ParticleGroup> find_groups(const InputFile& file) {
+  const std::vector<double> mass_table = file.numbers("Header", "MassTable");
+  std::vector<ParticleGroup> groups;
+  for (int type = 0; type < max_types; ++type) {
+    const std::string name = fmt::format("PartType{}", type);
+    if (!file.has(name)) continue;
+    std::optional<Dataset> positions = file.dataset(name, {"Coordinates"});
+    std::optional<Dataset> velocities = file.dataset(name, {"Velocities", "Velocity"});
+    // AREPO's tracers have ids and nothing else.
+    if (!positions && !velocities) continue;
+    if (!positions) throw InputError(name + " has velocities, but no Coordinates");
+    const hsize_t rows = positions->rows;
+    if (rows == 0) continue;
+    require_shape(positions, rows, 3);
+    ParticleGroup group{type,
+                        name,
+                        std::move(*positions),
+                        std::move(velocities),
+                        file.dataset(name, {"Masses", "Mass", "DynamicalMasses"}),
+                        file.dataset(name, {"ParticleIDs"}),
+                        type < std::ssize(mass_table) ? mass_table[type] : 0};
+    require_shape(group.velocities, rows, 3);
+    require_shape(group.masses, rows, 1);
+    require_shape(group.ids, rows, 1);
+    groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+void assume_once(BodyTable& table, const std::string& text) {
+  if (std::ranges::count(table.notes, text) == 0) table.assume(text);
+}
+
+void append_rows(const ParticleGroup& group, hsize_t first, hsize_t count, NonFinite non_finite,
+                 BodyTable& table) {
+  std::vector<Vec3d> positions(count);
+  std::vector<Vec3d> velocities(count);
+  std::vector<double> masses(count, group.table_mass != 0 ? group.table_mass : 1);
+  std::vector<std::int64_t> ids(count);
+  std::iota(ids.begin(), ids.end(), std::ssize(table.bodies));
+  group.positions.read(first, count, H5T_NATIVE_DOUBLE, positions.data());
+  if (group.velocities) group.velocities->read(first, count, H5T_NATIVE_DOUBLE, velocities.data());
+  if (group.masses) group.masses->read(first, count, H5T_NATIVE_DOUBLE, masses.data());
+  // An id above 2^63 keeps its bits, where a conversion would clamp it.
+  if (group.ids)
+    group.ids->read(first, count, group.ids->is_unsigned ? H5T_NATIVE_UINT64 : H5T_NATIVE_INT64, ids.data());
+  for (std::size_t k = 0; k < count; ++k) {
+    const Body body{positions[k], velocities[k], masses[k]};
+    if (!is_acceptable(body, non_finite)) {
+      throw InputError(fmt::format(
+          "{}, row {}: {}", group.name, first + k,
+          has_finite_values(body) ? fmt::format("its mass {} is negative", body.mass)
+                                  : fmt::format("a value is not a finite number; {}", skip_invalid_advice)));
+    }
+    table.add_id(table.bodies.size(), ids[k]);
+    table.bodies.push_back(body);
+  }
+  table.types.resize(table.bodies.size(), static_cast<std::uint8_t>(group.type));
+}
+
+// Stated outright, or in the units that one of the codes records.
+std::optional<double> gravitational_constant_of(const InputFile& file) {
+  const auto usable = [](std::optional<double> value) { return value > 0 && value < 1e100; };
+  for (const auto& [group, name] : {std::pair{"Parameters", "GravityConstantInternal"},
+                                    {"Header", "Gravitational_Constant_In_Code_Inits"}}) {
+    if (const auto stated = file.number(group, name); usable(stated)) return stated;
+  }
+  if (file.has("PhysicalConstants")) {
+    if (const auto stated = file.number("PhysicalConstants/InternalUnits", "newton_G"); usable(stated))
+      return stated;
+  }
+  constexpr double in_cgs = 6.6743e-8;
+  using Names = std::array<const char*, 3>;
+  constexpr Names gadget{"UnitLength_in_cm", "UnitMass_in_g", "UnitVelocity_in_cm_per_s"};
+  constexpr Names gizmo{"UnitLength_In_CGS", "UnitMass_In_CGS", "UnitVelocity_In_CGS"};
+  constexpr Names swift{"Unit length in cgs (U_L)", "Unit mass in cgs (U_M)", "Unit time in cgs (U_t)"};
+  for (const char* const group : {"Parameters", "Header", "Units"}) {
+    for (const Names* const names : {&gadget, &gizmo, &swift}) {
+      const auto unit = [&](std::size_t k) { return file.number(group, names->at(k)).value_or(NAN); };
+      const double speed = names == &swift ? unit(0) / unit(2) : unit(2);
+      if (const double constant = in_cgs * unit(1) / unit(0) / (speed * speed); usable(constant))
+        return constant;
+    }
+  }
+  return std::nullopt;
+}
+
+void describe(const InputFile& file, int parts, BodyTable& table) {
+  table.layout = fmt::format("Gadget-style, {} part{}, at time {:g}", parts, parts == 1 ? "" : "s",
+                             file.number("Header", "Time").value_or(0));
+  table.gravitational_constant = gravitational_constant_of(file);
+  if (!table.gravitational_constant) {
+    table.gravitational_constant = gadget_gravitational_constant;
+    table.assume("the file has no units, so G is Gadget's default, for kpc, km/s and 1e10 solar masses");
+  }
+  const std::vector<double> totals = file.numbers("Header", "NumPart_Total");
+  const double declared = std::accumulate(totals.begin(), totals.end(), 0.0);
+  if (declared > 0 && declared != static_cast<double>(table.bodies.size())) {
+    table.assume(fmt::format("its header declares {} particles, but its datasets hold {}, and they decide",
+                             declared, table.bodies.size()));
+  }
+  if (std::ranges::count(table.types, 0) > 0) table.assume("gas is taken as point masses, without pressure");
+  if (file.number("Header", "BoxSize") > 0)
+    table.assume("values are taken as stored, with no periodic box and no expansion");
+}
+
+BodyTable read_parts(const InputFile& named, const std::function<std::filesystem::path(int)>& path_of_part,
+                     NonFinite non_finite, const ReadProgress& progress) {
+  const auto parts_of = [](const InputFile& file) {
+    return file.number("Header", "NumFilesPerSnapshot").value_or(1);
+  };
+  if (!(parts_of(named) <= 4096))
+    throw InputError(fmt::format("its header declares {} parts; the limit is 4,096", parts_of(named)));
+  const auto parts = static_cast<int>(std::max(parts_of(named), 1.0));
+  const auto for_groups = [&](const std::function<void(const ParticleGroup&)>& use) {
+    for (int k = 0; k < parts; ++k) {
+      try {
+        const std::optional<InputFile> other =
+            parts > 1 ? std::optional(InputFile(path_of_part(k))) : std::nullopt;
+        if (other &&
+            (parts_of(*other) != parts || other->number("Header", "Time") != named.number("Header", "Time")))
+          throw InputError("it belongs to another snapshot");
+        for (const ParticleGroup& group : find_groups(other ? *other : named)) use(group);
+      } catch (const InputError& error) {
+        if (parts == 1) throw;
+        throw InputError(fmt::format("part .{} of its {}: {}", k, parts, error.what()));
+      }
+    }
+  };
+  double count = 0;
+  for_groups([&](const ParticleGroup& group) { count += static_cast<double>(group.positions.rows); });
+  if (count == 0)
+    throw InputError("it is HDF5, but has no particles in Gadget's layout, such as PartType1/Coordinates");
+
+  BodyTable table;
+  table.reserve(count);
+  for_groups([&](const ParticleGroup& group) {
+    if (!group.velocities) assume_once(table, group.name + " has no velocities, so they are taken as 0");
+    if (!group.masses && group.table_mass == 0)
+      assume_once(table, group.name + " has no masses, so each is taken as 1");
+    for (hsize_t first = 0; first < group.positions.rows; first += rows_at_once) {
+      append_rows(group, first, std::min(rows_at_once, group.positions.rows - first), non_finite, table);
+      if (progress) progress(static_cast<double>(table.bodies.size()) / count);
+    }
+  });
+  describe(named, parts, table);
+  return table;
+}
+
+}  // namespace
+}  // namespace hdf5
+
+BodyTable read_hdf5(Input& input, const std::filesystem::path& path,
+                    const std::function<std::filesystem::path(int part)>& path_of_part, NonFinite non_finite,
+                    const ReadProgress& progress) {
+  const hdf5::ExclusiveUse exclusive;
+  const hdf5::InputFile file =
+      input.is_in_memory() ? hdf5::InputFile(std::string(input.take(input.size()))) : hdf5::InputFile(path);
+  return hdf5::read_parts(file, path_of_part, non_finite, progress);
+}
+
+}  // namespace motes

@@ -1,0 +1,86 @@
+#include "sim/library/options.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+#include "sim/scenes/from_bodies.hpp"
+#include "sim/scenes/open.hpp"
+
+namespace motes::library {
+namespace {
+
+ScenePointer scene_for(const SimOptions& options, const std::vector<std::string>& settings,
+                       std::vector<Warning>& warnings) {
+  const ModelPointer model = options.model.empty() ? nullptr : builtin_models().find(options.model);
+  Scene scene;
+  if (!options.particles.empty()) {
+    scene = scene_from_bodies("arrays", {checked_bodies(options.particles)}, model, settings);
+  } else if (!options.file.empty()) {
+    const OpenedFile opened = open_file(options.file, {.columns = options.columns,
+                                                       .model = model,
+                                                       .settings = settings,
+                                                       .skip_invalid = options.skip_invalid});
+    warnings = opened.warnings;
+    if (!opened.is_of_particles()) return opened.scene;
+    scene = *opened.scene;
+  } else {
+    return choose_builtin_scene(options.scene, model);
+  }
+  keep_moderate_units(scene);
+  return std::make_shared<Scene>(std::move(scene));
+}
+
+}  // namespace
+
+ExecutionConfig with_backend(ExecutionConfig execution, const std::string& backend, Machine& machine) {
+  const bool automatic = backend.empty() || backend == "auto";
+  if (!automatic) execution.backend = static_cast<Backend>(find_name("backend", backend, backend_names));
+  if ((automatic || execution.on_gpu()) && !machine.has_gpu()) {
+    machine.gpus =
+        detect_gpus(automatic && execution.device == 0 ? std::nullopt : std::optional(execution.device));
+    if (automatic && execution.device == 0) execution.device = machine.gpus.chosen;
+  }
+  if (automatic) execution.backend = machine.has_gpu() ? Backend::gpu : Backend::cpu;
+  machine.require(execution);
+  return execution;
+}
+
+SimulationConfig config_for(const SimOptions& options, Machine& machine, std::vector<Warning>& warnings) {
+  if (options.count < 0 || options.threads < 0 || options.threads > 1024)
+    throw InputError("the count cannot be negative, and the number of threads must be from 1 to 1024");
+  if (!options.file.empty() && !options.scene.empty()) throw InputError("give a file or a scene, not both");
+  if (!options.particles.empty() && !(options.file.empty() && options.scene.empty()))
+    throw InputError("give particles in place of a file or a scene, not with one");
+  machine = Machine::detect(false);
+  const ExecutionConfig execution =
+      with_backend({.threads = options.threads > 0 ? options.threads : machine.threads,
+                    .device = options.device,
+                    .stage_timers = options.stage_timers},
+                   options.backend, machine);
+  std::vector<std::string> settings = options.settings;
+  if (!options.units.empty()) settings.insert(settings.begin(), setting_for_units(options.units));
+  const ScenePointer scene = scene_for(options, settings, warnings);
+  SimulationConfig config =
+      make_config(scene, static_cast<std::int64_t>(scene->model().count_per_core), execution);
+  if (!options.precision.empty())
+    config.precision = static_cast<Precision>(find_name("precision", options.precision, precision_names));
+  config.seed = options.seed.value_or(config.seed);
+  override_config(config, options.count, settings);
+  return config;
+}
+
+std::vector<Body> checked_bodies(const std::vector<SimParticle>& particles) {
+  std::vector<Body> bodies;
+  bodies.reserve(particles.size());
+  for (const auto& [at, velocity, mass] : particles) {
+    const Body& body =
+        bodies.emplace_back(Body{{at[0], at[1], at[2]}, {velocity[0], velocity[1], velocity[2]}, mass});
+    if (!is_valid_body(body))
+      throw InputError(fmt::format("particle {} has {}", bodies.size() - 1,
+                                   has_finite_values(body) ? "a negative mass" : "a NaN or an infinity"));
+  }
+  return bodies;
+}
+
+}  // namespace motes::library

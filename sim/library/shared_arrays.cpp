@@ -1,0 +1,53 @@
+#include "sim/library/shared_arrays.hpp"
+
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+
+namespace motes::library {
+
+SimArray SharedArrays::share(const Simulation& simulation, const std::string& name, bool writable) {
+  const SimulationConfig& config = simulation.config();
+  const Columns columns = config.columns();
+  const Units units = simulation.units();
+  const double speed = units.length / units.time;
+  struct Layout {
+    std::string_view name;
+    double scale, offset;
+  };
+  // In the order of State::arrays.
+  std::vector<Layout> layouts{{"x", units.length, units.origin.x}, {"y", units.length, units.origin.y},
+                              {"z", units.length, units.origin.z}, {"vx", speed, units.velocity.x},
+                              {"vy", speed, units.velocity.y},     {"vz", speed, units.velocity.z}};
+  if (columns.size == Columns::Size::mass) layouts.push_back({"mass", units.mass, 0});
+  if (columns.size == Columns::Size::radius) layouts.push_back({"radius", units.length, 0});
+  if (columns.id) layouts.push_back({"id", 1, 0});
+  const std::size_t index = find_name("array", name, names_of(layouts, &Layout::name));
+  if (writable && index >= 6) throw InputError("only positions and velocities can be written");
+
+  const auto real = config.precision == Precision::f64 ? SimArray::Type::float64 : SimArray::Type::float32;
+  SimArray array{.data = simulation.state().arrays()[index].share(),
+                 .count = config.count,
+                 .type = name == "id" ? SimArray::Type::uint32 : real,
+                 .device = config.execution.on_gpu() ? std::optional(config.execution.device) : std::nullopt,
+                 .scale = layouts[index].scale,
+                 .offset = layouts[index].offset};
+  on_gpu_ = on_gpu_ || config.execution.on_gpu();
+  if (writable) {
+    if (!writers_) writers_ = std::make_shared<int>();
+    array.data = {std::make_shared<std::array<std::shared_ptr<void>, 2>>(
+                      std::array<std::shared_ptr<void>, 2>{array.data, writers_}),
+                  array.data.get()};
+  }
+  return array;
+}
+
+void SharedArrays::take_back(Simulation& simulation) {
+  // Read first: a holder on another thread may write, and let go, at any time.
+  const bool still_held = writers_.use_count() > 1;
+  if (on_gpu_ && simulation.config().execution.on_gpu()) cuda::wait_for_device();
+  if (!writers_) return;
+  simulation.note_edit();
+  if (!still_held) writers_.reset();
+}
+
+}  // namespace motes::library
