@@ -54,7 +54,7 @@ else()
   set(MOTES_QUICKEST_FLAGS $<$<CONFIG:Release>:-Og>)
 endif()
 if(WIN32)
-  target_compile_definitions(motes_options INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
+  target_compile_definitions(motes_options INTERFACE _WIN32_WINNT=0x0A00 NOMINMAX WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
 endif()
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC does not align Windows' stack for AVX, and then spills registers to it with aligned moves.

@@ -18,8 +18,9 @@ fi
 clang-format --dry-run --Werror "${sources[@]}"
 
 # clang-tidy cannot read nvcc's command lines, and some files belong to other builds, so all get these flags.
+# It compiles each file with Clang and libc++, as macOS would, so it also reports what only GCC accepts.
 flags=(-std=c++20 -I. -Iinclude -Ibuild/generated -isystem "$prefix/include" -fopenmp -DMOTES_CUDA=1 -DMOTES_VERSION='"v"' -DMOTES_BUILD='"b"'
- -DHWY_COMPILE_ONLY_STATIC)
+ -DHWY_COMPILE_ONLY_STATIC -stdlib=libc++)
 if [[ $(uname -s) == Linux ]]; then
   flags+=(--gcc-install-dir="$(dirname "$("$prefix/bin/c++" -print-libgcc-file-name)")" --sysroot="$("$prefix/bin/c++" -print-sysroot)")
 fi
@@ -43,7 +44,7 @@ check() {
     -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')")
   if [[ -d $cuda ]]; then
     extra+=(-isystem "$cuda/include")
-    [[ $file == *.cu || $file == *.cuh ]] && extra+=(-xcuda -Ibuild/lint --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version -fno-openmp)
+    [[ $file == *.cu || $file == *.cuh ]] && extra+=(-stdlib=libstdc++ -xcuda -Ibuild/lint --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version -fno-openmp)
   elif [[ $file == *.cu || $file == *.cuh ]] || grep -qE '#include (<(cuda|nv)|"sim/device/check)' "$file"; then
     echo "not linted without CUDA: $file"
     return

@@ -5,6 +5,7 @@ channels:
 dependencies:
   - clang-tools=22
   - clang=22 # the compiler's own headers, which clang-tidy reads
+  - libcxx-devel
   - llvm-openmp
   - shellcheck
   - ruff

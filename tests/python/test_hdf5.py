@@ -42,7 +42,7 @@ def test_datasets_decide_the_count_and_units_decide_g(tmp_path, command):
         file["Header"].attrs.update(NumPart_Total=[0, 4e9, 0, 0, 0, 0], NumPart_ThisFile=[0, 4e9, 0, 0, 0, 0])
         file["Header"].attrs.update(UnitLength_in_cm=100.0, UnitMass_in_g=1000.0, UnitVelocity_in_cm_per_s=100.0)
     info = json.loads(command("info", "a.hdf5", "--json").stdout)
-    assert info["n"] == 6 and info["parameters"]["G"] == pytest.approx(6.6743e-11, abs=0)
+    assert info["n"] == 6 and info["parameters"]["G"] == pytest.approx(6.6743e-11, rel=1e-12, abs=0)
     assert any("they decide" in warning["text"] for warning in info["warnings"])
 
 

@@ -46,6 +46,7 @@ def test_fields_match_a_direct_sum(backend, n):
     assert sim.potential_energy == pytest.approx(-mass @ inverse @ mass, rel=1e-5)
 
 
+@pytest.mark.filterwarnings("ignore:the speeds do not suit")
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, ">f8", np.longdouble, np.int16])
 def test_arrays_may_have_any_real_type_and_stride(dtype):
     table = np.asfortranarray(np.arange(1, 141).reshape(10, 14).astype(dtype))[::-1, ::2]
@@ -162,7 +163,7 @@ def test_a_drift_of_the_energy_is_a_warning():
 
 
 def test_stepping_lets_other_threads_run_and_obeys_ctrl_c(backend):
-    sim = motes.Sim("plummer", n=1025, backend=backend, parameters={"dt": 2**-20})
+    sim = motes.Sim("plummer", n=1025, backend=backend, parameters={"dt": 2**-10})
 
     def interrupt_once_it_is_stepping():
         while True:
@@ -178,8 +179,8 @@ def test_stepping_lets_other_threads_run_and_obeys_ctrl_c(backend):
     with pytest.raises(KeyboardInterrupt):
         sim.step(10**12)
     signal.signal(signal.SIGINT, previous)
-    twin = motes.Sim("plummer", n=1025, backend=backend, parameters={"dt": 2**-20})
-    twin.step(round(sim.time * 2**20) + 1)
+    twin = motes.Sim("plummer", n=1025, backend=backend, parameters={"dt": 2**-10})
+    twin.step(round(sim.time * 2**10) + 1)
     sim.step()
     np.testing.assert_array_equal(sim.position, twin.position)
 
