@@ -221,8 +221,11 @@ void choose_defaults_for_sources(Scene& scene, const ApplyGiven& given) {
   softening = parse_number(fmt::format("{:.2g}", softening)).value();
   parameters.set("softening", softening);
   // With few bodies the softening is large, and the orbits near a source's centre limit the step instead.
+  const double limit = std::min(2 * softening / speed, 0.4 * central_time);
+  // The model's own step suits a total mass of 1. Sources with masses, or in an encounter, may have any scale.
+  const bool has_own_scale = scene.physics.encounter || scene.physics.sources.front().mass > 0;
   if (speed > 0)
-    parameters.set("dt", std::min(parameters["dt"], tidy(std::min(2 * softening / speed, 0.4 * central_time))));
+    parameters.set("dt", has_own_scale ? tidy(limit / 2) : std::min(parameters["dt"], tidy(limit)));
   given(parameters);
 }
 

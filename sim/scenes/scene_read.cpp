@@ -213,7 +213,7 @@ Scene read_scene(std::string_view name, std::string_view text, const LoadBodies*
   keys.finish();
   if (is_gravity && !scene.physics.sources.empty()) choose_defaults_for_sources(scene, given);
   if (scene.physics.encounter && !root["camera"]["distance"])
-    scene.view.viewpoint.distance = 1.6 * scene.physics.encounter->separation;
+    scene.view.viewpoint.distance = 2 * scene.physics.encounter->separation;
   adopt_units(scene, units);
   return scene;
 }

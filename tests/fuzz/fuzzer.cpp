@@ -59,7 +59,12 @@ void fuzz_series(const std::string& bytes) {
 }
 
 void fuzz_playlist(const std::string& bytes) {
-  parse_playlist(bytes, "no such folder", builtin_models());
+  // Each call parses its models' scenes, so it gets only one.
+  Model model = *builtin_models().find("nbody");
+  model.scenes.resize(1);
+  ModelRegistry models;
+  models.add(model);
+  parse_playlist(bytes, "no such folder", models);
 }
 
 // Sweeps, lessons and exercises, and the pages made of them.
