@@ -89,6 +89,11 @@ motes_unite(motes_cli)
 
 add_executable(motes main.cpp)
 target_link_libraries(motes PRIVATE motes_cli)
+# The linker keeps the first copy of each template and inline function. The fully optimised objects must therefore
+# come first, or the simulation would run the application's lightly optimised copies.
+foreach(optimised motes_sim motes_core motes_render motes_lessons)
+  target_sources(motes PRIVATE $<TARGET_OBJECTS:${optimised}>)
+endforeach()
 if(MSVC)
   target_sources(motes PRIVATE windows/motes.manifest)
 elseif(MINGW)

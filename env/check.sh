@@ -11,15 +11,15 @@ if ((${#sources[@]} == 0)); then
   shellcheck --external-sources motes .ci/run env/*.sh tests/*.sh app/thumbnails/*.sh
   ruff check --quiet --no-cache
   ruff format --check --quiet --no-cache
-  mypy --disallow-untyped-defs --no-error-summary --cache-dir build/lint/mypy docs/*.py docs/plots/*.py
-  mypy --strict --no-error-summary --cache-dir build/lint/mypy python/motes python/*.py
+  mypy --disallow-untyped-defs --no-error-summary --cache-dir build/lint/mypy docs/*.py docs/plots/*.py python/*.py
+  mypy --strict --no-error-summary --cache-dir build/lint/mypy python/motes
   bash env/check_includes.sh
 fi
 clang-format --dry-run --Werror "${sources[@]}"
 
 # clang-tidy cannot read nvcc's command lines, and some files belong to other builds, so all get these flags.
 # It compiles each file with Clang and libc++, as macOS would, so it also reports what only GCC accepts.
-flags=(-std=c++20 -I. -Iinclude -Ibuild/generated -isystem "$prefix/include" -fopenmp -DMOTES_CUDA=1 -DMOTES_VERSION='"v"' -DMOTES_BUILD='"b"'
+flags=(-std=c++20 -I. -Iinclude -Ibuild/generated -isystem "$prefix/include" -fopenmp -DMOTES_CUDA=1 -DMOTES_HDF5 -DMOTES_VERSION='"v"' -DMOTES_BUILD='"b"'
  -DHWY_COMPILE_ONLY_STATIC -stdlib=libc++)
 if [[ $(uname -s) == Linux ]]; then
   flags+=(--gcc-install-dir="$(dirname "$("$prefix/bin/c++" -print-libgcc-file-name)")" --sysroot="$("$prefix/bin/c++" -print-sysroot)")

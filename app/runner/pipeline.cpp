@@ -112,9 +112,10 @@ std::optional<EnergyReading> Pipeline::read_energy(double max_share) {
     const Totals totals = simulation_.totals();
     if (const auto potential = totals.finite() ? potential_energy_of(simulation_) : std::nullopt)
       reading = {simulation_.time(), totals.kinetic_energy(), *potential};
-  } catch (
-      const OutOfMemory&) {  // NOLINT(bugprone-empty-catch): the plot has a gap, and the simulation goes on
-  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+  } catch (const OutOfMemory&) {
+    reading.reset();  // the plot has a gap, and the simulation goes on
+  } catch (const std::bad_alloc&) {
+    reading.reset();
   }
   next_energy_ms_ = begin_ms + (now_ms() - begin_ms) / max_share;
   return reading;

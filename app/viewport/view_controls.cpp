@@ -139,8 +139,8 @@ void ViewControls::add_energy(const EnergyReading& reading) {
     const auto too_close = [&](const EnergyReading& kept, const EnergyReading& next) {
       return next.time - kept.time < spacing;
     };
-    energy_history_.erase(std::unique(energy_history_.begin(), energy_history_.end(), too_close),
-                          energy_history_.end());
+    const auto dropped = std::ranges::unique(energy_history_, too_close);
+    energy_history_.erase(dropped.begin(), dropped.end());
   }
   energy_history_.push_back(reading);
 }

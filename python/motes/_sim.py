@@ -352,4 +352,5 @@ class Sim:
 
     def __repr__(self) -> str:
         scene = self._core.settings().scene
-        return f"<motes.Sim {scene!r}: {self.n:,} particles under {self.model}, at time {self.time:g}, on {self.processor}>"
+        state = f"{self.n:,} particles under {self.model}, at time {self.time:g}"
+        return f"<motes.Sim {scene!r}: {state}, on {self.processor}>"

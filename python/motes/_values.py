@@ -52,7 +52,6 @@ def floats_of(name: str, values: ArrayLike, shape: tuple[int | None, ...]) -> Fl
         floats = array.astype(np.float64, copy=False)
     if not np.isfinite(floats).all():
         index = np.argwhere(~np.isfinite(floats))[0]
-        raise ValueError(
-            f"{name}{index.tolist()} is {'NaN' if np.isnan(floats[tuple(index)]) else 'infinite'}; every value must be finite"
-        )
+        fault = "NaN" if np.isnan(floats[tuple(index)]) else "infinite"
+        raise ValueError(f"{name}{index.tolist()} is {fault}; every value must be finite")
     return floats

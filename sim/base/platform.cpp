@@ -31,19 +31,20 @@
 #endif
 
 namespace motes::platform {
-namespace {
 
 namespace fs = std::filesystem;
 
 #ifdef __APPLE__
+namespace {
+
 std::uint64_t system_number(const char* name) {
   std::uint64_t value = 0;
   std::size_t size = sizeof value;
   return sysctlbyname(name, &value, &size, nullptr, 0) == 0 ? value : 0;
 }
-#endif
 
 }  // namespace
+#endif
 
 std::string cpu_name([[maybe_unused]] const fs::path& root) {
   std::string name;

@@ -49,7 +49,8 @@ FileFormat recognise(Input& input, const std::filesystem::path& path) {
   if (is_tipsy(start)) return FileFormat::tipsy;
   if (text.find('\0') < 4096) {
     throw InputError(
-        "it holds binary data (a NUL byte), but does not start with the header of Tipsy, Gadget, PLY or a "
+        "it holds binary data (a NUL byte), but does not start with the header of Tipsy, Gadget, HDF5, PLY or "
+        "a "
         "snapshot");
   }
   if (is_lammps_dump(text)) return FileFormat::lammps;

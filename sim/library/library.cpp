@@ -85,8 +85,7 @@ struct Sim::Hidden {
     }
   }
 
-  template <class Edit>
-  void change(const Edit& edit) {
+  void change(const std::function<void(SimulationConfig&)>& edit) {
     use([&] {
       SimulationConfig config = simulation.config();
       edit(config);

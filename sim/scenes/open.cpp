@@ -26,7 +26,7 @@ namespace fs = std::filesystem;
 
 // Gadget's parameter files name a snapshot without the number of its first part, or its extension.
 fs::path existing(const fs::path& named, const FileAccess& access) {
-  const fs::path path = access.checked(named);
+  fs::path path = access.checked(named);
   for (const fs::path& candidate : {path, fs::path(path) += ".0", fs::path(path) += ".0.hdf5",
                                     fs::path(path).replace_extension(".0" + path.extension().string())}) {
     if (std::error_code absent; access.allows(candidate) && fs::exists(candidate, absent)) return candidate;

@@ -139,7 +139,7 @@ void choose_shares(KeyReader& keys, std::vector<Source<double>>& sources) {
                  "if one has a mass above 0, they all need one");
     const auto has_share = [](const toml::node& node) { return node.as_table()->contains("share"); };
     const toml::array& tables = *keys.find("source")->as_array();
-    if (std::none_of(tables.begin(), tables.end(), has_share)) {
+    if (std::ranges::none_of(tables, has_share)) {
       for (Source<double>& source : sources) source.share = source.mass;
     }
   }

@@ -135,9 +135,12 @@ TEST_F(Platform, DescribesTheMachine) {
 }  // namespace
 }  // namespace motes::test
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   if (argc > 2 && std::string_view(argv[1]) == "child")
     return motes::test::be_child({argv + 2, argv + argc}, argv);
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
+} catch (const std::exception& error) {
+  std::cerr << error.what() << "\n";
+  return 1;
 }

@@ -18,6 +18,5 @@ for _ in range(21):
         sim.step()
     singly.append((time.perf_counter() - middle) / STEPS * 1e6)
     together.append((middle - start) / STEPS * 1e6)
-print(
-    f"{sim.processor}: {statistics.median(together):.2f} us per step in one call, {statistics.median(singly):.2f} with a call each"
-)
+medians = [statistics.median(times) for times in (together, singly)]
+print(f"{sim.processor}: {medians[0]:.2f} us per step in one call, {medians[1]:.2f} with a call each")

@@ -136,29 +136,37 @@ void describe(const InputFile& file, int parts, BodyTable& table) {
     table.assume("values are taken as stored, with no periodic box and no expansion");
 }
 
-BodyTable read_parts(const InputFile& named, const std::function<std::filesystem::path(int)>& path_of_part,
-                     NonFinite non_finite, const ReadProgress& progress) {
-  const auto parts_of = [](const InputFile& file) {
-    return file.number("Header", "NumFilesPerSnapshot").value_or(1);
-  };
-  if (!(parts_of(named) <= 4096))
-    throw InputError(fmt::format("its header declares {} parts; the limit is 4,096", parts_of(named)));
-  const auto parts = static_cast<int>(std::max(parts_of(named), 1.0));
-  const auto for_groups = [&](const std::function<void(const ParticleGroup&)>& use) {
-    for (int k = 0; k < parts; ++k) {
-      try {
-        const std::optional<InputFile> other =
-            parts > 1 ? std::optional(InputFile(path_of_part(k))) : std::nullopt;
-        if (other &&
-            (parts_of(*other) != parts || other->number("Header", "Time") != named.number("Header", "Time")))
-          throw InputError("it belongs to another snapshot");
-        for (const ParticleGroup& group : find_groups(other ? *other : named)) use(group);
-      } catch (const InputError& error) {
-        if (parts == 1) throw;
-        throw InputError(fmt::format("part .{} of its {}: {}", k, parts, error.what()));
-      }
+using PathOfPart = std::function<std::filesystem::path(int)>;
+using UseGroup = std::function<void(const ParticleGroup&)>;
+
+double declared_parts(const InputFile& file) {
+  return file.number("Header", "NumFilesPerSnapshot").value_or(1);
+}
+
+void for_groups_in_parts(const InputFile& named, int parts, const PathOfPart& path_of_part,
+                         const UseGroup& use) {
+  if (parts == 1) {
+    std::ranges::for_each(find_groups(named), use);
+    return;
+  }
+  for (int k = 0; k < parts; ++k) {
+    try {
+      const InputFile part(path_of_part(k));
+      if (declared_parts(part) != parts || part.number("Header", "Time") != named.number("Header", "Time"))
+        throw InputError("it belongs to another snapshot");
+      std::ranges::for_each(find_groups(part), use);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("part .{} of its {}: {}", k, parts, error.what()));
     }
-  };
+  }
+}
+
+BodyTable read_parts(const InputFile& named, const PathOfPart& path_of_part, NonFinite non_finite,
+                     const ReadProgress& progress) {
+  if (!(declared_parts(named) <= 4096))
+    throw InputError(fmt::format("its header declares {} parts; the limit is 4,096", declared_parts(named)));
+  const auto parts = static_cast<int>(std::max(declared_parts(named), 1.0));
+  const auto for_groups = [&](const UseGroup& use) { for_groups_in_parts(named, parts, path_of_part, use); };
   double count = 0;
   for_groups([&](const ParticleGroup& group) { count += static_cast<double>(group.positions.rows); });
   if (count == 0)
