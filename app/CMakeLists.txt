@@ -8,6 +8,14 @@ find_package(reproc REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
+# This comes first because it is the longest to compile, and Ninja starts targets in order.
+motes_glob(cli_sources cli/*.cpp)
+add_library(motes_cli STATIC ${cli_sources})
+target_link_libraries(motes_cli PUBLIC motes_serve PRIVATE CLI11::CLI11)
+target_compile_options(motes_cli PRIVATE ${MOTES_QUICKEST_FLAGS})
+target_precompile_headers(motes_cli REUSE_FROM motes_app)
+motes_unite(motes_cli)
+
 # The lessons' own code is timed, so it is fully optimised. A lesson with kernels is a .cu file, which is compiled
 # as C++ in a build without CUDA.
 motes_glob(lesson_sources classroom/lessons/*.cpp classroom/lessons/*.cu)
@@ -15,13 +23,15 @@ add_library(motes_lessons OBJECT ${lesson_sources})
 target_link_libraries(motes_lessons PRIVATE motes_sim OpenMP::OpenMP_CXX)
 target_compile_options(motes_lessons PRIVATE ${MOTES_BENCHMARK_FLAGS})
 set_target_properties(motes_lessons PROPERTIES UNITY_BUILD ${MOTES_UNITY} UNITY_BUILD_BATCH_SIZE 0)
-if(NOT MOTES_CUDA)
+if(MOTES_CUDA)
+  target_sources(motes_lessons PRIVATE classroom/exercises/live_gpu.cu)
+else()
   set_source_files_properties(${lesson_sources} PROPERTIES LANGUAGE CXX)
 endif()
 
 motes_glob(app_sources metrics/*.cpp runner/*.cpp viewport/*.cpp lab/*.cpp classroom/*.cpp classroom/exercises/*.cpp
            application/*.cpp ui/*.cpp)
-add_library(motes_app STATIC ${app_sources} $<$<BOOL:${MOTES_CUDA}>:classroom/exercises/live_gpu.cu>)
+add_library(motes_app STATIC ${app_sources})
 target_link_libraries(motes_app
   PUBLIC motes_sim motes_render imgui::imgui nlohmann_json::nlohmann_json reproc Threads::Threads
   PRIVATE motes_lessons glfw implot::implot tomlplusplus::tomlplusplus)
@@ -79,13 +89,6 @@ motes_embed(motes_serve page serve/page/page.html serve/page/page.css serve/page
             serve/page/files.js serve/page/main.js)
 motes_unite(motes_serve)
 set_source_files_properties(serve/http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
-
-motes_glob(cli_sources cli/*.cpp)
-add_library(motes_cli STATIC ${cli_sources})
-target_link_libraries(motes_cli PUBLIC motes_serve PRIVATE CLI11::CLI11)
-target_compile_options(motes_cli PRIVATE ${MOTES_QUICKEST_FLAGS})
-target_precompile_headers(motes_cli REUSE_FROM motes_app)
-motes_unite(motes_cli)
 
 add_executable(motes main.cpp)
 target_link_libraries(motes PRIVATE motes_cli)

@@ -25,8 +25,9 @@ target_link_libraries(motes_sim PUBLIC motes_core
   PRIVATE assimp::assimp FastFloat::fast_float hwy::hwy OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 # Vectors of unknown length cannot be members of a struct, and these variants of AVX-512 add nothing for floats.
+# A CPU without AVX2 uses SSE2, whose vectors are as wide as SSE4's.
 set(MOTES_SIMD_TARGETS
-    "HWY_DISABLED_TARGETS=(HWY_ALL_SVE|HWY_RVV|HWY_AVX10_2|HWY_AVX3_SPR|HWY_AVX3_ZEN4|HWY_AVX3_DL|HWY_SSSE3)"
+    "HWY_DISABLED_TARGETS=(HWY_ALL_SVE|HWY_RVV|HWY_AVX10_2|HWY_AVX3_SPR|HWY_AVX3_ZEN4|HWY_AVX3_DL|HWY_SSSE3|HWY_SSE4)"
     CACHE INTERNAL "")
 target_compile_definitions(motes_sim PRIVATE "${MOTES_SIMD_TARGETS}")
 
@@ -56,6 +57,8 @@ motes_glob(model_scenes models/*/*.toml)
 motes_embed(motes_sim scenes ${model_scenes})
 
 motes_group(core base/*.cpp core/*.cpp device/*.cpp)
+motes_group(io io/*.cpp io/hdf5/*.cpp)
+motes_group(scenes simulation/*.cpp scenes/*.cpp)
 motes_group(models cpu/*.cpp passes/*.cpp models/*.cpp models/*/*.cpp ceilings/*.cpp)
 motes_unite(motes_core)
 motes_unite(motes_sim)

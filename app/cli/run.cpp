@@ -41,7 +41,7 @@ void declare_run(CLI::App& command, RunOptions& options) {
   add_text(command, "--log", "OUT.csv", "Write the energies, the momenta and any gauges as the run goes",
            options.log);
   add(command, "--log-every", "K",
-      "Steps between the log's rows (default: 20 for gravity, else 10, rounded up to whole frames)",
+      "Steps between the log's rows (default: 10 or more, so that they take about 5% of the time at most)",
       [&](Text text) { options.log_every = parse_count(text); });
   command.add_flag("--check-forces", options.check_forces,
                    "For gravity: measure the force error at the end, and the energy drift");

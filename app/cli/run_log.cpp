@@ -15,7 +15,7 @@
 namespace motes::cli {
 namespace {
 
-// For gravity a row costs about as much as a step, and otherwise less.
+// A row costs a step or several, and gravity's the most.
 std::int64_t default_log_interval(const SimulationConfig& config) {
   return round_up(config.model().family == gravity::family ? 20 : 10, config.steps_per_frame());
 }
@@ -23,7 +23,7 @@ std::int64_t default_log_interval(const SimulationConfig& config) {
 }  // namespace
 
 RunLog::RunLog(const RunOptions& options, const OpenedFile& input, const SimulationConfig& config)
-    : every_(options.log_every.value_or(default_log_interval(config))) {
+    : every_(options.log_every.value_or(default_log_interval(config))), limits_cost_(!options.log_every) {
   if (options.log_every && !options.log) throw InputError("--log-every needs --log, such as --log run.csv");
   if (!options.log) return;
   require_not_read(*options.log, input);
@@ -40,7 +40,12 @@ RunLog::RunLog(const RunOptions& options, const OpenedFile& input, const Simulat
 }
 
 void RunLog::at_step(std::int64_t step, Simulation& simulation, std::optional<double> step_ms, bool last) {
-  if (!file_ || (step % every_ != 0 && !last)) return;
+  // The allowance gives a short run all its rows, on any machine.
+  constexpr double max_share = 0.05;
+  constexpr double allowance_ms = 250;
+  steps_ms_ += step_ms.value_or(0);
+  const bool affordable = !limits_cost_ || cost_.ms <= allowance_ms + max_share * steps_ms_;
+  if (!file_ || !(last || (step % every_ == 0 && affordable))) return;
   const double begin_ms = now_ms();
   const Totals totals = simulation.totals();
   if (!totals.finite()) throw NotFinite();

@@ -27,6 +27,8 @@ class RunLog {
  private:
   std::optional<AtomicFile> file_;
   std::int64_t every_;
+  bool limits_cost_;
+  double steps_ms_ = 0;
   LogCost cost_;
 };
 

@@ -128,7 +128,7 @@ class MOTES_API Sim {
   [[nodiscard]] std::vector<std::string> field_names() const;
   [[nodiscard]] std::vector<double> field(const std::string& name) const;
 
-  // As in `motes run --log`. The potential energy and the gauges each cost about a step.
+  // As in `motes run --log`. The potential energy and the gauges each cost a step or several.
   [[nodiscard]] SimTotals totals() const;
   [[nodiscard]] double potential_energy() const;
   [[nodiscard]] std::map<std::string, double> gauges() const;

@@ -270,7 +270,7 @@ class Sim:
 
     @property
     def potential_energy(self) -> float:
-        """As in `motes run --log`. For gravity it costs about a step; above 4,096 bodies it is good to about 1e-4."""
+        """As in `motes run --log`. It costs a step or several. Above 4,096 bodies it is good to about 1e-4."""
         return self._core.potential_energy()
 
     @property

@@ -15,9 +15,12 @@ TEST(Simd, EveryInstructionSetAgreesWithScalarFloat64) {
       const auto result = [&](Backend backend, Precision precision) {
         return bodies_after(without_history(scene_config(scene, 1025, backend, precision)), 10);
       };
-      EXPECT_LT(
-          relative_error(result(Backend::cpu, Precision::f32), result(Backend::cpu_scalar, Precision::f64)),
-          2e-5)
+      const std::vector<Body> reference = result(Backend::cpu_scalar, Precision::f64);
+      // Water's stiffness amplifies the rounding of its densities, in scalar code too.
+      const double limit = scene == std::string_view("dam-break")
+                               ? 1.5 * relative_error(result(Backend::cpu_scalar, Precision::f32), reference)
+                               : 2e-5;
+      EXPECT_LT(relative_error(result(Backend::cpu, Precision::f32), reference), limit)
           << scene << " on " << hwy::TargetName(target);
     }
     hwy::SetSupportedTargetsForTest(0);
