@@ -29,7 +29,7 @@ cuda=$(echo "$prefix"/targets/*)
 mkdir -p build/lint && touch build/lint/curand_mtgp32_kernel.h
 
 clang --no-default-config -x c++-header app/precompiled.hpp "${flags[@]}" -Wno-pragma-once-outside-header -fpch-instantiate-templates -o build/lint/precompiled.pch
-# Headers are compiled with only the standard library's part of it, which makes that check four times as fast.
+# The library's and the renderer's headers are built without it, so they get only the standard library's part.
 grep -E '^#include <[a-z_]+>' app/precompiled.hpp >build/lint/standard.hpp
 clang --no-default-config -x c++-header build/lint/standard.hpp "${flags[@]}" -fpch-instantiate-templates -o build/lint/standard.pch
 
@@ -37,8 +37,10 @@ clang --no-default-config -x c++-header build/lint/standard.hpp "${flags[@]}" -f
 # headers is most of the cost.
 check() {
   local file=$1 extra=() other
-  [[ $file == *.cpp ]] && extra=(-include-pch build/lint/precompiled.pch)
-  [[ $file == *.hpp ]] && extra=(-include-pch build/lint/standard.pch)
+  case $file in
+    *.cpp | app/*.hpp | tests/*.hpp) extra=(-include-pch build/lint/precompiled.pch) ;;
+    *.hpp) extra=(-include-pch build/lint/standard.pch) ;;
+  esac
   for other in "${@:2}"; do extra+=(-include "$PWD/$other"); done
   [[ $file == python/* ]] && extra=(-isystem "$(python -c 'import nanobind; print(nanobind.include_dir())')"
     -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')")
