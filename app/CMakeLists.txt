@@ -8,14 +8,6 @@ find_package(reproc REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-# This comes first because it is the longest to compile, and Ninja starts targets in order.
-motes_glob(cli_sources cli/*.cpp)
-add_library(motes_cli STATIC ${cli_sources})
-target_link_libraries(motes_cli PUBLIC motes_serve PRIVATE CLI11::CLI11)
-target_compile_options(motes_cli PRIVATE ${MOTES_QUICKEST_FLAGS})
-target_precompile_headers(motes_cli REUSE_FROM motes_app)
-motes_unite(motes_cli)
-
 # The lessons' own code is timed, so it is fully optimised. A lesson with kernels is a .cu file, which is compiled
 # as C++ in a build without CUDA.
 motes_glob(lesson_sources classroom/lessons/*.cpp classroom/lessons/*.cu)
@@ -79,15 +71,15 @@ motes_unite(motes_app)
 
 # Only the header is used. Its CMake target would add TLS and compression, which the server does not offer.
 find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
-motes_glob(serve_sources serve/*.cpp)
-add_library(motes_serve STATIC ${serve_sources})
-target_link_libraries(motes_serve PUBLIC motes_app PRIVATE $<$<PLATFORM_ID:Windows>:ws2_32>)
-target_include_directories(motes_serve SYSTEM PRIVATE "${HTTPLIB_INCLUDE_DIR}")
-target_compile_options(motes_serve PRIVATE ${MOTES_QUICKEST_FLAGS})
-target_precompile_headers(motes_serve REUSE_FROM motes_app)
-motes_embed(motes_serve page serve/page/page.html serve/page/page.css serve/page/connection.js serve/page/input.js
+motes_glob(cli_sources cli/*.cpp serve/*.cpp)
+add_library(motes_cli STATIC ${cli_sources})
+target_link_libraries(motes_cli PUBLIC motes_app PRIVATE CLI11::CLI11 $<$<PLATFORM_ID:Windows>:ws2_32>)
+target_include_directories(motes_cli SYSTEM PRIVATE "${HTTPLIB_INCLUDE_DIR}")
+target_compile_options(motes_cli PRIVATE ${MOTES_QUICKEST_FLAGS})
+target_precompile_headers(motes_cli REUSE_FROM motes_app)
+motes_embed(motes_cli page serve/page/page.html serve/page/page.css serve/page/connection.js serve/page/input.js
             serve/page/files.js serve/page/main.js)
-motes_unite(motes_serve)
+motes_unite(motes_cli)
 set_source_files_properties(serve/http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(motes main.cpp)

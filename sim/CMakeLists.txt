@@ -56,6 +56,11 @@ endif()
 motes_glob(model_scenes models/*/*.toml)
 motes_embed(motes_sim scenes ${model_scenes})
 
+set(common_headers algorithm array atomic cmath filesystem functional memory mutex numeric optional random span string vector
+                   fmt/format.h)
+list(TRANSFORM common_headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+target_precompile_headers(motes_sim PRIVATE ${common_headers})
+
 motes_group(core base/*.cpp core/*.cpp device/*.cpp)
 motes_group(io io/*.cpp io/hdf5/*.cpp)
 motes_group(scenes simulation/*.cpp scenes/*.cpp)

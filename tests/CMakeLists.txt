@@ -45,7 +45,7 @@ endif()
 find_package(libjpeg-turbo REQUIRED)
 motes_glob(serve_tests serve/*.cpp)
 add_executable(motes_serve_tests ${serve_tests})
-target_link_libraries(motes_serve_tests PRIVATE motes_serve libjpeg-turbo::turbojpeg)
+target_link_libraries(motes_serve_tests PRIVATE motes_cli libjpeg-turbo::turbojpeg)
 motes_add_tests(motes_serve_tests 180)
 
 motes_glob(app_tests render/*.cpp app/*.cpp)
@@ -98,7 +98,7 @@ endif()
 
 if(MOTES_FUZZ)
   add_executable(fuzzer fuzz/fuzzer.cpp)
-  target_link_libraries(fuzzer PRIVATE motes_serve)
+  target_link_libraries(fuzzer PRIVATE motes_cli)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 endif()
 
