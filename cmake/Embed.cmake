@@ -45,5 +45,6 @@ namespace motes::embedded { std::span<const EmbeddedFile> @name@(); }
     COMMENT "Embedding ${name}"
     VERBATIM)
   target_sources(${target} PRIVATE "${folder}/embedded/${name}.cpp")
+  set_source_files_properties("${folder}/embedded/${name}.cpp" PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   target_include_directories(${target} PRIVATE "${folder}")
 endfunction()

@@ -113,6 +113,7 @@ provide_environment() {
 enter_environment() {
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_ARGS NVCC_PREPEND_FLAGS LD_LIBRARY_PATH
   export PATH=$prefix/bin:$PATH CONDA_PREFIX=$prefix CCACHE_DIR=${CCACHE_DIR:-$cache/ccache}
+  export CCACHE_DEPEND=1 # or a first build would preprocess every file twice
   export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
   export CC=$prefix/bin/cc CXX=$prefix/bin/c++ CUDACXX=$prefix/bin/nvcc CUDAHOSTCXX=$prefix/bin/c++
 }
