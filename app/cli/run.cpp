@@ -75,13 +75,12 @@ bool take_steps(const RunOptions& options, std::int64_t planned, Simulation& sim
   simulation.warm_up(100);
   simulation.prime();
   simulation.timeline().take();
-  ProgressLine progress;
   const double end_ms = now_ms() + 1000 * options.seconds.value_or(HUGE_VAL);
   std::int64_t taken = 0;
   const auto finished = [&] {
     return (options.until ? simulation.time() >= *options.until : taken == planned) || now_ms() >= end_ms;
   };
-  while (!finished() && !InterruptHandler::interrupted()) {
+  for (ProgressLine progress; !finished() && !InterruptHandler::interrupted();) {
     const TimedStep step = time_step(simulation, [&] {
                              return options.until ? simulation.step_towards(*options.until) : simulation.step();
                            }).value();
