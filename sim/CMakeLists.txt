@@ -33,6 +33,10 @@ target_compile_definitions(motes_sim PRIVATE "${MOTES_SIMD_TARGETS}")
 
 motes_glob(simd_loops ceilings/cpu.cpp models/*/cpu.cpp)
 set_source_files_properties(${simd_loops} PROPERTIES COMPILE_OPTIONS "${MOTES_LOOP_FLAGS}")
+if(MOTES_SANITIZE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Their flags then differ too much from those of the precompiled header.
+  set_source_files_properties(${simd_loops} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+endif()
 if(MOTES_CUDA)
   motes_glob(kernels cuda/*.cu passes/*.cu models/*/*.cu ceilings/*.cu)
   target_sources(motes_sim PRIVATE ${kernels})
