@@ -33,10 +33,6 @@ target_compile_definitions(motes_sim PRIVATE "${MOTES_SIMD_TARGETS}")
 
 motes_glob(simd_loops ceilings/cpu.cpp models/*/cpu.cpp)
 set_source_files_properties(${simd_loops} PROPERTIES COMPILE_OPTIONS "${MOTES_LOOP_FLAGS}")
-if(MOTES_SANITIZE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # Their flags then differ too much from those of the precompiled header.
-  set_source_files_properties(${simd_loops} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-endif()
 if(MOTES_CUDA)
   motes_glob(kernels cuda/*.cu passes/*.cu models/*/*.cu ceilings/*.cu)
   target_sources(motes_sim PRIVATE ${kernels})
@@ -60,11 +56,7 @@ endif()
 motes_glob(model_scenes models/*/*.toml)
 motes_embed(motes_sim scenes ${model_scenes})
 
-set(common_headers algorithm array atomic cmath filesystem functional memory mutex numeric optional random span string vector
-                   fmt/format.h)
-list(TRANSFORM common_headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
-target_precompile_headers(motes_sim PRIVATE ${common_headers})
-
+# There is no precompiled header here: with one, GCC mixes up the options that Highway pushes and pops.
 motes_group(core base/*.cpp core/*.cpp device/*.cpp)
 motes_group(io io/*.cpp io/hdf5/*.cpp)
 motes_group(scenes simulation/*.cpp scenes/*.cpp)
