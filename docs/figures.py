@@ -32,8 +32,6 @@ class Bench:
         """The longest kernel's percentage of the ceiling (memory or arithmetic) that it comes closest to."""
         task = max((task for task in result["tasks"] if task["stage"] == "kernel"), key=lambda task: task["ms"]["mean"])
         ceiling = self.ceilings[result["backend"]]
-        if result["machine"]["threads"] != ceiling.get("threads", result["machine"]["threads"]):
-            return ""
         seconds = task["ms"]["mean"] / 1000
         memory = task["bytes"] / seconds / ceiling["bytes_per_s"]
         arithmetic = task["flops"] / seconds / ceiling["f32_flops_per_s"]
@@ -82,12 +80,16 @@ def gpu(bench: Bench) -> Iterator[Row]:
 
 
 def cpu(bench: Bench) -> Iterator[Row]:
-    yield STEP_HEADINGS
-    yield bench.steps("--scene tidal -n 50M --steps 30 --backend cpu")
-    cases = ("plummer", 16384), ("galaxies --model tree", 65536), ("lattice", 262144), ("dam-break", 262144)
+    yield "`motes run`", "`cpu`, all threads", "`cpu`, one thread", "`cpu-scalar`", "Gain from SIMD"
+    cases = [("tidal", "10M"), ("plummer", "16384"), ("galaxies --model tree", "65536")]
+    cases += [("lattice", "262144"), ("dam-break", "262144")]
     for scene, count in cases:
-        for backend, steps in (("cpu", 100), ("cpu --threads 1", 5), ("cpu-scalar", 2)):
-            yield bench.steps(f"--scene {scene} -n {count} --steps {steps} --backend {backend}")
+        options = f"--scene {scene} -n {count}"
+        times = [
+            bench.motes(f"run {options} --steps {steps} --backend {backend}")["step_ms"]["median"]
+            for backend, steps in (("cpu", 100), ("cpu --threads 1", 11), ("cpu-scalar", 5))
+        ]
+        yield f"`{options}`", *(f"{float(f'{ms:.3g}'):,g} ms" for ms in times), f"{times[2] / times[1]:.2g}"
 
 
 def frames(bench: Bench) -> Iterator[Row]:
