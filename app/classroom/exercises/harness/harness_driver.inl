@@ -76,12 +76,13 @@ void stop(const char* event) {
   _exit(1);
 }
 
-// A deadlock uses no CPU time, so the limit on that would never end it.
+// A deadlock uses almost no CPU time, so the limit on that would never end it. The sanitizer's own thread,
+// which watches the memory, takes about a millisecond per second in a virtual machine.
 void watch_for_deadlock(int /*signal*/) {
   static clock_t last = 0;
   static int idle_seconds = 0;
   const clock_t now = clock();
-  idle_seconds = now - last < CLOCKS_PER_SEC / 1000 ? idle_seconds + 1 : 0;
+  idle_seconds = now - last < CLOCKS_PER_SEC / 100 ? idle_seconds + 1 : 0;
   last = now;
   if (idle_seconds == 4) stop("deadlock");
 }
