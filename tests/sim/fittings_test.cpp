@@ -91,6 +91,22 @@ TEST_P(Fittings, AnInletPoursItsAreaTimesItsSpeedUntilTheReserveIsUsed) {
   EXPECT_NEAR(volume(), 0.076, 1e-6);
 }
 
+// In a steady stream, the grains' ages are spread evenly. Layers would leave gaps between them.
+TEST_P(Fittings, AStreamOfGrainsFallsWithoutGaps) {
+  Simulation simulation(tank("grains", R"(fill_high = [0.6, 0.6, 0.05]
+      reserve = 0.04
+      inlet = [{centre = [0.3, 0.3, 0.9], velocity = [0, 0, -1], radius = 0.12}])",
+                             3000, GetParam()));
+  advance_to(simulation, 0.3);
+  std::vector<double> ages;
+  for (const Body& body : simulation.bodies()) {
+    if (body.position.z > 0.3) ages.push_back((-body.velocity.z - 1) / 9.81);
+  }
+  ASSERT_GT(ages.size(), 200U);
+  std::ranges::sort(ages);
+  for (std::size_t k = 1; k < ages.size(); ++k) EXPECT_LT(ages[k] - ages[k - 1], 0.005) << ages[k];
+}
+
 TEST_P(Fittings, ADrainEmptiesATankAndFeedsAnInletThatIsNotBlocked) {
   const std::string drained =
       "fill_high = [0.6, 0.6, 0.3]\ndrain = [{low = [0, 0, 0], high = [0.6, 0.3, 0.05]}]\n";

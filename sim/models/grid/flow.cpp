@@ -48,12 +48,17 @@ void FlowPlan<T>::prepare(const StepContext& context, double spacing) {
   of_inlet_.clear();
   std::vector<Vec3<T>> all;
   for (const Inlet& inlet : container.inlets) {
+    std::vector<Vec3d> sites = sites_of(inlet, container, pitch_, context.state.count);
     const auto first = static_cast<std::uint32_t>(all.size());
-    // Staggering the sites keeps a stream of grains from looking like a stack of discs.
-    const Vec3d stagger = inlet.velocity * (pours_grains(context.config) ? pitch_ / length(inlet.velocity) : 0);
-    for (const Vec3d& site : sites_of(inlet, container, pitch_, context.state.count))
-      all.push_back(cast<T>(site + stagger * Random(0, all.size(), 0).uniform<double>()));
-    of_inlet_.push_back({first, static_cast<std::uint32_t>(all.size())});
+    const auto count = static_cast<std::uint32_t>(sites.size());
+    if (pours_grains(context.config)) {
+      Random random(0, first, 0);
+      for (std::uint32_t k = 1; k < count; ++k)
+        std::swap(sites[k], sites[static_cast<std::size_t>(random.uniform<double>() * (k + 1))]);
+    }
+    // Twice, so that the sites that are due in a step are contiguous.
+    for (std::uint32_t k = 0; k < 2 * count; ++k) all.push_back(cast<T>(sites[k % count]));
+    of_inlet_.push_back({first, first + count});
   }
   sites_.fit(context.state.space(), std::span(all).size_bytes());
   copy_bytes(sites_.data(), sites_.space(), all.data(), MemorySpace::pageable, std::span(all).size_bytes());
@@ -77,12 +82,20 @@ Flow<T> FlowPlan<T>::for_step(const StepContext& context) const {
       .round = context.config.seed + static_cast<std::uint64_t>(std::llround(context.state.time / dt)) * 64};
   for (std::size_t k = 0; k < of_inlet_.size(); ++k) {
     const Vec3d velocity = container.inlets[k].velocity;
-    const double interval = pitch_ / length(velocity);
-    const double layers = std::floor((context.state.time + dt) / interval);
-    if (layers == std::floor(context.state.time / interval)) continue;
-    const double late = context.state.time + dt - layers * interval;
-    flow.layers[flow.layer_count++] = {of_inlet_[k], cast<T>(velocity), cast<T>(velocity * late),
-                                       cast<T>(velocity * dt)};
+    const auto [first, end] = of_inlet_[k];
+    if (first == end) continue;
+    // Grains are poured one by one, since whole layers would separate into discs as they fall.
+    const std::uint32_t groups = grains ? end - first : 1;
+    const std::uint32_t group_size = (end - first) / groups;
+    const double interval = pitch_ / length(velocity) / groups;
+    const double poured = std::floor(context.state.time / interval);
+    const double due = std::floor((context.state.time + dt) / interval);
+    if (due == poured) continue;
+    const std::uint32_t begin = first + static_cast<std::uint32_t>(std::fmod(std::abs(poured), groups));
+    const auto count = static_cast<std::uint32_t>(std::min<double>(due - poured, groups)) * group_size;
+    const double late = context.state.time + dt - due * interval;
+    flow.layers[flow.layer_count++] = {
+        {begin, begin + count}, cast<T>(velocity), cast<T>(velocity * late), cast<T>(velocity * dt)};
   }
   for (const Drain& drain : container.drains)
     flow.drains[flow.drain_count++] = {cast<T>(drain.low), cast<T>(drain.high)};

@@ -4,10 +4,10 @@
 
 #include "sim/models/grid/law.hpp"
 
-// Inlets and drains. An inlet pours a layer of particles each time that its stream has moved on by one spacing.
+// Inlets and drains. Each site of an inlet pours a particle whenever the stream has moved on by one spacing.
 namespace motes::grid {
 
-// The layers that are due in one step.
+// The sites that are due in one step: for each inlet, a layer or a part of one.
 template <class T>
 struct Flow {
   struct Layer {
@@ -31,7 +31,7 @@ struct Flow {
   std::uint64_t round;
 };
 
-// Plans each inlet's sites once, from its centre outwards.
+// Plans each inlet's sites once: from its centre outwards for water, and in random order for grains.
 template <class T>
 class FlowPlan {
  public:
