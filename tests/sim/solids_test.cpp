@@ -181,5 +181,16 @@ TEST_P(AmongSolids, AMeshGrowsIntoARunningSceneWithoutAnExplosion) {
   }
 }
 
+TEST_P(AmongSolids, AddedMeshesLeaveRoomForAnyCount) {
+  for (ScenePointer scene : builtin_scenes()) {
+    for (int meshes = 1; scene->physics.container && meshes <= 3; ++meshes) {
+      scene = with_mesh(scene, cube(), "");
+      for (const std::int64_t count : {1, 20, 33, 216, 500, 1025, 7740, 8000})
+        EXPECT_NO_THROW(Simulation(make_config(scene, count, execution_of(GetParam()))))
+            << scene->name() << " with " << meshes << " meshes and " << count << " particles";
+    }
+  }
+}
+
 }  // namespace
 }  // namespace motes::test

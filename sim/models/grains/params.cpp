@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/base/error.hpp"
 #include "sim/models/embedded_scenes.hpp"
 
 namespace motes::grains {
@@ -81,6 +82,21 @@ std::vector<Warning> warnings(const SimulationConfig& config) {
   return all;
 }
 
+grid::Fill fill_with(const SimulationConfig& config, double diameter) {
+  const Container& container = config.scene->physics.container.value();
+  const Vec3d room = grid::room_for_lattice(container);
+  grid::Lattice lattice =
+      grid::make_lattice(config, grid::sites_along(room.x, diameter, grid::Packing::apart),
+                         grid::sites_along(room.y, diameter, grid::Packing::apart), diameter);
+  lattice.size = diameter / 2;
+  lattice.spread = config.parameters["spread"];
+  // Without jitter the columns would stand for ever. Beyond its spare room a grain overlaps others, so
+  // stiff ones must have less.
+  lattice.max_jitter = diameter * (0.005 + 0.3 * lattice.spread);
+  lattice.jitter = 0.005 * diameter * std::min(10 / grid::relative_stiffness(config, diameter), 1.0);
+  return grid::plan_fill(container, lattice, {diameter / 2, diameter / 2});
+}
+
 }  // namespace
 
 Model make_model() {
@@ -127,21 +143,18 @@ grid::Scales Physics::scales(const SimulationConfig& config) {
           .speed_limit = 0.3 * diameter / step};
 }
 
+// A solid that displaces the fill can leave too few sites under the lid. The grains are then made smaller.
 grid::Fill Physics::fill(const SimulationConfig& config) {
   grid::require_resolution(config, grid::Packing::apart);
-  const Container& container = config.scene->physics.container.value();
-  const Vec3d room = grid::room_for_lattice(container);
-  const double diameter = scales(config).spacing;
-  grid::Lattice lattice =
-      grid::make_lattice(config, grid::sites_along(room.x, diameter, grid::Packing::apart),
-                         grid::sites_along(room.y, diameter, grid::Packing::apart), diameter);
-  lattice.size = diameter / 2;
-  lattice.spread = config.parameters["spread"];
-  // Without jitter the columns would stand for ever. Beyond its spare room a grain overlaps others, so
-  // stiff ones must have less.
-  lattice.max_jitter = diameter * (0.005 + 0.3 * lattice.spread);
-  lattice.jitter = 0.005 * diameter * std::min(10 / grid::relative_stiffness(config, diameter), 1.0);
-  return grid::plan_fill(container, lattice, {diameter / 2, diameter / 2});
+  const bool displaced =
+      std::ranges::any_of(config.scene->physics.container.value().solids, &MovingSolid::displaces);
+  for (int percent = 100;; percent -= 4) {
+    try {
+      return fill_with(config, scales(config).spacing * (percent / 100.0));
+    } catch (const InputError&) {
+      if (!displaced || percent <= 60) throw;
+    }
+  }
 }
 
 // With these constants the discrete steps sample exp(-g t) sin(w t) exactly, and a contact lasts a whole number
