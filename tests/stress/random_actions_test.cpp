@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include <random>
+#include <sstream>
 
 #include "app/application/series_file.hpp"
 #include "app/runner/execution_names.hpp"
@@ -85,8 +86,13 @@ class RandomUser {
     live_->frame();
     gl::check("a frame");
     // The application recovers from errors, so only its notices show them.
-    for (const char* const sign : {"OpenGL", "CUDA error", "Not changed", "stopped"})
-      ASSERT_EQ(live_->notice().find(sign), std::string::npos) << live_->notice();
+    std::istringstream notices(live_->notice());
+    for (std::string line; std::getline(notices, line);) {
+      // A saved file of a few bodies opens without softening, and they may really collide.
+      if (line.find("cannot be followed through a collision") != std::string::npos) continue;
+      for (const char* const sign : {"OpenGL", "CUDA error", "Not changed", "stopped"})
+        ASSERT_EQ(line.find(sign), std::string::npos) << line;
+    }
   }
 
   void press(ImGuiKey key) {
