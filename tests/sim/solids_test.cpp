@@ -181,7 +181,7 @@ TEST_P(AmongSolids, AMeshGrowsIntoARunningSceneWithoutAnExplosion) {
   }
 }
 
-TEST_P(AmongSolids, AddedMeshesLeaveRoomForAnyCount) {
+TEST_P(AmongSolids, BuiltInScenesStillFillWithAddedMeshes) {
   for (ScenePointer scene : builtin_scenes()) {
     for (int meshes = 1; scene->physics.container && meshes <= 3; ++meshes) {
       scene = with_mesh(scene, cube(), "");

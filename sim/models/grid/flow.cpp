@@ -52,11 +52,12 @@ void FlowPlan<T>::prepare(const StepContext& context, double spacing) {
     const auto first = static_cast<std::uint32_t>(all.size());
     const auto count = static_cast<std::uint32_t>(sites.size());
     if (pours_grains(context.config)) {
+      // Not std::shuffle, whose order differs between standard libraries.
       Random random(0, first, 0);
       for (std::uint32_t k = 1; k < count; ++k)
         std::swap(sites[k], sites[static_cast<std::size_t>(random.uniform<double>() * (k + 1))]);
     }
-    // Twice, so that the sites that are due in a step are contiguous.
+    // The list is stored twice, so that a range of sites can wrap around its end.
     for (std::uint32_t k = 0; k < 2 * count; ++k) all.push_back(cast<T>(sites[k % count]));
     of_inlet_.push_back({first, first + count});
   }
