@@ -69,7 +69,7 @@ set(MOTES_SANITIZE "" CACHE STRING "For -fsanitize, such as address,undefined or
 if(MOTES_SANITIZE)
   list(APPEND cxx_flags -fsanitize=${MOTES_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_link_options(motes_options INTERFACE -fsanitize=${MOTES_SANITIZE})
-  # The rest builds sooner unoptimised, but the benchmarks in sweeps and lessons would then take minutes.
+  # The rest is barely optimised, to build sooner, but the benchmarks in sweeps and lessons would then be too slow.
   set(MOTES_BENCHMARK_FLAGS -O1)
   list(APPEND MOTES_LOOP_FLAGS ${MOTES_BENCHMARK_FLAGS})
 endif()

@@ -43,7 +43,7 @@ case $1 in
     commit=$(git -C "$source" rev-parse HEAD) || exit 77
     # Unoptimised, without CUDA and for one instruction set, which is the fastest build.
     example_runs -DMOTES_GIT_URL="file://$source" -DMOTES_GIT_TAG="$commit" -DMOTES_CUDA=OFF \
-      -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC -DCMAKE_PREFIX_PATH="$(cached CMAKE_PREFIX_PATH)" \
-      -DCMAKE_CXX_COMPILER="$(cached CMAKE_CXX_COMPILER)"
+      -DCMAKE_CXX_FLAGS="-DHWY_COMPILE_ONLY_STATIC -DMOTES_NO_FORCED_INLINING" \
+      -DCMAKE_PREFIX_PATH="$(cached CMAKE_PREFIX_PATH)" -DCMAKE_CXX_COMPILER="$(cached CMAKE_CXX_COMPILER)"
     ;;
 esac

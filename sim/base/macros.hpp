@@ -2,8 +2,11 @@
 
 // MOTES_HD marks code for both host and device. It is always inlined, so that it is compiled for its
 // caller's instruction set: that is how one force law serves scalars, every SIMD target and CUDA.
+// A test build for one instruction set can define MOTES_NO_FORCED_INLINING, and then compiles much faster.
 #if defined(__CUDACC__)
 #define MOTES_HD __host__ __device__ __forceinline__
+#elif defined(MOTES_NO_FORCED_INLINING)
+#define MOTES_HD inline
 #elif defined(_MSC_VER)
 #define MOTES_HD __forceinline
 #else
@@ -19,7 +22,7 @@
 #endif
 
 // Inlines everything that a hot function calls. Compilers stop inlining in large translation units.
-#if defined(__GNUC__)
+#if defined(__GNUC__) && !defined(MOTES_NO_FORCED_INLINING)
 #define MOTES_FLATTEN __attribute__((flatten))
 #else
 #define MOTES_FLATTEN
