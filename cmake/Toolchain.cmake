@@ -47,7 +47,7 @@ if(MSVC)
 else()
   set(cxx_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno)
   # For each model's cpu.cpp. SIMD there is explicit and cpu-scalar must stay scalar, so auto-vectorisation is off.
-  # Force laws are inlined, so no vector is passed across a call and GCC's ABI warning does not apply.
+  # No vector is passed between code for different instruction sets, so GCC's ABI warning does not apply.
   set(MOTES_LOOP_FLAGS -fno-tree-vectorize -fno-tree-slp-vectorize -ffp-contract=fast -Wno-psabi)
   # For code with no hot loop, which then compiles much faster.
   set(MOTES_QUICK_FLAGS $<$<CONFIG:Release>:-O1>)
@@ -69,7 +69,7 @@ set(MOTES_SANITIZE "" CACHE STRING "For -fsanitize, such as address,undefined or
 if(MOTES_SANITIZE)
   list(APPEND cxx_flags -fsanitize=${MOTES_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_link_options(motes_options INTERFACE -fsanitize=${MOTES_SANITIZE})
-  # The rest is barely optimised, to build sooner, but the benchmarks in sweeps and lessons would then be too slow.
+  # Sanitized builds optimise little, to compile faster. Sweeps and lessons would then be too slow, so their loops get -O1.
   set(MOTES_BENCHMARK_FLAGS -O1)
   list(APPEND MOTES_LOOP_FLAGS ${MOTES_BENCHMARK_FLAGS})
 endif()

@@ -1,8 +1,8 @@
 #pragma once
 
-// MOTES_HD marks code for both host and device. It is always inlined, so that it is compiled for its
+// MOTES_HD marks code for both host and device. Inlining is forced, so that it is compiled for its
 // caller's instruction set: that is how one force law serves scalars, every SIMD target and CUDA.
-// A test build for one instruction set can define MOTES_NO_FORCED_INLINING, and then compiles much faster.
+// A build for only one instruction set does not need that, and compiles faster with MOTES_NO_FORCED_INLINING.
 #if defined(__CUDACC__)
 #define MOTES_HD __host__ __device__ __forceinline__
 #elif defined(MOTES_NO_FORCED_INLINING)
