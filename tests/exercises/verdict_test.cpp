@@ -129,6 +129,9 @@ const std::vector<Variant> wrong_kernels{
 
     {"EndlessLoop", integrate_cu, {{"  float kick", "  for (int k = 0; k < n; k *= 2) r += 0;\n  float kick"}}, "timeout",
      "k *= 2", "endless loop"},
+    // It compiles to a single jump, so the time limit always interrupts the loop's first instruction.
+    {"EmptyEndlessLoop", integrate_cu, {{"  vy[i] +=", "  while (true) {}\n  vy[i] +="}}, "timeout", "while",
+     "endless loop"},
     {"Deadlock", energy_cpp, {{"  *total", "omp_lock_t lock; omp_init_lock(&lock); omp_set_lock(&lock); omp_set_lock(&lock);\n  *total"}},
      "timeout", "omp_set_lock", "wait for ever"},
     {"NullPointer", integrate_cu, {{"  float kick", "  float* p = n > 0 ? nullptr : x; *p = r;\n  float kick"}}, "crash",

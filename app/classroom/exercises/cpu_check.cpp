@@ -138,7 +138,8 @@ platform::RunOutcome CpuCheck::run_compiler(std::vector<std::string> arguments) 
                                     .cancel = options_.cancel});
 }
 
-// -Og keeps every access on its own line. A local variable starts as garbage that cannot pass for zero.
+// -Og keeps every access on its own line. With -g1, a loop whose body is optimised away would have no line.
+// A local variable starts as garbage that cannot pass for zero.
 platform::RunOutcome CpuCheck::compile_kernel(const std::string& program) const {
   std::vector<std::string> arguments{"-c",
                                      "unit.cpp",
@@ -146,7 +147,7 @@ platform::RunOutcome CpuCheck::compile_kernel(const std::string& program) const 
                                      program + ".o",
                                      "-I.",
                                      "-Og",
-                                     "-g1",
+                                     "-g",
                                      sanitizer_flag(program),
                                      "-fno-sanitize-recover=all",
                                      "-ftrivial-auto-var-init=pattern",

@@ -285,7 +285,8 @@ Failure explain_early_end(const Call& call, const EventLog& events, const platfo
   if (contains(errors, "rss limit"))
     return failure_at(crash, 0, "{}, the code uses more than the 2 GB of memory that it may.",
                       with_count(call));
-  if (contains(errors, "ERROR: AddressSanitizer: "))
+  const bool stopped_by_harness = events.find("deadlock") || events.find("timeout");
+  if (!stopped_by_harness && contains(errors, "ERROR: AddressSanitizer: "))
     return explain_address_report(call, events, after(errors, "ERROR: AddressSanitizer: "), errors);
 
   std::int64_t line = student_line(errors);

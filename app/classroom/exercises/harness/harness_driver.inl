@@ -19,7 +19,6 @@
 WEAK void __asan_poison_memory_region(const volatile void*, size_t);
 WEAK void __tsan_acquire(void*);
 WEAK void __tsan_release(void*);
-WEAK void __sanitizer_print_stack_trace();
 
 namespace motes_harness {
 
@@ -69,11 +68,15 @@ char* allocate_guarded(size_t bytes, size_t guard) {
   return usable;
 }
 
+// Ends the program from a signal handler. SIGABRT is blocked until the handler returns, so AddressSanitizer
+// reports the instruction that was interrupted. A stack trace printed from here would treat that instruction
+// as a return address, and could name the line before a loop.
 void stop(const char* event) {
   record("%s", event);
-  record_position();
-  __sanitizer_print_stack_trace();
-  _exit(1);
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGABRT);
+  require(pthread_sigmask(SIG_BLOCK, &blocked, nullptr) == 0 && raise(SIGABRT) == 0, "stop the kernel");
 }
 
 // A deadlock uses almost no CPU time, so the limit on that would never end it. The sanitizer's own thread,
