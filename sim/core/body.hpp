@@ -49,9 +49,7 @@ class Totals {
     angular_momentum_ += cross(body.position, body.velocity) * body.mass;
     kinetic_energy_ += 0.5 * body.mass * dot(body.velocity, body.velocity);
   }
-  void add(std::span<const Body> bodies) {
-    for (const Body& body : bodies) add(body);
-  }
+  void add(std::span<const Body> bodies);
   void add(const Totals& more) {
     mass_ += more.mass_;
     moment_ += more.moment_;
