@@ -26,12 +26,12 @@ void Readback::start(const Surface& surface) {
   buffer.size = size;
   reading_ = &buffer;
   fence_ = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-  glFlush();
 }
 
 std::shared_ptr<const PixelView> Readback::finish(double timeout_ms) {
   if (reading_ == nullptr) return nullptr;
-  const GLenum status = glClientWaitSync(fence_, 0, static_cast<GLuint64>(timeout_ms * 1e6));
+  const GLenum status =
+      glClientWaitSync(fence_, GL_SYNC_FLUSH_COMMANDS_BIT, static_cast<GLuint64>(timeout_ms * 1e6));
   if (status == GL_TIMEOUT_EXPIRED) return nullptr;
   glDeleteSync(std::exchange(fence_, nullptr));
   Buffer& buffer = *std::exchange(reading_, nullptr);

@@ -5,7 +5,6 @@ import random
 import statistics
 import sys
 import time
-from pathlib import Path
 
 from support import Proxy, Server, Viewer, wait_for
 
@@ -38,7 +37,6 @@ def control(server, port, start, seconds):
             statuses.append(server.status())
             time.sleep(random.uniform(0.05, 0.15))
         pictures = pictures_within(viewer, start, seconds)
-        Path("last-picture.jpg").write_bytes(viewer.picture)
     level, size = (statistics.median(picture[column] for picture in pictures) for column in (1, 3))
     print(f"delivered: {len(pictures) / seconds:.1f} fps at level {level:g}, {size / 1000:.0f} kB each")
     print(
