@@ -50,7 +50,7 @@ std::optional<FusedView> Renderer::plan_fused(const DisplayedState& next, const 
   const bool pays = route == SumRoute::interop
                         ? features_.compute_shaders && !features_.cpu_drawing &&
                               PointRenderer::prefers_splats(next.count, image_size(), surface_->info())
-                        : next.count > PointRenderer::max_sprites &&
+                        : next.count > max_sprites &&
                               next.count * sizeof(ParticleVertex) > image_size().pixels() * packed_pixel_bytes;
   if (!pays || globe_on_body || draws_in_container(*next.scene) || disabled(Method::points))
     return std::nullopt;
@@ -69,7 +69,7 @@ double Renderer::aspect() const {
 void Renderer::copy_to_surface(const gl::Rect& to) const {
   surface_->bind_framebuffer();
   if (method_ == Method::container) container_->image().blit(to);
-  if (method_ == Method::software) software_->image().blit(to);
+  if (method_ == Method::software) software_->image.blit(to);
   if (method_ == Method::points) points_->image().blit(to);
   if (method_ == Method::nothing) gl::clear_area(to);
 }
@@ -100,6 +100,7 @@ void Renderer::reset() {
   points_.reset();
   software_.reset();
   container_.reset();
+  history_.clear();
   last_ = {};
   method_ = Method::nothing;
 }
@@ -130,16 +131,16 @@ void Renderer::redraw(const VertexBuffers& vertices, const Camera& camera, const
   }
   // It has the area's aspect, which rounding the size may have changed.
   params.view_projection = inputs.view_projection;
-  if (inputs.scene != last_.scene || inputs.count != last_.count || inputs.time < last_.time ||
-      !params.auto_exposure)
-    exposure_.reset();
 
+  // Through a small buffer: reading the vertex buffer itself could make the driver move it to host memory.
+  const auto read_first = [&](std::span<ParticleVertex> first) {
+    vertices.copy_to(staging_, std::ssize(first), gl::Usage::stream_read);
+    staging_.read(std::as_writable_bytes(first));
+    gl::check("reading the first particles");
+  };
   const bool in_container = draws_in_container(scene);
-  const double seconds_per_time =
-      scene.physics.units.time / (60 * scene.physics.steps_per_frame * scene.physics.parameters.time_step());
-  featured_.clear_labels();
-  if (!in_container)
-    featured_.update(params, inputs.size, inputs.time * seconds_per_time, inputs.scene == last_.scene);
+  if (in_container) history_.clear();
+  const float decay = in_container ? 0 : history_.update(params, inputs.size, read_first);
 
   const bool on_cpu = (features_.cpu_drawing && params.trail_seconds == 0 && !vertices.displayed().fused) ||
                       disabled(Method::points);
@@ -150,25 +151,27 @@ void Renderer::redraw(const VertexBuffers& vertices, const Camera& camera, const
   } else if (on_cpu && !disabled(Method::software)) {
     attempted_ = method_ = Method::software;
     technique_ = "CPU splats";
-    if (!software_) software_.emplace();
-    timer_->time(particles_task(params), [&] { software_->splat(params, inputs.size); });
-    timer_->time({Stage::draw, "glow and tones"}, [&] { software_->tone_map(params, exposure_); });
+    draw_on_cpu(vertices, params, inputs.size);
   } else if (disabled(Method::points)) {
     attempted_ = method_ = Method::nothing;
     technique_ = "nothing";
   } else {
     attempted_ = method_ = Method::points;
-    // Trails are in screen space, so they are cleared when the camera moves more than slightly.
-    const double seconds = (inputs.time - last_.time) * seconds_per_time;
-    const glm::mat4 moved = inputs.view_projection - last_.view_projection;
-    const float drift =
-        glm::length(moved[0]) + glm::length(moved[1]) + glm::length(moved[3]) / params.focus_depth;
-    const bool continues =
-        seconds >= 0 && inputs.scene == last_.scene && drift < 0.01F && params.trail_seconds > 0;
-    technique_ = points().draw(
-        params, inputs.size, continues ? static_cast<float>(std::exp(-3 * seconds / params.trail_seconds)) : 0,
-        exposure_);
+    technique_ = points().draw(params, inputs.size, decay, history_.exposure);
   }
+}
+
+void Renderer::draw_on_cpu(const VertexBuffers& vertices, const DrawParams& params, gl::Size size) {
+  if (!software_) software_.emplace(Software{{}, gl::Target(size, gl::Format::rgba8)});
+  SoftwareRenderer& renderer = software_->renderer;
+  timer_->time(particles_task(params), [&] {
+    renderer.splat(params, size, [&](const auto& use) { vertices.read(params.count, use); });
+  });
+  timer_->time({Stage::draw, "glow and tones"}, [&] {
+    renderer.tone_map(params, history_.exposure);
+    software_->image.fit(size);
+    software_->image.upload(renderer.pixels().data(), renderer.row_length());
+  });
 }
 
 }  // namespace motes

@@ -4,7 +4,7 @@
 
 #include "render/container_renderer.hpp"
 #include "render/gl/surface.hpp"
-#include "render/points/featured_bodies.hpp"
+#include "render/points/point_history.hpp"
 #include "render/points/point_renderer.hpp"
 #include "render/points/software_renderer.hpp"
 
@@ -46,7 +46,7 @@ class Renderer {
 
   [[nodiscard]] const char* technique() const { return technique_; }
   [[nodiscard]] std::int64_t drawn() const { return last_.count; }
-  [[nodiscard]] const std::vector<GlobeLabel>& labels() const { return featured_.labels(); }
+  [[nodiscard]] const std::vector<GlobeLabel>& labels() const { return history_.featured.labels(); }
 
  private:
   enum class Method : std::uint8_t { points, software, container, nothing, wireframe };
@@ -63,7 +63,13 @@ class Renderer {
     bool operator==(const Inputs&) const = default;
   };
 
+  struct Software {
+    SoftwareRenderer renderer;
+    gl::Target image;
+  };
+
   [[nodiscard]] double aspect() const;
+  void draw_on_cpu(const VertexBuffers& vertices, const DrawParams& params, gl::Size size);
   void redraw(const VertexBuffers& vertices, const Camera& camera, const Inputs& inputs);
   void copy_to_surface(const gl::Rect& to) const;
   PointRenderer& points();
@@ -79,11 +85,11 @@ class Renderer {
   std::array<bool, 5> disabled_{};  // indexed by Method
   Method attempted_ = Method::nothing;
   std::optional<PointRenderer> points_;
-  std::optional<SoftwareRenderer> software_;
+  std::optional<Software> software_;
   std::optional<ContainerRenderer> container_;
   Wireframe wireframe_;
-  Exposure exposure_;
-  FeaturedBodies featured_;
+  PointHistory history_;
+  gl::Buffer staging_;
   Method method_ = Method::nothing;  // that drew the last image
   Inputs last_;
   Material last_material_ = Material::light;

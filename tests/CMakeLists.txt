@@ -28,7 +28,7 @@ add_executable(motes_sim_tests ${sim_tests})
 target_link_libraries(motes_sim_tests PRIVATE motes::sim hwy::hwy)
 target_compile_definitions(motes_sim_tests PRIVATE "${MOTES_SIMD_TARGETS}" MOTES_TEST_WEBGPU)
 motes_add_tests(motes_sim_tests 180)
-motes_repeat_with_guaranteed_limits(motes_sim_tests "*/webgpu")
+motes_repeat_with_guaranteed_limits(motes_sim_tests "*/webgpu-Long*:Collapse.*")
 
 # WebGPU's runtime and the tracer, and quick comparisons with the CPU. Each file is compiled alone.
 motes_glob(webgpu_tests webgpu/*.cpp)

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <random>
 #include <sstream>
 
 #include "app/lab/findings.hpp"
@@ -11,9 +10,7 @@
 #include "app/metrics/load_monitor.hpp"
 #include "embedded/lesson_recordings.hpp"
 #include "embedded/lesson_sources.hpp"
-#include "sim/base/child_process.hpp"
 #include "sim/base/text.hpp"
-#include "sim/io/file.hpp"
 
 namespace motes {
 namespace {
@@ -25,33 +22,10 @@ std::vector<std::string> lines_of(std::string_view text) {
   return lines;
 }
 
-std::vector<std::string> run_child(const std::string& program, std::string_view lesson, Backend backend,
-                                   int device) {
-  namespace fs = std::filesystem;
-  struct Folder {
-    fs::path path = fs::temp_directory_path() / fmt::format("motes-lesson-{}", std::random_device()());
-
-    Folder() {
-      if (!fs::create_directory(path)) throw std::runtime_error("cannot create " + quote(path.string()));
-    }
-    ~Folder() {
-      std::error_code ignored;
-      fs::remove_all(path, ignored);
-    }
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-  } const folder;
-  const fs::path output = folder.path / "output";
-  ChildProcess child({program, "lesson", std::string(lesson), "--backend", std::string(name_of(backend)),
-                      "--device", std::to_string(device), "--as-child", output.string()});
-  if (child.finish() != 0) throw std::runtime_error("the lesson's child process failed");
-  return lines_of(read_file(output));
-}
-
 std::optional<Estimate> step_with_transfer_ms(const Capabilities& capabilities, const SimulationConfig& config,
                                               bool splats) {
-  if (!capabilities.has_opengl() || (config.execution.needs_interop() && capabilities.no_interop))
-    return std::nullopt;
+  const bool can_draw = capabilities.has_opengl() || !capabilities.machine.browser.empty();
+  if (!can_draw || (config.execution.needs_interop() && capabilities.no_interop)) return std::nullopt;
   Measurement measurement(capabilities, {config.execution, config.precision, ""}, config, 200, nullptr, splats);
   while (!measurement.advance(HUGE_VAL)) {
   }
@@ -130,7 +104,7 @@ bool has_both_apis_on_one_card(const Machine& machine) {
 // No points yet, but what they will be measured on.
 Readings empty_readings(const Lesson& lesson, const Bench& bench) {
   Readings readings;
-  MachineRecord record{bench.machine.cpu, bench.machine.threads, "", "", ""};
+  MachineRecord record{bench.machine.cpu, bench.machine.threads, "", "", "", {}, bench.machine.browser};
   if (bench.backend->is_gpu) {
     readings.api = lesson.needs == Lesson::Needs::both_apis ? "CUDA and WebGPU" : bench.backend->api;
     readings.software = bench.gpu().software;
@@ -197,7 +171,7 @@ LessonResult run_lesson(const Lesson& lesson, const Capabilities& capabilities, 
                  on_gl_thread([&] { ms = step_with_transfer_ms(capabilities, config, splats); });
                  return ms;
                },
-               [&] { return run_child(program, lesson.name, gpu.backend, gpu.device); }});
+               [&] { return lines_of(run_lesson_child(program, lesson.name, gpu.backend, gpu.device)); }});
   bench.readings = empty_readings(lesson, bench);
   // A lesson that ends too soon for the load to be judged is measured again.
   const double until_ms = now_ms() + 2 * LoadMonitor::min_interval_ms;

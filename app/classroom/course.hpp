@@ -39,6 +39,9 @@ LessonResult run_lesson(const Lesson& lesson, const Capabilities& capabilities, 
                         const OnGlThread& on_gl_thread = call_directly,
                         const std::function<void(const LessonProgress&)>& on_progress = {});
 
+// Runs the lesson's `in_child` in a fresh process, or in a browser in a fresh worker. Returns what it printed.
+std::string run_lesson_child(const std::string& program, std::string_view lesson, Backend backend, int device);
+
 std::optional<Readings> recorded_readings(std::string_view lesson);
 
 struct ShownSeries {

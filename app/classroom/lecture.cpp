@@ -1,5 +1,7 @@
 #include "app/classroom/lecture.hpp"
 
+#include "render/gl/gl.hpp"
+
 #include <algorithm>
 #include <cmath>
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <set>
 
 #include "app/cli/classroom_commands.hpp"
 #include "app/cli/commands.hpp"
@@ -19,8 +20,9 @@ namespace {
 
 void declare_report(CLI::App& command, ReportOptions& options) {
   command
-      .add_option("FILES", options.files,
-                  "The JSON files of sweeps, exercise results or a lesson, from any machines")
+      .add_option(
+          "FILES", options.files,
+          "The JSON files of sweeps, exercise results or a lesson, from any machines, or a folder of them")
       ->type_name("");
   add_text(command, "-o,--output", "OUT",
            "OUT.html for a page, OUT.svg for one chart, OUT.cu or OUT.cpp for an exercise result's source",
@@ -54,7 +56,31 @@ void report_only_sweeps(const ReportOptions& options) {
   write_sweeps(options, std::move(sweeps), skipped);
 }
 
-void report(const ReportOptions& options) {
+// A folder stands for the JSON files anywhere under it, and is taken to be a class's.
+ReportOptions with_folders_listed(ReportOptions options) {
+  namespace fs = std::filesystem;
+  for (const std::string& path : std::exchange(options.files, {})) {
+    if (std::error_code absent; !fs::is_directory(path, absent)) {
+      options.files.push_back(path);
+      continue;
+    }
+    std::set<std::string> found;
+    for (const fs::directory_entry& entry :
+         fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied)) {
+      // macOS adds hidden files of the same names to an archive.
+      const std::string name = lower_case(entry.path().filename().string());
+      if (entry.is_regular_file() && name.ends_with(".json") && !name.starts_with('.'))
+        found.insert(entry.path().string());
+    }
+    if (found.empty()) throw InputError("there is no .json file under " + quote(path));
+    options.files.insert(options.files.end(), found.begin(), found.end());
+    options.as_class = options.as_class || (!options.in_full && options.classroom != nullptr);
+  }
+  return options;
+}
+
+void report(const ReportOptions& given) {
+  const ReportOptions options = with_folders_listed(given);
   if (!options.output && !options.csv)
     throw InputError("report needs a name for the page, such as -o report.html");
   if (options.files.empty() && !options.recording)

@@ -79,6 +79,17 @@ void add_adapter(const SweepResult& result, std::vector<Finding>& findings) {
     findings.push_back({"caution", "", as_sentence(*warning)});
 }
 
+std::string describe_browser_method(const MachineRecord& machine) {
+  return fmt::format(
+      "It was measured in {}. The cpu backend is WebAssembly with 128-bit SIMD on {} thread{}, which is slower "
+      "than "
+      "native code. Each time is the median of batches of steps, since a browser's clocks are coarse. Every "
+      "step "
+      "is waited for, and writes its vertices into its own processor's memory. Drawing is not included, nor is "
+      "start-up.",
+      machine.browser, machine.threads, machine.threads == 1 ? "" : "s");
+}
+
 void add_skipped(const SweepResult& result, std::vector<Finding>& findings) {
   std::vector<Case> reported;
   for (const SkippedPoint& skipped : result.skipped) {
@@ -140,6 +151,10 @@ void add_cautions(const SweepResult& result, std::vector<Finding>& findings) {
   add_clocks(result, findings);
   add_adapter(result, findings);
   add_skipped(result, findings);
+  if (!result.machine.browser.empty()) {
+    findings.push_back({"method", "", describe_browser_method(result.machine)});
+    return;
+  }
   const ExecutionConfig first = result.plan.first_on_gpu();
   findings.push_back(
       {"method", "",

@@ -2,6 +2,7 @@
 
 #include "app/lab/report.hpp"
 #include "app/lab/sweep_file.hpp"
+#include "render/gl/gl.hpp"
 #include "sim/scenes/catalogue.hpp"
 
 namespace motes {

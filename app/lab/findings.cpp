@@ -92,7 +92,9 @@ class Finder {
 
   [[nodiscard]] std::string baseline_name(const Case& of) const {
     if (of.execution.on_gpu()) return label(of);
-    if (of.execution.backend == Backend::cpu_scalar) return label(of) + " (1 thread, no SIMD)";
+    if (of.execution.backend == Backend::cpu_scalar)
+      return label(of) + (result_->machine.browser.empty() ? " (1 thread, no SIMD)"
+                                                           : " (1 thread, WebAssembly without SIMD)");
     return fmt::format("{} ({} thread{}, {})", label(of), of.execution.threads,
                        of.execution.threads == 1 ? "" : "s",
                        result_->machine.simd.empty() ? "SIMD" : simd_display_name(result_->machine.simd));

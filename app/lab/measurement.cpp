@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "app/lab/roofline.hpp"
-#include "app/lab/splatting_transfer.hpp"
 #include "app/metrics/frame_profiler.hpp"
 #include "sim/base/text.hpp"
 
@@ -21,9 +20,7 @@ Measurement::Measurement(const Capabilities& capabilities, const Case& of, Simul
                          double budget_ms, Trace* trace, bool splats)
     : config_(std::move(config)),
       trace_(trace),
-      buffers_(capabilities.has_opengl() ? std::make_unique<VertexBuffers>(capabilities.opengl) : nullptr),
-      pipeline_(splats ? std::make_unique<SplattingTransfer>(*buffers_, capabilities.draws_on_device)
-                       : std::make_unique<VertexTransfer>(buffers_.get(), capabilities.draws_on_device)),
+      pipeline_(make_measured_output(capabilities, splats)),
       sampler_(budget_ms) {
   if (trace_ != nullptr) trace_->note_device(capabilities.machine, config_.execution);
   point_.of = of;
@@ -57,11 +54,16 @@ bool Measurement::advance(double slice_ms) {
   return sampler_.done();
 }
 
-// Runs the steps up to one vertex transfer, and records their mean time.
+// Runs the steps up to one vertex transfer, several times if the clocks are coarse, and records their mean
+// time.
 void Measurement::sample() {
-  const int steps = config_.execution.steps_per_transfer;
   const double begin_ms = now_ms();
-  const StepBatch batch = pipeline_.run(AdvanceJob{.config = config_, .steps = steps}).batch;
+  StepBatch batch;
+  do {
+    const AdvanceJob job{.config = config_, .steps = config_.execution.steps_per_transfer};
+    std::ranges::move(pipeline_.run(job).batch.steps, std::back_inserter(batch.steps));
+  } while (now_ms() - begin_ms < Sampler::min_batch_ms());
+  const auto steps = static_cast<double>(batch.steps.size());
   const double cost_ms = now_ms() - begin_ms;
   if (point_.first_step_ms == 0) point_.first_step_ms = batch.steps.front().ms();
   double ms = 0;
@@ -76,7 +78,8 @@ void Measurement::sample() {
   }
   point_.work = all.work(Stage::kernel) * (1.0 / steps);
   for (const Stage stage : all_stages) {
-    if (stage != Stage::waiting && all.stages[stage] > 0)
+    const auto is_of_stage = [&](const TaskTotal& total) { return total.task.stage == stage; };
+    if (stage != Stage::waiting && std::ranges::any_of(all.tasks, is_of_stage))
       stage_ms_[stage].push_back(rounded(all.stages[stage] / steps));
   }
 }
@@ -84,7 +87,15 @@ void Measurement::sample() {
 SweepPoint Measurement::point() const {
   SweepPoint point = point_;
   point.step = Timings::of(sampler_.samples());
-  for (const auto& [stage, ms] : stage_ms_) point.stages[stage] = Timings::of(ms);
+  for (const auto& [stage, ms] : stage_ms_) {
+    Timings timings = Timings::of(ms);
+    // Rounded timestamps give most such samples as 0. Their mean is unbiased, but supports no finding.
+    if (timings.summary.median < platform::clock_resolution_ms() / 2) {
+      timings.summary.median = timings.summary.mean;
+      timings.uncertainty = 1;
+    }
+    if (timings.summary.median > 0) point.stages[stage] = std::move(timings);
+  }
   point.allocation_ms = rounded(point.allocation_ms);
   point.first_step_ms = rounded(point.first_step_ms);
   point.occupancy = pipeline_.simulation().occupancy();

@@ -8,6 +8,9 @@
 
 namespace motes {
 
+// Where a measured step's vertices go. The desktop and the web page each define it.
+std::unique_ptr<VertexOutput> make_measured_output(const Capabilities& capabilities, bool splats);
+
 // Measures one point with the same pipeline as the window, on the calling thread, in time slices.
 // It starts from newly allocated memory, so that it does not depend on what was measured before.
 class Measurement {
@@ -28,7 +31,6 @@ class Measurement {
 
   SimulationConfig config_;
   Trace* trace_;
-  std::unique_ptr<VertexBuffers> buffers_;
   Pipeline pipeline_;
   Sampler sampler_;
   SweepPoint point_;

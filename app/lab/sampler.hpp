@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/base/platform.hpp"
 #include "sim/base/statistics.hpp"
 
 namespace motes {
@@ -13,6 +14,9 @@ class Sampler {
   static constexpr std::size_t min_samples = 5;
   static constexpr std::size_t max_samples = 60;
   static constexpr double target_uncertainty = 0.01;
+
+  // Shorter work is repeated for this long, and its mean time is one sample. It is 0 except in a browser.
+  static double min_batch_ms() { return std::min(50 * platform::clock_resolution_ms(), 20.0); }
 
   // The first quarter of the budget is a warm-up. Sampling takes the second, and the rest while it is noisy.
   explicit Sampler(double budget_ms) : budget_ms_(budget_ms) {}

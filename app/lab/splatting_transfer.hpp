@@ -7,7 +7,7 @@ namespace motes {
 
 // A vertex transfer that goes on until the particles are in an HDR image of the scene's own view. That is the
 // first point at which a fused kernel and the other modes have done the same work.
-class SplattingTransfer final : public VertexTransfer {
+class SplattingTransfer : public VertexTransfer {
  public:
   static constexpr gl::Size size{1920, 1080};
 

@@ -11,12 +11,10 @@
 namespace motes {
 namespace {
 
-constexpr double width = 960;
-constexpr double height = 520;
+constexpr double width = ChartSize().width;
+constexpr double height = ChartSize().height;
 constexpr double left = 78;
-constexpr double right = width - 12;
 constexpr double top = 10;
-constexpr double bottom = height - 52;
 
 double place(const LogAxis& axis, double value, double from, double to) {
   const double along = std::log(std::max(value, 1e-300) / axis.from()) / std::log(axis.to() / axis.from());
@@ -83,13 +81,14 @@ double text_width(std::string_view words, double size) {
 
 class Drawing {
  public:
-  Drawing(const Chart& chart, const Palette& palette) : chart_(&chart), palette_(palette) {}
+  Drawing(const Chart& chart, const Palette& palette, ChartSize size = {})
+      : chart_(&chart), palette_(palette), right_(size.width - 12), bottom_(size.height - 52) {}
 
   [[nodiscard]] std::string svg() const {
     std::string svg = fmt::format(R"(<g fill="#{:06x}" font-size="14">{}</g>)", palette_.muted, axes());
     // An inner <svg> clips its contents.
     svg += fmt::format(R"(<svg x="{0}" y="{1}" width="{2}" height="{3}" viewBox="{0} {1} {2} {3}">)", left, top,
-                       right - left, bottom - top);
+                       right_ - left, bottom_ - top);
     for (const ChartLine& one : chart_->lines) svg += line(one);
     for (const ChartNote& one : chart_->notes) svg += note(one);
     return svg + "</svg>";
@@ -101,17 +100,17 @@ class Drawing {
     for (const double tick : chart_->x.decades()) {
       svg += fmt::format(
           R"(<path stroke="#{5:06x}" d="M{0:.1f} {1}V{2}"/><text x="{0:.1f}" y="{3}" text-anchor="middle">{4}</text>)",
-          x(tick), top, bottom, bottom + 20, chart_->x.label(tick), palette_.grid);
+          x(tick), top, bottom_, bottom_ + 20, chart_->x.label(tick), palette_.grid);
     }
     for (const double tick : chart_->y.decades()) {
       svg += fmt::format(
           R"(<path stroke="#{5:06x}" d="M{1} {0:.1f}H{2}"/><text x="{3}" y="{0:.1f}" dy="5" text-anchor="end">{4}</text>)",
-          y(tick), left, right, left - 8, chart_->y.label(tick), palette_.grid);
+          y(tick), left, right_, left - 8, chart_->y.label(tick), palette_.grid);
     }
     return svg +
            fmt::format(
                R"svg(<text x="{}" y="{}" text-anchor="middle">{}</text><text transform="translate(14 {}) rotate(-90)" text-anchor="middle">{}</text>)svg",
-               (left + right) / 2, height - 8, escape_html(chart_->x.title), (top + bottom) / 2,
+               (left + right_) / 2, bottom_ + 44, escape_html(chart_->x.title), (top + bottom_) / 2,
                escape_html(chart_->y.title));
   }
 
@@ -138,11 +137,13 @@ class Drawing {
                    palette_.text, 14, note.leftwards ? "end" : "start");
   }
 
-  [[nodiscard]] double x(double value) const { return place(chart_->x, value, left, right); }
-  [[nodiscard]] double y(double value) const { return place(chart_->y, value, bottom, top); }
+  [[nodiscard]] double x(double value) const { return place(chart_->x, value, left, right_); }
+  [[nodiscard]] double y(double value) const { return place(chart_->y, value, bottom_, top); }
 
   const Chart* chart_;
   Palette palette_;
+  double right_;
+  double bottom_;
 };
 
 constexpr double bar_pitch = 30;
@@ -267,12 +268,12 @@ std::string escape_html(std::string_view text) {
   return escaped;
 }
 
-std::string chart_to_html(const Chart& chart, std::string_view description, Theme theme) {
+std::string chart_to_html(const Chart& chart, std::string_view description, Theme theme, ChartSize size) {
   const Palette palette = palette_of(theme);
   std::string html = fmt::format(
       "<svg class=\"chart\" viewBox=\"0 0 {} {}\" role=\"img\" aria-label=\"{}\">{}</svg>\n<ul "
       "class=\"legend\">",
-      width, height, escape_html(description), Drawing(chart, palette).svg());
+      size.width, size.height, escape_html(description), Drawing(chart, palette, size).svg());
   for (const ChartLine& line : chart.lines) {
     if (line.label.empty()) continue;
     html += fmt::format(R"(<li><svg width="36" height="12" opacity="{}">{}</svg> {}</li>)", line.opacity,

@@ -16,7 +16,8 @@ namespace {
 bool is_same_machine(const SweepResult& result, const MachineRecord& here) {
   const MachineRecord& before = result.machine;
   if (result.plan.first_on_gpu().on_gpu()) return here == before;
-  return here.cpu == before.cpu && here.threads == before.threads && here.simd == before.simd;
+  return here.cpu == before.cpu && here.threads == before.threads && here.simd == before.simd &&
+         here.browser == before.browser;
 }
 
 // Copies through host memory are steady within a measurement but not between two: they depend on where the

@@ -28,6 +28,9 @@ class Sweep {
   // True if the result has changed, and should be saved.
   bool advance(double slice_ms);
 
+  // Drops the samples of the point that is being measured, as when a browser has throttled the page.
+  void restart_point() { measurement_.reset(); }
+
   [[nodiscard]] const SweepResult& result() const { return result_; }
   [[nodiscard]] double progress() const;
   [[nodiscard]] std::string activity() const;

@@ -172,8 +172,9 @@ SweepPlan read_plan(const Node& root, int machine_threads) {
 
 MachineRecord read_machine(const Node& machine) {
   if (!machine) machine.fail("an object");
-  MachineRecord record{machine["cpu"].text(), machine["threads"].whole_or(0, 0), machine["simd"].text(),
-                       machine["gpu"].text(), machine["driver"].text()};
+  MachineRecord record{machine["cpu"].text(),    machine["threads"].whole_or(0, 0), machine["simd"].text(),
+                       machine["gpu"].text(),    machine["driver"].text(),          {},
+                       machine["browser"].text()};
   if (const Node adapter = machine["adapter"]) {
     record.adapter = {adapter["name"].text(), adapter["api"].text(), adapter["software"].is_true(),
                       !adapter["timestamps"].is_false()};

@@ -49,7 +49,7 @@ void SweepPoint::add_round(const SweepPoint& again) {
 }
 
 MachineRecord MachineRecord::of(const Machine& machine, std::vector<ExecutionConfig> used) {
-  MachineRecord record{machine.cpu, machine.threads, machine.simd, "", ""};
+  MachineRecord record{machine.cpu, machine.threads, machine.simd, "", "", {}, machine.browser};
   std::ranges::stable_sort(used, {}, &ExecutionConfig::backend);
   used.push_back(machine.on(machine.gpus().backend, {}));
   for (const ExecutionConfig& execution : used) {
@@ -69,6 +69,7 @@ std::string MachineRecord::name() const {
   std::string text = cpu.empty() ? "an unnamed CPU" : cpu;
   if (threads > 0) text += " (" + std::to_string(threads) + (threads == 1 ? " thread)" : " threads)");
   if (adapter && adapter->software) text += ", and the software adapter " + adapter->name;
+  if (!browser.empty()) text += ", in " + browser;
   return gpu.empty() ? text : gpu + " with " + text;
 }
 

@@ -76,6 +76,7 @@ struct MachineRecord {
   std::string gpu;  // empty if there was none; never a software adapter
   std::string driver;
   std::optional<AdapterRecord> adapter = {};
+  std::string browser = {};  // empty for a native program
 
   // With the GPU and the adapter that are used, or else the chosen ones.
   static MachineRecord of(const Machine& machine, std::vector<ExecutionConfig> used = {});

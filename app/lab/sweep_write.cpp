@@ -112,6 +112,7 @@ Json machine_json(const MachineRecord& machine) {
             {"simd", machine.simd},
             {"gpu", or_null(machine.gpu)},
             {"driver", or_null(machine.driver)}};
+  if (!machine.browser.empty()) json["browser"] = machine.browser;
   if (const auto& adapter = machine.adapter) {
     json["adapter"] = {{"name", adapter->name},
                        {"api", adapter->api},

@@ -50,6 +50,8 @@ bool each_wins_somewhere(const Curve& a, const Curve& b, Measure measure) {
 
 std::string label_of(const ExecutionConfig& execution) {
   std::string label(name_of(execution.backend));
+  // A browser draws from WebGPU's own buffers, which needs no word.
+  if (execution.backend == Backend::webgpu && execution.uses(Transfer::interop)) return label;
   if (execution.on_gpu()) label.append(" ").append(name_of(execution.transfer));
   return label;
 }

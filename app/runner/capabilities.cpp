@@ -64,6 +64,7 @@ std::int64_t default_count(const Capabilities& capabilities, const ScenePointer&
     return count * std::pow(units, 1 / model.cost_exponent);
   };
   double count = scaled(model.count_per_core, execution.backend == Backend::cpu ? execution.threads : 0.2);
+  if (!capabilities.machine.browser.empty()) count = scaled(count, 0.25);  // WebAssembly's vectors are narrow
   if (const DeviceInfo* const gpu = capabilities.machine.device_of(execution); gpu != nullptr && !gpu->software)
     count = scaled(model.count_per_multiprocessor, gpu->multiprocessors);
   if (!execution.needs_interop()) count = std::min(count, 1e6);

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "render/renderer.hpp"
+#include "render/points/draw_params.hpp"
 #include "sim/simulation/machine.hpp"
 
 namespace motes {

@@ -5,7 +5,7 @@
 
 #include "app/metrics/device_names.hpp"
 #include "app/runner/simulation_runner.hpp"
-#include "render/gl/interop.hpp"
+#include "render/gl/types.hpp"
 #include "sim/base/error.hpp"
 #include "sim/base/text.hpp"
 

@@ -47,6 +47,7 @@ void SimulationRunner::make_pipeline() {
   pipeline_.reset();
   rewind_status_ = {};
   pipeline_ = std::make_unique<Pipeline>(make_output_(on_gl_thread), on_gl_thread);
+  pipeline_->control().poll = poll_;
 }
 
 bool SimulationRunner::look_for(Backend backend) {
@@ -304,7 +305,7 @@ bool SimulationRunner::finish_job(double deadline_ms, double frame_begin_ms, Adv
     return true;
   }
   if (const auto* const saved = std::get_if<SaveResult>(&result_)) {
-    notices_->post(saved->message);
+    notices_->post({.text = saved->message, .topic = "saved " + std::get<SaveJob>(finished.job).path.string()});
     const auto& job = std::get<SaveJob>(finished.job);
     notices_->on_saved(job.path, job.user);
   } else if (const auto& accuracy = std::get<std::optional<Accuracy>>(result_)) {
@@ -346,9 +347,15 @@ void SimulationRunner::finish_advance(const ScheduledJob& finished, AdvanceResul
 void SimulationRunner::record_step_cost(const StepBatch& batch) {
   const TimedStep& last = batch.steps.back();
   const StageTimes stages = last.stages();
-  const double ms = batch.steps.size() > 1 || running_.execution.uses(Transfer::round_trip)
-                        ? batch.steps.front().ms()
-                        : stages[Stage::kernel];
+  const ExecutionConfig& execution = running_.execution;
+  const auto steps = static_cast<double>(batch.steps.size());
+  double ms = stages[Stage::kernel];
+  if (execution.uses(Transfer::round_trip) || (!execution.on_gpu() && steps > 1)) {
+    ms = batch.steps.front().ms();
+  } else if (steps > 2) {
+    // A GPU's first step is charged for the wait, which more steps would not lengthen.
+    ms = (last.begin_ms - batch.steps.front().end_ms) / (steps - 2);
+  }
   step_ms_ = ms > 0 ? std::optional(ms) : std::nullopt;
   // Beside a step this long, a cold start is too small to see.
   const bool cold = cold_jobs_ > 0 && last.ms() < 200;

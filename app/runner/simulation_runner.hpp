@@ -61,6 +61,11 @@ class SimulationRunner {
   // one.
   AdvanceReport advance(const ViewRequest& view, const FrameBudget& frame);
 
+  // For a caller whose own thread runs the jobs. `poll` is called often during one, on any thread that steps.
+  // On the caller's thread it may make requests, and then call `cancel_if_superseded`.
+  void set_poll(std::function<void()> poll) { pipeline_->control().poll = poll_ = std::move(poll); }
+  void cancel_if_superseded();
+
   // Generates the particles and warms up the step, leaving the scene at its start.
   AdvanceReport warm_up(const ViewRequest& view, double ms);
 
@@ -179,7 +184,6 @@ class SimulationRunner {
                                         double warm_up_ms = 0) const;
   std::optional<ScheduledJob> next_job();
   void start(ScheduledJob scheduled);
-  void cancel_if_superseded();
   bool finish_job(double deadline_ms, double frame_begin_ms, AdvanceReport& report);
   void finish_advance(const ScheduledJob& finished, AdvanceResult result, AdvanceReport& report);
   void record_step_cost(const StepBatch& batch);
@@ -198,6 +202,7 @@ class SimulationRunner {
 
   Timing timing_;
   MakeOutput make_output_;
+  std::function<void()> poll_;
   Capabilities* capabilities_;
   NoticeQueue* notices_;
   FrameProfiler* profiler_;

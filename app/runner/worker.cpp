@@ -23,6 +23,8 @@ std::exception_ptr attempt_unlocked(std::unique_lock<std::mutex>& lock, const st
 
 }  // namespace
 
+Worker::Worker() : thread_([this] { run(); }) {}
+
 Worker::~Worker() {
   std::unique_lock lock(mutex_);
   quitting_ = true;

@@ -17,10 +17,11 @@ inline void call_directly(const std::function<void()>& call) {
 }
 
 // A thread that runs one job at a time, and can have its owner's thread make the calls that only it can:
-// OpenGL's.
+// OpenGL's. A web page may have no threads, so there a job runs within `serve_until`: see
+// web/engine/worker.cpp.
 class Worker {
  public:
-  Worker() : thread_([this] { run(); }) {}
+  Worker();
   ~Worker();
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;

@@ -6,8 +6,8 @@
 
 #include "app/lab/charts.hpp"
 #include "app/lab/colours.hpp"
+#include "app/lab/contest.hpp"
 #include "app/lab/shortfall.hpp"
-#include "app/metrics/device_names.hpp"
 #include "app/ui/chart_view.hpp"
 #include "app/ui/widgets.hpp"
 #include "sim/base/text.hpp"
@@ -18,53 +18,11 @@ namespace {
 // The Results page has room for more machines.
 constexpr std::size_t max_live_charts = 4;
 
-// The two curves that the speed-up compares.
-struct Contest {
-  const Curve* baseline = nullptr;
-  const Curve* challenger = nullptr;
-};
-
-const Curve* curve_of(std::span<const Curve> curves, ExecutionConfig execution, Backend backend) {
-  execution.backend = backend;
-  const auto found = std::ranges::find(curves, without_ignored_settings(execution), &Curve::execution);
-  return found == curves.end() ? nullptr : &*found;
-}
-
-// The GPU against the CPU code in use; with no GPU, the two kinds of CPU code.
-Contest choose_contest(std::span<const Curve> curves, const ExecutionConfig& execution,
-                       const Machine& machine) {
-  const Curve* const scalar = curve_of(curves, execution, Backend::cpu_scalar);
-  const Curve* const cpu = curve_of(curves, execution, Backend::cpu);
-  if (!machine.has_gpu() && !execution.on_gpu()) return {scalar, cpu};
-  if (execution.transfer == Transfer::fused) return {};
-  const ExecutionConfig gpu = execution.on_gpu() ? execution : machine.on(machine.gpus().backend, execution);
-  return {execution.backend == Backend::cpu_scalar || cpu == nullptr ? scalar : cpu,
-          curve_of(curves, gpu, gpu.backend)};
-}
-
-std::string label_on(const Machine& machine, const ExecutionConfig& execution) {
-  return mark_if_software(label_of(execution), machine.is_software(execution));
-}
-
 std::string speed_up(const Contest& contest, double count, const Machine& machine) {
-  const auto ratio = [&](Measure measure) -> std::optional<Estimate> {
-    if (contest.baseline == nullptr || contest.challenger == nullptr) return std::nullopt;
-    return speed_up_at(*contest.baseline, *contest.challenger, count, measure);
-  };
-  const auto kernel = ratio(&CurvePoint::kernel_ms);
-  const auto total = ratio(&CurvePoint::total_ms);
-  if (!kernel || !total) {
-    return !machine.gpu_backends().empty()
-               ? "Press G to measure this count on the other processor too, and get the speed-up."
-               : "Try both kinds of CPU code at this count to get the speed-up.";
-  }
-  if (!total->usable()) return "The timings at this count are too noisy, or too few, to give a speed-up.";
-  const auto in_words = [](const Estimate& speed_up) {
-    return speed_up.differs_from(1) ? format_speed_up(speed_up.value, "\u00d7") : "about as fast";
-  };
-  return fmt::format("Against {}, {} is {} with transfers, and its kernel alone {}.",
-                     machine.describe(contest.baseline->execution),
-                     label_on(machine, contest.challenger->execution), in_words(*total), in_words(*kernel));
+  return describe_contest(contest, count, machine)
+      .value_or(!machine.gpu_backends().empty()
+                    ? "Press G to measure this count on the other processor too, and get the speed-up."
+                    : "Try both kinds of CPU code at this count to get the speed-up.");
 }
 
 bool gives_speed_up(const Contest& contest, double count) {

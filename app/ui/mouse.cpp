@@ -10,7 +10,6 @@ namespace motes::ui {
 namespace {
 
 // In window heights.
-constexpr float force_radius = 0.16F;
 constexpr float mass_radius = 0.012F;
 
 // The movement that brought the pointer to where a button went down is not part of the drag.
@@ -36,8 +35,7 @@ Ray Mouse::ray_at(ImVec2 pixel) const {
 }
 
 void Mouse::release_tool() {
-  viewport_->controls.mouse_force = {};
-  viewport_->controls.drag_input = {};
+  viewport_->controls.release_tool();
 }
 
 void Mouse::handle(const Abilities& abilities) {
@@ -67,23 +65,14 @@ void Mouse::use_tool(Tool tool) {
   const ImGuiIO& io = ImGui::GetIO();
   ViewControls& view = viewport_->controls;
   const bool held = pressed_here_ && ImGui::IsMouseDown(ImGuiMouseButton_Left);
-  if (tool == Tool::throw_mass) {
-    aim_mass(held);
-  } else if (tool == Tool::obstacle) {
-    if (held) view.drag_input.ball = ray_at(io.MousePos);
-  } else if (tool == Tool::tilt) {
-    // A drag of a third of the window's height tilts it fully, and lowers the end that it goes towards.
-    const double drag = held ? (io.MousePos.x - io.MouseClickedPos[0].x) / io.DisplaySize.y : 0;
-    view.drag_input.tilt =
-        DragInput::max_tilt * std::clamp(3 * drag, -1.0, 1.0) * (view.camera.axes().right.x < 0 ? -1 : 1);
-  } else {
-    using Action = MouseForce::Action;
-    const Action pull_or_push = tool == Tool::attract ? Action::attract : Action::repel;
-    if (held) {
-      view.mouse_force = {tool == Tool::stir ? Action::stir : pull_or_push, ray_at(io.MousePos),
-                          force_radius * view.camera.distance() / Camera::focal_length};
-    }
-    ImGui::GetBackgroundDrawList()->AddCircle(io.MousePos, force_radius * io.DisplaySize.y,
+  const ImVec2 screen = io.DisplaySize;
+  if (tool == Tool::throw_mass) aim_mass(held);
+  if (held) {
+    view.hold_tool(io.MousePos.x / screen.x, io.MousePos.y / screen.y,
+                   (io.MousePos.x - io.MouseClickedPos[0].x) / screen.y, screen.x / screen.y);
+  }
+  if (tool < Tool::throw_mass) {
+    ImGui::GetBackgroundDrawList()->AddCircle(io.MousePos, ViewControls::force_radius * screen.y,
                                               with_alpha(accent, held ? 150 : 60), 96, em(0.1F));
   }
 }

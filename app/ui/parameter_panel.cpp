@@ -6,21 +6,16 @@
 #include <array>
 #include <cmath>
 
+#include "app/application/slider_range.hpp"
+
 namespace motes::ui {
 namespace {
 
 bool parameter_slider(const ParameterSpec& spec, const Scene& scene, double& value) {
-  const double own = scene.physics.parameters[spec.name];
-  const bool logarithmic = spec.slider == Slider::relative && own > 0 && value > 0;
-  double low = spec.slider_low;
-  double high = spec.slider_high;
+  auto [low, high, logarithmic] = slider_range(spec, scene, value);
   if (logarithmic) {
-    low = std::log(low * own);
-    high = std::log(high * own);
-  } else if (spec.slider == Slider::relative) {
-    // A value of zero gives no scale to be relative to, so the camera's distance is used.
-    low = 0;
-    high = scene.view.viewpoint.distance * scene.physics.units.length / 20;
+    low = std::log(low);
+    high = std::log(high);
   }
   double place = logarithmic ? std::log(value) : value;
   if (!ImGui::SliderScalar(spec.name.c_str(), ImGuiDataType_Double, &place, &low, &high,

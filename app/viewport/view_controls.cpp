@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "render/scenery/scenery_geometry.hpp"
+
 namespace motes {
 namespace {
 
@@ -71,6 +73,25 @@ void ViewControls::throw_mass(const Ray& from, const Ray& towards, const Simulat
                   .softening = softening,
                   .time_left = lifetime_seconds * second};
   ++query_.serial;
+}
+
+void ViewControls::hold_tool(double right, double down, double drag, double aspect) {
+  using Action = MouseForce::Action;
+  const Ray ray = ray_through(right, down, aspect);
+  const double radius = force_radius * camera.distance() / Camera::focal_length;
+  if (tool_ == Tool::attract) mouse_force = {Action::attract, ray, radius};
+  if (tool_ == Tool::repel) mouse_force = {Action::repel, ray, radius};
+  if (tool_ == Tool::stir) mouse_force = {Action::stir, ray, radius};
+  if (tool_ == Tool::obstacle) drag_input.ball = ray;
+  // A drag of a third of the image's height tilts it fully, and lowers the end that it goes towards.
+  if (tool_ == Tool::tilt)
+    drag_input.tilt =
+        DragInput::max_tilt * std::clamp(3 * drag, -1.0, 1.0) * (camera.axes().right.x < 0 ? -1 : 1);
+}
+
+void ViewControls::release_tool() {
+  mouse_force = {};
+  drag_input = {};
 }
 
 Ray ViewControls::ray_through(double right, double down, double aspect) const {

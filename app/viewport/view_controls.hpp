@@ -7,7 +7,7 @@
 #include "app/runner/simulation_runner.hpp"
 #include "app/viewport/framing.hpp"
 #include "app/viewport/tools.hpp"
-#include "render/renderer.hpp"
+#include "render/points/draw_params.hpp"
 
 namespace motes {
 
@@ -49,6 +49,12 @@ class ViewControls {
   // between them in a second, and its pull suits the scene's speeds and the size of the view.
   void throw_mass(const Ray& from, const Ray& towards, const SimulationConfig& config);
   [[nodiscard]] const std::vector<ThrownMass>& thrown_masses() const { return thrown_masses_; }
+
+  // Applies the tool while it is held at a point of the image, whose coordinates run from 0 to 1. `drag` is how
+  // far it has moved rightwards, in image heights. Orbiting and throwing are not held.
+  void hold_tool(double right, double down, double drag, double aspect);
+  void release_tool();
+  static constexpr float force_radius = 0.16F;  // in image heights
 
   // The ray through a point of the image, in the particles' coordinates, which turn with their container.
   [[nodiscard]] Ray ray_through(double right, double down, double aspect) const;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "app/viewport/view_controls.hpp"
+#include "render/renderer.hpp"
 
 namespace motes {
 

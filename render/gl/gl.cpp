@@ -30,7 +30,7 @@ void discard_errors() {
   for (int errors = 0; errors < 8 && glGetError() != GL_NO_ERROR;) ++errors;
 }
 
-Info Info::load(GLADloadproc find_function) {
+Info Info::load(void* (*find_function)(const char* name)) {
   if (gladLoadGLLoader(find_function) == 0 || GLAD_GL_VERSION_3_3 == 0)
     throw Error("OpenGL 3.3 is not available");
   Info info{.vendor = get_string(GL_VENDOR),

@@ -4,16 +4,12 @@
 
 #include <cstdint>
 #include <optional>
-#include <stdexcept>
-#include <string>
 #include <utility>
+
+#include "render/gl/types.hpp"
 
 // RAII wrappers for OpenGL objects. Their context must be current whenever they are used or destroyed.
 namespace motes::gl {
-
-struct Error : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 // Throws Error, or OutOfMemory, if OpenGL has recorded an error.
 void check(const char* operation);
@@ -27,38 +23,9 @@ inline void flush() {
   glFlush();
 }
 
-struct Size {
-  int width = 0;
-  int height = 0;
-
-  [[nodiscard]] std::int64_t pixels() const { return std::int64_t{width} * height; }
-  bool operator==(const Size&) const = default;
-};
-
-// In pixels, from a framebuffer's lower left corner.
-struct Rect {
-  int x = 0;
-  int y = 0;
-  Size size;
-};
-
 inline void set_viewport(const Rect& area) {
   glViewport(area.x, area.y, area.size.width, area.size.height);
 }
-
-struct Info {
-  std::string vendor;
-  std::string renderer;
-  std::string version;
-  bool software = false;
-  bool compute = false;  // OpenGL 4.3
-  std::int64_t max_storage_block_bytes = 0;
-  int max_texture_size = 0;
-  int timestamp_bits = 0;  // 0 where timestamp queries do not work, as on macOS
-
-  // Loads the functions of the current context.
-  static Info load(GLADloadproc find_function);
-};
 
 enum class Kind : std::uint8_t { buffer, texture, framebuffer, vertex_array, query, program };
 

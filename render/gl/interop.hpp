@@ -12,11 +12,6 @@
 // CUDA. Call everything here from the thread whose OpenGL context is current.
 namespace motes {
 
-// Only interop has failed: CUDA may still work, with copies through host memory.
-struct InteropError : GpuError {
-  using GpuError::GpuError;
-};
-
 // The CUDA device that drives the current context, if any does.
 std::optional<int> cuda_device_of_context();
 

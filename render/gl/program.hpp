@@ -1,13 +1,10 @@
 #pragma once
 
-#include <glm/mat4x4.hpp>
-#include <glm/vec2.hpp>
-#include <glm/vec4.hpp>
 #include <initializer_list>
-#include <span>
 #include <string_view>
 
 #include "render/gl/gl.hpp"
+#include "render/gl/uniforms.hpp"
 #include "sim/base/embedded.hpp"
 
 namespace motes::gl {
@@ -15,35 +12,26 @@ namespace motes::gl {
 // A file of shaders/, by its name without its folder.
 EmbeddedFile shader_file(std::string_view name);
 
-class Program {
+class Program final : public Uniforms {
  public:
   // Compiles and links files from shaders/; each extension selects the stage. Throws Error with the compiler's
   // log.
   Program(std::initializer_list<std::string_view> files, const EmbeddedFile& body = {});
 
-  void use() const { glUseProgram(program_.name()); }
+  void use() const override { glUseProgram(program_.name()); }
 
-  // The program must be bound. OpenGL silently ignores a name that is not an active uniform.
-  void set(const char* name, int value) const { glUniform1i(find(name), value); }
+  using Uniforms::set;
   void set(const char* name, unsigned value) const { glUniform1ui(find(name), value); }
-  void set(const char* name, float value) const { glUniform1f(find(name), value); }
-  void set(const char* name, Size size) const {
-    glUniform2f(find(name), static_cast<float>(size.width), static_cast<float>(size.height));
-  }
-  void set(const char* name, const glm::vec2& value) const { glUniform2fv(find(name), 1, &value.x); }
-  void set(const char* name, const glm::vec3& value) const { glUniform3fv(find(name), 1, &value.x); }
-  void set(const char* name, const glm::vec4& value) const { glUniform4fv(find(name), 1, &value.x); }
-  void set(const char* name, const glm::mat4& value) const {
-    glUniformMatrix4fv(find(name), 1, GL_FALSE, &value[0].x);
-  }
-  void set(const char* name, std::span<const glm::vec3> values) const {
-    glUniform3fv(find(name), static_cast<GLsizei>(values.size()), &values.front().x);
-  }
-  void set(const char* name, std::span<const glm::vec4> values) const {
-    glUniform4fv(find(name), static_cast<GLsizei>(values.size()), &values.front().x);
-  }
 
  private:
+  void set_integer(const char* name, int value) const override { glUniform1i(find(name), value); }
+  void set_floats(const char* name, const float* values, int components, int count) const override {
+    if (components == 1) glUniform1fv(find(name), count, values);
+    if (components == 2) glUniform2fv(find(name), count, values);
+    if (components == 3) glUniform3fv(find(name), count, values);
+    if (components == 4) glUniform4fv(find(name), count, values);
+    if (components == 16) glUniformMatrix4fv(find(name), count, GL_FALSE, values);
+  }
   [[nodiscard]] GLint find(const char* name) const { return glGetUniformLocation(program_.name(), name); }
 
   Object<Kind::program> program_;

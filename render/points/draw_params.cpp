@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "render/points/featured_bodies.hpp"
-#include "render/points/point_passes.hpp"
 #include "render/view/palettes.hpp"
 #include "sim/solids/container.hpp"
 
@@ -30,6 +30,14 @@ Occluder first_occluder(const Globes& globes) {
 
 }  // namespace
 
+// A sum fits in 32 bits even if every particle, up to a billion, lands in one pixel. A weight below 1 would be
+// rounded to 0 for some particles.
+float splat_weight(std::int64_t count) {
+  const std::int64_t headroom = std::numeric_limits<std::uint32_t>::max() / std::max<std::int64_t>(count, 1);
+  return std::max(static_cast<float>(std::min<std::int64_t>(headroom, 1 << 14)) / SplatView::max_depth_gain,
+                  1.0F);
+}
+
 // Intensity is normalised so that the whole scene is equally bright at any count, and surface brightness does
 // not depend on distance.
 DrawParams make_draw_params(const DisplayedState& displayed, const Camera& camera, gl::Size size,
@@ -40,7 +48,8 @@ DrawParams make_draw_params(const DisplayedState& displayed, const Camera& camer
   // At lower counts particles are drawn larger, so that their light is not clipped in a few white pixels.
   const double radius =
       0.012 * size.height * std::clamp(camera.magnification(), 0.3, 2.5) * std::pow(particles, -0.27);
-  DrawParams params{.vertices = nullptr,
+  DrawParams params{.displayed = &displayed,
+                    .vertices = nullptr,
                     .count = count,
                     .view_projection = camera.view_projection(static_cast<double>(size.width) / size.height),
                     .focus_depth = static_cast<float>(camera.distance()),
@@ -72,28 +81,28 @@ DrawParams make_draw_params(const DisplayedState& displayed, const Camera& camer
   return params;
 }
 
+SplatView make_splat_view(const DrawParams& params, gl::Size size) {
+  const glm::mat4& matrix = params.view_projection;
+  return {.x = row_of(matrix, 0),
+          .y = row_of(matrix, 1),
+          .z = row_of(matrix, 2),
+          .w = row_of(matrix, 3),
+          .width = static_cast<std::uint32_t>(size.width),
+          .height = static_cast<std::uint32_t>(size.height),
+          .focus_depth = params.focus_depth,
+          .weight = splat_weight(params.count),
+          .slice_scale = params.slice_scale,
+          .has_dust = params.dust > 0,
+          .bilinear = splats_bilinearly(params.count, size),
+          .occluder = first_occluder(params.globes)};
+}
+
 FusedView make_fused_view(const DisplayedState& displayed, const Camera& camera, gl::Size size, double aspect,
                           SumRoute route) {
   DrawParams params = make_draw_params(displayed, camera, size, {}, displayed.count);
-  const glm::mat4 matrix = params.view_projection = camera.view_projection(aspect);
+  params.view_projection = camera.view_projection(aspect);
   place_globes(displayed, {}, size, params);
-  return {route,
-          camera,
-          matrix,
-          size,
-          {.x = row_of(matrix, 0),
-           .y = row_of(matrix, 1),
-           .z = row_of(matrix, 2),
-           .w = row_of(matrix, 3),
-           .width = static_cast<std::uint32_t>(size.width),
-           .height = static_cast<std::uint32_t>(size.height),
-           .focus_depth = params.focus_depth,
-           .weight = SplatPass::weight_for(params.count),
-           .slice_scale = params.slice_scale,
-           .has_dust = params.dust > 0,
-           .bilinear = SplatPass::is_bilinear(params.count, size),
-           .occluder = first_occluder(params.globes)},
-          params.high_contention};
+  return {route, camera, params.view_projection, size, make_splat_view(params, size), params.high_contention};
 }
 
 }  // namespace motes

@@ -6,10 +6,15 @@
 #include "render/points/exposure.hpp"
 #include "render/points/globes.hpp"
 #include "render/points/shading.hpp"
-#include "render/view/vertex_buffers.hpp"
+#include "render/view/displayed_state.hpp"
 
 // Turns a state, a camera and a style into what the passes need.
 namespace motes {
+
+class VertexBuffers;
+
+// Up to this count, sprites are fast, and large enough to look better than splats.
+inline constexpr std::int64_t max_sprites = 100'000;
 
 // What the renderer may use besides point sprites.
 struct RenderFeatures {
@@ -36,8 +41,9 @@ struct Highlight {
 struct DrawParams {
   using Palette = std::array<glm::vec3, 4>;
 
-  const VertexBuffers* vertices;
-  std::int64_t count;  // the number of vertices to draw
+  const DisplayedState* displayed;
+  const VertexBuffers* vertices;  // null without OpenGL
+  std::int64_t count;             // the number of vertices to draw
   glm::mat4 view_projection;
   float focus_depth;
   float intensity;  // of one particle at focus_depth, summed over its pixels
@@ -99,7 +105,7 @@ inline float visibility(const DrawParams& params, const glm::vec3& point, float 
 }
 
 inline Task particles_task(const DrawParams& params) {
-  if (params.vertices->displayed().fused) return {Stage::draw, "resolve"};
+  if (params.displayed->fused) return {Stage::draw, "resolve"};
   return {Stage::draw, "particles", {.bytes = static_cast<double>(params.count) * sizeof(ParticleVertex)}};
 }
 
@@ -110,6 +116,15 @@ inline float exposure_gain(const DrawParams& params, const Exposure& exposure) {
 // For the first `count` particles. It leaves `vertices`, the globes and the highlights to the caller.
 DrawParams make_draw_params(const DisplayedState& displayed, const Camera& camera, gl::Size size,
                             const RenderStyle& style, std::int64_t count);
+
+// What a particle at the focus depth adds to the integer sums of a splatted image.
+float splat_weight(std::int64_t count);
+
+inline bool splats_bilinearly(std::int64_t count, gl::Size size) {
+  return count <= 2 * size.pixels();
+}
+
+SplatView make_splat_view(const DrawParams& params, gl::Size size);
 
 // What a GPU needs to splat as SplatPass would. `aspect` is that of the area in which it is shown.
 FusedView make_fused_view(const DisplayedState& displayed, const Camera& camera, gl::Size size, double aspect,

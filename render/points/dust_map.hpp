@@ -3,7 +3,7 @@
 #include <glm/vec2.hpp>
 #include <vector>
 
-#include "render/gl/gl.hpp"
+#include "render/gl/types.hpp"
 
 namespace motes {
 

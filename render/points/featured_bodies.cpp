@@ -8,9 +8,6 @@
 namespace motes {
 namespace {
 
-// Up to this count, all the particles' trails are curves.
-constexpr std::int64_t max_curved_trail_count = 300;
-
 // Above this count, only the largest globe hides particles.
 constexpr std::int64_t max_count_for_all_occluders = 4096;
 
@@ -30,8 +27,9 @@ void add_spikes(const Highlight& star, float length, gl::Size size, std::vector<
 
 }  // namespace
 
-void FeaturedBodies::update(DrawParams& params, gl::Size size, double seconds, bool continues) {
-  const Scene& scene = *params.vertices->displayed().scene;
+void FeaturedBodies::update(DrawParams& params, gl::Size size, double seconds, bool continues,
+                            const ReadFirst& read_first) {
+  const Scene& scene = *params.displayed->scene;
   const Look& look = scene.view.look;
   const bool in_order = !scene.model().reorders();
   const std::int64_t stars =
@@ -46,8 +44,9 @@ void FeaturedBodies::update(DrawParams& params, gl::Size size, double seconds, b
 
   std::int64_t needed = std::max(stars, with_trails);
   for (const Globe& globe : scene.view.globes) needed = std::max<std::int64_t>(needed, globe.body + 1);
-  read_back(*params.vertices, std::min(needed, params.count));
-  labels_ = place_globes(params.vertices->displayed(), first_, size, params);
+  first_.resize(static_cast<std::size_t>(std::min(needed, params.count)));
+  if (!first_.empty()) read_first(first_);
+  labels_ = place_globes(*params.displayed, first_, size, params);
 
   highlights_.clear();
   add_bright_stars(params, size, stars);
@@ -62,19 +61,10 @@ void FeaturedBodies::update(DrawParams& params, gl::Size size, double seconds, b
         {.duration = duration,
          .support = support,
          .peak = few ? 0.003F * params.intensity * shading::sprite_peak(support) : 0.5F * width / support,
-         .may_jump = params.vertices->displayed().has_lifetimes},
+         .may_jump = params.displayed->has_lifetimes},
         highlights_);
   }
   params.highlights = highlights_;
-}
-
-// Through a small buffer: reading the vertex buffer itself could make the driver move it to host memory.
-void FeaturedBodies::read_back(const VertexBuffers& vertices, std::int64_t count) {
-  first_.resize(static_cast<std::size_t>(count));
-  if (count == 0) return;
-  vertices.copy_to(staging_, count, gl::Usage::stream_read);
-  staging_.read(std::as_writable_bytes(std::span(first_)));
-  gl::check("reading the first particles");
 }
 
 std::vector<GlobeLabel> place_globes(const DisplayedState& displayed, std::span<const ParticleVertex> first,

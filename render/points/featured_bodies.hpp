@@ -1,10 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "render/points/body_trails.hpp"
 
 namespace motes {
+
+// Up to this count, all the particles' trails are curves.
+inline constexpr std::int64_t max_curved_trail_count = 300;
 
 // A named globe, as it appears in the picture.
 struct GlobeLabel {
@@ -21,18 +25,18 @@ std::vector<GlobeLabel> place_globes(const DisplayedState& displayed, std::span<
 // They follow the first few particles, which are read back in each frame, so every renderer gets the same ones.
 class FeaturedBodies {
  public:
+  // Fills its argument with the first vertices.
+  using ReadFirst = std::function<void(std::span<ParticleVertex>)>;
+
   // Sets `params.globes` and `params.highlights`, which stay valid until the next call. `seconds` is the time
   // of playback, and `continues` is false at the start of another scene.
-  void update(DrawParams& params, gl::Size size, double seconds, bool continues);
+  void update(DrawParams& params, gl::Size size, double seconds, bool continues, const ReadFirst& read_first);
 
   [[nodiscard]] const std::vector<GlobeLabel>& labels() const { return labels_; }
-  void clear_labels() { labels_.clear(); }
 
  private:
-  void read_back(const VertexBuffers& vertices, std::int64_t count);
   void add_bright_stars(const DrawParams& params, gl::Size size, std::int64_t count);
 
-  gl::Buffer staging_;
   std::vector<ParticleVertex> first_;
   BodyTrails trails_;
   std::vector<Highlight> highlights_;

@@ -66,7 +66,7 @@ std::vector<std::size_t> Globes::drawing_order() const {
   return order;
 }
 
-void Globes::set_occluders(const gl::Program& program) const {
+void Globes::set_occluders(const gl::Uniforms& program) const {
   program.set("occluders", static_cast<int>(occluders));
   if (all.empty()) return;
   std::vector<glm::vec3> centres;
@@ -82,7 +82,7 @@ void Globes::set_occluders(const gl::Program& program) const {
   program.set("light_is_near", light.w);
 }
 
-void Globes::set_surfaces(const gl::Program& program) const {
+void Globes::set_surfaces(const gl::Uniforms& program) const {
   set_occluders(program);
   program.set("globes", static_cast<int>(all.size()));
   if (all.empty()) return;

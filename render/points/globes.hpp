@@ -3,7 +3,7 @@
 #include <glm/mat4x4.hpp>
 #include <vector>
 
-#include "render/gl/program.hpp"
+#include "render/gl/uniforms.hpp"
 
 // The spheres among a point cloud: planets, moons and suns. They are ray-traced, hide the particles behind them
 // and cast a shadow.
@@ -44,8 +44,8 @@ struct Globes {
   [[nodiscard]] std::vector<std::size_t> drawing_order() const;
 
   // The uniforms of shaders/points/visibility.glsl, and those that shaders/points/globes.glsl adds.
-  void set_occluders(const gl::Program& program) const;
-  void set_surfaces(const gl::Program& program) const;
+  void set_occluders(const gl::Uniforms& program) const;
+  void set_surfaces(const gl::Uniforms& program) const;
 };
 
 }  // namespace motes

@@ -1,7 +1,6 @@
 #include "render/points/point_passes.hpp"
 
 #include <algorithm>
-#include <limits>
 
 namespace motes {
 namespace {
@@ -36,14 +35,6 @@ void HighlightPass::draw(const DrawParams& params, const gl::Target& target) {
   points_.draw(gl::Primitive::points);
 }
 
-// A sum fits in 32 bits even if every particle, up to a billion, lands in one pixel. A weight below 1 would be
-// rounded to 0 for some particles.
-float SplatPass::weight_for(std::int64_t count) {
-  const std::int64_t headroom = std::numeric_limits<std::uint32_t>::max() / std::max<std::int64_t>(count, 1);
-  return std::max(static_cast<float>(std::min<std::int64_t>(headroom, 1 << 14)) / SplatView::max_depth_gain,
-                  1.0F);
-}
-
 void SplatPass::splat(const DrawParams& params, gl::Size size) {
   if (size_ != size) {
     size_ = size;
@@ -57,11 +48,11 @@ void SplatPass::splat(const DrawParams& params, gl::Size size) {
   splat_.set("height", static_cast<unsigned>(size_.height));
   splat_.set("has_dust", params.dust > 0 ? 1 : 0);
   splat_.set("focus_depth", params.focus_depth);
-  splat_.set("weight", weight_for(params.count));
+  splat_.set("weight", splat_weight(params.count));
   splat_.set("max_depth_gain", SplatView::max_depth_gain);
   splat_.set("high_contention", params.high_contention ? 1 : 0);
   set_particle_uniforms(splat_, params);
-  splat_.set("bilinear", is_bilinear(params.count, size_) ? 1 : 0);
+  splat_.set("bilinear", splats_bilinearly(params.count, size_) ? 1 : 0);
   params.vertices->for_each(params.count, [&](const gl::Buffer& buffer, std::int64_t first,
                                               std::int64_t count) {
     buffer.bind(0);
@@ -73,13 +64,13 @@ void SplatPass::splat(const DrawParams& params, gl::Size size) {
 }
 
 void SplatPass::draw(const DrawParams& params, const gl::Target& target) {
-  const bool fused = params.vertices->displayed().fused.has_value();
+  const bool fused = params.displayed->fused.has_value();
   if (!fused) splat(params, target.size());
   for (const unsigned binding : {1U, 2U})
     fused ? params.vertices->splats().bind_sums(binding) : sums_.bind(binding);
   resolve_.use();
   resolve_.set("clears", fused ? 0 : 1);
-  resolve_.set("intensity", params.intensity / weight_for(params.count));
+  resolve_.set("intensity", params.intensity / splat_weight(params.count));
   resolve_.set("dust", params.dust);
   resolve_.set("palette", params.palette);
   target.bind_as_image();
@@ -91,7 +82,7 @@ void SplatPass::draw(const DrawParams& params, const gl::Target& target) {
 void PackedImagePass::draw(const DrawParams& params, const gl::Target& target) const {
   const gl::Program& program = pass_.use();
   program.set("first_pixel", int{leading_bytes / packed_pixel_bytes});
-  program.set("intensity", params.intensity / SplatPass::weight_for(params.count));
+  program.set("intensity", params.intensity / splat_weight(params.count));
   program.set("dust", params.dust);
   program.set("palette", params.palette);
   params.vertices->splats().bind_packed_image(0);

@@ -2,6 +2,7 @@
 
 #include "render/gl/fullscreen_pass.hpp"
 #include "render/points/draw_params.hpp"
+#include "render/view/vertex_buffers.hpp"
 
 // The passes that accumulate vertices into an HDR image, whose alpha is the optical depth of dust. Sprites and
 // splats give the same total intensity at any count.
@@ -36,10 +37,6 @@ class SplatPass {
 
   [[nodiscard]] static std::int64_t bytes_for(gl::Size size) {
     return size.pixels() * std::int64_t{SplatView::sums_per_pixel * sizeof(std::uint32_t)};
-  }
-  [[nodiscard]] static float weight_for(std::int64_t count);
-  [[nodiscard]] static bool is_bilinear(std::int64_t count, gl::Size size) {
-    return count <= 2 * size.pixels();
   }
 
  private:

@@ -68,14 +68,14 @@ const char* PointRenderer::draw(const DrawParams& params, gl::Size size, float d
 }
 
 const char* PointRenderer::draw_particles(const DrawParams& params) {
-  if (PackedImagePass::is_needed(params.vertices->displayed())) {
+  if (PackedImagePass::is_needed(*params.displayed)) {
     if (!packed_image_) packed_image_.emplace(splats_ && !info_->software);
     packed_image_->draw(params, hdr_);
     return "WebGPU splats";
   }
   if (splats_ && prefers_splats(params.count, hdr_.size(), *info_)) {
     splats_->draw(params, hdr_);
-    return params.vertices->displayed().fused ? "fused splats" : "compute splats";
+    return params.displayed->fused ? "fused splats" : "compute splats";
   }
   hdr_.clear();
   sprites_.draw(params, hdr_.size());
@@ -102,7 +102,7 @@ const gl::Target& PointRenderer::draw_trails(const DrawParams& params, const gl:
   trails_[1].bind_texture(1);
   hdr.bind_texture(0);
   trails_pass_.run(trails_[0]);
-  if (params.count <= StreakPass::max_count && !params.vertices->displayed().scene->model().reorders()) {
+  if (params.count <= StreakPass::max_count && !params.displayed->scene->model().reorders()) {
     trails_[0].bind_framebuffer();
     (streaks_ ? *streaks_ : streaks_.emplace()).draw(params, decay);
   } else {

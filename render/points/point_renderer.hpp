@@ -16,9 +16,6 @@ class PointRenderer {
  public:
   PointRenderer(const gl::Info& info, gl::Timer& timer, RenderFeatures features);
 
-  // Up to this count, sprites are fast, and large enough to look better than splats.
-  static constexpr std::int64_t max_sprites = 100'000;
-
   static bool prefers_splats(std::int64_t count, gl::Size size, const gl::Info& info) {
     return count > max_sprites && SplatPass::bytes_for(size) <= info.max_storage_block_bytes;
   }

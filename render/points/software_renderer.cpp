@@ -16,9 +16,10 @@ constexpr int tile_size = 4;
 // Calls `use(vertex, centre, scale, amount)` for each visible particle that absorbs light, or for each that
 // emits.
 template <class Use>
-void for_each_in_view(const DrawParams& params, gl::Size size, bool absorbing, const Use& use) {
+void for_each_in_view(const DrawParams& params, gl::Size size, const SoftwareRenderer::ReadVertices& read,
+                      bool absorbing, const Use& use) {
   const glm::vec2 half = glm::vec2(size.width, size.height) * 0.5F;
-  params.vertices->read(params.count, [&](std::span<const ParticleVertex> vertices) {
+  read([&](std::span<const ParticleVertex> vertices) {
     for (const ParticleVertex& vertex : vertices) {
       if (absorbs(params, vertex.packed_colour) != absorbing) continue;
       const glm::vec4 clip = params.view_projection * glm::vec4(position_of(vertex), 1);
@@ -65,7 +66,6 @@ void SoftwareRenderer::resize(gl::Size size) {
   tile_colours_ = FloatImage(tiles);
   touched_.assign(static_cast<std::size_t>(tiles.pixels()), 0);
   image_.assign(hdr_.pixels.size(), 0);
-  target_.emplace(size, gl::Format::rgba8);
   bloom_.clear();
   for (; bloom_.empty() || tiles.height >= 8; tiles = {(tiles.width + 1) / 2, (tiles.height + 1) / 2})
     bloom_.emplace_back(tiles);
@@ -99,23 +99,24 @@ void SoftwareRenderer::add_point(glm::vec2 centre, const glm::vec3& colour) {
   add(first.x + 1, first.y + 1, colour * (right_weight * top_weight));
 }
 
-void SoftwareRenderer::splat(const DrawParams& params, gl::Size size) {
+void SoftwareRenderer::splat(const DrawParams& params, gl::Size size, const ReadVertices& read) {
   if (size != size_) resize(size);
   if (params.dust > 0) {
     dust_.clear(size, params.dust_blur);
-    for_each_in_view(params, size, true,
+    for_each_in_view(params, size, read, true,
                      [&](const ParticleVertex& vertex, glm::vec2 centre, float /*scale*/, float amount) {
                        dust_.add(centre, amount * params.dust * glsl::brightness_of(vertex.packed_colour));
                      });
   }
-  for_each_in_view(
-      params, size, false, [&](const ParticleVertex& vertex, glm::vec2 centre, float scale, float amount) {
-        glm::vec3 colour = light_of(params, vertex.packed_colour) * amount;
-        if (params.dust > 0) colour *= shading::dust_transmission(dust_.at(centre));
-        const float support = 3 * params.radius * scale;
-        support > shading::min_support ? add_sprite(centre, support, colour * shading::sprite_peak(support))
-                                       : add_point(centre, colour);
-      });
+  for_each_in_view(params, size, read, false,
+                   [&](const ParticleVertex& vertex, glm::vec2 centre, float scale, float amount) {
+                     glm::vec3 colour = light_of(params, vertex.packed_colour) * amount;
+                     if (params.dust > 0) colour *= shading::dust_transmission(dust_.at(centre));
+                     const float support = 3 * params.radius * scale;
+                     support > shading::min_support
+                         ? add_sprite(centre, support, colour * shading::sprite_peak(support))
+                         : add_point(centre, colour);
+                   });
   draw_globes(params);
   for (const Highlight& highlight : params.highlights)
     add_sprite(highlight.centre, highlight.support, highlight.peak);
@@ -252,7 +253,6 @@ void SoftwareRenderer::tone_map(const DrawParams& params, Exposure& exposure) {
   for_rows(rows, [&](int row) {
     for (int column = 0; column < bloom_.front().size.width; ++column) tone_map_tile(column, row, tone_mapper);
   });
-  target_.value().upload(image_.data(), hdr_.size.width);
 }
 
 }  // namespace motes

@@ -14,13 +14,18 @@ namespace motes {
 // it skips the tiles that no particle has touched.
 class SoftwareRenderer {
  public:
+  // Calls its argument with each part of the vertices, in host memory.
+  using ReadVertices = std::function<void(const std::function<void(std::span<const ParticleVertex>)>&)>;
+
   // Accumulates the particles in the HDR image, with their dust, globes and highlights.
-  void splat(const DrawParams& params, gl::Size size);
+  void splat(const DrawParams& params, gl::Size size, const ReadVertices& read);
 
   // Adds bloom, tone-maps, and clears the HDR image for the next frame.
   void tone_map(const DrawParams& params, Exposure& exposure);
 
-  [[nodiscard]] const gl::Target& image() const { return target_.value(); }
+  // RGBA, from the bottom row up.
+  [[nodiscard]] std::span<const std::uint32_t> pixels() const { return image_; }
+  [[nodiscard]] int row_length() const { return hdr_.size.width; }
 
  private:
   struct ToneMapper;
@@ -52,7 +57,6 @@ class SoftwareRenderer {
   DustMap dust_;
   std::vector<std::uint8_t> touched_;
   std::vector<std::uint32_t> image_;
-  std::optional<gl::Target> target_;
 };
 
 }  // namespace motes

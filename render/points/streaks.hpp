@@ -1,6 +1,8 @@
 #pragma once
 
+#include "render/gl/program.hpp"
 #include "render/points/draw_params.hpp"
+#include "render/view/vertex_buffers.hpp"
 
 namespace motes {
 

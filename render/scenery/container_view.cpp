@@ -4,14 +4,14 @@
 #include <glm/ext/matrix_clip_space.hpp>
 #include <glm/ext/matrix_transform.hpp>
 
-#include "render/scenery/scenery.hpp"
+#include "render/scenery/scenery_geometry.hpp"
 #include "sim/solids/container.hpp"
 
 namespace motes {
 
 ContainerView::ContainerView(const DrawParams& draw_params, const Camera& view_camera, gl::Size image_size)
     : params(draw_params),
-      displayed(draw_params.vertices->displayed()),
+      displayed(*draw_params.displayed),
       camera(view_camera),
       size(image_size),
       walls(displayed_walls(displayed)),
@@ -42,7 +42,7 @@ bool ContainerView::has_shapes() const {
   return false;
 }
 
-void ContainerView::bind(const gl::Program& program) const {
+void ContainerView::bind(const gl::Uniforms& program) const {
   program.use();
   program.set("view_projection", params.view_projection);
   program.set("inverse_view_projection", glm::mat4(glm::inverse(glm::dmat4(params.view_projection))));
@@ -64,7 +64,7 @@ void ContainerView::bind(const gl::Program& program) const {
   if (is_water()) bind_tank(program);
 }
 
-void ContainerView::bind_tank(const gl::Program& program) const {
+void ContainerView::bind_tank(const gl::Uniforms& program) const {
   const ScenePhysics& physics = displayed.scene->physics;
   std::array<glm::vec4, max_analytic_solids> centres{};
   std::array<glm::vec4, centres.size()> normals{};
@@ -75,7 +75,7 @@ void ContainerView::bind_tank(const gl::Program& program) const {
     const Solid<double>& solid = walls.solids[k];
     has_panes = has_panes && solid.form != Form::hourglass;
     if (!is_analytic(walls, k)) continue;
-    const Scenery::Material material = Scenery::material_of(physics.setup.as<Container>(), k);
+    const SceneryGeometry::Material material = SceneryGeometry::material_of(physics.setup.as<Container>(), k);
     centres.at(slot) = {to_glm(solid.centre), solid.radius};
     normals.at(slot) = {to_glm(solid.normal), solid.neck};
     kinds.at(slot++) = {static_cast<float>(solid.form), static_cast<float>(material), 0, 0};

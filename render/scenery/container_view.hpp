@@ -11,7 +11,7 @@ struct ContainerView {
   ContainerView(const DrawParams& draw_params, const Camera& view_camera, gl::Size image_size);
 
   // Binds the program and sets them.
-  void bind(const gl::Program& program) const;
+  void bind(const gl::Uniforms& program) const;
 
   [[nodiscard]] bool is_water() const { return displayed.scene->view.look.material == Material::water; }
   [[nodiscard]] bool has_shapes() const;
@@ -36,7 +36,7 @@ struct ContainerView {
       params.style.high_contrast ? glm::vec3(0) : glm::vec3(0.045F, 0.052F, 0.085F);  // gamma-encoded
 
  private:
-  void bind_tank(const gl::Program& program) const;
+  void bind_tank(const gl::Uniforms& program) const;
 };
 
 }  // namespace motes

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <memory>
-#include <span>
-#include <vector>
-
-#include "render/scenery/container_view.hpp"
+#include "render/gl/buffer.hpp"
+#include "render/gl/program.hpp"
+#include "render/scenery/shape_records.hpp"
 
 namespace motes {
 
@@ -17,14 +15,10 @@ class ShapeTextures {
   void bind(const gl::Program& program) const;
 
  private:
-  void update_fields(const Container& container);
-  [[nodiscard]] float offset_of(const SolidMesh* mesh) const;
-
+  ShapeRecords records_;
   gl::BufferTexture instances_{gl::Format::rgba32f};
   gl::BufferTexture fields_{gl::Format::r32f};
-  int instance_count_ = 0;
-  std::optional<std::vector<std::shared_ptr<const SolidMesh>>>
-      meshes_;  // those in `fields_`, once it is filled
+  std::optional<int> instance_count_;  // once the textures are filled
 };
 
 }  // namespace motes

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "render/points/draw_params.hpp"
+#include "render/view/vertex_buffers.hpp"
 
 namespace motes {
 

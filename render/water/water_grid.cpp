@@ -4,7 +4,7 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include "render/scenery/scenery.hpp"
+#include "render/scenery/scenery_geometry.hpp"
 #include "render/view/camera.hpp"
 
 namespace motes {

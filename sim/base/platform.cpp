@@ -148,6 +148,22 @@ std::uint64_t cpu_cache_bytes([[maybe_unused]] const fs::path& root) {
 #endif
 }
 
+std::string browser_name() {
+  return "";
+}
+
+double clock_resolution_ms() {
+  return 0;
+}
+
+void sleep_while(const std::atomic<std::int32_t>& counter, std::int32_t value) {
+  counter.wait(value);
+}
+
+void wake_sleepers(std::atomic<std::int32_t>& counter) {
+  counter.notify_all();
+}
+
 bool has_display() {
 #if defined(_WIN32) || defined(__APPLE__)
   return true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -39,6 +40,16 @@ void prefer_large_pages(void* data, std::size_t bytes);
 
 // The size of the CPU's largest cache, or 0 if unknown. On Linux it reads the sys/ under `root`.
 std::uint64_t cpu_cache_bytes(const std::filesystem::path& root = "/");
+
+// The name and version of the browser that runs this code. Empty in a native program.
+std::string browser_name();
+
+// The step of the coarsest clock that times work, the host's or a GPU's. Browsers round theirs on purpose.
+double clock_resolution_ms();
+
+// As std::atomic's wait and notify_all, which only poll in WebAssembly.
+void sleep_while(const std::atomic<std::int32_t>& counter, std::int32_t value);
+void wake_sleepers(std::atomic<std::int32_t>& counter);
 
 bool has_display();
 bool is_terminal(std::FILE* stream);

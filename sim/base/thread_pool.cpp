@@ -26,7 +26,9 @@ class Waiter {
  public:
   explicit Waiter(bool may_spin) : max_spin_(may_spin ? std::chrono::microseconds(500) : Duration()) {}
 
-  void wait_until(const Counter& counter, std::int32_t wanted) {
+  // While `running` is above zero the loop's last threads are still at work, and the next loop may follow at
+  // once, so it spins for longer.
+  void wait_until(const Counter& counter, std::int32_t wanted, const Counter& running) {
     const auto begin = Clock::now();
     do {
       for (int poll = 0; poll < 32; ++poll) {
@@ -36,8 +38,8 @@ class Waiter {
         }
         hwy::Pause();
       }
-    } while (Clock::now() - begin < spin_);
-    for (std::int32_t seen = counter; seen != wanted; seen = counter) counter.wait(seen);
+    } while (Clock::now() - begin < spin_ || (running > 0 && Clock::now() - begin < 4 * spin_));
+    for (std::int32_t seen = counter; seen != wanted; seen = counter) platform::sleep_while(counter, seen);
     spin_ = Clock::now() - begin < 2 * max_spin_ ? max_spin_ : std::max(spin_ / 2, max_spin_ / 16);
   }
 
@@ -78,7 +80,7 @@ class ThreadPool {
   void run(const std::function<void(int)>& body) {
     start(&body);
     call_body(0);
-    caller_.wait_until(running_, 0);
+    caller_.wait_until(running_, 0, running_);
     if (failed_.exchange(false)) std::rethrow_exception(std::exchange(error_, nullptr));
   }
 
@@ -87,7 +89,7 @@ class ThreadPool {
     body_ = body;
     running_.store(threads() - 1, std::memory_order_relaxed);
     phase_ ^= 1;
-    phase_.notify_all();
+    platform::wake_sleepers(phase_);
   }
 
   void stop() {
@@ -110,10 +112,10 @@ class ThreadPool {
   void work(int number) {
     Waiter waiter(may_spin_);
     for (std::int32_t phase = 1;; phase ^= 1) {
-      waiter.wait_until(phase_, phase);
+      waiter.wait_until(phase_, phase, running_);
       if (body_ == nullptr) return;
       call_body(number);
-      if (--running_ == 0) running_.notify_one();
+      if (--running_ == 0) platform::wake_sleepers(running_);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <map>
 #include <numeric>
 
 namespace motes {
@@ -30,6 +31,11 @@ bool is_in_body(const Columns& columns, std::size_t array) {
 template <class Use>
 void with_numbers(Precision precision, std::size_t count, const Use& use) {
   precision == Precision::f64 ? use(std::vector<double>(count)) : use(std::vector<float>(count));
+}
+
+void radii_to_masses(const Columns& columns, std::span<Body> bodies) {
+  if (!columns.has(column::radius)) return;
+  for (Body& body : bodies) body.mass *= unit_ball_volume * body.mass * body.mass;
 }
 
 }  // namespace
@@ -142,8 +148,33 @@ void State::read(std::int64_t first, std::span<Body> bodies) const {
       zip_with_bodies(array, values, bodies, [](double value, double& quantity) { quantity = value; });
     }
   });
-  if (!columns_.has(column::radius)) return;
-  for (Body& body : bodies) body.mass *= unit_ball_volume * body.mass * body.mass;
+  radii_to_masses(columns_, bodies);
+}
+
+std::vector<Body> State::read_spread(std::int64_t wanted, std::int64_t run_length) const {
+  const std::int64_t size = std::min(count, wanted);
+  std::vector<Body> bodies(static_cast<std::size_t>(size));
+  for (Body& body : bodies) body.mass = 1;
+  if (bodies.empty()) return bodies;
+  with_numbers(precision_, bodies.size(), [&]<class T>(const std::vector<T>& one_array) {
+    std::map<std::size_t, std::vector<T>> values;
+    std::vector<Memory::Read> reads;
+    for (std::size_t array = 0; array < arrays_.size(); ++array) {
+      if (!is_in_body(columns_, array)) continue;
+      const std::span all(values[array] = one_array);
+      for (std::int64_t first = 0; first < size; first += run_length) {
+        const auto run = all.subspan(first, std::min(run_length, size - first));
+        reads.push_back({arrays_[array].data(), static_cast<std::size_t>(first * count / size) * sizeof(T),
+                         std::as_writable_bytes(run)});
+      }
+    }
+    space_->read_all(reads);
+    for (auto& [array, numbers] : values)
+      zip_with_bodies(array, numbers, std::span(bodies),
+                      [](double value, double& quantity) { quantity = value; });
+  });
+  radii_to_masses(columns_, bodies);
+  return bodies;
 }
 
 void State::for_chunks(const std::function<void(std::int64_t first, std::span<Body>)>& use) const {

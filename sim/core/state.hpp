@@ -101,6 +101,8 @@ class State {
   void write(std::int64_t first, std::span<const Body> bodies);
   void write_motion(std::span<const Body> bodies);  // only their positions and velocities
 
+  // Up to `wanted` bodies, in runs that are spread evenly over the particles.
+  [[nodiscard]] std::vector<Body> read_spread(std::int64_t wanted, std::int64_t run_length) const;
   // Reads all the particles, in chunks.
   void for_chunks(const std::function<void(std::int64_t first, std::span<Body>)>& use) const;
 

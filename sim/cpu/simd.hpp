@@ -84,12 +84,15 @@ inline Simd<float> estimate_inverse_sqrt(Simd<float> x) {
   return refine_inverse_sqrt(x, refine_inverse_sqrt(x, guess));
 }
 
+// WebAssembly has no estimate, so there these functions use the square root itself.
 inline Simd<float> inverse_sqrt(Simd<float> x) {
+  if constexpr (HWY_ARCH_WASM) return Simd<float>(1) / Simd<float>(hn::Sqrt(x.raw));
   return refine_inverse_sqrt(x, estimate_inverse_sqrt(x));
 }
 
 // For finite arguments. A wide vector's square root takes several times as long.
 inline Simd<float> quick_sqrt(Simd<float> x) {
+  if constexpr (HWY_ARCH_WASM) return Simd<float>(hn::Sqrt(x.raw));
   const Simd<float> y = estimate_inverse_sqrt(x + Simd<float>(1e-37F));
   const Simd<float> root = x * y;
   return root * (Simd<float>(1.5) - root * (Simd<float>(0.5) * y));
@@ -104,12 +107,14 @@ inline Simd<float> quick_reciprocal(Simd<float> x) {
 
 // Newton's step for the cube itself, which takes two operations fewer than refining and then cubing.
 inline Simd<float> over_sqrt_cubed(Simd<float> factor, Simd<float> x) {
+  if constexpr (HWY_ARCH_WASM) return factor / (x * quick_sqrt(x));
   const Simd<float> y = estimate_inverse_sqrt(x);
   const Simd<float> square = y * y;
   return (factor * Simd<float>(1.5) * y) * (square * (Simd<float>(5.0 / 3) - x * square));
 }
 
 inline Simd<float> inverse_sqrt_cubed(Simd<float> x) {
+  if constexpr (HWY_ARCH_WASM) return over_sqrt_cubed(Simd<float>(1), x);
   const Simd<float> y = estimate_inverse_sqrt(x);
   const Simd<float> square = y * y;
   return (y * square) * (Simd<float>(2.5) - Simd<float>(1.5) * (x * square));

@@ -32,6 +32,15 @@ class Memory {
   virtual void release(void* handle) const noexcept = 0;
 
   virtual void read(const void* handle, std::size_t offset, std::span<std::byte> to) const = 0;
+  // The same for several ranges. A device whose round trip is slow reads small ones together.
+  struct Read {
+    const void* handle;
+    std::size_t offset;
+    std::span<std::byte> to;
+  };
+  virtual void read_all(std::span<const Read> reads) const {
+    for (const Read& one : reads) read(one.handle, one.offset, one.to);
+  }
   virtual void write(void* handle, std::size_t offset, std::span<const std::byte> from) const = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes) const = 0;
   virtual void clear(void* handle, std::size_t bytes) const = 0;

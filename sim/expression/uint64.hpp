@@ -46,6 +46,12 @@ class Uint64 {
     return {select(bits < 32, low, a.high_ >> part), select(bits < 32, a.high_ >> part, Uint(0))};
   }
 
+  // It calls prelude.wgsl's copy. Traced at each of its many uses, it would make a kernel slow to compile.
+  friend Uint64 split_mix(const Uint64& a) {
+    return {Uint::with_text(Op::function, "split_mix_low", a.low_, a.high_),
+            Uint::with_text(Op::function, "split_mix_high", a.low_, a.high_)};
+  }
+
  private:
   static Uint high_half_of_product(const Uint& a, const Uint& b) {
     const Uint middle = (a >> 16) * (b & 0xFFFF) + ((a & 0xFFFF) * (b & 0xFFFF) >> 16);

@@ -113,7 +113,7 @@ class GadgetPart {
     std::string label;
     std::uint64_t offset = 0;
     std::uint64_t bytes = 0;
-    std::size_t each = 0;  // bytes per number
+    std::uint64_t each = 0;  // bytes per number
 
     [[nodiscard]] bool can_hold(std::uint64_t numbers) const {
       return bytes == 4 * numbers || bytes == 8 * numbers;

@@ -14,7 +14,7 @@ namespace {
 struct VtkLayout {
   struct Array {
     std::uint64_t offset;
-    std::size_t bytes;  // per particle; or in all, for the field data of the whole grid
+    std::uint64_t bytes;  // per particle; or in all, for the field data of the whole grid
   };
 
   std::size_t count = 0;

@@ -58,17 +58,18 @@ void detect_if_deferred(Machine& machine, DeviceList& list, std::optional<int> d
 
 std::string simd_display_name(std::string_view target) {
   // By prefix, since Highway names its variants AVX3_ZEN4, NEON_BF16 and so on.
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> names{{{"AVX3", "AVX-512"},
-                                                                                 {"AVX10_2", "AVX10.2"},
-                                                                                 {"SSE4", "SSE4.2"},
-                                                                                 {"NEON", "NEON"},
-                                                                                 {"SVE2", "SVE2"},
-                                                                                 {"SVE", "SVE"},
-                                                                                 {"PPC", "VSX"},
-                                                                                 {"Z1", "z/Vector"},
-                                                                                 {"WASM", "WebAssembly SIMD"},
-                                                                                 {"EMU128", "emulated SIMD"},
-                                                                                 {"SCALAR", "no SIMD"}}};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> names{
+      {{"AVX3", "AVX-512"},
+       {"AVX10_2", "AVX10.2"},
+       {"SSE4", "SSE4.2"},
+       {"NEON", "NEON"},
+       {"SVE2", "SVE2"},
+       {"SVE", "SVE"},
+       {"PPC", "VSX"},
+       {"Z1", "z/Vector"},
+       {"WASM", "WebAssembly with 128-bit SIMD"},
+       {"EMU128", "emulated SIMD"},
+       {"SCALAR", "no SIMD"}}};
   for (const auto& [prefix, name] : names) {
     if (target.starts_with(prefix)) return std::string(name);
   }
@@ -85,6 +86,7 @@ std::vector<DeviceList> empty_gpu_lists() {
 
 Machine Machine::detect(const Search& search) {
   Machine machine{platform::cpu_name(), platform::usable_cores(), cpu::simd_name()};
+  machine.browser = platform::browser_name();
   for (DeviceList& list : machine.gpu_lists) {
     if (std::ranges::count(search.disabled, list.backend) == 0) {
       machine.deferred.push_back(list.backend);
@@ -197,7 +199,8 @@ std::string Machine::describe(const ExecutionConfig& execution) const {
     return fmt::format("{} ({}{})", name_of(execution.backend), gpu->name,
                        gpu->software ? ", a software adapter" : "");
   if (execution.on_gpu()) return std::string(name_of(execution.backend));  // it has been lost
-  if (execution.backend == Backend::cpu_scalar) return "cpu-scalar (1 thread, no SIMD)";
+  if (execution.backend == Backend::cpu_scalar)
+    return fmt::format("cpu-scalar (1 thread, {} SIMD)", browser.empty() ? "no" : "WebAssembly without");
   return fmt::format("cpu ({} thread{}, {})", execution.threads, execution.threads == 1 ? "" : "s",
                      simd_display_name(simd));
 }

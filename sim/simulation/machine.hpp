@@ -24,6 +24,7 @@ struct Machine {
   std::vector<DeviceList> gpu_lists = empty_gpu_lists();  // that of a named backend comes first
   std::vector<Backend> deferred = {};                     // these have not been looked for yet
   std::vector<DeviceList> software_only = {};             // what was left out of `gpu_lists`
+  std::string browser = {};                               // empty in a native program
 
   // What to look for. Starting a GPU's API takes a while, so a command asks only for what it may use.
   struct Search {

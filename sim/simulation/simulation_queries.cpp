@@ -34,13 +34,7 @@ Body Simulation::particle(std::int64_t id) {
 std::vector<Body> Simulation::sample() const {
   constexpr std::int64_t runs = 16;
   constexpr std::int64_t run_length = 128;
-  std::vector<Body> bodies(static_cast<std::size_t>(std::min(state_.count, runs * run_length)));
-  for (std::int64_t first = 0; first < std::ssize(bodies); first += run_length) {
-    state_.read(first * state_.count / std::ssize(bodies),
-                {bodies.begin() + first,
-                 bodies.begin() + std::min<std::int64_t>(first + run_length, std::ssize(bodies))});
-  }
-  return bodies;
+  return state_.read_spread(runs * run_length, run_length);
 }
 
 void Simulation::for_bodies(const UseBodies& use) const {

@@ -13,20 +13,6 @@ constexpr std::uint32_t vertices_per_thread(bool high_contention) {
   return high_contention ? 64 : 2;
 }
 
-// See splat.wgsl.
-struct SplatUniforms {
-  SplatView::Row x, y, z, w;
-  Vec3<float> centre;
-  float radius;
-  Vec3<float> eye;
-  float focus_depth;
-  Vec3<float> to_sun;
-  float weight;
-  std::uint32_t width, height, has_dust, bilinear;
-  float slice_scale;
-  std::uint32_t count;
-};
-
 Kernel splat_kernel(bool high_contention) {
   return {Source{"splat.wgsl"}
               .flag("high_contention", high_contention)
@@ -39,6 +25,26 @@ Kernel splat_kernel(bool high_contention) {
 }
 
 }  // namespace
+
+SplatUniforms splat_uniforms(const SplatView& view, std::int64_t count) {
+  const Occluder& globe = view.occluder;
+  return {view.x,
+          view.y,
+          view.z,
+          view.w,
+          globe.centre,
+          globe.radius,
+          globe.eye,
+          view.focus_depth,
+          globe.to_sun,
+          view.weight,
+          view.width,
+          view.height,
+          view.has_dust ? 1U : 0U,
+          view.bilinear ? 1U : 0U,
+          view.slice_scale,
+          static_cast<std::uint32_t>(count)};
+}
 
 Splatter::Splatter()
     : direct_(splat_kernel(false)),
@@ -60,23 +66,7 @@ const Buffer& Splatter::splat(const StepContext& context, const Buffer& vertices
   if (sums_.fit(queue.space(), view.sum_count() * sizeof(std::uint32_t))) queue.clear(sums_);
   image_.fit(queue.space(), packed_image_bytes(view));
 
-  const Occluder& globe = view.occluder;
-  const SplatUniforms uniforms{view.x,
-                               view.y,
-                               view.z,
-                               view.w,
-                               globe.centre,
-                               globe.radius,
-                               globe.eye,
-                               view.focus_depth,
-                               globe.to_sun,
-                               view.weight,
-                               view.width,
-                               view.height,
-                               view.has_dust ? 1U : 0U,
-                               view.bilinear ? 1U : 0U,
-                               view.slice_scale,
-                               static_cast<std::uint32_t>(count)};
+  const SplatUniforms uniforms = splat_uniforms(view, count);
   const std::int64_t each = vertices_per_thread(high_contention);
   const Work per_vertex{.bytes = sizeof(ParticleVertex), .flops = flops_per_splat};
   queue.copy(image_, 0, vertices, 0, std::min(count, max_leading_vertices) * sizeof(ParticleVertex));

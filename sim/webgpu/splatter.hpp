@@ -6,6 +6,22 @@
 
 namespace motes::webgpu {
 
+// See splat.wgsl.
+struct SplatUniforms {
+  SplatView::Row x, y, z, w;
+  Vec3<float> centre;
+  float radius;
+  Vec3<float> eye;
+  float focus_depth;
+  Vec3<float> to_sun;
+  float weight;
+  std::uint32_t width, height, has_dust, bilinear;
+  float slice_scale;
+  std::uint32_t count;
+};
+
+SplatUniforms splat_uniforms(const SplatView& view, std::int64_t count);
+
 // Splats vertices where they are, so that only an image has to be copied to OpenGL.
 class Splatter {
  public:

@@ -156,8 +156,7 @@ class FusionOnGpu : public Fusion {
     app.viewport.controls.show(config.scene);
     app.viewport.controls.framing.release();
     script(app);
-    const bool splatted =
-        mode == Transfer::fused && app.viewport.displayed().count > PointRenderer::max_sprites;
+    const bool splatted = mode == Transfer::fused && app.viewport.displayed().count > max_sprites;
     EXPECT_EQ(app.viewport.displayed().fused.has_value(), splatted);
     return surface->read();
   }

@@ -20,6 +20,26 @@ std::vector<std::string> generated_scenes() {
   return names;
 }
 
+TEST_P(EveryScene, SpreadRunsAreThoseThatAPlainReadGives) {
+  for (const char* scene : {"tidal", "ball-pit"}) {
+    for (const std::int64_t count : {1, 33, 1025}) {
+      const Simulation simulation(without_history(scene_config(scene, count, GetParam(), Precision::f32)));
+      const State& state = simulation.state();
+      const std::int64_t size = std::min<std::int64_t>(state.count, 40);
+      std::vector<Body> expected(static_cast<std::size_t>(size));
+      for (std::int64_t first = 0; first < size; first += 16)
+        state.read(first * state.count / size,
+                   std::span(expected)
+                       .subspan(static_cast<std::size_t>(first))
+                       .first(static_cast<std::size_t>(std::min<std::int64_t>(16, size - first))));
+      const std::vector<Body> bodies = state.read_spread(40, 16);
+      ASSERT_EQ(bodies.size(), expected.size());
+      EXPECT_EQ(relative_error(bodies, expected), 0) << scene << count;
+      EXPECT_EQ(bodies.back().mass, expected.back().mass) << scene << count;
+    }
+  }
+}
+
 TEST_P(EveryScene, AgreesWithScalarFloat64) {
   for (const std::string& scene : generated_scenes()) {
     for (const std::int64_t count : {1, 33, 1025}) {

@@ -1,4 +1,6 @@
+#include "sim/base/random.hpp"
 #include "sim/expression/function.hpp"
+#include "sim/expression/uint64.hpp"
 #include "tests/webgpu/on_webgpu.hpp"
 
 namespace motes::test {
@@ -53,6 +55,16 @@ TEST_F(Tracing, ArithmeticAgreesWithFloat) {
                N(hash) + N(IntOf<N>(x) - 2) + select(!(x < 0) && (x > 2 || x == 1), N(3), N(-1e-30));
       },
       {-1.5F, 0, 0.25F, 1, 2.75F}, 1e-3F);
+}
+
+TEST_F(Tracing, RandomNumbersAreThoseOfTheHost) {
+  expect_same_as_float(
+      []<class N>(N x) {
+        BasicRandom<N> random(0xFEDCBA9876543210, UintOf<N>(x), 0xFFFFFFFF);
+        const N first = random.uniform();
+        return first - random.uniform();
+      },
+      {0, 1, 33, 1025, 4e9F}, 0);
 }
 
 TEST_F(Tracing, BranchesAndLoopsAgreeWithFloat) {

@@ -26,8 +26,11 @@ Estimate Bench::median_ms(const Sample& sample, double budget_ms) const {
     check_cancelled();
     while (!sampler.done()) {
       double ms = 0;
-      const double cost_ms = wall_ms([&] { ms = sample(); });
-      sampler.offer(ms, cost_ms);
+      double repeats = 0;
+      const double begin_ms = now_ms();
+      for (; repeats == 0 || now_ms() - begin_ms < Sampler::min_batch_ms(); ++repeats) ms += sample();
+      const double cost_ms = now_ms() - begin_ms;
+      sampler.offer(ms / repeats, cost_ms);
       if (cost_ms > 100) check_cancelled();  // it may evict caches, which only short samples would notice
     }
     samples.insert(samples.end(), sampler.samples().begin(), sampler.samples().end());

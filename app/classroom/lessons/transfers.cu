@@ -217,6 +217,13 @@ std::string explain_faster_copies(const Readings& got) {
 }
 
 std::string explain_drawing(const Readings& got) {
+  if (got.has("interop") && got.api == webgpu_api) {
+    return compare(got,
+                   "A browser draws from the buffer that the kernel wrote. "
+                   "That was",
+                   "interop", "pageable",
+                   "copying the vertices out and in");
+  }
   if (got.has("interop")) {
     return compare(
         got, "Results need not leave the GPU to be drawn: interop was",
@@ -291,7 +298,7 @@ Lesson transfers_lesson() {
        {Figure::Kind::timeline,
         "Timeline of eight chunks on eight CUDA streams"},
        {Figure::Kind::bars,
-        "A step of 2M particles, with the vertex transfer to OpenGL"}},
+        "A step of 2M particles, with the transfer of its vertices"}},
       explain,
       answer,
       on_cpu,

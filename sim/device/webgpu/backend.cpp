@@ -100,7 +100,8 @@ double time_multiply_add(Queue& queue, double ms) {
   queue.dispatch(kernel, 1, params, {results});  // compiles it, and touches the memory
   queue.wait();
   const double taken = time_on(queue, [&] { queue.dispatch(kernel, threads, params, {results}); });
-  return flops_per_thread * static_cast<double>(threads) / std::max(taken, 1e-3);
+  return flops_per_thread * static_cast<double>(threads) /
+         std::max(taken + platform::clock_resolution_ms(), 1e-3);
 }
 
 std::shared_ptr<Context> make_context(const Adapter& adapter) {
@@ -131,6 +132,9 @@ class WebgpuDevice final : public Device {
     const double budget = std::min(2e9 + 96e6 * context_->info.multiprocessors, 16e9);
     return std::max(budget - static_cast<double>(context_->allocated_bytes), 0.0);
   }
+
+  // A limit only in WebAssembly, whose sizes have 32 bits.
+  [[nodiscard]] double largest_buffer() const override { return static_cast<double>(PTRDIFF_MAX); }
 
   [[nodiscard]] std::unique_ptr<motes::Queue> make_queue() const override {
     return std::make_unique<Queue>(*context_);
@@ -175,7 +179,7 @@ DeviceList detect(std::optional<int> wanted) {
   DeviceList list{.backend = Backend::webgpu};
   for (const Adapter& adapter : adapters().all) list.devices.push_back(adapter.info);
   if (list.devices.empty()) {
-    list.limitation = {"there is no WebGPU adapter", "WebGPU needs the GPU's driver, with Vulkan on Linux."};
+    list.limitation = native::why_no_adapter();
     return list;
   }
   list.choose(wanted, [&](int index) -> std::string {
@@ -218,5 +222,6 @@ constexpr motes::BackendSpec motes::webgpu_spec{.name = "webgpu",
                                                 .is_gpu = true,
                                                 .has_f64 = false,
                                                 .has_pointers = false,
+                                                .has_interop = webgpu::native::shares_buffers_with_renderer,
                                                 .detect = webgpu::detect,
                                                 .open = webgpu::open};

@@ -48,6 +48,7 @@ class Kernel {
          std::uint32_t group_size = default_group_size);
 
   [[nodiscard]] std::uint32_t group_size() const { return group_size_; }
+  [[nodiscard]] std::size_t buffer_count() const { return writes_.size(); }
 
  private:
   friend class Context;

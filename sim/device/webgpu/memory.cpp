@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "sim/base/error.hpp"
+#include "sim/device/webgpu/native.hpp"
 
 namespace motes::webgpu {
 namespace {
@@ -62,6 +62,22 @@ class WebgpuMemory final : public Memory {
       to = to.subspan(size);
       offset += size;
     }
+  }
+
+  // Their offsets and sizes must be multiples of 4.
+  void read_all(std::span<const Read> reads) const override {
+    std::size_t bytes = 0;
+    for (const Read& one : reads) bytes += one.to.size();
+    const Allocation readback{{take_readback(bytes)}, bytes};
+    Recording recording;
+    for (std::size_t done = 0; const Read& one : reads) {
+      record_copy(*context_, recording, readback, done, Allocation::of(one.handle), one.offset, one.to.size());
+      done += one.to.size();
+    }
+    std::vector<std::byte> all(bytes);
+    fetch(std::move(recording), readback.chunks.front(), 0, all);
+    for (auto next = all.begin(); const Read& one : reads)
+      next = std::ranges::copy_n(next, std::ssize(one.to), one.to.begin()).in;
   }
 
   void write(void* handle, std::size_t offset, std::span<const std::byte> from) const override {
@@ -147,6 +163,13 @@ class WebgpuMemory final : public Memory {
     recording.commands.emplace_back([&](WGPUCommandEncoder encoder) {
       wgpuCommandEncoderCopyBufferToBuffer(encoder, place.buffer.get(), place.offset, readback.get(), 0, bytes);
     });
+    fetch(std::move(recording), readback, skip, to);
+  }
+
+  // `recording` fills `readback`, which is then kept for another time.
+  void fetch(Recording recording, const Handle<WGPUBuffer>& readback, std::size_t skip,
+             std::span<std::byte> to) const {
+    const std::size_t bytes = align_up(skip + to.size(), 4);
     submit(std::move(recording));
     const Completion mapping;
     wgpuBufferMapAsync(readback.get(), WGPUMapMode_Read, 0, bytes,
@@ -157,8 +180,7 @@ class WebgpuMemory final : public Memory {
                         mapping.userdata(), nullptr});
     const bool mapped = context_->wait_for(mapping);
     if (mapped) {
-      const void* const data = wgpuBufferGetConstMappedRange(readback.get(), 0, bytes);
-      std::memcpy(to.data(), static_cast<const std::byte*>(data) + skip, to.size());
+      native::read_mapped(readback.get(), bytes, skip, to);
       wgpuBufferUnmap(readback.get());
     }
     const auto lock = context_->lock();

@@ -2,6 +2,8 @@
 
 #include <wgpu.h>
 
+#include <cstring>
+
 #include "sim/base/platform.hpp"
 #include "sim/base/platform_abort.hpp"
 #include "sim/base/platform_program.hpp"
@@ -30,6 +32,10 @@ std::vector<WGPUAdapter> find_adapters() {
   return adapters;
 }
 
+Limitation why_no_adapter() {
+  return {"there is no WebGPU adapter", "WebGPU needs the GPU's driver, with Vulkan on Linux."};
+}
+
 // Where the standard reports a lost device, these two calls of wgpu-native 27 print the error and abort.
 bool submit(WGPUQueue queue, WGPUCommandBuffer commands) {
   return platform::completes_without_abort([&] { wgpuQueueSubmit(queue, 1, &commands); });
@@ -37,6 +43,11 @@ bool submit(WGPUQueue queue, WGPUCommandBuffer commands) {
 
 bool poll(WGPUDevice device, bool sleeps) {
   return platform::completes_without_abort([&] { wgpuDevicePoll(device, sleeps ? 1 : 0, nullptr); });
+}
+
+void read_mapped(WGPUBuffer buffer, std::size_t mapped_bytes, std::size_t offset, std::span<std::byte> to) {
+  const void* const data = wgpuBufferGetConstMappedRange(buffer, 0, mapped_bytes);
+  std::memcpy(to.data(), static_cast<const std::byte*>(data) + offset, to.size());
 }
 
 bool means_out_of_memory(std::string_view error) {

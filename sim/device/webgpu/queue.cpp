@@ -130,6 +130,11 @@ void Queue::dispatch(const Kernel& kernel, Threads threads, const Uniforms& unif
   }
 }
 
+void Queue::precompile(const Kernel& kernel) const {
+  const auto lock = context_->lock();
+  context_->pipeline_for(kernel, kernel.buffer_count());
+}
+
 void Queue::dispatch_indirect(const Kernel& kernel, const Buffer& groups, std::size_t offset,
                               const Uniforms& uniforms, std::initializer_list<Binding> buffers) const {
   const auto lock = context_->lock();

@@ -89,6 +89,9 @@ class Queue final : public motes::Queue {
   void dispatch(const Kernel& kernel, Threads threads, const Uniforms& uniforms,
                 std::initializer_list<Binding> buffers) const;
 
+  // For a kernel that will soon be needed. A browser compiles it beside the others.
+  void precompile(const Kernel& kernel) const;
+
   // `groups` holds the numbers of groups in x, y and z, as three u32 from `offset` bytes on. The kernel must
   // not bind it as read_write. `launch.count` has no meaning, and `thread_index` takes a row to be 65,535
   // groups.

@@ -11,6 +11,7 @@ using webgpu::Kernel;
 using webgpu::per_thread;
 
 constexpr std::int64_t particles_per_thread = 4;  // see field_step.wgsl
+constexpr std::uint32_t runs_per_thread = 16;     // see field_births.wgsl
 
 webgpu::Binding column_of(const StepContext& context, std::size_t index, std::int64_t particles) {
   return per_thread(context.state.arrays()[index], static_cast<std::size_t>(particles) * sizeof(float));
@@ -48,6 +49,9 @@ class WebgpuStepper final : public Stepper {
           webgpu::Source{"field_history.wgsl", "field_columns.wgsl"}.text(history_functions(steps.front())),
           "generate", {"x", "y", "z", "vx", "vy", "vz", "history"});
     });
+    // These two take far longer to compile than the others.
+    if (const Params<float> params = make_params<float>(context, true); params.age_step > 0)
+      webgpu::queue_of(context).precompile(births(params));
     const std::int64_t piece = piece_size(context, steps.size());
     while (state.count < context.config.count && !context.control.cancelled()) {
       const std::int64_t end = std::min(state.count + piece, context.config.count);
@@ -105,19 +109,22 @@ class WebgpuStepper final : public Stepper {
     return (known != kernels_.end() ? known : kernels_.emplace(key, make()).first)->second;
   }
 
-  void renew(const StepContext& context, const Params<float>& params) {
-    constexpr std::uint32_t runs_per_thread = 16;
+  static std::uint32_t same_age(const Params<float>& params) { return params.forms_stars ? run_length : 1; }
+
+  const Kernel& births(const Params<float>& params) {
     constexpr std::uint32_t group_size = 64;
-    const std::uint32_t same_age = params.forms_stars ? run_length : 1;
-    const Kernel& births = kernel("renew", params, [&] {
+    return kernel("renew", params, [&] {
       return Kernel(webgpu::Source{"field_births.wgsl", "field_columns.wgsl"}
                         .constant("runs_per_thread", runs_per_thread)
-                        .constant("run_length", same_age)
+                        .constant("run_length", same_age(params))
                         .text(birth_functions(params)),
                     "renew", {"x", "y", "z", "vx", "vy", "vz"}, group_size);
     });
-    const std::int64_t particles = std::int64_t{runs_per_thread} * same_age;
-    dispatch_on_state(context, births, round_up(context.state.count, particles) / particles, particles,
+  }
+
+  void renew(const StepContext& context, const Params<float>& params) {
+    const std::int64_t particles = std::int64_t{runs_per_thread} * same_age(params);
+    dispatch_on_state(context, births(params), round_up(context.state.count, particles) / particles, particles,
                       {static_cast<std::uint32_t>(context.state.count), params});
   }
 

@@ -3,7 +3,7 @@
 struct Params {
   stride: u32,  // of the three arrays in `attractions`
   count: u32,
-  first_source: u32,  // a multiple of the group size
+  first_source: u32,  // a multiple of the tile size
   end_source: u32,
   has_source_list: u32,
   softening_squared: f32,
@@ -28,41 +28,22 @@ fn source_at(k: u32) -> vec4f {
   return points[k];
 }
 
-struct Body {
-  position: vec3f,
-  sum: vec3f,
-  tile_sum: vec3f,
-}
+// A group has one body per thread, and its threads form four teams. Each team applies a quarter of the sources to
+// all the group's bodies, four to a thread, so that one read of a source serves four interactions.
+const teams = 4u;
+const team_size = group_size / teams;
 
-var<workgroup> tile: array<vec4f, group_size>;
-var<private> own: array<Body, 4>;
-const_assert rows == 1 || rows == 4;
-
-fn load_body(i: u32) -> Body {
-  let last = params.count - 1;
-  var body = Body(points[min(i, last)].xyz, vec3f(), vec3f());
-  if params.first_source > 0 {
-    body.sum = attractions_of(min(i, last));
-  }
-  return body;
-}
-
-fn store_sum(i: u32, sum: vec3f) {
-  if i < params.count {
-    attractions[i] = sum.x;
-    attractions[params.stride + i] = sum.y;
-    attractions[2 * params.stride + i] = sum.z;
-  }
-}
+var<workgroup> tile: array<vec4f, tile_size>;
+var<workgroup> team_sums: array<array<vec3f, group_size>, teams>;
+var<private> positions: array<vec3f, 4>;
+var<private> sums: array<vec3f, 4>;
 
 fn add_source(k: u32) {
   let source = tile[k];
-  own[0].tile_sum += attraction(own[0].position, source.xyz, source.w, params.softening_squared);
-  if rows > 1 {
-    own[1].tile_sum += attraction(own[1].position, source.xyz, source.w, params.softening_squared);
-    own[2].tile_sum += attraction(own[2].position, source.xyz, source.w, params.softening_squared);
-    own[3].tile_sum += attraction(own[3].position, source.xyz, source.w, params.softening_squared);
-  }
+  sums[0] += attraction(positions[0], source.xyz, source.w, params.softening_squared);
+  sums[1] += attraction(positions[1], source.xyz, source.w, params.softening_squared);
+  sums[2] += attraction(positions[2], source.xyz, source.w, params.softening_squared);
+  sums[3] += attraction(positions[3], source.xyz, source.w, params.softening_squared);
 }
 
 fn add_four_sources(k: u32) {
@@ -72,31 +53,43 @@ fn add_four_sources(k: u32) {
   add_source(k + 3);
 }
 
-fn after_tile(body: Body) -> Body {
-  return Body(body.position, body.sum + body.tile_sum, vec3f());
-}
-
-// Adds the attractions of a range of sources. The group loads them a tile at a time, and each thread applies them
-// to `rows` bodies. Each tile has its own partial sum, so the result does not depend on how the range was split.
+// Adds the attractions of a range of sources, which the group loads a tile at a time. Each tile has its own partial
+// sum, so the result does not depend on how the range was split.
 @compute @workgroup_size(group_size)
 fn add_attractions(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-  let i = group_index(group) * group_size * rows + thread + vec4u(0, 1, 2, 3) * group_size;
-  own = array(load_body(i[0]), load_body(i[1]), load_body(i[2]), load_body(i[3]));
-  for (var first = params.first_source; first < params.end_source; first += group_size) {
-    tile[thread] = source_at(first + thread);
+  let first_body = group_index(group) * group_size;
+  let team = thread / team_size;
+  let slots = thread % team_size + vec4u(0, 1, 2, 3) * team_size;
+  let bodies = min(first_body + slots, vec4u(params.count - 1));
+  positions = array(points[bodies[0]].xyz, points[bodies[1]].xyz, points[bodies[2]].xyz, points[bodies[3]].xyz);
+  let i = first_body + thread;
+  var total = vec3f();
+  if params.first_source > 0 && i < params.count {
+    total = attractions_of(i);
+  }
+
+  for (var first = params.first_source; first < params.end_source; first += tile_size) {
+    for (var k = thread; k < tile_size; k += group_size) {
+      tile[k] = source_at(first + k);
+    }
     workgroupBarrier();
-    let used = min(params.end_source - first, group_size);
-    for (var k = 0u; k < used; k += 8) {
+    sums = array<vec3f, 4>();
+    let used = min(params.end_source - first, tile_size);
+    for (var k = 8 * team; k < used; k += 8 * teams) {
       add_four_sources(k);
       add_four_sources(k + 4);
     }
-    own = array(after_tile(own[0]), after_tile(own[1]), after_tile(own[2]), after_tile(own[3]));
+    team_sums[team][slots[0]] = sums[0];
+    team_sums[team][slots[1]] = sums[1];
+    team_sums[team][slots[2]] = sums[2];
+    team_sums[team][slots[3]] = sums[3];
     workgroupBarrier();
+    total += (team_sums[0][thread] + team_sums[1][thread]) + (team_sums[2][thread] + team_sums[3][thread]);
   }
-  store_sum(i[0], own[0].sum);
-  if rows > 1 {
-    store_sum(i[1], own[1].sum);
-    store_sum(i[2], own[2].sum);
-    store_sum(i[3], own[3].sum);
+
+  if i < params.count {
+    attractions[i] = total.x;
+    attractions[params.stride + i] = total.y;
+    attractions[2 * params.stride + i] = total.z;
   }
 }

@@ -11,8 +11,8 @@ using expression::trace_function;
 using webgpu::Kernel;
 using Vector = webgpu::ColumnPacker::Vector;
 
-constexpr std::uint32_t tile_size = 128;
-constexpr std::uint32_t many_rows = 4;
+constexpr std::uint32_t tile_size = 256;
+constexpr std::uint32_t bodies_per_group = 128;
 
 // See gravity_step.wgsl and gravity_sums.wgsl.
 struct StepUniforms {
@@ -83,17 +83,11 @@ std::string attraction_function() {
   });
 }
 
-Kernel direct_sum_kernel(std::uint32_t rows) {
-  return {webgpu::Source{"gravity_sums.wgsl"}.constant("rows", rows).text(attraction_function()),
+Kernel direct_sum_kernel() {
+  return {webgpu::Source{"gravity_sums.wgsl"}.constant("tile_size", tile_size).text(attraction_function()),
           "add_attractions",
           {"points", "source_list", "attractions"},
-          tile_size};
-}
-
-// More rows per thread share the reads of a tile, but leave fewer groups to fill the GPU.
-std::uint32_t rows_for(const StepContext& context) {
-  const std::int64_t groups = context.state.count / (std::int64_t{tile_size} * many_rows);
-  return groups >= std::int64_t{3} * context.queue.info().multiprocessors ? many_rows : 1;
+          bodies_per_group};
 }
 
 class WebgpuLoops final : public Loops<float> {
@@ -139,23 +133,21 @@ std::string webgpu_lacks(const SimulationConfig& config) {
   return adaptive ? "the adaptive integrator, which needs f64" : "";
 }
 
-WebgpuDirectSum::WebgpuDirectSum() : one_row_(direct_sum_kernel(1)), many_rows_(direct_sum_kernel(many_rows)) {}
+WebgpuDirectSum::WebgpuDirectSum() : kernel_(direct_sum_kernel()) {}
 
-Workers WebgpuDirectSum::workers(const StepContext& context) {
-  return {nullptr, std::int64_t{tile_size} * rows_for(context), tile_size};
+Workers WebgpuDirectSum::workers() {
+  return {nullptr, bodies_per_group, bodies_per_group};
 }
 
 bool WebgpuDirectSum::run(const StepContext& context, const SourceSum<float>& sum) const {
   constexpr double ms_between_waits = 20;
   // Mesa's software adapter ends a thread's loops after 65,535 iterations in all.
-  constexpr double max_tiles = 128;
+  constexpr double max_tiles = 256;
   const webgpu::Queue& queue = webgpu::queue_of(context);
-  const std::uint32_t rows = rows_for(context);
   // The kernel reaches about half of the multiply-add rate.
   const double tile_ms =
       2 * flops_per_interaction * tile_size * static_cast<double>(sum.count) / queue.flops_per_ms();
   const auto tiles = static_cast<std::int64_t>(std::clamp(ms_between_waits / 2 / tile_ms, 1.0, max_tiles));
-  const std::int64_t threads = round_up(sum.count, std::int64_t{tile_size} * rows) / rows;
   SumUniforms uniforms(sum.count);
   uniforms.has_source_list = sum.sources != nullptr ? 1 : 0;
   uniforms.softening_squared = sum.softening_squared;
@@ -170,8 +162,7 @@ bool WebgpuDirectSum::run(const StepContext& context, const SourceSum<float>& su
     if (context.control.cancelled()) return false;
     uniforms.first_source = static_cast<std::uint32_t>(first);
     uniforms.end_source = static_cast<std::uint32_t>(std::min(first + tiles * tile_size, sum.source_count));
-    queue.dispatch(rows == 1 ? one_row_ : many_rows_, threads, uniforms,
-                   {sum.points, sum.sources, sum.attractions.x});
+    queue.dispatch(kernel_, sum.count, uniforms, {sum.points, sum.sources, sum.attractions.x});
     queued_ms += static_cast<double>(tiles) * tile_ms;
   }
   return true;

@@ -19,11 +19,10 @@ class WebgpuDirectSum {
   // The pointers in `sum` are handles. If `sources` is null, they are the first points. False if cancelled.
   [[nodiscard]] bool run(const StepContext& context, const SourceSum<float>& sum) const;
 
-  static Workers workers(const StepContext& context);
+  static Workers workers();
 
  private:
-  webgpu::Kernel one_row_;
-  webgpu::Kernel many_rows_;
+  webgpu::Kernel kernel_;
 };
 
 // Sums a term of each body's attraction times its mass, and the masses, in a fixed order.

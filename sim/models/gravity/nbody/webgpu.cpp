@@ -11,7 +11,7 @@ class WebgpuStepper final : public gravity::WebgpuStepper {
   WebgpuStepper() : gravity::WebgpuStepper(gravity::ForceMethod::all_pairs) {}
 
  protected:
-  Workers workers(const StepContext& context) override { return gravity::WebgpuDirectSum::workers(context); }
+  Workers workers(const StepContext& /*context*/) override { return gravity::WebgpuDirectSum::workers(); }
 
   bool sum_attractions(const StepContext& context, const gravity::Params<float>& params) override {
     Task task = forces_task(context.config, 1);
