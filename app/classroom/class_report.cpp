@@ -165,6 +165,37 @@ std::string ranking_tables(const ClassTask& task) {
               : html::element("p", counted(alone, "result") + " had no other on the same hardware.", "quiet"));
 }
 
+// Medians over the sweeps that used each GPU.
+std::string gpu_table(const ClassTask& task) {
+  struct Group {
+    int results = 0;
+    std::vector<double> times, speed_ups, crossovers;
+  };
+  std::map<std::string, Group> groups;
+  for (const ClassEntry& entry : task.entries) {
+    if (task.is_exercise || entry.machine.gpu.empty() || !entry.hardware.starts_with(entry.machine.gpu))
+      continue;
+    Group& group = groups[entry.hardware];
+    ++group.results;
+    if (entry.crossover) group.crossovers.push_back(*entry.crossover);
+    if (!entry.timing || !entry.timing->reliable()) continue;
+    group.times.push_back(entry.timing->ms.value);
+    if (const auto speed_up = entry.timing->speed_up) group.speed_ups.push_back(*speed_up);
+  }
+  const auto cell = [](const std::vector<double>& values, std::string (*format)(double)) {
+    return values.empty() ? "" : format(median(values));
+  };
+  std::vector<html::Row> rows;
+  rows.reserve(groups.size());
+  for (const auto& [gpu, group] : groups) {
+    rows.push_back({gpu, std::to_string(group.results), cell(group.times, format_ms),
+                    cell(group.speed_ups, format_figure), cell(group.crossovers, format_rough)});
+  }
+  if (rows.empty()) return "";
+  return html::element("h3", "Medians by GPU") +
+         html::table({"GPU", "Results", "Time", "Speed-up over its own CPU", "Faster from"}, rows, "figures");
+}
+
 std::string failures_table(const ClassTask& task) {
   std::vector<html::Row> rows;
   for (const ClassEntry& entry : task.entries) {
@@ -187,7 +218,7 @@ std::string task_section(const ClassTask& task, Theme theme) {
   for (const ChartPanel& panel : distributions_of(task))
     text += "<div>" + html::element("h4", panel.heading) +
             bars_to_html(std::get<BarChart>(panel.chart), panel.heading, theme) + "</div>";
-  return text + "</div>" + ranking_tables(task) + failures_table(task);
+  return text + "</div>" + gpu_table(task) + ranking_tables(task) + failures_table(task);
 }
 
 std::string checking_again() {

@@ -23,7 +23,11 @@ struct Handin {
 };
 
 std::string hardware_of(MachineRecord machine, bool on_gpu, int threads) {
-  if (on_gpu) return machine.gpu.empty() ? "an unnamed GPU" : machine.gpu;
+  machine.browser =
+      machine.browser.substr(0, machine.browser.find_last_not_of("0123456789. ") + 1);  // any version
+  if (on_gpu)
+    return (machine.gpu.empty() ? "an unnamed GPU" : machine.gpu) +
+           (machine.browser.empty() ? "" : ", in " + machine.browser);
   machine.gpu.clear();
   machine.threads = threads;
   return machine.name();
@@ -46,7 +50,8 @@ Handin handin_of(const std::string& path, const SweepResult& sweep) {
   const bool on_gpu =
       std::ranges::any_of(sweep.points, [](const SweepPoint& point) { return point.of.on_hardware_gpu(); });
   Handin handin{{sweep.name, path, sweep.machine, hardware_of(sweep.machine, on_gpu, sweep.machine.threads)},
-                "sweep " + (plan.scene.empty() ? plan.model : plan.scene),
+                "sweep " + (plan.scene.empty() ? plan.model : plan.scene) +
+                    (sweep.machine.browser.empty() ? "" : " in a browser"),  // never ranked with native times
                 {plan.settings.begin(), plan.settings.end()}};
   handin.settings.erase("max_kick=0");  // earlier versions had no such parameter
   handin.settings.insert("model=" + plan.model);

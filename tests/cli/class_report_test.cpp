@@ -151,6 +151,34 @@ TEST(ReportCli, GivesAClassOnePageAndSkipsDamagedFiles) {
             2);
 }
 
+TEST(ReportCli, ReadsAFolderOfSweepsFromBrowsersAndKeepsThemApartFromNativeOnes) {
+  const Scratch scratch;
+  std::filesystem::create_directory(scratch / "class");
+  const auto add = [&](const std::string& name, double ms, const std::string& browser) {
+    SweepResult sweep = handed_in(name, ms);
+    sweep.machine.gpu = "Radeon";
+    sweep.machine.browser = browser;
+    for (SweepPoint& point : sweep.points) point.of.execution.backend = Backend::webgpu;
+    write_file(scratch / ("class/" + name + ".json"), sweep_to_json(sweep));
+    return sweep;
+  };
+  const ClassResults results = class_of({add("native", 1, ""), add("ann", 2, "Chromium 140"),
+                                         add("bo", 4, "Chromium 141"), add("cy", 9, "Chromium 141")});
+  ASSERT_EQ(results.tasks.size(), 2U);
+  for (const ClassTask& task : results.tasks) {
+    const bool in_browser = task.title == "sweep tidal in a browser";
+    EXPECT_EQ(task.find(in_browser ? "ann" : "native")->out_of, in_browser ? 3 : 1);
+    EXPECT_EQ(task.find(in_browser ? "native" : "ann"), nullptr);
+  }
+  const Finished finished = motes({"report", scratch / "class", "-o", scratch / "class.html"});
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  const std::string page = read_file(scratch / "class.html");
+  const std::size_t table = page.find("Medians by GPU", page.rfind("in a browser, at"));
+  ASSERT_NE(table, std::string::npos);
+  for (const char* part : {"Radeon, in Chromium", ">3<", "4.00 ms"})
+    EXPECT_TRUE(contains(page.substr(table, page.find("</table>", table) - table), part));
+}
+
 TEST(ReportCli, ExtractsASourceAndReplacesNoFile) {
   const Scratch scratch;
   write_file(scratch / "r.json", exercise_result("Ann", false));
