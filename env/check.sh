@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 prefix=$1
 shift
 
-sources=("$@")
+sources=("$@") named=$#
 if ((${#sources[@]} == 0)); then
   while read -r file; do sources+=("$file"); done < <(find include sim render app python examples tests -name '*.[ch]pp' -o -name '*.inl' -o -name '*.cu' -o -name '*.cuh')
   shellcheck --external-sources motes .ci/run env/*.sh tests/*.sh app/thumbnails/*.sh
@@ -59,7 +59,7 @@ check() {
 }
 
 # A line for each folder, and one for each file that cannot share: alternatives, CUDA's, Highway's and programs.
-# Then a line for each header.
+# Then a line for each header that was named: all of them together take several minutes.
 batches() {
   local file
   for file in "${sources[@]}"; do
@@ -77,7 +77,7 @@ batches() {
       echo "${file%/*} $file"
     fi
   done | sort | awk '$1 != key && NR > 1 { print "" } { key = $1; printf "%s ", $2 } END { print "" }'
-  printf '%s\n' "${sources[@]}" | grep -E '\.(hpp|cuh)$' || true
+  ((named == 0)) || printf '%s\n' "${sources[@]}" | grep -E '\.(hpp|cuh)$' || true
 }
 
 # Headers are linted through the files that include them. Making a batch's folder claims it.
