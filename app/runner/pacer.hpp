@@ -5,6 +5,14 @@
 
 namespace motes {
 
+// Steps may use what drawing leaves of a frame at 60 Hz, unless that is next to nothing. The scene's own
+// `per_frame` steps may overrun that by half a step, since dropping one of two would halve its speed.
+inline int affordable_steps(double step_ms, double drawing_ms, int per_frame) {
+  const double spare_ms = drawing_ms < 11 ? 14.5 - drawing_ms : 12;
+  const double fitting = std::min(spare_ms / step_ms, 10.0 * per_frame);
+  return static_cast<int>(fitting < per_frame ? std::round(fitting) : fitting);
+}
+
 // Ties simulated time to the wall clock, so that a scene runs alike at any refresh rate.
 class Pacer {
  public:

@@ -59,10 +59,7 @@ int Playback::take_steps(const SimulationConfig& config, std::optional<double> s
   const double rate = steps_per_second(config);
   if (pacer_.due_ms(rate) > now_ms() + 1000.0 / 50) return 0;
   sleep_until(pacer_.due_ms(rate));
-  // Catching up may use what drawing leaves of a frame at 60 Hz, unless that is next to nothing.
-  const double spare_ms = drawing_ms < 11 ? 14.5 - drawing_ms : 12;
-  const int affordable = step_ms ? static_cast<int>(std::min(spare_ms / *step_ms, 10.0 * per_frame)) : 1;
-  return pacer_.take(now_ms(), rate, affordable);
+  return pacer_.take(now_ms(), rate, step_ms ? affordable_steps(*step_ms, drawing_ms, per_frame) : 1);
 }
 
 }  // namespace motes

@@ -27,6 +27,13 @@ TEST(Pacer, RunsASceneAlikeAtAnyRefreshRate) {
     EXPECT_NEAR(steps_in_ten_seconds(1000 / hertz, 10), 600, 3) << hertz;
 }
 
+TEST(Pacer, KeepsAScenesOwnStepsIfTheyNearlyFit) {
+  EXPECT_EQ(affordable_steps(5.7, 4.5, 2), 2);
+  EXPECT_EQ(affordable_steps(8, 4.5, 2), 1);
+  EXPECT_EQ(affordable_steps(3.5, 4.5, 2), 2);  // catching up never overruns
+  EXPECT_EQ(affordable_steps(0.001, 4.5, 2), 20);
+}
+
 TEST(Pacer, SlowsDownRatherThanPilingUpDebt) {
   EXPECT_NEAR(steps_in_ten_seconds(50, 1), 200, 1);
 }
