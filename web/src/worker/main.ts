@@ -9,7 +9,9 @@ const maxFrameGapMs = 700;
 class FrameLoop {
   readonly host = new Host(() => this.wake());
   private visible = true;
-  private wake = (): void => {};
+  /** Whether anything has happened since the frame began. */
+  private woken = false;
+  private resume = (): void => {};
 
   receive(message: ToWorker): void {
     const { host } = this;
@@ -45,8 +47,13 @@ class FrameLoop {
     report({ type: "printed", text: this.host.printed });
   }
 
+  private wake(): void {
+    this.woken = true;
+    this.resume();
+  }
+
   private nextMessage(): Promise<void> {
-    return new Promise((resolve) => (this.wake = resolve));
+    return new Promise((resolve) => (this.resume = resolve));
   }
 
   private async run(): Promise<void> {
@@ -55,10 +62,11 @@ class FrameLoop {
     while (page !== 0) {
       // It is requested first, so that a frame that ends just after a refresh does not wait for another.
       const refresh = new Promise(requestAnimationFrame);
+      this.woken = false;
       const active = await engine.frame(page);
       const endMs = performance.now();
       await refresh;
-      if (!active && this.host.commands.length === 0) await this.nextMessage();
+      if (!active && !this.woken) await this.nextMessage();
       const wasHidden = !this.visible;
       while (!this.visible) await this.nextMessage();
       if (wasHidden || performance.now() - endMs > maxFrameGapMs) this.host.commands.unshift({ type: "throttled" });
