@@ -24,7 +24,9 @@ Page::Page()
     : capabilities_(detect_capabilities()),
       runner_(
           make_config(builtin_scenes().front(), 1000, {}), Timing::live,
-          [this](const OnGlThread& /*unused*/) { return picture_.make_output(capabilities_.machine); },
+          [this](const OnGlThread& /*unused*/) {
+            return picture_.make_output(capabilities_.machine, Upload::with_step);
+          },
           capabilities_, notices_, profiler_),
       context_{runner_, controls_, notices_, screen_, [this] {
                  poll();

@@ -13,6 +13,11 @@ std::size_t vertex_bytes(std::int64_t count) {
 
 }  // namespace
 
+void PageVertices::upload() {
+  if (std::exchange(upload_is_due, false))
+    on_gpu.write(std::span(on_host.data(), vertex_bytes(displayed.count)));
+}
+
 void PageOutput::trim(const SimulationConfig& config) {
   const std::size_t bytes = vertex_bytes(round_up(config.count, array_padding));
   const auto drop_unless = [&](Buffer& buffer, bool needed) {
@@ -52,13 +57,12 @@ void PageOutput::close(const StepContext& context) {
   const std::uint64_t serial = vertices.displayed.serial;
   vertices.displayed = DisplayedState::of(context);
   vertices.displayed.serial = serial + 1;
+  vertices.upload_is_due = vertices.host_is_current && vertices.on_gpu.bytes() > 0;
   if (vertices.on_queued && !vertices.host_is_current) vertices.on_queued(context);
   context.queue.finish(context.timeline);
   // The browser takes a copy at once. The rest of its way is timed with the drawing.
-  if (vertices.host_is_current && vertices.on_gpu.bytes() > 0) {
-    context.timeline.time({Stage::upload, "records", moved}, Track::window,
-                          [&] { vertices.on_gpu.write(std::span(vertices.on_host.data(), bytes)); });
-  }
+  if (vertices.upload_is_due && upload_ == Upload::with_step)
+    context.timeline.time({Stage::upload, "records", moved}, Track::window, [&] { vertices.upload(); });
 }
 
 MemoryUse PageOutput::bytes_per_particle(const ExecutionConfig& execution) const {

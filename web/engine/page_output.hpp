@@ -11,10 +11,16 @@ struct PageVertices {
   Buffer on_gpu = {};
   Buffer on_host = {};
   bool host_is_current = false;
+  bool upload_is_due = false;
   DisplayedState displayed = {};
   // If set, it is called when the kernel that writes the vertices has been queued, and before it is waited for.
   std::function<void(const StepContext&)> on_queued = nullptr;
+
+  void upload();  // if it is due
 };
+
+// Whose time the upload of the host's vertices counts towards.
+enum class Upload : std::uint8_t { with_step, with_drawing };
 
 // Carries a step's vertices to where they are drawn:
 //   webgpu                   the kernel writes the buffer that the renderer reads
@@ -23,8 +29,8 @@ struct PageVertices {
 class PageOutput : public VertexOutput {
  public:
   // Without a `machine`, nothing is drawn, and the vertices stay in the memory of the processor that steps.
-  PageOutput(std::shared_ptr<PageVertices> vertices, const Machine* machine)
-      : vertices_(std::move(vertices)), machine_(machine) {}
+  PageOutput(std::shared_ptr<PageVertices> vertices, const Machine* machine, Upload upload = Upload::with_step)
+      : vertices_(std::move(vertices)), machine_(machine), upload_(upload) {}
 
   void trim(const SimulationConfig& config) override;
   void reserve(const SimulationConfig& config, std::int64_t spare_up_to) override;
@@ -42,6 +48,7 @@ class PageOutput : public VertexOutput {
 
   std::shared_ptr<PageVertices> vertices_;
   const Machine* machine_;
+  Upload upload_;
   VertexRange range_;
 };
 

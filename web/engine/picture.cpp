@@ -85,6 +85,7 @@ void Picture::draw(const Camera& camera, const RenderStyle& style, const gl::Rec
     show_pixels(software_points_.pixels(), software_points_.row_length(), area);
     return;
   }
+  vertices_->upload();
   val frame = val::object();
   frame.set("area", array_of({1.0 * area.x, 1.0 * area.y, 1.0 * area.size.width, 1.0 * area.size.height}));
   frame.set("vertices", chunks_of(vertices_->on_gpu));

@@ -18,8 +18,8 @@ class Picture {
   Picture(const Picture&) = delete;
   Picture& operator=(const Picture&) = delete;
 
-  [[nodiscard]] std::unique_ptr<VertexOutput> make_output(const Machine& machine) const {
-    return std::make_unique<PageOutput>(vertices_, &machine);
+  [[nodiscard]] std::unique_ptr<VertexOutput> make_output(const Machine& machine, Upload upload) const {
+    return std::make_unique<PageOutput>(vertices_, &machine, upload);
   }
 
   void on_queued(std::function<void(const StepContext&)> call) { vertices_->on_queued = std::move(call); }

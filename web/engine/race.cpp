@@ -63,7 +63,8 @@ class RaceActivity final : public Activity {
     for (std::size_t side = 0; side < sides.size(); ++side) {
       pictures_.at(side) = std::make_unique<Picture>();
       make_outputs.at(side) = [&, side](const OnGlThread& /*unused*/) {
-        return pictures_.at(side)->make_output(machine);
+        // A browser's upload can take far longer than the CPU's step, and would decide the race.
+        return pictures_.at(side)->make_output(machine, Upload::with_drawing);
       };
     }
     context.screen.view.show(config_.scene);
@@ -83,9 +84,12 @@ class RaceActivity final : public Activity {
                        {"detail", machine.describe(executions.at(side))},
                        {"rate", format_figure(status.at(side).steps_per_second()) + " steps per second"}});
     }
+    std::string method = describe_sharing(executions, capabilities, Timing::recorded) +
+                         " Drawing is not included, nor is the upload for it.";
+    for (const Shortfall& shortfall : race_shortfalls(machine, *race_)) method += " " + shortfall.text;
     post("race", {{"sides", sides},
                   {"result", describe_result(machine, judge_race(status), executions, {})},
-                  {"method", describe_sharing(executions, capabilities, Timing::recorded)}});
+                  {"method", method}});
   }
 
   SimulationConfig config_;

@@ -11,7 +11,8 @@ test("the keyboard switches processor, the state is kept, and copies show as tra
   await visit.reach(({ frame }) => frame > 20);
   await visit.page.getByRole("radio", { name: "CPU, scalar" }).focus();
   await visit.page.keyboard.press("ArrowRight");
-  await visit.shows("#speed-up", /Against cpu-scalar \(1 thread, WebAssembly without SIMD\), cpu is|too noisy/);
+  const scalarAgainstSimd = /Against cpu-scalar \(1 thread, WebAssembly without SIMD\), cpu is|too noisy/;
+  await visit.shows("#speed-up", onGpu ? /both the CPU and the GPU/ : scalarAgainstSimd);
   await visit.page.getByRole("button", { name: "Pause" }).click();
   const { time } = await visit.reach(({ paused, backend }) => paused && backend === "cpu");
   await visit.page.getByRole("radio", { name: "CPU, SIMD" }).press("ArrowRight");
@@ -94,6 +95,8 @@ test("on a phone, upright and sideways, the picture stays in view and two finger
     await visit.page.getByText("Help").scrollIntoViewIfNeeded();
     const { x, y, width, height } = await visit.page.getByRole("application").boundingBox();
     assert.ok(x === 0 && y === 0 && width * height > 0.4 * size.width * size.height);
+    const tool = await visit.page.locator("#tool").boundingBox();
+    assert.ok(tool.width > 60 && tool.x + tool.width <= width);
     const overflows = (panel) => panel.scrollWidth > panel.clientWidth || document.body.scrollWidth > innerWidth;
     assert.ok(!(await visit.page.locator("#panel").evaluate(overflows)));
   }
