@@ -38,6 +38,7 @@ export class Host {
 
   private gpuError: string | null = null;
   private gpuCanvas?: GpuCanvas;
+  private cpuContext?: OffscreenCanvasRenderingContext2D | null;
   private onGpu?: boolean;
   private mounted = false;
   private expected?: Promise<unknown>;
@@ -141,7 +142,8 @@ export class Host {
         4 * (height - 1 - row) * width,
       );
     }
-    this.canvases?.cpu.getContext("2d", { alpha: false })?.putImageData(image, x, y);
+    this.cpuContext ??= this.canvases?.cpu.getContext("2d", { alpha: false }); // Firefox refuses a second call
+    this.cpuContext?.putImageData(image, x, y);
   }
 
   endDrawing(downloads: boolean): void {
