@@ -10,6 +10,7 @@ struct OwnVertexBuffers {
   VertexBuffers own_buffers;
 };
 
+// NOLINTBEGIN(misc-multiple-inheritance)
 struct MeasuredTransfer final : OwnVertexBuffers, VertexTransfer {
   explicit MeasuredTransfer(const Capabilities& capabilities)
       : OwnVertexBuffers(capabilities.opengl), VertexTransfer(&own_buffers, capabilities.draws_on_device) {}
@@ -19,6 +20,7 @@ struct MeasuredSplats final : OwnVertexBuffers, SplattingTransfer {
   explicit MeasuredSplats(const Capabilities& capabilities)
       : OwnVertexBuffers(capabilities.opengl), SplattingTransfer(own_buffers, capabilities.draws_on_device) {}
 };
+// NOLINTEND(misc-multiple-inheritance)
 
 }  // namespace
 

@@ -26,7 +26,7 @@ Estimate Bench::median_ms(const Sample& sample, double budget_ms) const {
     check_cancelled();
     while (!sampler.done()) {
       double ms = 0;
-      double repeats = 0;
+      int repeats = 0;
       const double begin_ms = now_ms();
       for (; repeats == 0 || now_ms() - begin_ms < Sampler::min_batch_ms(); ++repeats) ms += sample();
       const double cost_ms = now_ms() - begin_ms;
