@@ -59,7 +59,7 @@ target_link_libraries(motes_core PUBLIC motes_options fmt::fmt PRIVATE FastFloat
 motes_glob(wgsl_files */*.wgsl device/webgpu/*.wgsl models/*/*.wgsl models/*/*/*.wgsl)
 motes_embed(motes_core wgsl ${wgsl_files})
 if(MOTES_CUDA)
-  target_sources(motes_core PRIVATE device/cuda/runtime.cpp device/cuda/probe.cu)
+  target_sources(motes_core PRIVATE device/cuda/graph.cpp device/cuda/runtime.cpp device/cuda/probe.cu)
   target_link_libraries(motes_core PUBLIC CUDA::cudart_static)
 else()
   target_sources(motes_core PRIVATE device/cuda/absent.cpp)

@@ -45,11 +45,11 @@ void turn_on(ViewOptions& view, const std::string& text) {
 }
 
 void turn_off(Disabled& disabled, const std::string& text) {
-  constexpr std::array<std::string_view, 6> names{"cuda",        "webgpu",      "interop", "compute-shaders",
-                                                  "cpu-drawing", "stage-timers"};
-  constexpr std::array members{&Disabled::cuda,        &Disabled::webgpu,
-                               &Disabled::interop,     &Disabled::compute_shaders,
-                               &Disabled::cpu_drawing, &Disabled::stage_timers};
+  constexpr std::array<std::string_view, 7> names{"cuda",        "webgpu",       "interop", "compute-shaders",
+                                                  "cpu-drawing", "stage-timers", "graphs"};
+  constexpr std::array members{
+      &Disabled::cuda,        &Disabled::webgpu,       &Disabled::interop, &Disabled::compute_shaders,
+      &Disabled::cpu_drawing, &Disabled::stage_timers, &Disabled::graphs};
   for (const std::string& name : split_list(text))
     disabled.*members.at(find_name("feature", name, names)) = true;
 }

@@ -66,7 +66,7 @@ void add_machine_options(CLI::App& command, MachineOptions& options) {
       "The number that `motes doctor` gives the device (default: the first that works)",
       [&](Text text) { options.device = parse_integer(text, 0, 1023); });
   add(command, "--disable", "LIST",
-      "Do without cuda, webgpu, interop, compute-shaders, cpu-drawing or stage-timers",
+      "Do without cuda, webgpu, interop, compute-shaders, cpu-drawing, graphs or stage-timers",
       [&](Text text) { turn_off(options.disabled, text); });
 }
 

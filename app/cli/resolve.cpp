@@ -83,7 +83,8 @@ ExecutionConfig resolve_execution(const SimulationOptions& options, const Machin
       machine.on(machine.resolve(options.backend), {.transfer = options.transfer,
                                                     .threads = options.threads.value_or(machine.threads),
                                                     .device = machine.cuda_index(),
-                                                    .stage_timers = !options.disabled.stage_timers});
+                                                    .stage_timers = !options.disabled.stage_timers,
+                                                    .graphs = !options.disabled.graphs});
   machine.require(execution);
   return execution;
 }

@@ -76,6 +76,23 @@ std::int64_t planned_steps(const RunOptions& options, const SimulationConfig& co
   return static_cast<std::int64_t>(steps);
 }
 
+// Sub-steps that can go as graphs are queued as a frame's would be. Any other step is waited for by itself.
+std::vector<TimedStep> take_batch(const RunOptions& options, Simulation& simulation, std::int64_t most,
+                                  double last_step_ms) {
+  constexpr double max_steps = 32;
+  constexpr double max_ms = 20;
+  const auto size = static_cast<int>(std::min({max_ms / last_step_ms, max_steps, static_cast<double>(most)}));
+  std::vector<TimedStep> steps;
+  if (size > 1 && simulation.can_use_graphs()) {
+    timed_steps(simulation, size, nullptr, steps);
+  } else {
+    steps.push_back(time_step(simulation, [&] {
+                      return options.until ? simulation.step_towards(*options.until) : simulation.step();
+                    }).value());
+  }
+  return steps;
+}
+
 // Returns false if a signal ended the run early.
 bool take_steps(const RunOptions& options, std::int64_t planned, Simulation& simulation, OutputPlan& outputs,
                 Trace* trace, Results& results) {
@@ -90,14 +107,19 @@ bool take_steps(const RunOptions& options, std::int64_t planned, Simulation& sim
   const auto finished = [&] {
     return (options.until ? simulation.time() >= *options.until : taken == planned) || now_ms() >= end_ms;
   };
+  double step_ms = HUGE_VAL;
   for (ProgressLine progress; !finished() && !InterruptHandler::interrupted();) {
-    const TimedStep step = time_step(simulation, [&] {
-                             return options.until ? simulation.step_towards(*options.until) : simulation.step();
-                           }).value();
-    results.step_ms.add(step.ms());
-    results.samples.add(breakdown_of(step));
-    if (trace != nullptr) trace->add(step.spans);
-    outputs.after_step(++taken, simulation, step.ms());
+    // With --until, the last step may be shorter, and the plan one out.
+    const std::int64_t most =
+        std::min(planned - taken - (options.until ? 2 : 0), outputs.steps_to_output(taken));
+    const std::vector<TimedStep> steps = take_batch(options, simulation, most, step_ms);
+    step_ms = (steps.back().end_ms - steps.front().begin_ms) / static_cast<double>(steps.size());
+    for (const TimedStep& step : steps) {
+      results.step_ms.add(step_ms);
+      results.samples.add(breakdown_of(step));
+      if (trace != nullptr) trace->add(step.spans);
+      outputs.after_step(++taken, simulation, step_ms);
+    }
     progress.update("step", taken, std::max(taken, planned));
   }
   // Writing a series and waiting for a GPU may leave every thread asleep.

@@ -91,9 +91,9 @@ bool Trace::save() {
     for (const auto& [span, begin, end] : slices.at(track)) {
       file_.write(fmt::format(
           ",\n"
-          R"({{"ph":"X","pid":1,"tid":{},"cat":"{}","name":"{}","ts":{:.3f},"dur":{:.3f},"args":{{"bytes":{:.0f}}}}})",
+          R"({{"ph":"X","pid":1,"tid":{},"cat":"{}","name":"{}","ts":{:.3f},"dur":{:.3f},"args":{{"bytes":{:.0f}{}}}}})",
           track + 1, track == frame_track ? "frame" : name_of(span->task.stage), span->task.name, begin,
-          end - begin, span->task.work.bytes));
+          end - begin, span->task.work.bytes, span->is_estimated ? R"(,"estimated":true)" : ""));
     }
   }
   file_.write("\n]}\n");

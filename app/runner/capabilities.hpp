@@ -15,6 +15,7 @@ struct Disabled {
   bool cpu_drawing = false;
   bool stage_timers = false;
   bool webgpu = false;
+  bool graphs = false;
 };
 
 // What works on this machine, and why the rest does not. `probe_capabilities` finds out.

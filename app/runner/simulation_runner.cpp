@@ -268,9 +268,25 @@ void SimulationRunner::start(ScheduledJob scheduled) {
   active_ = std::move(scheduled);
   active_->begin_ms = now_ms();
   pipeline_->control().reset();
-  worker_.start([this] {
+  const auto run = [this] {
     result_ = std::visit([&](const auto& job) { return JobResult(pipeline_->run(job)); }, active_->job);
-  });
+  };
+  if (is_surely_short(active_->job)) {
+    worker_.run_here([&] {
+      simulation().device().make_current();
+      run();
+    });
+  } else {
+    worker_.start(run);
+  }
+}
+
+// Steps that can go as graphs all take about the same time.
+bool SimulationRunner::is_surely_short(const Job& job) const {
+  const auto* const advance = std::get_if<AdvanceJob>(&job);
+  return advance != nullptr && !advance->reset && advance->warm_up_ms == 0 &&
+         pipeline_->is_ready_for(advance->config) && simulation().can_use_graphs() && step_ms_ &&
+         advance->steps * *step_ms_ < 0.7 * step_timeout_ms;
 }
 
 void SimulationRunner::cancel_if_superseded() {
@@ -362,9 +378,15 @@ void SimulationRunner::record_step_cost(const StepBatch& batch) {
   // Beside a step this long, a cold start is too small to see.
   const bool cold = cold_jobs_ > 0 && last.ms() < 200;
   cold_jobs_ = std::max(cold_jobs_ - 1, 0);
-  if (!cold && !running_.plays_series())
-    curves_.add(running_, stages[Stage::kernel], stages[Stage::kernel] + stages.transfers(),
-                breakdown_of(last).work(Stage::kernel));
+  if (cold || running_.plays_series()) return;
+  // The buffers may have been mapped before an earlier step.
+  double transfers_ms = stages.transfers();
+  for (const TimedStep& step : std::span(batch.steps).first(batch.steps.size() - 1)) {
+    if (!step.spans.empty() && step.spans.front().task.stage == Stage::interop)
+      transfers_ms += step.spans.front().ms();
+  }
+  curves_.add(running_, stages[Stage::kernel], stages[Stage::kernel] + transfers_ms,
+              breakdown_of(last).work(Stage::kernel));
 }
 
 }  // namespace motes

@@ -64,6 +64,7 @@ class SimulationRunner {
   // For a caller whose own thread runs the jobs. `poll` is called often during one, on any thread that steps.
   // On the caller's thread it may make requests, and then call `cancel_if_superseded`.
   void set_poll(std::function<void()> poll) { pipeline_->control().poll = poll_ = std::move(poll); }
+  [[nodiscard]] bool is_surely_short(const Job& job) const;
   void cancel_if_superseded();
 
   // Generates the particles and warms up the step, leaving the scene at its start.

@@ -28,6 +28,15 @@ class Worker {
 
   void start(std::function<void()> job);
 
+  // Instead of `start`, for a job that the owner would only wait for. Waking a thread can take 0.2 ms.
+  void run_here(const std::function<void()>& job) {
+    try {
+      job();
+    } catch (...) {
+      job_error_ = std::current_exception();
+    }
+  }
+
   // Answers the job's calls until it ends (true) or the steady clock reaches the deadline. Rethrows what it
   // threw.
   bool serve_until(double deadline_ms);

@@ -95,6 +95,7 @@ VertexRanges VertexTransfer::open(const StepContext& context) {
   const ExecutionConfig& execution = context.config.execution;
   const std::int64_t count = context.state.count;
   if (execution.needs_interop()) {
+    if (buffers_->mapped()) return ranges_;
     context.queue.finish(context.timeline);
     on_gl_thread_([&] {
       gl::finish();  // the map would wait for the last frame anyway, and be charged for it
@@ -106,6 +107,10 @@ VertexRanges VertexTransfer::open(const StepContext& context) {
     ranges_ = {{0, count, (execution.on_gpu() ? on_gpu_ : on_host_).data<ParticleVertex>()}};
   }
   return ranges_;
+}
+
+void VertexTransfer::open_early(const StepContext& context) {
+  if (context.config.execution.uses(Transfer::interop)) open(context);
 }
 
 void VertexTransfer::close(const StepContext& context) {

@@ -38,6 +38,7 @@ class VertexTransfer : public VertexOutput {
   void trim(const SimulationConfig& config) override;
   void reserve(const SimulationConfig& config, std::int64_t spare_up_to) override;
   VertexRanges open(const StepContext& context) override;
+  void open_early(const StepContext& context) override;
   std::optional<SplatTarget> open_image(const StepContext& context, double time) override;
   void close(const StepContext& context) override;
   [[nodiscard]] MemoryUse bytes_per_particle(const ExecutionConfig& execution) const override;

@@ -29,9 +29,12 @@ class HighlightPass {
 };
 
 // Splats points with atomic adds in a compute shader: up to 100 times faster than sprites for large point
-// clouds.
+// clouds. Up to `max_sprites` it adds a small sprite for each, with the same look as SpritePass.
 class SplatPass {
  public:
+  // One thread draws a whole sprite, so larger ones are left to the rasteriser.
+  static constexpr float max_sprite_radius = 2;
+
   // Overwrites `target`, which must be RGBA32F. After a fused kernel it has only to resolve that kernel's sums.
   void draw(const DrawParams& params, const gl::Target& target);
 

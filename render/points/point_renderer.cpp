@@ -7,6 +7,7 @@ namespace motes {
 PointRenderer::PointRenderer(const gl::Info& info, gl::Timer& timer, RenderFeatures features)
     : info_(&info),
       timer_(&timer),
+      computes_sprites_(!features.cpu_drawing),
       composite_pass_("composite.glsl", features.compute_shaders && !info.software),
       trails_pass_("trails.glsl", features.compute_shaders && !info.software),
       bloom_pass_("bloom.glsl", features.compute_shaders && !info.software),
@@ -76,6 +77,12 @@ const char* PointRenderer::draw_particles(const DrawParams& params) {
   if (splats_ && prefers_splats(params.count, hdr_.size(), *info_)) {
     splats_->draw(params, hdr_);
     return params.displayed->fused ? "fused splats" : "compute splats";
+  }
+  if (splats_ && computes_sprites_ && params.count <= max_sprites &&
+      params.radius <= SplatPass::max_sprite_radius &&
+      SplatPass::bytes_for(hdr_.size()) <= info_->max_storage_block_bytes) {
+    splats_->draw(params, hdr_);
+    return "compute sprites";
   }
   hdr_.clear();
   sprites_.draw(params, hdr_.size());

@@ -34,6 +34,7 @@ class PointRenderer {
 
   const gl::Info* info_;
   gl::Timer* timer_;
+  bool computes_sprites_;  // software OpenGL rasterises them faster
   SpritePass sprites_;
   std::optional<SplatPass> splats_;
   std::optional<PackedImagePass> packed_image_;

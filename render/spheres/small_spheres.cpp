@@ -9,8 +9,7 @@ void SmallSpheres::draw(const DrawParams& params, gl::Size size, int stride, boo
     gl::check("making room for the spheres' pixels");
     capacity_ = size.pixels();
   }
-  pixels_.clear(size.pixels() * pixel_bytes);
-  pixels_.bind(1);
+  clear_.run(pixels_, size.pixels() * pixel_bytes);
 
   bind(rasterise_);
   rasterise_.set("stride", static_cast<unsigned>(stride));

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "render/gl/clear_pass.hpp"
 #include "render/points/draw_params.hpp"
 #include "render/view/vertex_buffers.hpp"
 
@@ -24,6 +25,7 @@ class SmallSpheres {
   void draw(const DrawParams& params, gl::Size size, int stride, bool lit, const Bind& bind);
 
  private:
+  gl::ClearPass clear_;
   gl::Program rasterise_{"small_spheres.comp"};
   gl::Program merge_{"fullscreen.vert", "small_spheres.frag"};
   gl::Buffer pixels_;

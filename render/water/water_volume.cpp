@@ -37,13 +37,12 @@ void WaterVolume::resize(glm::ivec3 counts) {
 void WaterVolume::deposit(const ContainerView& view) {
   const glm::ivec3 counts = view.voxel_counts(max_volume_voxels);
   if (counts != glm::ivec3(grids_[0])) resize(counts);
+  if (compute_) (clear_ ? *clear_ : clear_.emplace()).run(sums_, sums_bytes());
   view.bind(deposit_);
   deposit_.set("grids", grids_);
   const glm::vec3 share = 2 * view.radius * glm::vec3(counts) / view.sides();
   deposit_.set("weight", share.x * share.y * share.z);
   if (compute_) {
-    sums_.clear(sums_bytes());
-    sums_.bind(1);
     view.params.vertices->for_each(view.params.count,
                                    [&](const gl::Buffer& buffer, std::int64_t /*first*/, std::int64_t count) {
                                      buffer.bind(0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/gl/clear_pass.hpp"
 #include "render/gl/fullscreen_pass.hpp"
 #include "render/scenery/container_view.hpp"
 #include "render/scenery/shape_textures.hpp"
@@ -32,6 +33,7 @@ class WaterVolume {
   }
 
   bool compute_;
+  std::optional<gl::ClearPass> clear_;
   gl::Program deposit_;
   gl::FullscreenPass blur_, downsample_;
   std::array<glm::vec4, 3> grids_{};  // xyz: the numbers of voxels; w: the slices per row of the atlas

@@ -53,6 +53,7 @@ struct Span {
   Track track = Track::worker;
   double begin_ms = 0;
   double end_ms = 0;
+  bool is_estimated = false;  // a share of a longer span that was measured
 
   [[nodiscard]] double ms() const { return end_ms - begin_ms; }
 };

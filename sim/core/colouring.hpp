@@ -67,9 +67,11 @@ struct Workers {
   const std::uint8_t* log = nullptr;  // on the CPU: the thread that took each run of `span` particles
   std::int64_t span = 1;              // on the GPU: the number of particles per block
   std::int64_t block_size = 1;
+  std::int64_t threads_each = 1;  // if several threads share a particle; `span` then counts threads
 
   [[nodiscard]] MOTES_HD std::uint64_t of(std::int64_t i, Colouring colouring) const {
     if (log != nullptr) return log[i / span];
+    i *= threads_each;
     const std::int64_t warps = (block_size + 31) / 32;
     return static_cast<std::uint64_t>(
         colouring == Colouring::block ? i / span : i / span * warps + i % span % block_size / 32);

@@ -41,6 +41,7 @@ struct ExecutionConfig {
   int block_size = 256;                   // gpu only
   int steps_per_transfer = 1;             // the steps between upload and download in round-trip mode
   bool stage_timers = true;               // off only to measure the overhead of CUDA events and OpenGL queries
+  bool graphs = true;                     // off to launch and time every kernel by itself
 
   [[nodiscard]] bool on_gpu() const { return backend->is_gpu; }
   [[nodiscard]] std::shared_ptr<Device> open_device() const { return backend->open(device); }

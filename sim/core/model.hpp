@@ -140,6 +140,9 @@ class Stepper {
   // Advances the particles and writes their vertices. `ranges` cover them all, in order.
   virtual void integrate(const StepContext& context, VertexRanges ranges) = 0;
 
+  // Whether the next steps all queue the same kernels, and wait for none. Most can then go as graphs, untimed.
+  [[nodiscard]] virtual bool repeats_its_kernels() const { return false; }
+
   // For the step that has just been prepared. A stepper that applies some of the force itself asks for the
   // rest.
   [[nodiscard]] virtual ExternalKicks external_kicks(const StepContext& /*context*/) const { return {}; }

@@ -5,7 +5,7 @@
 
 namespace motes {
 
-// The destination of a step's vertices. It is opened as late as possible, after the step's earlier stages.
+// The destination of a step's vertices. It is opened after the step's earlier stages, which may take long.
 class VertexSink {
  public:
   VertexSink() = default;
@@ -15,6 +15,10 @@ class VertexSink {
 
   // The ranges are in the stepping processor's memory, with room for the state's padding on the CPU.
   virtual VertexRanges open(const StepContext& context) = 0;
+
+  // Does now whatever `open` would have to wait for the GPU to do, so that a few short steps run without a
+  // pause.
+  virtual void open_early(const StepContext& /*context*/) {}
 
   // Tried before `open`. If it gives a target, the particles are splatted into that as they will be at `time`.
   virtual std::optional<SplatTarget> open_image(const StepContext& /*context*/, double /*time*/) {

@@ -13,6 +13,13 @@ __device__ inline std::int64_t thread_index() {
   return static_cast<std::int64_t>(blockIdx.x) * blockDim.x + threadIdx.x;
 }
 
+template <class T>
+__device__ void add_atomically(const Vec3Array<T>& array, std::uint32_t i, const Vec3<T>& value) {
+  atomicAdd(array.x + i, value.x);
+  atomicAdd(array.y + i, value.y);
+  atomicAdd(array.z + i, value.z);
+}
+
 // A CUDA stepper is only ever given a CUDA queue.
 inline Queue& queue_of(const StepContext& context) {
   return static_cast<Queue&>(context.queue);

@@ -10,39 +10,60 @@ struct Counts {
   unsigned long long second;
 };
 
-__device__ inline void add_to(Counts* counts, unsigned long long first, unsigned long long second) {
-  atomicAdd(&counts->first, first);
-  atomicAdd(&counts->second, second);
-}
+// A kernel's view of a Tally. If it is null, nothing is counted.
+struct BlockCounter {
+  struct Running {
+    Counts counts;
+    unsigned finished_blocks;
+  };
 
-// Every thread of the block must call this. It reduces in shared memory, then uses one pair of global atomics.
-__device__ inline void add_block_to(Counts* counts, uint2 own) {
-  __shared__ uint2 block;
-  if (threadIdx.x == 0) block = {0, 0};
-  __syncthreads();
-  atomicAdd(&block.x, own.x);
-  atomicAdd(&block.y, own.y);
-  __syncthreads();
-  if (threadIdx.x == 0) add_to(counts, block.x, block.y);
-}
+  Running* running = nullptr;
+  Counts* on_host = nullptr;
+  bool is_last_launch = true;
 
-// Copies a kernel's counters to the host asynchronously.
+  // Every thread of the grid must call this once. The last block of the last launch passes the sums to the
+  // host, which is cheaper than a separate copy, and clears them.
+  __device__ void add(uint2 own) const {
+    if (running == nullptr) return;
+    __shared__ uint2 block;
+    if (threadIdx.x == 0) block = {0, 0};
+    __syncthreads();
+    atomicAdd(&block.x, own.x);
+    atomicAdd(&block.y, own.y);
+    __syncthreads();
+    if (threadIdx.x != 0) return;
+    atomicAdd(&running->counts.first, block.x);
+    atomicAdd(&running->counts.second, block.y);
+    if (!is_last_launch) return;
+    __threadfence();
+    if (atomicInc(&running->finished_blocks, gridDim.x - 1) == gridDim.x - 1)
+      *on_host = {atomicExch(&running->counts.first, 0), atomicExch(&running->counts.second, 0)};
+  }
+};
+
+// Brings a kernel's counters to the host without waiting for it.
 class Tally {
  public:
-  Tally() { *on_host_.data<Counts>() = {}; }
-
-  void fetch(const Queue& gpu, const Counts* counts) const {
-    gpu.copy(on_host_.data(), counts, sizeof(Counts));
+  Tally() {
+    *on_host_.data<Counts>() = {};
+    running_.clear();
   }
 
-  // Pinned memory that a later kernel can write directly, instead of `fetch`.
-  [[nodiscard]] Counts* on_host() const { return on_host_.data<Counts>(); }
+  // For one of the launches whose counts add up. It counts only if the queue is timed.
+  [[nodiscard]] BlockCounter counter(const Queue& gpu, bool is_last_launch) const {
+    if (!gpu.timed()) return {};
+    return {running_.data<BlockCounter::Running>(), on_host_.data<Counts>(), is_last_launch};
+  }
+
+  // Call this if the last launch did not follow.
+  void abandon(const Queue& gpu) const { gpu.clear(running_.data(), sizeof(Counts)); }
 
   // Valid once the queue has finished.
   [[nodiscard]] double first() const { return static_cast<double>(on_host_.data<Counts>()->first); }
   [[nodiscard]] double second() const { return static_cast<double>(on_host_.data<Counts>()->second); }
 
  private:
+  Buffer running_{device_space(), sizeof(BlockCounter::Running)};
   Buffer on_host_{pinned_space(), sizeof(Counts)};
 };
 

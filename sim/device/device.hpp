@@ -22,7 +22,8 @@ struct DeviceInfo {
   int capability = 0;        // 90 for 9.0
   int multiprocessors = 0;   // or as many as would be about as fast; it sets the first particle count
   int threads_per_multiprocessor = 0;
-  int max_cooperative_blocks = 0;  // guaranteed to be co-resident in a cooperative launch
+  std::size_t shared_bytes_per_multiprocessor = 0;
+  std::size_t shared_bytes_per_block = 0;  // the most that a kernel can ask for
   double clock_hz = 0;
   double fp64_slowdown = 1;
   std::uint64_t cache_bytes = 0;
@@ -70,6 +71,23 @@ class Queue {
   }
   void set_timed(bool timed) { timed_ = timed; }
   [[nodiscard]] bool timed() const { return timed_; }
+
+  // Turns the timers off for its lifetime.
+  class Untimed {
+   public:
+    explicit Untimed(Queue& queue) : queue_(&queue), was_timed_(std::exchange(queue.timed_, false)) {}
+    ~Untimed() { queue_->timed_ = was_timed_; }
+    Untimed(const Untimed&) = delete;
+    Untimed& operator=(const Untimed&) = delete;
+
+   private:
+    Queue* queue_;
+    bool was_timed_;
+  };
+
+  // Submits what `enqueue` puts on the queue as one graph, if the API has those. It must not wait for the
+  // device, nor time anything. This pays if each call has the same kernels, whatever their arguments.
+  virtual void as_graph(const std::function<void()>& enqueue) { enqueue(); }
 
   // Within the device's memory, or between it and the host's.
   virtual void copy(const Buffer& to, const Buffer& from, std::size_t bytes) const = 0;

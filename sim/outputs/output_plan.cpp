@@ -130,6 +130,12 @@ void OutputPlan::after_step(std::int64_t steps, Simulation& simulation, double s
   });
 }
 
+std::int64_t OutputPlan::steps_to_output(std::int64_t steps) const {
+  const std::int64_t to_row = log_ ? log_->steps_to_row(steps) : std::numeric_limits<std::int64_t>::max();
+  if (!series_) return to_row;
+  return std::min(to_row, request_.every.value() - (series_->first_step() + steps) % request_.every.value());
+}
+
 void OutputPlan::save(const std::function<void(const fs::path&)>& write) {
   const std::string& name = request_.save.value();
   if (std::exchange(replaces_input_, false)) {

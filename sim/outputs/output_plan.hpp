@@ -33,6 +33,9 @@ class OutputPlan {
   void after_step(std::int64_t steps, Simulation& simulation, double step_ms);
   void finish(std::int64_t steps, Simulation& simulation);
 
+  // How many steps may follow `steps` before `after_step` needs the state again.
+  [[nodiscard]] std::int64_t steps_to_output(std::int64_t steps) const;
+
   // In place of `finish`, if the run fails: saves the state of the last whole step, where it still can.
   void abandon(std::int64_t steps, Simulation& simulation) noexcept;
 

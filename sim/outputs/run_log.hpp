@@ -28,6 +28,11 @@ class RunLog {
   // Call after every step, with the number that this run has taken. Returns whether a row is due.
   bool count_step(std::int64_t steps, double step_ms);
 
+  // From `steps` to the next row that may be due.
+  [[nodiscard]] std::int64_t steps_to_row(std::int64_t steps) const {
+    return every_ - (first_step_ + steps) % every_;
+  }
+
   // Does nothing if that step has a row already.
   void add_row(std::int64_t steps, Simulation& simulation);
 

@@ -281,6 +281,21 @@ bool Simulation::queue_step() {
   return advance(config_, nullptr);
 }
 
+bool Simulation::can_use_graphs() const {
+  return ready() && config_.execution.graphs && !config_.execution.uses(Transfer::round_trip) &&
+         !config_.plays_series() && !external_ && stepper_->repeats_its_kernels();
+}
+
+int Simulation::queue_as_graphs(int count) {
+  int queued = 0;
+  queue_->time({Stage::kernel, "graphs"}, [&] {
+    const Queue::Untimed untimed(*queue_);
+    for (bool complete = true; complete && queued < count; queued += complete ? 1 : 0)
+      queue_->as_graph([&] { complete = queue_step(); });
+  });
+  return queued;
+}
+
 bool Simulation::step_towards(double end_time, VertexSink* sink) {
   const double remaining = end_time - time();
   if (!(remaining > 0)) return true;

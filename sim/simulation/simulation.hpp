@@ -18,7 +18,8 @@ inline double start_time_of(const SimulationConfig& config) {
   return config.resumes() ? physics.start->time * physics.units.time : 0;
 }
 
-// A running scene. Every call but `queue_step` returns with its work complete and recorded on the timeline.
+// A running scene. Every call that does not just queue steps returns with its work complete and recorded on the
+// timeline.
 class Simulation {
  public:
   Simulation() = default;
@@ -47,6 +48,15 @@ class Simulation {
   // The same without waiting for a GPU, and without vertices. The next `step` or `finish` completes it.
   bool queue_step();
   void finish();
+
+  // Whether `queue_as_graphs` may be used: the steps are short and alike, and never wait for the GPU.
+  [[nodiscard]] bool can_use_graphs() const;
+  // Queues steps without timing their tasks, and times them together as one. A `queue_step` must come first,
+  // since that may allocate. Returns how many were queued, which is fewer if cancelled.
+  int queue_as_graphs(int count);
+  // See VertexSink::open_early. `step` or `pack` must follow, with the same sink.
+  void open_early(VertexSink& sink) { sink.open_early(context()); }
+
   // How many spans the timeline will have by then.
   [[nodiscard]] std::size_t span_count() const { return timeline_.size() + queue_->unfinished_tasks(); }
 

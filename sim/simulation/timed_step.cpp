@@ -3,17 +3,60 @@
 #include <algorithm>
 
 namespace motes {
+namespace {
+
+// Replaces the one span that follows the first step's with those of `steps` steps like it.
+void divide_graphs(int steps, std::vector<Span>& spans, std::vector<std::size_t>& span_counts) {
+  const auto whole = spans.begin() + static_cast<std::ptrdiff_t>(span_counts.front());
+  std::vector<Span> sample;
+  std::copy_if(spans.begin(), whole, std::back_inserter(sample),
+               [](const Span& span) { return span.track == Track::device; });
+  std::vector<Span> parts;
+  if (!sample.empty()) {
+    double sample_ms = 0;
+    for (const Span& span : sample) sample_ms += span.ms();
+    const double scale = sample_ms > 0 ? whole->ms() / (sample_ms * steps) : 0;
+    double at_ms = whole->begin_ms;
+    for (int step = 0; step < steps; ++step) {
+      for (const Span& span : sample) {
+        parts.push_back({span.task, Track::device, at_ms, at_ms + span.ms() * scale, true});
+        at_ms = parts.back().end_ms;
+      }
+    }
+    spans.insert(spans.erase(whole), parts.begin(), parts.end());
+    if (span_counts.size() > 1) span_counts.back() += parts.size() - 1;
+  }
+  for (std::size_t step = 1; step <= static_cast<std::size_t>(steps); ++step)
+    span_counts.insert(span_counts.begin() + static_cast<std::ptrdiff_t>(step),
+                       span_counts.front() + step * sample.size());
+}
+
+}  // namespace
 
 bool timed_steps(Simulation& simulation, int count, VertexSink* sink, std::vector<TimedStep>& steps) {
   double begin_ms = now_ms();
-  std::vector<std::size_t> span_counts;  // after each step
-  while (std::ssize(span_counts) + 1 < count && simulation.queue_step())
-    span_counts.push_back(simulation.span_count());
-  const bool complete = std::ssize(span_counts) + 1 == count && simulation.step(sink);
-  complete ? span_counts.push_back(simulation.span_count()) : simulation.finish();
+  // A step that writes vertices has other tasks, and waits for the GPU.
+  const int wanted_graphs = simulation.can_use_graphs() ? count - (sink != nullptr ? 2 : 1) : 0;
+  const bool opens_early = wanted_graphs > 0 && sink != nullptr;
+  if (opens_early) simulation.open_early(*sink);
+  std::vector<std::size_t> span_counts;  // after each step that is not a graph
+  int graphs = 0;
+  bool complete = true;
+  for (int done = 0; complete && done < count; done = graphs + static_cast<int>(span_counts.size())) {
+    if (done == 1 && wanted_graphs > 0) {
+      graphs = simulation.queue_as_graphs(wanted_graphs);
+      complete = graphs == wanted_graphs;
+    } else {
+      complete = done + 1 == count ? simulation.step(sink) : simulation.queue_step();
+      if (complete) span_counts.push_back(simulation.span_count());
+    }
+  }
+  if (!complete && opens_early) simulation.pack(*sink);
+  if (!complete || (graphs > 0 && sink == nullptr)) simulation.finish();
   const double end_ms = now_ms();
 
-  const std::vector<Span> spans = simulation.timeline().take();
+  std::vector<Span> spans = simulation.timeline().take();
+  if (graphs > 0) divide_graphs(graphs, spans, span_counts);
   auto first = spans.begin();
   for (std::size_t k = 0; k < span_counts.size(); ++k) {
     const auto last = spans.begin() + static_cast<std::ptrdiff_t>(span_counts[k]);

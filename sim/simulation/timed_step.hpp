@@ -32,6 +32,8 @@ inline std::optional<TimedStep> timed_step(Simulation& simulation, VertexSink* s
 
 // Queues `count` steps, waits once, and appends those that were completed. Only the last writes to `sink`. Each
 // lasts until its last span ends, so together they last as long as the call. False if cancelled.
+// Where it can, it launches the steps after the first as graphs, and divides their time among their tasks in
+// the first step's proportions.
 bool timed_steps(Simulation& simulation, int count, VertexSink* sink, std::vector<TimedStep>& steps);
 
 // The steps that lead to one new state on screen.

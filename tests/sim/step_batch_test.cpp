@@ -12,7 +12,7 @@ TEST_P(StepBatches, GiveTheResultsAndTheTasksOfSingleSteps) {
     if (why_unsupported(config)) continue;
     Simulation batched(config);
     Simulation single(config);
-    ASSERT_TRUE(batched.prime() && single.prime());
+    ASSERT_TRUE(batched.step() && single.step());
     batched.timeline().take();
     single.timeline().take();
     std::vector<TimedStep> steps;

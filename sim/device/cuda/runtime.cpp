@@ -8,6 +8,7 @@
 #include "sim/base/text.hpp"
 #include "sim/device/cuda/backend.hpp"
 #include "sim/device/cuda/check.hpp"
+#include "sim/device/cuda/graph.hpp"
 #include "sim/device/cuda/probe.hpp"
 
 namespace motes::cuda {
@@ -29,8 +30,8 @@ DeviceInfo describe(int index) {
           .capability = properties.major * 10 + properties.minor,
           .multiprocessors = properties.multiProcessorCount,
           .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
-          .max_cooperative_blocks =
-              attribute(cudaDevAttrCooperativeLaunch) != 0 ? properties.multiProcessorCount : 0,
+          .shared_bytes_per_multiprocessor = properties.sharedMemPerMultiprocessor,
+          .shared_bytes_per_block = properties.sharedMemPerBlockOptin,
           .clock_hz = attribute(cudaDevAttrClockRate) * 1e3,
           .fp64_slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
           .cache_bytes = static_cast<std::uint64_t>(properties.l2CacheSize),
@@ -207,6 +208,8 @@ struct Queue::Handles {
   }
 
   cudaStream_t stream = nullptr;
+  std::optional<Graph> graph;
+  bool capturing = false;
   std::vector<cudaEvent_t> events;
   std::size_t recorded = 0;
   double ended_ms = 0;  // when the last task was queued; 0 once anything else has been
@@ -224,7 +227,20 @@ Queue::~Queue() = default;
 
 CUstream_st* Queue::stream() const {
   handles_->ended_ms = 0;
-  return handles_->stream;
+  return handles_->capturing ? handles_->graph->stream() : handles_->stream;
+}
+
+void Queue::as_graph(const std::function<void()>& enqueue) {
+  Graph& graph = handles_->graph ? *handles_->graph : handles_->graph.emplace();
+  handles_->capturing = true;
+  try {
+    graph.capture(enqueue);
+  } catch (...) {
+    handles_->capturing = false;
+    throw;
+  }
+  handles_->capturing = false;
+  graph.launch(stream());
 }
 
 void Queue::begin_task() {

@@ -30,6 +30,7 @@ class Queue final : public motes::Queue {
   // An empty kernel is then launched before the next start event.
   void expect_context_switch() override { switching_ = true; }
 
+  void as_graph(const std::function<void()>& enqueue) override;
   void copy(const Buffer& to, const Buffer& from, std::size_t bytes) const override;
   void copy(void* to, const void* from, std::size_t bytes) const;
   void clear(void* data, std::size_t bytes) const;

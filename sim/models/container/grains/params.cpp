@@ -119,6 +119,11 @@ Model make_model() {
       .has_cells = true,
       .sums_density = true,
       .scratch_numbers = grid::scratch_numbers,
+      .more_scratch_bytes =
+          [](const SimulationConfig& config) {
+            return config.columns().has(contacts_column) ? 3.0 * static_cast<double>(size_of(config.precision))
+                                                         : 0;
+          },
       .count_per_core = 1'500,
       .count_per_multiprocessor = 1'500,
       .max_particles = max_sortable,

@@ -29,13 +29,20 @@ struct HistoryStep {
   ContactHistory<T>* contacts;
   Particles<T> particles;
   Vec3Array<T> accelerations;  // if these are not null, it stores them and does not integrate
+  Vec3Array<T> new_spins;  // if these are not null, it stores the spins there too, for the next sort to carry
 
   MOTES_HD void operator()(std::int64_t i, ParticleVertex* vertex) const {
+    step(i, contacts[sorted.ids[i]], vertex);
+  }
+
+  // `record` is the grain's, or a copy of it.
+  MOTES_HD void step(std::int64_t i, ContactHistory<T>& record, ParticleVertex* vertex) const {
     const auto own = static_cast<std::uint32_t>(i);
     const Particle<T> self = sorted.particle(own);
     const std::uint32_t id = sorted.ids[own];
-    const SummedContacts<T> sum = sum_contacts<Shapes>(params, law, sorted, spins, own, self, contacts[id]);
+    const SummedContacts<T> sum = sum_contacts<Shapes>(params, law, sorted, spins, own, self, record);
     densities[i] = grid::to_byte(Contacts<T>::density(self, sum.neighbours));
+    if (new_spins.x != nullptr) new_spins.set(i, record.spin);
     if (accelerations.x != nullptr) {
       accelerations.set(i, sum.acceleration);
     } else {
@@ -43,15 +50,18 @@ struct HistoryStep {
     }
   }
 
-  // With fewer it spills to local memory.
-  static constexpr int gpu_registers = 96;
   [[nodiscard]] HistoryStep<T, Sorted, false> without_shapes() const {
-    return {params, law, sorted, spins, densities, contacts, particles, accelerations};
+    return {params, law, sorted, spins, densities, contacts, particles, accelerations, new_spins};
   }
 };
 
 template <class Loops>
 class GrainStepper : public grid::GridStepper<Physics, Loops> {
+ public:
+  [[nodiscard]] std::size_t scratch_bytes() const final {
+    return grid::GridStepper<Physics, Loops>::scratch_bytes() + spins_.bytes();
+  }
+
  protected:
   using T = typename Loops::Element;
 
@@ -66,11 +76,21 @@ class GrainStepper : public grid::GridStepper<Physics, Loops> {
     // Free solids must act between the contacts and the integration. Without any, the accelerations' memory is
     // free.
     const bool fused = !this->has_bodies();
-    const Vec3Array<T> spins = copy_spins(context, fused ? results.acceleration : spare_vectors(context));
-    loops.for_each(context, history_task(context.config, fused && ranges.front().vertices != nullptr), ranges,
-                   HistoryStep<T, typename Loops::Sorted>{
-                       params, Physics::law(context.config, params), loops.sorted(), spins, results.densities,
-                       contacts, context.state.particles<T>(), fused ? Vec3Array<T>{} : results.acceleration});
+    const Vec3Array<T> spins = fused ? results.acceleration : spare_vectors(context);
+    Vec3Array<T> new_spins{};
+    bool are_sorted = false;
+    // Reading each record's spin takes a GPU longer than the whole sort, so there the sort carries a copy.
+    if constexpr (requires { loops.cell_sort(); }) {
+      are_sorted = loops.cell_sort().carries();
+      if (fused) new_spins = spare_vectors(context);
+      loops.cell_sort().carry(new_spins, spins);
+    }
+    if (!are_sorted) copy_spins(context, spins);
+    loops.for_each(
+        context, history_task(context.config, fused && ranges.front().vertices != nullptr), ranges,
+        HistoryStep<T, typename Loops::Sorted>{params, Physics::law(context.config, params), loops.sorted(),
+                                               spins, results.densities, contacts, context.state.particles<T>(),
+                                               fused ? Vec3Array<T>{} : results.acceleration, new_spins});
     if (!fused) this->accelerate_and_move(context, params, ranges, spins);
   }
 

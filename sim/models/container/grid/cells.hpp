@@ -96,11 +96,13 @@ Cells<N> read_cells(const Read& read, const Cells<float>& cells) {
           read(cells.waiting_below), read(cells.waiting_cells)};
 }
 
-// For `count` particles between `low` and `high`. Cells are enlarged if they would far outnumber the particles.
+// For `count` particles between `low` and `high`. Cells are enlarged if they would exceed the limit per
+// particle.
 template <class T>
-Cells<T> make_cells(const Vec3d& low, const Vec3d& high, double reach, int slices, std::int64_t count) {
+Cells<T> make_cells(const Vec3d& low, const Vec3d& high, double reach, int slices, std::int64_t count,
+                    double max_per_particle = 8) {
   constexpr double margin = 1.002;
-  const double max_cells = lesser(8.0 * static_cast<double>(count) + 512, 1e9);
+  const double max_cells = lesser(max_per_particle * static_cast<double>(count) + 512, 1e9);
   const Vec3d sides = high - low;
   double height = reach * margin;
   Vec3d size{};

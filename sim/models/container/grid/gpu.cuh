@@ -1,7 +1,9 @@
 #pragma once
 
 #include "sim/models/container/grid/kernels.cuh"
+#include "sim/models/container/rigid/bodies.hpp"
 #include "sim/models/container/rigid/gpu.cuh"
+#include "sim/solids/waiting.hpp"
 
 namespace motes::grid {
 
@@ -21,62 +23,81 @@ class GpuLoops {
     });
   }
 
-  void allocate(const StepContext& /*context*/, const Cells<T>& cells, std::int64_t stride, int passes) {
+  void allocate(const StepContext& context, const Cells<T>& cells, std::int64_t stride, int passes) {
     stride_ = static_cast<std::size_t>(stride);
-    sorted_.fit(cuda::device_space(), 2 * stride_ * sizeof(Packed<T>));
-    words_.fit(cuda::device_space(), 4 * stride_ * sizeof(std::uint32_t));
+    sort_.allocate(context, cells, stride);
     lists_.fit(cuda::device_space(), passes > 1 ? (max_masks * sizeof(NeighbourMask) + 1) * stride_ : 0);
-    cells_.fit(cuda::device_space(), sizeof(cuda::Counts) + (cells.count() + 1) * sizeof(std::uint32_t));
   }
 
-  void sort(const StepContext& context, const Cells<T>& cells) {
-    cuda::Queue& gpu = cuda::queue_of(context);
-    const std::int64_t count = context.state.count;
-    gpu.time(build_task(context.config, cells.count()),
-             [&] { fill_bins(context, cells, bins(), counter_words, scan_scratch_); });
-    gpu.time(sort_task(context.config), [&] {
-      cuda::launch(context, move_kernel<T>, count, context.state.particles<T>(), count, bins(), sorted());
-    });
-  }
-
-  [[nodiscard]] Sorted sorted() const {
-    auto* const packs = sorted_.data<Packed<T>>();
-    return {packs, packs + stride_, words_.data<std::uint32_t>() + 3 * stride_, bins().starts};
-  }
+  void sort(const StepContext& context, const Cells<T>& /*cells*/) { sort_.run(context); }
+  [[nodiscard]] Sorted sorted() const { return sort_.sorted(); }
+  [[nodiscard]] CellSort<T>& cell_sort() { return sort_; }
 
   template <class Pass>
   bool run(const StepContext& context, const Params<T>& params, const Pass& pass, const Results<T>& results) {
     cuda::Queue& gpu = cuda::queue_of(context);
-    const PassArrays<T> arrays{sorted(), results, lists(), cells_.data<cuda::Counts>()};
-    const auto kernel = params.walls.has_shapes ? pass_kernel<Pass, T, true> : pass_kernel<Pass, T, in_double>;
-    last_launch_.note(context, kernel);
     const std::int64_t piece = per_launch(gpu.info());
     for (std::int64_t first = 0; first < params.count; first += piece) {
       if (first > 0) gpu.wait();
-      if (context.control.cancelled()) return false;
+      if (context.control.cancelled()) {
+        tally_.abandon(gpu);
+        return false;
+      }
       context.control.report(first, params.count);
-      const Run particles{static_cast<std::uint32_t>(first),
-                          static_cast<std::uint32_t>(std::min(first + piece, params.count))};
       gpu.time({Stage::kernel, Pass::cost.name}, [&] {
-        cuda::launch(context, kernel, particles.end - particles.begin, pass, params, arrays, particles);
+        launch_pass(context, params, pass, arrays(context, results),
+                    {first, std::min(piece, params.count - first)});
       });
     }
-    gpu.add_work([this, &config = context.config] {
-      // A second pass tests only the pairs that the first one found.
-      return pass_work(config, Pass::cost, Pass::is_first ? tally_.first() : tally_.second(), tally_.second());
-    });
+    add_pass_work<Pass>(context);
     return true;
   }
 
+  // Whether `run_and_integrate` may take the place of the last pass. It cannot be cancelled, so it must be
+  // short.
+  static bool fuses(const StepContext& context) {
+    return context.state.count <= per_launch(cuda::queue_of(context).info());
+  }
+
+  // If there are free solids, `push_and_integrate` must follow.
+  template <class Pass>
+  void run_and_integrate(const StepContext& context, const Params<T>& params, const Pass& pass,
+                         const Results<T>& results, VertexRanges ranges, bool has_bodies) {
+    PassArrays<T> all = arrays(context, results);
+    all.integrates = true;
+    all.particles = context.state.particles<T>();
+    all.near_solid = has_bodies ? coupling_.near_solid() : nullptr;
+    all.binning = binning_after_integration(context);
+    Task task = integrate_task(context.config, ranges.front().vertices != nullptr);
+    task.name = Pass::cost.name;
+    task.work.bytes -= bytes_saved_by_fusion * static_cast<double>(params.count);
+    cuda::queue_of(context).time(task, [&] {
+      for (const VertexRange& range : ranges) launch_pass(context, params, pass, all, range);
+    });
+    add_pass_work<Pass>(context);
+  }
+
+  // The solver and the pushes run beside the forces. The particles near a solid are integrated after both.
+  template <class Coupler>
+  void push_and_integrate(const StepContext& context, const rigid::Solver<T>& solver, const Coupler& pushes,
+                          VertexRanges ranges, const Integrator<T, Sorted>& integrator) {
+    coupling_.solve_and_push(context, rigid::solver_task(), solver, pushes);
+    launch_over(context, rigid::coupling_task(context.config, "pushes"), ranges, integrator,
+                binning_after_integration(context), coupling_.near_solid());
+  }
+
   template <class Body>
-  void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) const {
+  void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) {
+    Binning<T> binning{};
+    if constexpr (requires { body.flow; }) binning = sort_.bin_ahead(context);
+    if constexpr (std::is_same_v<Body, Integrator<T, Sorted>>) binning = binning_after_integration(context);
     if constexpr (!in_double && requires { body.without_shapes(); }) {
       if (!body.params.walls.has_shapes) {
-        launch_over(context, task, ranges, body.without_shapes());
+        launch_over(context, task, ranges, body.without_shapes(), binning);
         return;
       }
     }
-    launch_over(context, task, ranges, body);
+    launch_over(context, task, ranges, body, binning);
   }
 
   template <class Law>
@@ -89,27 +110,86 @@ class GpuLoops {
     coupling_.solve(context, task, solver);
   }
 
-  static void recolour(const StepContext& context, VertexRanges ranges, const Shades& shades) {
-    cuda::recolour<T>(context, ranges, cuda::in_blocks(context), shades);
+  void recolour(const StepContext& context, VertexRanges ranges, const Shades& shades) const {
+    Workers workers = cuda::in_blocks(context);
+    workers.threads_each = last_team_size_;
+    cuda::recolour<T>(context, ranges, workers, shades);
   }
 
-  [[nodiscard]] std::size_t bytes() const {
-    return sorted_.bytes() + words_.bytes() + lists_.bytes() + cells_.bytes() + scan_scratch_.bytes() +
-           coupling_.bytes();
-  }
+  [[nodiscard]] std::size_t bytes() const { return sort_.bytes() + lists_.bytes() + coupling_.bytes(); }
   [[nodiscard]] std::optional<double> occupancy() const { return last_launch_.occupancy(); }
 
- private:
+ protected:
   // Only float has kernels without the code for shapes, to save compiling more.
   static constexpr bool in_double = sizeof(T) == sizeof(double);
 
-  // The pair counters precede the cells in one buffer, so that they are cleared together.
-  static constexpr std::uint32_t counter_words = sizeof(cuda::Counts) / sizeof(std::uint32_t);
+  // Inlets and drains move particles after the integration.
+  Binning<T> binning_after_integration(const StepContext& context) {
+    return has_flow(context.config.scene->physics.setup.as<Container>()) ? Binning<T>{}
+                                                                         : sort_.bin_ahead(context);
+  }
+
+  // Times `launch(part)` for parts of the ranges.
+  template <class Launch>
+  static void in_pieces(const StepContext& context, const Task& task, VertexRanges ranges,
+                        const Launch& launch) {
+    const std::int64_t piece = per_launch(cuda::queue_of(context).info());
+    cuda::queue_of(context).time(task, [&] {
+      for (const VertexRange& range : ranges) {
+        for (std::int64_t done = 0; done < range.count; done += piece)
+          launch(range.part(done, std::min(piece, range.count - done)));
+      }
+    });
+  }
+
+ private:
+  // The accelerations are neither written nor read, and the sorted particle is read only once.
+  static constexpr double bytes_saved_by_fusion = 14 * sizeof(T);
 
   // Each launch lasts up to about 20 ms, for the display watchdog and for cancelling.
   static std::int64_t per_launch(const DeviceInfo& gpu) {
     return static_cast<std::int64_t>(gpu.multiprocessors * 2e5 /
                                      (sizeof(T) == sizeof(float) ? 1 : gpu.fp64_slowdown));
+  }
+
+  static std::uint32_t team_size(const StepContext& context) {
+    static const std::int64_t max_per_multiprocessor = getenv("TM") ? atoi(getenv("TM")) : 256;
+    const bool few =
+        context.state.count <= max_per_multiprocessor * cuda::queue_of(context).info().multiprocessors;
+    return few && context.config.execution.block_size % 4 == 0 ? 4 : 1;
+  }
+
+  [[nodiscard]] PassArrays<T> arrays(const StepContext& context, const Results<T>& results) const {
+    return {sorted(), results, lists(), {}, team_size(context)};
+  }
+
+  template <class Pass>
+  void launch_pass(const StepContext& context, const Params<T>& params, const Pass& pass, PassArrays<T> all,
+                   const VertexRange& range) {
+    auto kernel = params.walls.has_shapes ? pass_kernel<Pass, T, true> : pass_kernel<Pass, T, in_double>;
+    if constexpr (!in_double) {
+      static const int v = getenv(Pass::gives == Result::pressure ? "VD" : "VF")
+                               ? atoi(getenv(Pass::gives == Result::pressure ? "VD" : "VF"))
+                               : 0;
+      if (v == 48) kernel = pass_kernel<Pass, T, false, 48>;
+      if (v == 56) kernel = pass_kernel<Pass, T, false, 56>;
+      if constexpr (Pass::gives == Result::pressure) {
+        if (v == 41) kernel = pass_kernel<Pass, T, false, 41>;
+        if (v == 33) kernel = pass_kernel<Pass, T, false, 33>;
+      }
+    }
+    last_launch_.note(context, kernel);
+    last_team_size_ = all.team_size;
+    all.pairs = tally_.counter(cuda::queue_of(context), range.first + range.count == params.count);
+    cuda::launch(context, kernel, range.count * all.team_size, pass, params, all, range);
+  }
+
+  template <class Pass>
+  void add_pass_work(const StepContext& context) const {
+    cuda::queue_of(context).add_work([this, &config = context.config] {
+      // A second pass tests only the pairs that the first one found.
+      return pass_work(config, Pass::cost, Pass::is_first ? tally_.first() : tally_.second(), tally_.second());
+    });
   }
 
   template <class Body>
@@ -122,17 +202,11 @@ class GpuLoops {
   }
 
   template <class Body>
-  void launch_over(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) const {
-    constexpr int registers = registers_of<Body>();
-    const std::int64_t piece = per_launch(cuda::queue_of(context).info());
-    cuda::queue_of(context).time(task, [&] {
-      for (const VertexRange& range : ranges) {
-        for (std::int64_t done = 0; done < range.count; done += piece) {
-          const VertexRange part = range.part(done, std::min(piece, range.count - done));
-          cuda::launch<max_block(registers)>(context, particle_kernel<Body, registers>, part.count, body,
-                                             cells_.data<cuda::Counts>(), tally_.on_host(), part);
-        }
-      }
+  void launch_over(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body,
+                   const Binning<T>& binning, const std::uint8_t* only = nullptr) const {
+    in_pieces(context, task, ranges, [&](const VertexRange& part) {
+      cuda::launch(context, particle_kernel<Body, registers_of<Body>(), T>, part.count, body, binning, only,
+                   part);
     });
   }
 
@@ -143,20 +217,13 @@ class GpuLoops {
             static_cast<std::uint32_t>(stride_)};
   }
 
-  [[nodiscard]] Bins bins() const {
-    auto* const words = words_.data<std::uint32_t>();
-    return {cells_.data<std::uint32_t>() + counter_words, words, words + stride_, words + 2 * stride_};
-  }
-
   std::size_t stride_ = 0;
-  Buffer sorted_;
-  Buffer words_;  // the bins' three arrays, and the ids
+  CellSort<T> sort_;
   Buffer lists_;
-  Buffer cells_;
-  Buffer scan_scratch_;
   rigid::GpuCoupling coupling_;
   cuda::Tally tally_;
   cuda::LaunchRecord last_launch_;
+  std::uint32_t last_team_size_ = 1;
 };
 
 }  // namespace motes::grid

@@ -14,6 +14,55 @@ struct alignas(4 * sizeof(T)) Packed {
   T number;
 };
 
+// The search compares positions that are quantised to a byte per axis, modulo a period of a few times the
+// reach. A test then takes three instructions, and one load brings four candidates. It finds every neighbour,
+// and about 8% more that are just out of reach.
+template <class T>
+struct Quantiser {
+  static constexpr double steps_per_reach = 80;
+
+  T period;
+  T per_period;
+
+  static Quantiser for_reach(double reach) {
+    const T period = T(reach * 256 / steps_per_reach);
+    return {period, 1 / period};
+  }
+
+  // Byte 1 is unused.
+  [[nodiscard]] __device__ std::uint32_t of_candidate(const Vec3<T>& position) const {
+    return byte_of(position.x, 0) | byte_of(position.y, 0) << 16U | byte_of(position.z, 0) << 24U;
+  }
+
+  // Whole words are subtracted. Byte 1 stops the borrow from x, and half a step centres the one from y.
+  [[nodiscard]] __device__ std::uint32_t of_centre(const Vec3<T>& position) const {
+    return byte_of(position.x, 0) | 1U << 8U | byte_of(position.y, 0) << 16U |
+           byte_of(position.z, T(0.5)) << 24U;
+  }
+
+  // Appends a bit to `bits`: 1 if the candidate may be within reach.
+  static __device__ std::uint32_t test(std::uint32_t bits, std::uint32_t centre, std::uint32_t candidate) {
+    // The differences are out by less than 1, 1 and 1.5 steps, and byte 1 adds at most 1 to their squares.
+    constexpr auto limit = static_cast<int>((steps_per_reach + 2.1) * (steps_per_reach + 2.1)) + 2;
+    const auto apart = static_cast<int>(centre - candidate);
+#if __CUDA_ARCH__ >= 610
+    const int excess = __dp4a(apart, apart, -limit);
+#else
+    int excess = -limit;
+    for (int shift = 0; shift < 32; shift += 8)
+      excess += static_cast<std::int8_t>(apart >> shift) * static_cast<std::int8_t>(apart >> shift);
+#endif
+    return __funnelshift_l(static_cast<std::uint32_t>(excess), bits, 1);
+  }
+
+ private:
+  // The fused multiply-add keeps the remainder precise, however far from the origin the point is.
+  [[nodiscard]] __device__ std::uint32_t byte_of(T x, T bias) const {
+    const T remainder = fma(-rint(x * per_period), period, x);
+    return static_cast<std::uint32_t>(static_cast<int>(floor(remainder * per_period * 256 + bias))) & 255U;
+  }
+};
+
 // Bit k stands for particle first + k.
 struct alignas(8) NeighbourMask {
   std::uint32_t first;
@@ -22,7 +71,11 @@ struct alignas(8) NeighbourMask {
   // The highest bit is the cheapest to find.
   __device__ std::uint32_t take_one() {
     const int bit = 31 - __clz(static_cast<int>(bits));
+#if __CUDA_ARCH__ >= 700
+    asm("szext.wrap.u32 %0, %0, %1;" : "+r"(bits) : "r"(bit));  // one instruction in place of three
+#else
     bits ^= 1U << bit;
+#endif
     return first + bit;
   }
 
@@ -33,28 +86,81 @@ struct alignas(8) NeighbourMask {
   }
 };
 
-// A row of cells takes one mask, or more if it has over 32 candidates. With more than this many in all, the
-// second loop repeats the search instead.
-inline constexpr std::uint32_t max_masks = 12;
+// The threads that share one particle's neighbours. With few particles a GPU is short of threads, and a step
+// lasts as long as one thread's loop, so four adjacent lanes then take every fourth candidate each.
+struct Team {
+  std::uint32_t size = 1;
+  std::uint32_t rank = 0;
 
-// Every particle's masks, for a second pass. The k-th masks of all particles are contiguous.
+  [[nodiscard]] __device__ std::uint32_t share() const { return size == 1 ? ~0U : 0x11111111U << rank; }
+
+  template <class Number>
+  [[nodiscard]] __device__ Number sum(Number own) const {
+    const unsigned lanes = 0xFU << (threadIdx.x & 28U);
+    own += __shfl_xor_sync(lanes, own, 1);
+    return own + __shfl_xor_sync(lanes, own, 2);
+  }
+};
+
+// The masks of three rows of cells at one height, for up to 32 candidates of each.
+struct Layer {
+  NeighbourMask rows[3];
+
+  [[nodiscard]] __device__ bool empty() const { return (rows[0].bits | rows[1].bits | rows[2].bits) == 0; }
+
+  // Calls `visit(index)`. Over more rows at once the lanes would drift apart and load from more cache lines,
+  // and over fewer more of them would idle.
+  template <class Visit>
+  __device__ void for_each(const Team& team, const Visit& visit) const {
+    NeighbourMask now{rows[0].first, rows[0].bits & team.share()};
+    NeighbourMask next{rows[1].first, rows[1].bits & team.share()};
+    NeighbourMask last{rows[2].first, rows[2].bits & team.share()};
+    if (next.bits == 0) next = last.take_all();
+    const auto move_on = [&] {
+      now = next;
+      next = last.take_all();
+    };
+    if (now.bits == 0) move_on();
+#pragma unroll 1
+    while (now.bits != 0) {
+      const std::uint32_t j = now.take_one();
+      if (now.bits == 0) move_on();
+      visit(j);
+    }
+  }
+};
+
+// A particle has three layers, and a fourth for the rest of any long rows. If it needs more, the second loop
+// tests every candidate instead.
+inline constexpr std::uint32_t max_layers = 4;
+inline constexpr std::uint32_t max_masks = 3 * max_layers;
+
+// Every particle's layers, for a second pass. The k-th masks of all particles are contiguous.
 struct NeighbourLists {
   NeighbourMask* masks;
   std::uint8_t* counts;
   std::uint32_t stride;
 
-  [[nodiscard]] __device__ NeighbourMask& at(std::uint32_t i, std::uint32_t k) const {
-    return masks[std::size_t{k} * stride + i];
+  [[nodiscard]] __device__ Layer get(std::uint32_t i, std::uint32_t layer) const {
+    const NeighbourMask* const first = masks + std::size_t{3 * layer} * stride + i;
+    return {{first[0], first[stride], first[2 * stride]}};
+  }
+
+  __device__ void set(std::uint32_t i, std::uint32_t layer, const Layer& value) const {
+    NeighbourMask* const first = masks + std::size_t{3 * layer} * stride + i;
+    for (std::uint32_t k = 0; k < 3; ++k) first[k * stride] = value.rows[k];
   }
 };
 
 // The particles sorted by cell.
 template <class T>
 struct SortedPacks {
-  Packed<T>* positions;  // position and radius, with padding that may be read
+  Packed<T>* positions;  // position and radius
   Packed<T>* motions;    // velocity and pressure
   std::uint32_t* ids;
+  std::uint32_t* quantised;     // with padding that may be read
   const std::uint32_t* starts;  // each cell's first particle
+  Quantiser<T> quantiser;
 
   [[nodiscard]] __device__ Particle<T> particle(std::uint32_t i) const {
     const Packed<T> place = positions[i];
@@ -64,51 +170,57 @@ struct SortedPacks {
 
   __device__ void set_pressure(std::uint32_t i, T value) const { motions[i].number = value; }
 
-  // For a first pass whose law is cheap and needs only distances: sums it during the search, and lists the
-  // neighbours of particle i. Returns how many it tested.
-  template <class Pass>
+  // For a first pass whose law needs only distances: sums it, and lists the neighbours of particle i. Returns
+  // how many it tested.
+  template <int Two, class Pass>
   __device__ std::uint32_t sum_and_list(const Cells<T>& cells, const NeighbourLists& lists, std::uint32_t i,
-                                        PairSum<Pass, T>& sum) const {
-    std::uint32_t count = 0;
-    const std::uint32_t tested = search<4>(
-        cells, sum.self.position,
-        [&](bool near, const Vec3<T>& apart, T squared) {
-          const T more = sum.sum.x + sum.pass.pair(sum.self, sum.self, apart, squared).x;
-          sum.sum.x = near ? more : sum.sum.x;
-        },
-        [&](const NeighbourMask& mask) { lists.at(i, min(count++, max_masks - 1)) = mask; });
-    lists.counts[i] = static_cast<std::uint8_t>(min(count, max_masks + 1));
+                                        const Team& team, PairSum<Pass, T>& sum) const {
+    std::uint32_t count = 3;
+    float neighbours = 0;  // the integer units are the busier ones
+    const auto add = [&](std::uint32_t j) {
+      const Packed<T> other = positions[j];
+      const Vec3<T> apart = sum.self.position - other.vector;
+      const T squared = dot(apart, apart);
+      const T more = sum.sum.x + sum.pass.pair(sum.self, sum.self, apart, squared).x;
+      sum.sum.x = squared < cells.reach_squared ? more : sum.sum.x;
+      neighbours = squared < cells.reach_squared ? neighbours + 1 : neighbours;
+    };
+    const std::uint32_t tested = search(cells, sum.self.position, [&](const Layer& layer, std::uint32_t slot) {
+      if (slot == 3 && layer.empty()) return;
+      count += slot == 3 ? 1 : 0;
+      if (Two || team.rank == 0) lists.set(i, slot, layer);
+      if (!Two) layer.for_each(team, add);
+    });
+    if (team.rank == 0) lists.counts[i] = static_cast<std::uint8_t>(min(count, max_layers + 1));
+    if constexpr (Two) {
+      if (count > max_layers) {
+        visit_all(cells, sum.self.position, none, team, sum);
+        return tested;
+      }
+#pragma unroll 1
+      for (std::uint32_t slot = 0; slot < count; ++slot) lists.get(i, slot).for_each(team, add);
+    }
+    sum.neighbours = static_cast<std::uint32_t>(neighbours);
     return tested;
   }
 
-  // Visits them three rows at a time. Over more rows the lanes would drift apart and load from more cache
-  // lines, and over fewer more of them would idle.
-  template <class Visitor>
-  __device__ void visit_listed(const Cells<T>& cells, const Vec3<T>& point, const NeighbourLists& lists,
-                               std::uint32_t i, Visitor& visitor) const {
+  // For a second pass. It does not count the neighbours.
+  template <class Pass>
+  __device__ void sum_listed(const Cells<T>& cells, const NeighbourLists& lists, std::uint32_t i,
+                             const Team& team, PairSum<Pass, T>& sum) const {
     const std::uint32_t count = lists.counts[i];
-    if (count > max_masks) {
-      visit_all(cells, point, none, visitor);
+    if (count > max_layers) {
+      visit_all(cells, sum.self.position, none, team, sum);
       return;
     }
-    const auto mask_at = [&](std::uint32_t k) { return k < count ? lists.at(i, k) : NeighbourMask{0, 0}; };
 #pragma unroll 1
-    for (std::uint32_t k = 0; k < count; k += 3) {
-      NeighbourMask now = mask_at(k);
-      NeighbourMask next = mask_at(k + 1);
-      NeighbourMask last = mask_at(k + 2);
-      if (next.bits == 0) next = last.take_all();
-      const auto move_on = [&] {
-        now = next;
-        next = last.take_all();
-      };
-      if (now.bits == 0) move_on();
-#pragma unroll 1
-      while (now.bits != 0) {
-        const std::uint32_t j = now.take_one();
-        if (now.bits == 0) move_on();
-        visitor.visit(j, particle(j));
-      }
+    for (std::uint32_t slot = 0; slot < count; ++slot) {
+      lists.get(i, slot).for_each(team, [&](std::uint32_t j) {
+        const Particle<T> other = particle(j);
+        const Vec3<T> apart = sum.self.position - other.position;
+        // The law falls smoothly to zero at the reach, and this is cheaper than a branch.
+        sum.sum += sum.pass.pair(sum.self, other, apart, fmin(dot(apart, apart), cells.reach_squared));
+      });
     }
   }
 
@@ -116,25 +228,25 @@ struct SortedPacks {
   // many it tested.
   template <class Visitor>
   __device__ std::uint32_t for_neighbours(const Cells<T>& cells, const Vec3<T>& point, Visitor& visitor,
-                                          std::uint32_t skipped = none) const {
+                                          std::uint32_t skipped = none, const Team& team = {}) const {
     NeighbourMask masks[max_masks];
     std::uint32_t count = 0;
-    const std::uint32_t tested = search<2>(
-        cells, point, [](bool /*near*/, const Vec3<T>& /*apart*/, T /*squared*/) {},
-        [&](NeighbourMask mask) {
-          if (skipped - mask.first < 32) mask.bits &= ~(1U << (skipped - mask.first));
-          if (mask.bits != 0) masks[min(count++, max_masks - 1)] = mask;
-        });
-    if (count > max_masks) {
-      visit_all(cells, point, skipped, visitor);
+    const std::uint32_t tested = search(cells, point, [&](const Layer& layer, std::uint32_t /*slot*/) {
+#pragma unroll
+      for (NeighbourMask mask : layer.rows) {
+        mask.bits &= team.share() & ~__funnelshift_lc(0, 1, skipped - mask.first);
+        if (mask.bits != 0) masks[min(count++, max_masks - 1)] = mask;
+      }
+    });
+    if ((team.size == 1 ? count : team.sum(count > max_masks ? count : 0)) > max_masks) {
+      visit_all(cells, point, skipped, team, visitor);
       return tested;
     }
     NeighbourMask now{0, 0};
 #pragma unroll 1
     for (std::uint32_t k = 0; now.bits != 0 || k < count;) {
       if (now.bits == 0) now = masks[k++];
-      const std::uint32_t j = now.take_one();
-      visitor.visit(j, particle(j));
+      visit_if_near(cells, point, now.take_one(), visitor);
     }
     return tested;
   }
@@ -142,11 +254,11 @@ struct SortedPacks {
  private:
   static constexpr std::uint32_t none = 0xF0000000;
 
-  // Calls `use(near, apart, squared)` for each candidate, and `note(mask)` for each row or 32 candidates of it.
-  template <int Unrolled, class Use, class Note>
-  __device__ std::uint32_t search(const Cells<T>& cells, const Vec3<T>& point, const Use& use,
-                                  const Note& note) const {
+  // Calls `note(layer, slot)`. The slot is 0 to 2 for a height's first layer, and 3 for any more.
+  template <class Note>
+  __device__ std::uint32_t search(const Cells<T>& cells, const Vec3<T>& point, const Note& note) const {
     const Vec3<T> place = cells.place_of(point);
+    const std::uint32_t centre = quantiser.of_centre(point);
     std::uint32_t tested = 0;
 #pragma unroll 1
     for (int up = -1; up <= 1; ++up) {
@@ -155,56 +267,65 @@ struct SortedPacks {
       for (int k = 0; k < 3; ++k) {
         const Run row = cells.row(place, up, k - 1);
         rows[k] = {starts[row.begin], starts[row.end]};
+        tested += rows[k].end - rows[k].begin;
       }
-#pragma unroll
-      for (Run row : rows) {
-        tested += row.end - row.begin;
+      auto slot = static_cast<std::uint32_t>(up + 1);
 #pragma unroll 1
-        do {
-          note({row.begin, test<Unrolled>(cells, point, row.begin, min(row.end - row.begin, 32U), use)});
-          row.begin += 32;
-        } while (row.begin < row.end);
-      }
+      do {
+        note(test(centre, rows), slot);
+        slot = 3;
+      } while (rows[0].begin < rows[0].end || rows[1].begin < rows[1].end || rows[2].begin < rows[2].end);
     }
     return tested;
   }
 
-  // It has no branch and no remainder loop: candidates past `count` are loaded, but are never near.
-  template <int Unrolled, class Use>
-  __device__ std::uint32_t test(const Cells<T>& cells, const Vec3<T>& point, std::uint32_t first,
-                                std::uint32_t count, const Use& use) const {
-    std::uint32_t bits = 0;
-#pragma unroll 1
-    for (std::uint32_t k = 0; k < count; k += Unrolled) {
-      const Packed<T>* const group = positions + first + k;
-      const int left = static_cast<int>(count - k);
-      std::uint32_t of_group = 0;
+  // Takes up to 32 candidates from the start of each row. The loop has no branch and no remainder: it tests
+  // aligned groups of four, as many as the longest row needs, and the surplus bits are cleared afterwards.
+  __device__ Layer test(std::uint32_t centre, Run (&rows)[3]) const {
+    Layer layer;
+    std::uint32_t longest = 0;
 #pragma unroll
-      for (int u = 0; u < Unrolled; ++u) {
-        const Packed<T> other = group[u];
-        const Vec3<T> apart = point - other.vector;
-        const T squared = dot(apart, apart);
-        const bool near = (u == 0 || u < left) && squared < cells.reach_squared;
-        if (near) of_group |= 1U << u;
-        use(near, apart, squared);
-      }
-      bits |= of_group << k;
+    for (int k = 0; k < 3; ++k) {
+      layer.rows[k] = {rows[k].begin & ~3U, 0};
+      longest = max(longest, rows[k].end - layer.rows[k].first);
     }
-    return bits;
+#pragma unroll
+    for (std::uint32_t group = 8; group-- > 0;) {
+      if (4 * group >= longest) continue;
+#pragma unroll
+      for (NeighbourMask& mask : layer.rows) {
+        const uint4 four = reinterpret_cast<const uint4*>(quantised + mask.first)[group];
+        for (const std::uint32_t candidate : {four.w, four.z, four.y, four.x})
+          mask.bits = Quantiser<T>::test(mask.bits, centre, candidate);
+      }
+    }
+#pragma unroll
+    for (int k = 0; k < 3; ++k) {
+      NeighbourMask& mask = layer.rows[k];
+      mask.bits &= __funnelshift_lc(~0U, 0, rows[k].end - mask.first) & ~0U << rows[k].begin % 4;
+      rows[k].begin = min(mask.first + 32, rows[k].end);
+    }
+    return layer;
+  }
+
+  template <class Visitor>
+  __device__ void visit_if_near(const Cells<T>& cells, const Vec3<T>& point, std::uint32_t j,
+                                Visitor& visitor) const {
+    const Particle<T> other = particle(j);
+    const Vec3<T> apart = point - other.position;
+    if (dot(apart, apart) < cells.reach_squared) visitor.visit(j, other);
   }
 
   template <class Visitor>
   __device__ void visit_all(const Cells<T>& cells, const Vec3<T>& point, std::uint32_t skipped,
-                            Visitor& visitor) const {
+                            const Team& team, Visitor& visitor) const {
     const Vec3<T> place = cells.place_of(point);
 #pragma unroll 1
     for (int k = 0; k < 9; ++k) {
       const Run row = cells.row(place, k / 3 - 1, k % 3 - 1);
 #pragma unroll 1
-      for (std::uint32_t j = starts[row.begin]; j < starts[row.end]; ++j) {
-        const Particle<T> other = particle(j);
-        const Vec3<T> apart = point - other.position;
-        if (j != skipped && dot(apart, apart) < cells.reach_squared) visitor.visit(j, other);
+      for (std::uint32_t j = starts[row.begin] + team.rank; j < starts[row.end]; j += team.size) {
+        if (j != skipped) visit_if_near(cells, point, j, visitor);
       }
     }
   }

@@ -43,7 +43,10 @@ Foam<T> foam_for(const StepContext& context, double step, std::uint8_t* levels) 
 template <class T>
 Cells<T> cells_for(const SimulationConfig& config, const Scales& scales) {
   const auto& container = config.scene->physics.setup.as<Container>();
-  Cells<T> cells = make_cells<T>(container.low, container.high, scales.reach, scales.slices, config.count);
+  // On CUDA a cell takes two words instead of one, and testing a candidate costs little.
+  const double max_per_particle = config.execution.backend->api == cuda_api ? 4 : 8;
+  Cells<T> cells =
+      make_cells<T>(container.low, container.high, scales.reach, scales.slices, config.count, max_per_particle);
   if (has_flow(container)) {
     cells.waiting_below = T(waiting_below(container));
     cells.waiting_cells = static_cast<std::uint32_t>(config.count / Cells<T>::waiting_per_cell + 1);

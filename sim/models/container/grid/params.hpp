@@ -130,7 +130,7 @@ struct PassCost {
 // `pairs` are those within reach, except a particle with itself.
 Work pass_work(const SimulationConfig& config, const PassCost& cost, double tested, double pairs);
 
-// In numbers per particle: the sorted copy, the accelerations, the sort's three words and the cells.
+// In numbers per particle: the sorted copy, the accelerations, the sort's four words and the cells.
 inline constexpr int scratch_numbers = 9 + 3 + 4 + 8;
 
 }  // namespace motes::grid

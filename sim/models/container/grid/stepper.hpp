@@ -28,7 +28,10 @@ class GridStepper : public Stepper {
 
   void generate(const StepContext& context) final { Loops::generate(context, Physics::fill(context.config)); }
 
-  void invalidate() final { scales_.reset(); }
+  void invalidate() final {
+    scales_.reset();
+    repeats_ = false;
+  }
 
   bool prime(const StepContext& context) final {
     if (scales_) return true;
@@ -49,7 +52,12 @@ class GridStepper : public Stepper {
     return true;
   }
 
-  bool prepare(const StepContext& context) final { return run_passes(context, params_for(context), true); }
+  bool prepare(const StepContext& context) final {
+    if (!fuses(context)) return run_passes(context, params_for(context), true);
+    return !context.control.cancelled() && run_passes(context, params_for(context), false);
+  }
+
+  [[nodiscard]] bool repeats_its_kernels() const final { return repeats_; }
 
   void integrate(const StepContext& context, VertexRanges ranges) final {
     const Params<T> params = params_for(context);
@@ -60,6 +68,7 @@ class GridStepper : public Stepper {
           context, flow_task(context.config), ranges,
           FlowStep<T, Sorted>{params.cells, flow_.for_step(context), loops_.sorted(), state.particles<T>()});
     }
+    repeats_ = fuses(context);  // the first step also does what later ones leave ready for the next
     auto& moving = state.extra.edit<ContainerState>();
     moving.clock += context.config.parameters["pace"] * context.config.step_length();
     // The bodies are drawn together with the vertices.
@@ -86,11 +95,9 @@ class GridStepper : public Stepper {
   }
 
   std::vector<Vec3d> accelerations(const StepContext& context) final {
-    if (context.state.columns().has(grains::contacts_column) || !prepare(context)) return {};
-    if (has_bodies()) {
-      const Params<T> params = params_for(context);
-      couple(context, params, "pushes", bodies_.applying(coupling_law(context, params), false));
-    }
+    const Params<T> params = params_for(context);
+    if (context.state.columns().has(grains::contacts_column) || !run_passes(context, params, true)) return {};
+    if (has_bodies()) couple(context, params, "pushes", bodies_.applying(coupling_law(context, params), false));
     const std::vector<Vec3d> sorted = read_vectors<T>(vectors_, stride_, context.state.count);
     std::vector<std::uint32_t> owners(sorted.size());
     context.state.space()->read(loops_.sorted().ids, 0, std::as_writable_bytes(std::span(owners)));
@@ -145,7 +152,7 @@ class GridStepper : public Stepper {
     return uses > harmless_uses_ ? std::optional(speed_limit_warning(uses)) : std::nullopt;
   }
 
-  [[nodiscard]] std::size_t scratch_bytes() const final {
+  [[nodiscard]] std::size_t scratch_bytes() const override {
     return loops_.bytes() + vectors_.bytes() + densities_.bytes() + foam_.bytes() + walls_.bytes() +
            flow_.bytes() + bodies_.bytes();
   }
@@ -155,6 +162,12 @@ class GridStepper : public Stepper {
  protected:
   // Writes the new state, in sorted order.
   virtual void move(const StepContext& context, const Params<T>& params, VertexRanges ranges) {
+    if constexpr (can_fuse) {
+      if (fuses(context)) {
+        sum_and_move(context, params, ranges);
+        return;
+      }
+    }
     accelerate_and_move(context, params, ranges, {});
   }
 
@@ -163,12 +176,11 @@ class GridStepper : public Stepper {
   void accelerate_and_move(const StepContext& context, const Params<T>& params, VertexRanges ranges,
                            const Vec3Array<T>& spins) {
     if (has_bodies()) {
-      loops_.solve(context, {Stage::kernel, "rigid bodies"}, bodies_.solver(context, params));
+      loops_.solve(context, rigid::solver_task(), bodies_.solver(context, params));
       couple(context, params, "pushes", bodies_.applying(coupling_law(context, params, spins), true));
     }
-    loops_.for_each(
-        context, integrate_task(context.config, ranges.front().vertices != nullptr), ranges,
-        Integrator<T, Sorted>{params, loops_.sorted(), results().acceleration, context.state.particles<T>()});
+    loops_.for_each(context, integrate_task(context.config, ranges.front().vertices != nullptr), ranges,
+                    integrator(context, params));
   }
 
   [[nodiscard]] bool has_bodies() const { return !bodies_.empty(); }
@@ -178,6 +190,41 @@ class GridStepper : public Stepper {
   }
 
  private:
+  // On CUDA the last pass also integrates. It is then left out of `prepare`.
+  static constexpr bool can_fuse = requires(const StepContext& context) { Loops::fuses(context); };
+
+  static bool fuses([[maybe_unused]] const StepContext& context) {
+    if constexpr (can_fuse) {
+      return Loops::fuses(context);
+    } else {
+      return false;
+    }
+  }
+
+  void sum_and_move(const StepContext& context, const Params<T>& params, VertexRanges ranges)
+    requires can_fuse
+  {
+    Physics::sum(context.config, params, [&]<class Pass>(const Pass& pass) {
+      if constexpr (Pass::gives == Result::acceleration)
+        loops_.run_and_integrate(context, params, pass, results(), ranges, has_bodies());
+      return true;
+    });
+    if (!has_bodies()) return;
+    loops_.push_and_integrate(context, bodies_.solver(context, params),
+                              coupler(params, bodies_.applying(coupling_law(context, params), true)), ranges,
+                              integrator(context, params));
+  }
+
+  [[nodiscard]] Integrator<T, Sorted> integrator(const StepContext& context, const Params<T>& params) const {
+    return {params, loops_.sorted(), results().acceleration, context.state.particles<T>()};
+  }
+
+  template <class Law>
+  [[nodiscard]] rigid::Coupler<T, Sorted, Law> coupler(const Params<T>& params,
+                                                       const rigid::Coupling<T, Law>& coupling) const {
+    return {params, loops_.sorted(), coupling, results().acceleration};
+  }
+
   // Sorts the particles, finds any pressures, and sums the loads on the free solids. False if cancelled.
   bool run_passes(const StepContext& context, const Params<T>& params, bool with_accelerations) {
     const auto sum_loads = [&] {
@@ -202,8 +249,7 @@ class GridStepper : public Stepper {
   void couple(const StepContext& context, const Params<T>& params, const char* name,
               const rigid::Coupling<T, Law>& coupling) {
     const VertexRange all{0, context.state.count};
-    loops_.for_each(context, rigid::coupling_task(context.config, name), {&all, 1},
-                    rigid::Coupler<T, Sorted, Law>{params, loops_.sorted(), coupling, results().acceleration});
+    loops_.for_each(context, rigid::coupling_task(context.config, name), {&all, 1}, coupler(params, coupling));
   }
 
   [[nodiscard]] Params<T> params_for(const StepContext& context) {
@@ -228,6 +274,7 @@ class GridStepper : public Stepper {
   WallCache walls_;
   FlowPlan<T> flow_;
   rigid::Bodies<T> bodies_;
+  bool repeats_ = false;
   std::int64_t stride_ = 0;
   std::int64_t harmless_uses_ = 0;  // of the speed limit
   Buffer vectors_;                  // the accelerations

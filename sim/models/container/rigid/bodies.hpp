@@ -48,6 +48,10 @@ class Bodies {
   bool has_stepped_ = false;
 };
 
+inline Task solver_task() {
+  return {Stage::kernel, "rigid bodies"};
+}
+
 Task coupling_task(const SimulationConfig& config, const char* name);
 
 }  // namespace motes::rigid

@@ -126,7 +126,9 @@ struct Coupler {
   Vec3Array<T> accelerations;
 
   MOTES_HD void operator()(std::int64_t i, ParticleVertex* /*vertex*/) const {
-    if (is_near(static_cast<std::uint32_t>(i))) couple(static_cast<std::uint32_t>(i));
+    const auto own = static_cast<std::uint32_t>(i);
+    if (is_near(own))
+      couple(own, [&](const Vec3<T>& more) { accelerations.set(own, accelerations.get(own) + more); });
   }
 
   // Whether it is within reach of a body's bounding sphere, and of the bounding box of one of its solids.
@@ -151,11 +153,12 @@ struct Coupler {
     return false;
   }
 
-  MOTES_HD void couple(std::uint32_t own) const {
+  template <class Accelerate>
+  MOTES_HD void couple(std::uint32_t own, const Accelerate& accelerate) const {
     grid::Particle<T> self = sorted.particle(own);
     const Vec3<T> more = coupling.couple(params, self, own);
     if (coupling.applies) {
-      accelerations.set(own, accelerations.get(own) + more);
+      accelerate(more);
     } else if constexpr (Law::has_pressure) {
       sorted.set_pressure(own, self.pressure);
     }

@@ -96,16 +96,16 @@ class BranchWalker {
     return true;
   }
 
+  [[nodiscard]] __device__ unsigned expanded() const { return expanded_; }
+
   // Adds up the threads' shares.
-  __device__ void finish(cuda::Counts* counts) {
+  __device__ void finish() {
     T* const of_warp = memory_.warp_sums[threadIdx.x / 32];
 #pragma unroll
     for (int k = 0; k <= term_count; ++k) {
       const T sum = warp_sum(k < term_count ? local_.terms[k] : near_pull_);
       if (threadIdx.x % 32 == 0) of_warp[k] = sum;
     }
-    const unsigned expanded = warp_sum(expanded_);
-    if (threadIdx.x % 32 == 0) atomicAdd(&counts->first, expanded);
     __syncthreads();
     if (threadIdx.x > term_count) return;
     T sum = 0;
@@ -131,16 +131,15 @@ class BranchWalker {
 };
 
 template <class T>
-__global__ void start_kernel(const DualWalk<T> walk, cuda::Counts* counts) {
+__global__ void start_kernel(const DualWalk<T> walk) {
   walk.start();
-  *counts = {};
 }
 
 // For the branches from `first` on, which must all be on one level.
 template <class T>
 __global__ void __launch_bounds__(branch_threads)
     branch_kernel(const MOTES_GRID_CONSTANT DualWalk<T> walk, const std::uint32_t* branches,
-                  std::uint32_t first, cuda::Counts* counts) {
+                  std::uint32_t first, const cuda::BlockCounter counter) {
   __shared__ BranchMemory<T> memory;
   const std::uint32_t node = branches[first + blockIdx.x];
   const std::uint32_t slot = first + blockIdx.x + 1;
@@ -149,7 +148,8 @@ __global__ void __launch_bounds__(branch_threads)
   BranchWalker<T> walker(walk, node, walk.branches[slot], memory);
 #pragma unroll 1
   for (int attempt = 0; !walker.fits(attempt);) ++attempt;
-  walker.finish(counts);
+  walker.finish();
+  counter.add({walker.expanded(), 0});
 }
 
 }  // namespace motes::fmm

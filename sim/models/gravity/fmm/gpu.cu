@@ -21,10 +21,12 @@ class GpuTraversal final : public DualTraversal<T> {
     const DualWalk<T> walk = this->allocate(context, tree_walk, targets);
     bool completed = false;
     gpu.time({Stage::kernel, "far field"}, [&] { completed = walk_branches(context, walk, targets); });
-    if (!completed) return false;
-    tally_.fetch(gpu, counts_.data<cuda::Counts>());
+    if (!completed) {
+      tally_.abandon(gpu);
+      return false;
+    }
     gpu.add_work([this, &config = context.config, branches = static_cast<double>(targets.branches.size())] {
-      return far_field_work(config, branches, tally_.first());
+      return far_field_work(config, branches, branches > 0 ? tally_.first() : 0);
     });
 
     const auto done = scheduler_.run(context, GroupWalker<T>{walk}, targets.groups);
@@ -38,8 +40,7 @@ class GpuTraversal final : public DualTraversal<T> {
  private:
   bool walk_branches(const StepContext& context, const DualWalk<T>& walk, const tree::Targets& targets) {
     const cuda::Queue& gpu = cuda::queue_of(context);
-    auto* const counts = counts_.data<cuda::Counts>();
-    start_kernel<<<1, 1, 0, gpu.stream()>>>(walk, counts);
+    start_kernel<<<1, 1, 0, gpu.stream()>>>(walk);
     const std::uint32_t per_launch = branches_per_launch<T>(gpu.info());
     std::uint32_t first = 0;
     for (const std::uint32_t count : targets.branches_in_level) {
@@ -47,14 +48,14 @@ class GpuTraversal final : public DualTraversal<T> {
         if (done > 0) gpu.wait();
         if (context.control.cancelled()) return false;
         branch_kernel<<<std::min(per_launch, count - done), branch_threads, 0, gpu.stream()>>>(
-            walk, targets.branches.data(), first + done, counts);
+            walk, targets.branches.data(), first + done,
+            tally_.counter(gpu, first + std::min(done + per_launch, count) == targets.branches.size()));
       }
       first += count;
     }
     return true;
   }
 
-  Buffer counts_{cuda::device_space(), sizeof(cuda::Counts)};
   cuda::Tally tally_;
   tree::GroupScheduler<T> scheduler_;
 };

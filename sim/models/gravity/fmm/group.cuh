@@ -20,6 +20,7 @@ __device__ T warp_sum(T value) {
 template <class T>
 struct GroupWalker {
   static constexpr int max_accepted = 384;
+  static constexpr bool shares_take_turns = false;  // they divide the parent's list instead
   static constexpr int resident_warps = sizeof(T) == sizeof(float) ? 24 : 12;  // per multiprocessor
 
   struct Memory : tree::WarpMemory<T> {
@@ -28,14 +29,17 @@ struct GroupWalker {
 
   DualWalk<T> walk;
 
-  __device__ void walk_part(tree::Cursor& cursor, Memory& memory, unsigned max_work,
+  Vec3Array<T>& sums() { return walk.tree.sums; }
+
+  __device__ void walk_part(tree::Cursor& cursor, tree::Share share, Memory& memory, unsigned max_work,
                             tree::Interactions* counts) const {
     const Target<T> target = walk.target(cursor.group);
-    const std::uint32_t inherited = target.parent->undecided_count;
-    tree::WarpSums<T, tree::Attraction> sums(walk.tree, memory, target.bodies);
+    const std::uint32_t inherited =
+        (target.parent->undecided_count + share.count - 1 - share.index) / share.count;
+    tree::WarpSums<T, tree::Attraction> sums(walk.tree, memory, target.bodies, share);
     int accepted = 0;
     for (bool last = false; !last;) {
-      const auto [index, real] = next_nodes(cursor, memory, *target.parent, inherited);
+      const auto [index, real] = next_nodes(cursor, memory, *target.parent, inherited, share);
       const Source<T> source = walk.source(index);
       const Action action = real ? walk.for_group(target, source) : Action::ignore;
       tree::append(memory.stack, cursor.height, action == Action::open, source.links.children);
@@ -45,7 +49,7 @@ struct GroupWalker {
       sums.add_cells(action == Action::use_multipole, index, last);
       sums.add_leaves(action == Action::use_bodies, source.links.bodies, last);
     }
-    sums.add_field(expand(target, !cursor.resumes, memory.accepted, accepted));
+    sums.add_field(expand(target, !cursor.resumes && share.index == 0, memory.accepted, accepted));
     sums.finish(!cursor.resumes, counts);
     if (threadIdx.x == 0) atomicAdd(&counts->between_cells, static_cast<unsigned long long>(accepted));
     cursor.resumes = cursor.height > 0 || cursor.taken < inherited;
@@ -54,12 +58,13 @@ struct GroupWalker {
  private:
   // From the stack if it can fill the warp, and otherwise from the parent's list.
   static __device__ tree::LaneNode next_nodes(tree::Cursor& cursor, const Memory& memory,
-                                              const Branch<T>& parent, std::uint32_t inherited) {
+                                              const Branch<T>& parent, std::uint32_t inherited,
+                                              tree::Share share) {
     if (cursor.height >= 4 || (cursor.height > 0 && cursor.taken >= inherited))
       return tree::pop_nodes(memory.stack, cursor.height);
     const std::uint32_t k = cursor.taken + threadIdx.x;
     cursor.taken += 32;
-    return {k < inherited ? parent.undecided[k] : 0, k < inherited};
+    return {k < inherited ? parent.undecided[k * share.count + share.index] : 0, k < inherited};
   }
 
   __device__ FarField<T> expand(const Target<T>& target, bool inherits, const std::uint32_t* cells,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cub/block/block_reduce.cuh>
+
 #include "sim/cuda/launch.cuh"
 #include "sim/cuda/sort.hpp"
 #include "sim/models/gravity/tree/node.hpp"
@@ -64,7 +66,7 @@ struct TreeBuild {
 };
 
 template <class T>
-__global__ void root_kernel(const TreeBuild<T> tree, std::uint32_t count) {
+__device__ void make_root(const TreeBuild<T>& tree, std::uint32_t count) {
   const std::uint32_t branches = count > group_size ? 1 : 0;
   *tree.summary = {{1}, {branches}, 1 - branches, branches, {}};
   tree.nodes[0].links = {{0, count}, {0}, 0};
@@ -75,7 +77,7 @@ __global__ void root_kernel(const TreeBuild<T> tree, std::uint32_t count) {
 // Eight threads per node, one per octant. The atomics number the nodes differently from run to run, but the
 // traversal order depends only on the tree's shape, so the sums repeat bit for bit.
 template <class T>
-__global__ void split_kernel(const TreeBuild<T> tree, int level) {
+__device__ void split_level(const TreeBuild<T>& tree, int level) {
   std::uint32_t begin = 0;
   for (int above = 0; above < level; ++above) begin += tree.summary->nodes_in_level[above];
   const std::uint32_t next_level = begin + tree.summary->nodes_in_level[level];
@@ -104,6 +106,76 @@ __global__ void split_kernel(const TreeBuild<T> tree, int level) {
       atomicAdd(&tree.summary->branches_in_level[level + 1], 1);
     }
   }
+}
+
+template <class T>
+__global__ void root_kernel(const TreeBuild<T> tree, std::uint32_t count) {
+  make_root(tree, count);
+}
+
+template <class T>
+__global__ void split_kernel(const TreeBuild<T> tree, int level) {
+  split_level(tree, level);
+}
+
+inline constexpr int small_tree_threads = 1024;
+
+// One block splits a small tree, since a barrier costs far less than a launch per level. It takes the keys into
+// shared memory for the binary searches.
+template <class T>
+__global__ void __launch_bounds__(small_tree_threads)
+    small_tree_kernel(TreeBuild<T> tree, std::uint32_t count, TreeSummary* on_host) {
+  extern __shared__ std::uint64_t shared_keys[];  // NOLINT(readability-redundant-declaration)
+  __shared__ TreeSummary summary;
+  for (std::uint32_t k = threadIdx.x; k < count; k += small_tree_threads) shared_keys[k] = tree.keys[k];
+  tree.keys = shared_keys;
+  tree.summary = &summary;
+  if (threadIdx.x == 0) make_root(tree, count);
+  __syncthreads();
+  for (int level = 0; level < max_levels && summary.nodes_in_level[level] > 0; ++level) {
+    split_level(tree, level);
+    __syncthreads();
+  }
+  if (threadIdx.x < sizeof summary / sizeof(std::uint32_t))
+    reinterpret_cast<std::uint32_t*>(on_host)[threadIdx.x] =
+        reinterpret_cast<std::uint32_t*>(&summary)[threadIdx.x];
+}
+
+inline constexpr int direct_multipole_threads = 128;
+
+// For a small tree. A block sums one node's multipole from its bodies, so that no level waits for another.
+template <class T>
+__global__ void __launch_bounds__(direct_multipole_threads)
+    direct_multipole_kernel(Node<T>* nodes, const PointMass<T>* points, Opening<T> opening) {
+  using ReduceMoments = cub::BlockReduce<Moments<T>, direct_multipole_threads>;
+  using ReduceMatrix = cub::BlockReduce<Multipole<T>, direct_multipole_threads>;
+  __shared__ typename ReduceMoments::TempStorage for_moments;
+  __shared__ typename ReduceMatrix::TempStorage for_matrix;
+  __shared__ PointMass<T> centre;
+  Node<T>& node = nodes[blockIdx.x];
+  const Range range = node.links.bodies;
+  const PointMass<T>* const bodies = points + range.first;
+  const Vec3<T> origin = bodies[0].position;
+
+  Moments<T> moments{{origin, origin}, {0, 0, 0}, 0};
+#pragma unroll 8
+  for (std::uint32_t k = threadIdx.x; k < range.count; k += direct_multipole_threads)
+    moments.add(origin, bodies[k], {bodies[k].position, bodies[k].position});
+  moments = ReduceMoments(for_moments).Reduce(moments, [](const Moments<T>& a, const Moments<T>& b) {
+    return Moments<T>{a.bounds.joined(b.bounds), a.moment + b.moment, a.mass + b.mass};
+  });
+  if (threadIdx.x == 0) centre = moments.centre(origin);
+  __syncthreads();
+
+  Multipole<T> multipole{centre, 0, 0, 0, 0, 0, 0, 0};
+#pragma unroll 8
+  for (std::uint32_t k = threadIdx.x; k < range.count; k += direct_multipole_threads)
+    multipole.add(bodies[k].position - multipole.centre.position, bodies[k].mass);
+  multipole = ReduceMatrix(for_matrix).Reduce(multipole, [](Multipole<T> a, const Multipole<T>& b) {
+    a.add_matrix(b);
+    return a;
+  });
+  if (threadIdx.x == 0) node = complete_node(node.links, multipole, moments.bounds, opening);
 }
 
 // For colouring by warp. A group's index changes every step, so a hash of its cell's Morton key prefix is used

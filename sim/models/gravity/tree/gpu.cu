@@ -89,10 +89,7 @@ class GpuStepper final : public gravity::GpuStepper<T>, public PotentialEstimato
     constexpr int sort_passes = 8;
     built_for_ = 0;
     cuda::queue_of(context).time(sort_task(context.config, sort_passes), [&] { sort(context); });
-    cuda::queue_of(context).time(build_task(context.config), [&] {
-      build_nodes(context);
-      compute_multipoles(context, traversal.opening(theta));
-    });
+    cuda::queue_of(context).time(build_task(context.config), [&] { build(context, traversal.opening(theta)); });
     built_for_ = context.state.count;
     return traversal.run(context,
                          {nodes_.data<Node<T>>(), points_.data<PointMass<T>>(), sorted_.values,
@@ -121,13 +118,14 @@ class GpuStepper final : public gravity::GpuStepper<T>, public PotentialEstimato
     cuda::launch(context, gather_kernel<T>, count, points, count, sorted_.values, points_.data<PointMass<T>>());
   }
 
-  void build_nodes(const StepContext& context) {
+  void build(const StepContext& context, Opening<T> opening) {
     // There is usually about one node per eight bodies.
     std::uint64_t wanted = static_cast<std::uint64_t>(context.state.count) / 6 + 64;
     for (wanted = std::max(wanted, node_count_ + node_count_ / 8); !try_to_build(context, wanted);) wanted *= 2;
+    compute_multipoles(context, opening);
   }
 
-  // Queues as many levels as the previous step's tree had, before synchronising to see whether more are needed.
+  // False if the tree has more than `wanted` nodes.
   bool try_to_build(const StepContext& context, std::uint64_t wanted) {
     const cuda::Queue& gpu = cuda::queue_of(context);
     if (wanted > Siblings::max_nodes) throw OutOfMemory("the tree has too many cells");
@@ -139,6 +137,31 @@ class GpuStepper final : public gravity::GpuStepper<T>, public PotentialEstimato
                             branches(),
                             static_cast<std::uint32_t>(wanted),
                             summary_.data<TreeSummary>()};
+    // CUDA keeps some shared memory for itself, and the summary takes a little.
+    const std::size_t key_bytes = static_cast<std::size_t>(context.state.count) * sizeof(std::uint64_t);
+    key_bytes + 4096 <= gpu.info().shared_bytes_per_block ? split_in_one_block(context, tree, key_bytes)
+                                                          : split_by_levels(context, tree);
+    const std::span<const std::uint32_t> levels = summary().nodes_in_level;
+    levels_ = static_cast<int>(std::ranges::find(levels, 0U) - levels.begin());
+    node_count_ = std::accumulate(levels.begin(), levels.end(), std::uint64_t{0});
+    return node_count_ <= wanted;
+  }
+
+  void split_in_one_block(const StepContext& context, const TreeBuild<T>& tree, std::size_t key_bytes) const {
+    const cuda::Queue& gpu = cuda::queue_of(context);
+    // The limit is the same for every count, since another thread may be about to launch this kernel too.
+    cuda::check(cudaFuncSetAttribute(small_tree_kernel<T>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                     static_cast<int>(gpu.info().shared_bytes_per_block - 4096)),
+                "asking for shared memory");
+    small_tree_kernel<<<1, small_tree_threads, key_bytes, gpu.stream()>>>(
+        tree, static_cast<std::uint32_t>(context.state.count), summary_on_host_.data<TreeSummary>());
+    cuda::check(cudaGetLastError(), "building the tree");
+    gpu.wait();
+  }
+
+  // Queues as many levels as the previous step's tree had, before synchronising to see whether more are needed.
+  void split_by_levels(const StepContext& context, const TreeBuild<T>& tree) const {
+    const cuda::Queue& gpu = cuda::queue_of(context);
     root_kernel<<<1, 1, 0, gpu.stream()>>>(tree, static_cast<std::uint32_t>(context.state.count));
     const unsigned blocks =
         std::min(cuda::blocks_for(context.state.count, 256), 16U * gpu.info().multiprocessors);
@@ -150,13 +173,15 @@ class GpuStepper final : public gravity::GpuStepper<T>, public PotentialEstimato
       gpu.copy(summary_on_host_.data(), summary_.data(), sizeof(TreeSummary));
       gpu.wait();
     } while (level < max_levels && levels[level] > 0);
-    levels_ = static_cast<int>(std::ranges::find(levels, 0U) - levels.begin());
-    node_count_ = std::accumulate(levels.begin(), levels.end(), std::uint64_t{0});
-    return node_count_ <= wanted;
   }
 
   void compute_multipoles(const StepContext& context, Opening<T> opening) {
     auto first = static_cast<std::uint32_t>(node_count_);
+    if (context.state.count <= 250 * cuda::queue_of(context).info().multiprocessors) {
+      direct_multipole_kernel<<<first, direct_multipole_threads, 0, cuda::queue_of(context).stream()>>>(
+          nodes_.data<Node<T>>(), points_.data<PointMass<T>>(), opening);
+      return;
+    }
     for (int level = levels_ - 1; level >= 0; --level) {
       const std::uint32_t count = summary().nodes_in_level[level];
       first -= count;

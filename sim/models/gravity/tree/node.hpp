@@ -100,9 +100,36 @@ struct Opening {
   }
 };
 
-// Computes a node's bounds and multipole from its bodies, or from its children, which must be complete. Offsets
-// are taken from the first of them, so that coincident bodies have their centre of mass exactly at their
-// position.
+// Sums over a node's parts. Offsets are taken from the first of them, so that coincident bodies have their
+// centre of mass exactly at their position.
+template <class T>
+struct Moments {
+  Bounds<T> bounds;
+  Vec3<T> moment;
+  T mass;
+
+  MOTES_HD void add(const Vec3<T>& origin, const PointMass<T>& part, const Bounds<T>& of_part) {
+    bounds = bounds.joined(of_part);
+    moment += (part.position - origin) * part.mass;
+    mass += part.mass;
+  }
+
+  [[nodiscard]] MOTES_HD PointMass<T> centre(const Vec3<T>& origin) const {
+    return {origin + moment * (mass > 0 ? 1 / mass : 0), mass};
+  }
+};
+
+template <class T>
+MOTES_HD Node<T> complete_node(const Links<T>& links, Multipole<T> multipole, const Bounds<T>& bounds,
+                               Opening<T> rule) {
+  multipole.half_trace = (multipole.xx + multipole.yy + multipole.zz) / 2;
+  const T opening = rule.distance(multipole.centre.position, bounds);
+  // A cell of massless bodies is never opened.
+  return {
+      {links.bodies, links.children, multipole.centre.mass > 0 ? opening * opening : T(-1)}, multipole, bounds};
+}
+
+// Computes a node's bounds and multipole from its bodies, or from its children, which must be complete.
 template <class T>
 MOTES_HD void compute_multipole(Node<T>* nodes, std::uint32_t index, const PointMass<T>* points,
                                 Opening<T> rule) {
@@ -113,26 +140,18 @@ MOTES_HD void compute_multipole(Node<T>* nodes, std::uint32_t index, const Point
   const Node<T>* const children = nodes + links.children.first();
 
   const Vec3<T> origin = (leaf ? bodies[0] : children[0].multipole.centre).position;
-  Bounds<T> bounds{origin, origin};
-  Vec3<T> moment{0, 0, 0};
-  T mass = 0;
+  Moments<T> moments{{origin, origin}, {0, 0, 0}, 0};
   for (std::uint32_t k = 0; k < parts; ++k) {
     const PointMass<T> part = leaf ? bodies[k] : children[k].multipole.centre;
-    bounds = bounds.joined(leaf ? Bounds<T>{part.position, part.position} : children[k].bounds);
-    moment += (part.position - origin) * part.mass;
-    mass += part.mass;
+    moments.add(origin, part, leaf ? Bounds<T>{part.position, part.position} : children[k].bounds);
   }
-  Multipole<T> multipole{{origin + moment * (mass > 0 ? 1 / mass : 0), mass}, 0, 0, 0, 0, 0, 0, 0};
+  Multipole<T> multipole{moments.centre(origin), 0, 0, 0, 0, 0, 0, 0};
   for (std::uint32_t k = 0; k < parts; ++k) {
     const PointMass<T> part = leaf ? bodies[k] : children[k].multipole.centre;
     multipole.add(part.position - multipole.centre.position, part.mass);
     if (!leaf) multipole.add_matrix(children[k].multipole);
   }
-  multipole.half_trace = (multipole.xx + multipole.yy + multipole.zz) / 2;
-
-  const T opening = rule.distance(multipole.centre.position, bounds);
-  // A cell of massless bodies is never opened.
-  nodes[index] = {{links.bodies, links.children, mass > 0 ? opening * opening : T(-1)}, multipole, bounds};
+  nodes[index] = complete_node(links, multipole, moments.bounds, rule);
 }
 
 }  // namespace motes::tree

@@ -8,13 +8,17 @@ namespace motes::tree {
 template <class T, class Law>
 struct BarnesHutWalker {
   using Memory = WarpMemory<T>;
+  static constexpr bool shares_take_turns = true;
   static constexpr int resident_warps = sizeof(T) == sizeof(float) ? 28 : 16;  // per multiprocessor
 
   Walk<T> walk;
 
-  __device__ void walk_part(Cursor& cursor, Memory& memory, unsigned max_work, Interactions* counts) const {
+  Vec3Array<T>& sums() { return walk.sums; }
+
+  __device__ void walk_part(Cursor& cursor, Share share, Memory& memory, unsigned max_work,
+                            Interactions* counts) const {
     const Bounds<T> bounds = walk.nodes[cursor.group].bounds;
-    WarpSums<T, Law> sums(walk, memory, walk.nodes[cursor.group].links.bodies);
+    WarpSums<T, Law> sums(walk, memory, walk.nodes[cursor.group].links.bodies, share);
     if (!cursor.resumes) append(memory.stack, cursor.height, threadIdx.x == 0, Siblings::of(0, 1));
     for (bool last = false; !last;) {
       const auto [index, real] = pop_nodes(memory.stack, cursor.height);

@@ -50,12 +50,20 @@ __device__ inline LaneNode pop_nodes(const Siblings* stack, int& height) {
   return {siblings.first() + (real ? threadIdx.x % 8 : 0), real};
 }
 
+// With too few groups to fill the GPU, several warps take each, and store their sums apart.
+struct Share {
+  std::uint32_t index;
+  std::uint32_t count;   // a power of two
+  std::uint32_t stride;  // between two shares' sums
+  bool takes_turns;      // they all walk the tree alike, and apply the interaction lists in turn
+};
+
 // Every lane must call each function.
 template <class T, class Law>
 class WarpSums {
  public:
-  __device__ WarpSums(const Walk<T>& walk, WarpMemory<T>& memory, Range targets)
-      : walk_(walk), memory_(memory), targets_(targets) {
+  __device__ WarpSums(const Walk<T>& walk, WarpMemory<T>& memory, Range targets, Share share)
+      : walk_(walk), memory_(memory), targets_(targets), share_(share) {
     for (int slot = 0; slot < max_slots; ++slot) {
       positions_[slot] = walk.points[targets.first + min(32 * slot + threadIdx.x, targets.count - 1)].position;
       sums_[slot] = {0, 0, 0};
@@ -100,10 +108,10 @@ class WarpSums {
     for (unsigned slot = 0; slot < max_slots; ++slot) {
       const unsigned k = 32 * slot + threadIdx.x;
       if (k >= targets_.count) break;
-      const std::uint32_t i = walk_.order[targets_.first + k];
+      const std::uint32_t i = walk_.order[targets_.first + k] + share_.index * share_.stride;
       walk_.sums.set(i, first_part ? sums_[slot] : walk_.sums.get(i) + sums_[slot]);
     }
-    if (threadIdx.x != 0) return;
+    if (threadIdx.x != 0 || (share_.takes_turns && share_.index != 0)) return;
     atomicAdd(&counts->with_bodies, 1ULL * bodies_done_ * targets_.count);
     atomicAdd(&counts->with_cells, 1ULL * cells_done_ * targets_.count);
   }
@@ -112,11 +120,16 @@ class WarpSums {
   static constexpr int max_slots = 3;
   static_assert(group_size == max_slots * 32 && leaf_size <= 32);
 
+  [[nodiscard]] __device__ bool has_turn(unsigned done) const {
+    return !share_.takes_turns || ((done + 31) / 32 & (share_.count - 1)) == share_.index;
+  }
+
   __device__ void apply_cells() {
     const int count = min(cells_, 32);
     cells_ -= count;
     cells_done_ += count;
     __syncwarp();
+    if (!has_turn(cells_done_)) return;
     memory_.staged_cells[threadIdx.x] = static_cast<int>(threadIdx.x) < count
                                             ? walk_.nodes[memory_.cells[cells_ + threadIdx.x]].multipole
                                             : Multipole<T>{};
@@ -128,6 +141,7 @@ class WarpSums {
     bodies_ -= count;
     bodies_done_ += count;
     __syncwarp();
+    if (!has_turn(bodies_done_)) return;
     memory_.staged_bodies[threadIdx.x] = static_cast<int>(threadIdx.x) < count
                                              ? walk_.points[memory_.bodies[bodies_ + threadIdx.x]]
                                              : PointMass<T>{};
@@ -164,6 +178,7 @@ class WarpSums {
   const Walk<T>& walk_;
   WarpMemory<T>& memory_;
   Range targets_;
+  Share share_;
   Vec3<T> positions_[max_slots];
   Vec3<T> sums_[max_slots];
   int cells_ = 0;  // entries in the interaction lists
