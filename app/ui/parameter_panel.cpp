@@ -68,6 +68,7 @@ void build_parameters(SimulationRunner& runner, bool& open, WidgetBounds& widget
       config.execution.block_size = 32 << size;
       runner.request(config);
     }
+    tooltip("Threads per block. The neighbour loops of water and grains take at most 128.");
   } else if (config.execution.backend == Backend::cpu &&
              ImGui::SliderInt("threads", &config.execution.threads, 1, runner.capabilities().machine.threads,
                               "%d", ImGuiSliderFlags_AlwaysClamp)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "render/gl/buffer.hpp"
+#include "render/gl/draw.hpp"
 #include "render/gl/program.hpp"
 
 namespace motes::gl {

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 namespace motes {
-namespace {
 
-// Replaces the one span that follows the first step's with those of `steps` steps like it.
 void divide_graphs(int steps, std::vector<Span>& spans, std::vector<std::size_t>& span_counts) {
   const auto whole = spans.begin() + static_cast<std::ptrdiff_t>(span_counts.front());
   std::vector<Span> sample;
@@ -30,8 +28,6 @@ void divide_graphs(int steps, std::vector<Span>& spans, std::vector<std::size_t>
     span_counts.insert(span_counts.begin() + static_cast<std::ptrdiff_t>(step),
                        span_counts.front() + step * sample.size());
 }
-
-}  // namespace
 
 bool timed_steps(Simulation& simulation, int count, VertexSink* sink, std::vector<TimedStep>& steps) {
   double begin_ms = now_ms();

@@ -36,6 +36,10 @@ inline std::optional<TimedStep> timed_step(Simulation& simulation, VertexSink* s
 // the first step's proportions.
 bool timed_steps(Simulation& simulation, int count, VertexSink* sink, std::vector<TimedStep>& steps);
 
+// Replaces the span that follows the first step's with those of `steps` steps like it. `span_counts` has the
+// number of spans up to the end of the first step, and of any step after the graphs. It gains those between.
+void divide_graphs(int steps, std::vector<Span>& spans, std::vector<std::size_t>& span_counts);
+
 // The steps that lead to one new state on screen.
 struct StepBatch {
   bool reconfigured = false;           // the configuration changed or the scene was reset before them

@@ -63,6 +63,42 @@ TEST_P(Grid, FindsTheNeighboursThatBruteForceFinds) {
   }
 }
 
+// CUDA's search compares positions modulo a period, which must lose no neighbour where floats are coarse.
+TEST_P(Grid, FindsEveryNeighbourFarFromTheOrigin) {
+  constexpr double spacing = 0.05;
+  const Vec3d offset{2000, -2000, 2000};
+  Random random(11, 0, 0);
+  std::vector<Body> bodies;
+  for (int i = 0; i < 1025; ++i)
+    bodies.push_back(
+        {cast<double>(cast<float>(offset + Vec3d{0.5, 0, 1} + random.bell3<double>() * 0.2)), {0, 0, 0}, 1e-6});
+  Simulation simulation(
+      edited(scene_config("dam-break", 0, GetParam()), [&](Scene& changed, Container& container) {
+        changed.physics.bodies = bodies;
+        container.spacing = spacing;
+        container.low += offset;
+        container.high += offset;
+        container.fill_low += offset;
+        container.fill_high += offset;
+      }));
+  const double found = pairs_found(simulation);
+  EXPECT_GE(found, pairs_within(bodies, 2.15 * spacing - 1e-6));
+  EXPECT_LE(found, pairs_within(bodies, 2.15 * spacing + 1e-6));
+}
+
+// With so many, CUDA sorts in several launches, bins a step ahead, and gives each particle one thread.
+TEST(GridOnGpu, FollowsTheFloat64ReferenceWithManyParticles) {
+  SKIP_WITHOUT_GPU();
+  for (const char* scene : {"ball-pit", "hourglass", "dam-break", "boats"}) {
+    const auto after = [&](Backend backend, Precision precision) {
+      return bodies_after(scene_config(scene, 50'001, backend, precision), 20);
+    };
+    const std::vector<Body> reference = after(Backend::cpu, Precision::f64);
+    EXPECT_LT(relative_error(after(Backend::gpu, Precision::f64), reference), 1e-9) << scene;
+    EXPECT_LT(relative_error(after(Backend::gpu, Precision::f32), reference), 2e-3) << scene;
+  }
+}
+
 TEST(Cells, HoldEveryNeighbourInFloatEvenWhenThereAreThousandsPerSide) {
   constexpr float reach = 1.3e-3F;
   const auto cells = grid::make_cells<float>({-1, -1, 0}, {1, 0, 0.01}, reach, 4, 100'000'000);

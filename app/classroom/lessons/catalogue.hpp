@@ -12,6 +12,7 @@ Lesson dead_loop_lesson();
 Lesson transfers_lesson();
 Lesson fair_baseline_lesson();
 Lesson small_n_lesson();
+Lesson launch_overhead_lesson();
 Lesson memory_layout_lesson();
 Lesson kernel_fusion_lesson();
 Lesson block_size_lesson();

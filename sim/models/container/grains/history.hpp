@@ -2,6 +2,7 @@
 
 #include "sim/models/container/grains/contact_history.hpp"
 #include "sim/models/container/grains/law.hpp"
+#include "sim/models/container/grains/record_access.hpp"
 #include "sim/models/container/rigid/coupling.hpp"
 
 // Contacts with history, after Cundall and Strack (1979), with the rolling resistance of Luding (2008). The
@@ -102,10 +103,8 @@ class ContactSum {
   MOTES_HD ContactSum(const HistoryLaw<T>& law, const Particle<T>& self, const Vec3<T>& spin, Record history,
                       bool stores)
       : law_(law), self_(self), history_(history), spin_(spin), stores_(stores) {
-    for (int k = 0; k < History::slots; ++k) {
-      partners_[k] = history.partners[k];
-      occupied_ |= select(partners_[k] != 0, Uint(1U << k), Uint(0));
-    }
+    load_partners(history, partners_);
+    for (int k = 0; k < History::slots; ++k) occupied_ |= select(partners_[k] != 0, Uint(1U << k), Uint(0));
   }
 
   MOTES_HD void add_grain(const Particle<T>& other, Uint id, const Vec3<T>& other_spin) {
@@ -126,10 +125,14 @@ class ContactSum {
   // Stores `spin` as the torque has changed it. Forgets the ended contacts with partners from `first` up to
   // `end`.
   MOTES_HD void store(const Vec3<T>& spin, Uint first, Uint end) const {
-    const T per_inertia = T(2.5) * reciprocal(self_.radius() * self_.radius());
-    history_.spin = spin + torque_ * (per_inertia * law_.normal.dt);
+    history_.spin = turned(spin);
     for (int k = 0; k < History::slots; ++k)
       when((touching_ & 1U << k) == 0 && partners_[k] - first < end - first, [&] { history_.partners[k] = 0; });
+  }
+
+  [[nodiscard]] MOTES_HD Vec3<T> turned(const Vec3<T>& spin) const {
+    const T per_inertia = T(2.5) * reciprocal(self_.radius() * self_.radius());
+    return spin + torque_ * (per_inertia * law_.normal.dt);
   }
 
   [[nodiscard]] MOTES_HD const Vec3<T>& spin() const { return spin_; }
@@ -151,7 +154,7 @@ class ContactSum {
 
   [[nodiscard]] MOTES_HD typename History::Springs springs_in(Int slot) const {
     typename History::Springs springs{};
-    when(slot >= 0, [&] { springs = history_.springs[slot]; });
+    when(slot >= 0, [&] { springs = load_springs(history_.springs[slot]); });
     return springs;
   }
 
@@ -167,7 +170,7 @@ class ContactSum {
     });
     when(slot < History::slots, [&] {
       touching_ |= bit();
-      history_.springs[slot] = springs;
+      store_springs(history_.springs[slot], springs);
     });
   }
 
@@ -215,6 +218,7 @@ template <class T>
 struct SummedContacts {
   Vec3<T> acceleration;
   UintOf<T> neighbours;
+  Vec3<T> spin;  // as it is now in the record
 };
 
 // Updates the record of the grain `self`, which is at `own` in the sorted copy. `spins` are in that order too.
@@ -222,7 +226,7 @@ template <bool Shapes, class T, class Sorted, class Spins>
 MOTES_HD SummedContacts<T> sum_contacts(const grid::Params<T>& params, const HistoryLaw<T>& law,
                                         const Sorted& sorted, const Spins& spins, UintOf<T> own,
                                         const Particle<T>& self, typename ContactSum<T>::Record history) {
-  ContactSum<T> sum(law, self, history.spin, history, true);
+  ContactSum<T> sum(law, self, spins.get(own), history, true);
   ContactVisitor<T, Sorted, Spins> neighbours{sorted, spins, own, sum, 0};
   const BoolOf<T> waiting = params.cells.is_waiting(self.position);
   when(!waiting, [&] {
@@ -231,7 +235,7 @@ MOTES_HD SummedContacts<T> sum_contacts(const grid::Params<T>& params, const His
   });
   sum.store(sum.spin(), 1, ContactHistory<T>::first_free_solid);
   when(waiting, [&] { history.spin = Vec3<T>{0, 0, 0}; });
-  return {sum.acceleration(), neighbours.count};
+  return {sum.acceleration(), neighbours.count, select_each(waiting, Vec3<T>{0, 0, 0}, sum.turned(sum.spin()))};
 }
 
 // For grid::GaugeReader, with either contact law.

@@ -21,6 +21,8 @@ struct SpinCopy {
 // integration, when the step can no longer be abandoned.
 template <class T, class Sorted, bool Shapes = true>
 struct HistoryStep {
+  static constexpr bool has_shapes = Shapes;
+
   grid::Params<T> params;
   HistoryLaw<T> law;
   Sorted sorted;
@@ -32,17 +34,19 @@ struct HistoryStep {
   Vec3Array<T> new_spins;  // if these are not null, it stores the spins there too, for the next sort to carry
 
   MOTES_HD void operator()(std::int64_t i, ParticleVertex* vertex) const {
-    step(i, contacts[sorted.ids[i]], vertex);
+    step(i, sorted, contacts[sorted.ids[i]], vertex);
   }
 
-  // `record` is the grain's, or a copy of it.
-  MOTES_HD void step(std::int64_t i, ContactHistory<T>& record, ParticleVertex* vertex) const {
+  // `neighbours` has `ids` and `for_neighbours`. `record` is the grain's, or a copy of it.
+  template <class Neighbours>
+  MOTES_HD void step(std::int64_t i, const Neighbours& neighbours, ContactHistory<T>& record,
+                     ParticleVertex* vertex) const {
     const auto own = static_cast<std::uint32_t>(i);
     const Particle<T> self = sorted.particle(own);
     const std::uint32_t id = sorted.ids[own];
-    const SummedContacts<T> sum = sum_contacts<Shapes>(params, law, sorted, spins, own, self, record);
+    const SummedContacts<T> sum = sum_contacts<Shapes>(params, law, neighbours, spins, own, self, record);
     densities[i] = grid::to_byte(Contacts<T>::density(self, sum.neighbours));
-    if (new_spins.x != nullptr) new_spins.set(i, record.spin);
+    if (new_spins.x != nullptr) new_spins.set(i, sum.spin);
     if (accelerations.x != nullptr) {
       accelerations.set(i, sum.acceleration);
     } else {

@@ -23,8 +23,9 @@ struct Sorting {
 
   __device__ void move(std::uint32_t i) const {
     const Packed<T> place{particles.position.get(i), sizes_of(particles)[i]};
-    const Packed<T> motion{particles.velocity.get(i), 0};
     const std::uint32_t id = particles.id[i];
+    const Packed<T> motion{particles.velocity.get(i),
+                           sizeof(T) == sizeof(float) ? T(__uint_as_float(id)) : T(id)};
     const Vec3<T> carried = carried_from.x != nullptr ? carried_from.get(i) : Vec3<T>{};
     const std::uint32_t cell = binning.keys[i];
     const Run same_cell{starts[cell], starts[cell + 1]};

@@ -33,8 +33,12 @@ struct Binning {
   std::uint32_t* ranks;  // per particle: its rank in that cell, in the order of the atomics
 
   __device__ void add(std::uint32_t i) const {
+    if (counts != nullptr) add(i, positions.get(i));
+  }
+
+  __device__ void add(std::uint32_t i, const Vec3<T>& position) const {
     if (counts == nullptr) return;
-    const std::uint32_t key = cells.key_of(positions.get(i), i);
+    const std::uint32_t key = cells.key_of(position, i);
     keys[i] = key;
     ranks[i] = atomicAdd(&counts[key], 1);
     // A warp's particles are nearly always in one tile, so its first lane adds for all that are in its own.

@@ -111,9 +111,8 @@ class GpuLoops {
   }
 
   void recolour(const StepContext& context, VertexRanges ranges, const Shades& shades) const {
-    Workers workers = cuda::in_blocks(context);
-    workers.threads_each = last_team_size_;
-    cuda::recolour<T>(context, ranges, workers, shades);
+    const int block = pass_block(context);
+    cuda::recolour<T>(context, ranges, {nullptr, block, block, last_team_size_}, shades);
   }
 
   [[nodiscard]] std::size_t bytes() const { return sort_.bytes() + lists_.bytes() + coupling_.bytes(); }
@@ -122,6 +121,10 @@ class GpuLoops {
  protected:
   // Only float has kernels without the code for shapes, to save compiling more.
   static constexpr bool in_double = sizeof(T) == sizeof(double);
+
+  static int pass_block(const StepContext& context) {
+    return std::min(context.config.execution.block_size, max_pass_block);
+  }
 
   // Inlets and drains move particles after the integration.
   Binning<T> binning_after_integration(const StepContext& context) {
@@ -153,7 +156,7 @@ class GpuLoops {
   }
 
   static std::uint32_t team_size(const StepContext& context) {
-    static const std::int64_t max_per_multiprocessor = getenv("TM") ? atoi(getenv("TM")) : 256;
+    constexpr std::int64_t max_per_multiprocessor = 256;
     const bool few =
         context.state.count <= max_per_multiprocessor * cuda::queue_of(context).info().multiprocessors;
     return few && context.config.execution.block_size % 4 == 0 ? 4 : 1;
@@ -166,22 +169,11 @@ class GpuLoops {
   template <class Pass>
   void launch_pass(const StepContext& context, const Params<T>& params, const Pass& pass, PassArrays<T> all,
                    const VertexRange& range) {
-    auto kernel = params.walls.has_shapes ? pass_kernel<Pass, T, true> : pass_kernel<Pass, T, in_double>;
-    if constexpr (!in_double) {
-      static const int v = getenv(Pass::gives == Result::pressure ? "VD" : "VF")
-                               ? atoi(getenv(Pass::gives == Result::pressure ? "VD" : "VF"))
-                               : 0;
-      if (v == 48) kernel = pass_kernel<Pass, T, false, 48>;
-      if (v == 56) kernel = pass_kernel<Pass, T, false, 56>;
-      if constexpr (Pass::gives == Result::pressure) {
-        if (v == 41) kernel = pass_kernel<Pass, T, false, 41>;
-        if (v == 33) kernel = pass_kernel<Pass, T, false, 33>;
-      }
-    }
-    last_launch_.note(context, kernel);
+    const auto kernel = params.walls.has_shapes ? pass_kernel<Pass, T, true> : pass_kernel<Pass, T, in_double>;
+    last_launch_.note(context, kernel, pass_block(context));
     last_team_size_ = all.team_size;
     all.pairs = tally_.counter(cuda::queue_of(context), range.first + range.count == params.count);
-    cuda::launch(context, kernel, range.count * all.team_size, pass, params, all, range);
+    cuda::launch<max_pass_block>(context, kernel, range.count * all.team_size, pass, params, all, range);
   }
 
   template <class Pass>

@@ -9,7 +9,7 @@
 #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
 #define MOTES_MAX_REGISTERS(count) __maxnreg__(count)
 #else
-#define MOTES_MAX_REGISTERS(count) __launch_bounds__(max_block(count))
+#define MOTES_MAX_REGISTERS(count) __launch_bounds__(motes::grid::max_block(count))
 #endif
 
 namespace motes::grid {
@@ -25,6 +25,9 @@ __global__ void generate_kernel(const Lattice lattice, const SiteRun* runs, std:
   const std::int64_t k = cuda::thread_index();
   if (k < range.count) generate(lattice, runs, run_count, particles, range.first + k);
 }
+
+// A block holds its registers until its slowest warp ends, so the neighbour loops are fastest in small ones.
+inline constexpr int max_pass_block = 128;
 
 template <class T>
 struct PassArrays {
@@ -43,12 +46,12 @@ struct PassArrays {
 };
 
 // Returns how many candidates it tested.
-template <int R, class Pass, class T>
+template <class Pass, class T>
 __device__ std::uint32_t sum_neighbours(const Cells<T>& cells, const PassArrays<T>& all, std::uint32_t i,
                                         const Team& team, PairSum<Pass, T>& sum) {
   std::uint32_t tested = 0;
   if constexpr (Pass::gives == Result::pressure) {
-    tested = all.sorted.template sum_and_list<R % 2>(cells, all.lists, i, team, sum);
+    tested = all.sorted.sum_and_list(cells, all.lists, i, team, sum);
   } else if constexpr (Pass::is_first) {
     tested = all.sorted.for_neighbours(cells, sum.self.position, sum, i, team);
     sum.neighbours += team.rank == 0 ? 1 : 0;  // itself, which exerts no force
@@ -63,13 +66,13 @@ __device__ std::uint32_t sum_neighbours(const Cells<T>& cells, const PassArrays<
 }
 
 // Returns the pairs that it tested, and those that it found.
-template <bool Shapes, int R, class Pass, class T>
+template <bool Shapes, class Pass, class T>
 __device__ uint2 run_pass(const Pass& pass, const Params<T>& params, const PassArrays<T>& all, std::uint32_t i,
                           ParticleVertex* vertex) {
   const Team team{all.team_size, threadIdx.x & (all.team_size - 1)};
   PairSum<Pass, T> sum{pass, all.sorted.particle(i)};
   const bool waits = params.cells.is_waiting(sum.self.position);
-  const std::uint32_t tested = waits ? 0 : sum_neighbours<R>(params.cells, all, i, team, sum);
+  const std::uint32_t tested = waits ? 0 : sum_neighbours(params.cells, all, i, team, sum);
   if (team.rank > 0) return {0, 0};
   const Vec3<T> result = waits ? Vec3<T>{} : pass.template finalize<Shapes>(params, sum.self, sum.sum);
   if constexpr (Pass::gives == Result::pressure) {
@@ -81,23 +84,23 @@ __device__ uint2 run_pass(const Pass& pass, const Params<T>& params, const PassA
     } else if (all.near_solid != nullptr && all.near_solid[i] != 0) {
       cuda::add_atomically(all.results.acceleration, i, result);
     } else {
-      integrate<Shapes>(params, sum.self, all.sorted.ids[i], result, all.particles, i, vertex);
-      all.binning.add(i);
+      all.binning.add(i,
+                      integrate<Shapes>(params, sum.self, all.sorted.ids[i], result, all.particles, i, vertex));
     }
   }
   return {tested, max(sum.neighbours, 1U) - 1};
 }
 
 // One thread or one team per particle. For `Shapes`, see Walls::visit.
-template <class Pass, class T, bool Shapes, int R = 40>
-__global__ void MOTES_MAX_REGISTERS(Shapes ? 64 : R & ~1)
+template <class Pass, class T, bool Shapes>
+__global__ void MOTES_MAX_REGISTERS(Shapes ? 64 : 56)
     pass_kernel(const MOTES_GRID_CONSTANT Pass pass, const MOTES_GRID_CONSTANT Params<T> params,
                 const MOTES_GRID_CONSTANT PassArrays<T> all, const VertexRange range) {
   const std::int64_t k = all.team_size == 1 ? cuda::thread_index() : cuda::thread_index() / 4;
   uint2 pairs{0, 0};
   if (k < range.count) {
-    pairs = run_pass<Shapes, R>(pass, params, all, static_cast<std::uint32_t>(range.first + k),
-                                range.vertices != nullptr ? range.vertices + k : nullptr);
+    pairs = run_pass<Shapes>(pass, params, all, static_cast<std::uint32_t>(range.first + k),
+                             range.vertices != nullptr ? range.vertices + k : nullptr);
   }
   if constexpr (Pass::is_first) all.pairs.add(pairs);
 }

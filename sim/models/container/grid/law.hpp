@@ -135,16 +135,16 @@ MOTES_HD T kick_and_drift(const Params<T>& params, Particle<T>& particle, UintOf
   return speed_squared;
 }
 
-// Stores the particle at index i of the state.
+// Stores the particle at index i of the state, and returns its position.
 template <bool Shapes = true, class T>
-MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint32_t id,
-                        const Vec3<T>& acceleration, const Particles<T>& particles, std::int64_t i,
-                        ParticleVertex* vertex) {
+MOTES_HD Vec3<T> integrate(const Params<T>& params, Particle<T> particle, std::uint32_t id,
+                           const Vec3<T>& acceleration, const Particles<T>& particles, std::int64_t i,
+                           ParticleVertex* vertex) {
   if (params.cells.is_waiting(particle.position)) {
     store_particle(particles, i, particle.position, {0, 0, 0}, particle.size);
     particles.id[i] = id;
     if (vertex != nullptr) *vertex = hidden_vertex();
-    return;
+    return particle.position;
   }
   const T speed_squared = kick_and_drift<Shapes>(params, particle, id, acceleration,
                                                  [&] { count_atomically(*params.speed_limit_uses); });
@@ -153,6 +153,7 @@ MOTES_HD void integrate(const Params<T>& params, Particle<T> particle, std::uint
   if (params.foam.levels != nullptr && (params.foam.fade > 0 || vertex != nullptr))
     params.foam.update(id, -particle.pressure, speed_squared);
   if (vertex != nullptr) *vertex = vertex_of(params, particle, id);
+  return particle.position;
 }
 
 // The bodies of the per-particle loops. `Sorted` is a processor's view of the particles sorted by cell.

@@ -68,13 +68,13 @@ struct alignas(8) NeighbourMask {
   std::uint32_t first;
   std::uint32_t bits;
 
-  // The highest bit is the cheapest to find.
+  // The highest bit is the cheapest to find. If there is none, the result means nothing.
   __device__ std::uint32_t take_one() {
     const int bit = 31 - __clz(static_cast<int>(bits));
 #if __CUDA_ARCH__ >= 700
     asm("szext.wrap.u32 %0, %0, %1;" : "+r"(bits) : "r"(bit));  // one instruction in place of three
 #else
-    bits ^= 1U << bit;
+    bits &= ~(1U << (bit & 31));
 #endif
     return first + bit;
   }
@@ -108,10 +108,11 @@ struct Layer {
 
   [[nodiscard]] __device__ bool empty() const { return (rows[0].bits | rows[1].bits | rows[2].bits) == 0; }
 
-  // Calls `visit(index)`. Over more rows at once the lanes would drift apart and load from more cache lines,
-  // and over fewer more of them would idle.
+  // Calls `visit(index, true)`. It takes two at a time, so that their loads overlap, and completes an odd
+  // number with `visit(filler, false)`. Over more rows at once the lanes would drift apart and load from more
+  // cache lines, and over fewer more of them would idle.
   template <class Visit>
-  __device__ void for_each(const Team& team, const Visit& visit) const {
+  __device__ void for_each(const Team& team, std::uint32_t filler, const Visit& visit) const {
     NeighbourMask now{rows[0].first, rows[0].bits & team.share()};
     NeighbourMask next{rows[1].first, rows[1].bits & team.share()};
     NeighbourMask last{rows[2].first, rows[2].bits & team.share()};
@@ -125,7 +126,11 @@ struct Layer {
     while (now.bits != 0) {
       const std::uint32_t j = now.take_one();
       if (now.bits == 0) move_on();
-      visit(j);
+      const bool has_second = now.bits != 0;
+      const std::uint32_t second = now.take_one();
+      if (now.bits == 0) move_on();
+      visit(j, true);
+      visit(has_second ? second : filler, has_second);
     }
   }
 };
@@ -156,11 +161,13 @@ struct NeighbourLists {
 template <class T>
 struct SortedPacks {
   Packed<T>* positions;  // position and radius
-  Packed<T>* motions;    // velocity and pressure
+  Packed<T>* motions;    // velocity, and the pressure once it is known. Until then, the id
   std::uint32_t* ids;
   std::uint32_t* quantised;     // with padding that may be read
   const std::uint32_t* starts;  // each cell's first particle
   Quantiser<T> quantiser;
+
+  static constexpr std::uint32_t none = 0xF0000000;
 
   [[nodiscard]] __device__ Particle<T> particle(std::uint32_t i) const {
     const Packed<T> place = positions[i];
@@ -168,39 +175,45 @@ struct SortedPacks {
     return {place.vector, place.number, motion.vector, motion.number};
   }
 
+  // Until a pressure is set. It saves loading `ids` beside the particle.
+  [[nodiscard]] __device__ std::uint32_t id_beside(std::uint32_t i) const {
+    const Packed<T> motion = motions[i];
+    if constexpr (sizeof(T) == sizeof(float)) {
+      return __float_as_uint(motion.number);
+    } else {
+      return static_cast<std::uint32_t>(motion.number);
+    }
+  }
+
   __device__ void set_pressure(std::uint32_t i, T value) const { motions[i].number = value; }
 
   // For a first pass whose law needs only distances: sums it, and lists the neighbours of particle i. Returns
   // how many it tested.
-  template <int Two, class Pass>
+  template <class Pass>
   __device__ std::uint32_t sum_and_list(const Cells<T>& cells, const NeighbourLists& lists, std::uint32_t i,
                                         const Team& team, PairSum<Pass, T>& sum) const {
     std::uint32_t count = 3;
     float neighbours = 0;  // the integer units are the busier ones
-    const auto add = [&](std::uint32_t j) {
-      const Packed<T> other = positions[j];
-      const Vec3<T> apart = sum.self.position - other.vector;
-      const T squared = dot(apart, apart);
-      const T more = sum.sum.x + sum.pass.pair(sum.self, sum.self, apart, squared).x;
-      sum.sum.x = squared < cells.reach_squared ? more : sum.sum.x;
-      neighbours = squared < cells.reach_squared ? neighbours + 1 : neighbours;
-    };
-    const std::uint32_t tested = search(cells, sum.self.position, [&](const Layer& layer, std::uint32_t slot) {
-      if (slot == 3 && layer.empty()) return;
-      count += slot == 3 ? 1 : 0;
-      if (Two || team.rank == 0) lists.set(i, slot, layer);
-      if (!Two) layer.for_each(team, add);
-    });
-    if (team.rank == 0) lists.counts[i] = static_cast<std::uint8_t>(min(count, max_layers + 1));
-    if constexpr (Two) {
-      if (count > max_layers) {
-        visit_all(cells, sum.self.position, none, team, sum);
-        return tested;
-      }
-#pragma unroll 1
-      for (std::uint32_t slot = 0; slot < count; ++slot) lists.get(i, slot).for_each(team, add);
-    }
+    const std::uint32_t tested =
+        search(cells, sum.self.position, i, [&](const Layer& layer, std::uint32_t slot) {
+          if (slot == 3 && layer.empty()) return;
+          count += slot == 3 ? 1 : 0;
+          if (team.rank == 0) lists.set(i, slot, layer);
+          layer.for_each(team, i, [&](std::uint32_t j, bool real) {
+            const Packed<T> other = positions[j];
+            const Vec3<T> apart = sum.self.position - other.vector;
+            const T squared = dot(apart, apart);
+            const bool near = real && squared < cells.reach_squared;
+            const T more = sum.sum.x + sum.pass.pair(sum.self, sum.self, apart, squared).x;
+            sum.sum.x = near ? more : sum.sum.x;
+            neighbours = near ? neighbours + 1 : neighbours;
+          });
+        });
     sum.neighbours = static_cast<std::uint32_t>(neighbours);
+    if (team.rank == 0) {
+      lists.counts[i] = static_cast<std::uint8_t>(min(count, max_layers + 1));
+      sum.visit(i, sum.self);
+    }
     return tested;
   }
 
@@ -215,10 +228,10 @@ struct SortedPacks {
     }
 #pragma unroll 1
     for (std::uint32_t slot = 0; slot < count; ++slot) {
-      lists.get(i, slot).for_each(team, [&](std::uint32_t j) {
+      lists.get(i, slot).for_each(team, i, [&](std::uint32_t j, bool /*real*/) {
         const Particle<T> other = particle(j);
         const Vec3<T> apart = sum.self.position - other.position;
-        // The law falls smoothly to zero at the reach, and this is cheaper than a branch.
+        // The law is zero at the reach, and for a particle with itself. That spares a branch.
         sum.sum += sum.pass.pair(sum.self, other, apart, fmin(dot(apart, apart), cells.reach_squared));
       });
     }
@@ -231,10 +244,10 @@ struct SortedPacks {
                                           std::uint32_t skipped = none, const Team& team = {}) const {
     NeighbourMask masks[max_masks];
     std::uint32_t count = 0;
-    const std::uint32_t tested = search(cells, point, [&](const Layer& layer, std::uint32_t /*slot*/) {
+    const std::uint32_t tested = search(cells, point, skipped, [&](const Layer& layer, std::uint32_t /*slot*/) {
 #pragma unroll
       for (NeighbourMask mask : layer.rows) {
-        mask.bits &= team.share() & ~__funnelshift_lc(0, 1, skipped - mask.first);
+        mask.bits &= team.share();
         if (mask.bits != 0) masks[min(count++, max_masks - 1)] = mask;
       }
     });
@@ -251,34 +264,66 @@ struct SortedPacks {
     return tested;
   }
 
- private:
-  static constexpr std::uint32_t none = 0xF0000000;
-
-  // Calls `note(layer, slot)`. The slot is 0 to 2 for a height's first layer, and 3 for any more.
-  template <class Note>
-  __device__ std::uint32_t search(const Cells<T>& cells, const Vec3<T>& point, const Note& note) const {
+  // The same without masks, for a point whose neighbours have overflowed some list.
+  template <class Visitor>
+  __device__ void visit_all(const Cells<T>& cells, const Vec3<T>& point, std::uint32_t skipped,
+                            const Team& team, Visitor& visitor) const {
     const Vec3<T> place = cells.place_of(point);
+#pragma unroll 1
+    for (int k = 0; k < 9; ++k) {
+      const Run row = cells.row(place, k / 3 - 1, k % 3 - 1);
+#pragma unroll 1
+      for (std::uint32_t j = starts[row.begin] + team.rank; j < starts[row.end]; j += team.size) {
+        if (j != skipped) visit_if_near(cells, point, j, visitor);
+      }
+    }
+  }
+
+  // Calls `note(layer, slot)`. The slot is 0 to 2 for a height's first layer, and 3 for any more. `skipped` is
+  // none, or the particle at that point. The rows are those of Cells::row, which would take twice the
+  // instructions.
+  template <class Note>
+  __device__ std::uint32_t search(const Cells<T>& cells, const Vec3<T>& point, std::uint32_t skipped,
+                                  const Note& note) const {
+    const Vec3<T> place = cells.place_of(point);
+    const Vec3<int> cell = cast<int>(place);
+    const Vec3<T> inside = place - cast<T>(cell);
+    const auto squared_gap = [](bool exists, T gap) { return exists ? gap * gap : T(1e30); };
+    const T across[3]{squared_gap(cell.y > 0, inside.y), 0,
+                      squared_gap(cell.y + 1 < cells.size.y, 1 - inside.y)};
+    const T above = squared_gap(cell.z + 1 < cells.size.z, 1 - inside.z);
+    T gap_up = squared_gap(cell.z > 0, inside.z);
+    int first_cell = ((cell.z - 1) * cells.size.y + cell.y - 1) * cells.size.x;
     const std::uint32_t centre = quantiser.of_centre(point);
     std::uint32_t tested = 0;
 #pragma unroll 1
-    for (int up = -1; up <= 1; ++up) {
-      Run rows[3];
+    for (std::uint32_t height = 0; height < 3; ++height) {
+      Run rows[3]{};
 #pragma unroll
       for (int k = 0; k < 3; ++k) {
-        const Run row = cells.row(place, up, k - 1);
-        rows[k] = {starts[row.begin], starts[row.end]};
+        const T remaining = cells.reach_in_rows * cells.reach_in_rows - gap_up - across[k];
+        const T half = cells.slices * quick_sqrt(remaining);
+        const std::uint32_t* const row = starts + (first_cell + k * cells.size.x);
+        const int begin = max(static_cast<int>(place.x - half), 0);
+        const int last = min(static_cast<int>(place.x + half), cells.size.x - 1);
+        if (remaining > 0) rows[k] = {row[begin], row[last + 1]};
         tested += rows[k].end - rows[k].begin;
       }
-      auto slot = static_cast<std::uint32_t>(up + 1);
+      gap_up = height == 0 ? 0 : above;
+      first_cell += cells.size.y * cells.size.x;
+      std::uint32_t slot = height;
 #pragma unroll 1
       do {
-        note(test(centre, rows), slot);
+        Layer layer = test(centre, rows);
+        layer.rows[1].bits &= ~__funnelshift_lc(0, 1, skipped - layer.rows[1].first);
+        note(layer, slot);
         slot = 3;
       } while (rows[0].begin < rows[0].end || rows[1].begin < rows[1].end || rows[2].begin < rows[2].end);
     }
     return tested;
   }
 
+ private:
   // Takes up to 32 candidates from the start of each row. The loop has no branch and no remainder: it tests
   // aligned groups of four, as many as the longest row needs, and the surplus bits are cleared afterwards.
   __device__ Layer test(std::uint32_t centre, Run (&rows)[3]) const {
@@ -314,20 +359,6 @@ struct SortedPacks {
     const Particle<T> other = particle(j);
     const Vec3<T> apart = point - other.position;
     if (dot(apart, apart) < cells.reach_squared) visitor.visit(j, other);
-  }
-
-  template <class Visitor>
-  __device__ void visit_all(const Cells<T>& cells, const Vec3<T>& point, std::uint32_t skipped,
-                            const Team& team, Visitor& visitor) const {
-    const Vec3<T> place = cells.place_of(point);
-#pragma unroll 1
-    for (int k = 0; k < 9; ++k) {
-      const Run row = cells.row(place, k / 3 - 1, k % 3 - 1);
-#pragma unroll 1
-      for (std::uint32_t j = starts[row.begin] + team.rank; j < starts[row.end]; j += team.size) {
-        if (j != skipped) visit_if_near(cells, point, j, visitor);
-      }
-    }
   }
 };
 

@@ -44,7 +44,7 @@ template <class T>
 Cells<T> cells_for(const SimulationConfig& config, const Scales& scales) {
   const auto& container = config.scene->physics.setup.as<Container>();
   // On CUDA a cell takes two words instead of one, and testing a candidate costs little.
-  const double max_per_particle = config.execution.backend->api == cuda_api ? 4 : 8;
+  const double max_per_particle = config.execution.backend->api == cuda_api ? 3 : 8;
   Cells<T> cells =
       make_cells<T>(container.low, container.high, scales.reach, scales.slices, config.count, max_per_particle);
   if (has_flow(container)) {
