@@ -15,7 +15,8 @@ dependencies:
   - imgui=1.92.3
   - implot=0.17
   - glfw>=3.4
-  - glad=0.1
+  - glad=0.1 # [not linux-aarch64]
+  - glad2-cmake # [linux-aarch64] Version 1 has no build there, and version 2 needs Python
   - glm
   - libgl-devel # [linux]
   - libegl-devel # [linux]

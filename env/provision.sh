@@ -50,12 +50,13 @@ download() {
 }
 
 fetch_micromamba() {
-  local release=2.3.3-0 platform expected
+  local release=2.9.0-0 platform expected
   platform=$(conda_platform)
   case $platform in
-    linux-64) expected=9496f94a8b78c536573c93d946ec9bba74bd9ff79ee55aaa4b546e30db8f511b ;;
-    osx-arm64) expected=aa23d0e01d6f492f43aa86720c0f4c8db91978b81f8af46a852f6c4fcf6737d5 ;;
-    osx-64) expected=d61b4b752be3464e7162688f568327888cd826c5ec14462e44f42816660e77fd ;;
+    linux-64) expected=366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3 ;;
+    linux-aarch64) expected=9f93b974adcb4d166996af969b6cd371287d1a3e52733704727884d9b74cb7a7 ;;
+    osx-arm64) expected=ec2a072f028e1a7cf20f3e2e74d5a8127cf5a5f27636375b5359811565f4e5be ;;
+    osx-64) expected=1e71054bb3ac9a076e21f7ec48acfef536f9b3f1408f371a942784bf5ef83d8a ;;
     *) fail "no micromamba is pinned for $(uname -sm): install micromamba, mamba or conda" ;;
   esac
   local url=https://github.com/mamba-org/micromamba-releases/releases/download/$release/micromamba-$platform

@@ -1,4 +1,10 @@
-find_package(glad REQUIRED)
+# Version 1 of GLAD comes as a library, and version 2 generates one.
+find_package(glad NAMES glad Glad CONFIG REQUIRED)
+if(NOT TARGET glad::glad)
+  glad_add_library(motes_glad STATIC REPRODUCIBLE QUIET API gl:core=4.6 EXTENSIONS GL_ARB_buffer_storage)
+  set_target_properties(motes_glad PROPERTIES SYSTEM ON)
+  add_library(glad::glad ALIAS motes_glad)
+endif()
 find_package(glfw3 REQUIRED)
 find_package(glm REQUIRED)
 find_package(libjpeg-turbo 3 REQUIRED)

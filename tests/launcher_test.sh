@@ -106,6 +106,7 @@ launch_on Linux x86_64
 expect "the C library's version is limited" test "$(grep -o 'sysroot[^ ]*' "$work/installs")" = 'sysroot_linux-64<=2.34'
 launch_on Linux aarch64
 expect '...on Arm too' test "$(grep -o 'sysroot[^ ]*' "$work/installs")" = 'sysroot_linux-aarch64<=2.34'
+expect '...which gets GLAD 2' test "$(grep -o 'glad[^ ]*' "$work/installs")" = glad2-cmake
 launch_on Darwin arm64
 expect 'Apple silicon gets no package that it lacks' test -s "$work/installs" -a -z "$(grep -e httplib -e libgl -e sysroot "$work/installs")"
 

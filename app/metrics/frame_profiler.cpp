@@ -40,7 +40,7 @@ void FrameProfiler::add_steps(const StepBatch& batch, bool within_frame) {
 
   frame_has_state_ = true;
   states_.steps += batch.steps.size();
-  states_.step_ms.push_back(batch.steps.back().ms());
+  states_.step_ms.push_back(batch.steps.back().ms() + batch.early_transfer_ms());
   metrics_.long_step.reset();
   // Generating the particles can outlast a frame too, and is no reason to call the step long.
   if (!within_frame && (!batch.reconfigured || batch.steps.back().ms() > 30))

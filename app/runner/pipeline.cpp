@@ -90,7 +90,7 @@ void Pipeline::read_gauges(const Query& query, bool at_start, bool limits_cost, 
   const bool is_dear = config.model().has_distributions;
   const double since = simulation_.time() - gauges_read_at_;
   const double begin_ms = now_ms();
-  if (gauge_channels(*config.scene).empty() || ((is_dear || !limits_cost) && !query.plots)) return;
+  if (gauge_channels(*config.scene).empty() || (is_dear && !query.plots)) return;
   if (!at_start && since >= 0 &&
       (since < 0.99 * config.parameters.time_step() || (is_dear && limits_cost && begin_ms < next_gauges_ms_)))
     return;

@@ -379,13 +379,8 @@ void SimulationRunner::record_step_cost(const StepBatch& batch) {
   const bool cold = cold_jobs_ > 0 && last.ms() < 200;
   cold_jobs_ = std::max(cold_jobs_ - 1, 0);
   if (cold || running_.plays_series()) return;
-  // The buffers may have been mapped before an earlier step.
-  double transfers_ms = stages.transfers();
-  for (const TimedStep& step : std::span(batch.steps).first(batch.steps.size() - 1)) {
-    if (!step.spans.empty() && step.spans.front().task.stage == Stage::interop)
-      transfers_ms += step.spans.front().ms();
-  }
-  curves_.add(running_, stages[Stage::kernel], stages[Stage::kernel] + transfers_ms,
+  curves_.add(running_, stages[Stage::kernel],
+              stages[Stage::kernel] + stages.transfers() + batch.early_transfer_ms(),
               breakdown_of(last).work(Stage::kernel));
 }
 

@@ -31,8 +31,12 @@ void discard_errors() {
 }
 
 Info Info::load(void* (*find_function)(const char* name)) {
-  if (gladLoadGLLoader(find_function) == 0 || GLAD_GL_VERSION_3_3 == 0)
-    throw Error("OpenGL 3.3 is not available");
+#ifdef GLAD_GL_H_
+  const int loaded = gladLoadGL(reinterpret_cast<GLADloadfunc>(find_function));
+#else
+  const int loaded = gladLoadGLLoader(find_function);
+#endif
+  if (loaded == 0 || GLAD_GL_VERSION_3_3 == 0) throw Error("OpenGL 3.3 is not available");
   Info info{.vendor = get_string(GL_VENDOR),
             .renderer = get_string(GL_RENDERER),
             .version = get_string(GL_VERSION),

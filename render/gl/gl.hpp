@@ -1,6 +1,10 @@
 #pragma once
 
+#if __has_include(<glad/gl.h>)
+#include <glad/gl.h>
+#else
 #include <glad/glad.h>
+#endif
 
 #include <cstdint>
 #include <optional>

@@ -65,4 +65,13 @@ bool timed_steps(Simulation& simulation, int count, VertexSink* sink, std::vecto
   return complete;
 }
 
+double StepBatch::early_transfer_ms() const {
+  double ms = 0;
+  for (std::size_t k = 0; k + 1 < steps.size(); ++k) {
+    const std::vector<Span>& spans = steps[k].spans;
+    if (!spans.empty() && spans.front().task.stage == Stage::interop) ms += spans.front().ms();
+  }
+  return ms;
+}
+
 }  // namespace motes

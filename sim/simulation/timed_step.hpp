@@ -48,6 +48,9 @@ struct StepBatch {
   std::vector<TimedStep> steps = {};
 
   [[nodiscard]] bool has_new_state() const { return complete && !steps.empty(); }
+
+  // The part of the last step's transfer that came before an earlier step: see VertexSink::open_early.
+  [[nodiscard]] double early_transfer_ms() const;
 };
 
 }  // namespace motes

@@ -168,7 +168,8 @@ TEST_P(Passes, ColoursByBlockWarpAndThread) {
     if (GetParam() == Backend::gpu) {
       const std::vector<double> by_warp = shades(config, Colouring::warp);
       for (std::size_t i = 1; i < 2000; ++i) {
-        ASSERT_EQ(std::abs(by_block[i] - by_block[i - 1]) > 0.01, i % 256 == 0);
+        ASSERT_EQ(std::abs(by_block[i] - by_block[i - 1]) > 0.01,
+                  i % (config.model().has_cells ? 128 : 256) == 0);
         ASSERT_EQ(std::abs(by_warp[i] - by_warp[i - 1]) > 0.01, i % 32 == 0);
       }
     } else if (GetParam()->is_gpu) {

@@ -1,7 +1,5 @@
 #include "tests/stress/injection.hpp"
 
-#include <glad/glad.h>
-
 #include <atomic>
 #include <mutex>
 #include <new>
@@ -11,6 +9,8 @@
 #if MOTES_CUDA
 #include <cuda_runtime_api.h>
 #endif
+
+#include "render/gl/gl.hpp"
 
 namespace motes::test {
 namespace {

@@ -115,7 +115,14 @@ class RandomUser {
   }
 
   void execution() {
-    const auto backend = all_backends()[std::min(below(live_->app.capabilities.machine.has_gpu() ? 5 : 2), 2)];
+    // Each GPU backend comes up twice as often as a CPU one.
+    std::vector<Backend> backends;
+    for (const Backend one : all_backends()) {
+      const Machine& machine = live_->app.capabilities.machine;
+      if (machine.has(one) && !machine.is_software(machine.on(one, {})))
+        backends.insert(backends.end(), one->is_gpu ? 2 : 1, one);
+    }
+    const Backend backend = one_of(backends);
     const auto transfer = static_cast<Transfer>(below(transfer_names.size()));
     const auto precision = below(6) == 0 ? Precision::f64 : Precision::f32;
     const int block_size = 32 << below(5);
@@ -273,7 +280,7 @@ struct Resources {
   int buffers = 0;
 };
 
-// In the same command_prefix each time.
+// In the same state each time.
 Resources resources_at_rest(LiveApplication& live, RandomUser& user, Backend backend) {
   live.app.tour.note_input(now_ms());
   live.app.holder.set_on(false);

@@ -38,16 +38,19 @@ void take_steps(Simulation& water, Launch way) {
 }
 // [end]
 
-// A step's cost changes as the water moves, so each way takes the same
+// A step's cost changes as the water moves, so each sample takes the same
 // steps. Returns the kinetic energy after them.
 double measure(Bench& bench, Launch way, int figure) {
   Simulation water(
       bench.config("dam-break", counts.at(figure), Backend::gpu));
   water.warm_up(20);
-  water.step();
+  State start;
+  water.copy_state_to(start);
   std::vector<double> ms;
   for (int batch = 0; batch < 15; ++batch) {
     bench.check_cancelled();
+    water.restore(start);
+    water.step();
     ms.push_back(wall_ms([&] { take_steps(water, way); }) / steps);
     water.timeline().take();
   }

@@ -26,7 +26,11 @@ class GrainLoops : public grid::GpuLoops<T> {
     const cuda::Queue& gpu = cuda::queue_of(context);
     const grid::Binning<T> binning =
         body.accelerations.x == nullptr ? this->binning_after_integration(context) : grid::Binning<T>{};
-    const auto block = static_cast<unsigned>(GrainLoops::pass_block(context));
+    const auto block =
+        static_cast<unsigned>(this->choose_block(context, getenv("HB") ? atoi(getenv("HB")) : 128));
+    if (getenv("CO"))
+      cudaFuncSetAttribute(history_kernel<T, Body>, cudaFuncAttributePreferredSharedMemoryCarveout,
+                           atoi(getenv("CO")));
     const std::size_t shared_bytes = block * TouchingGrains<T>::capacity * sizeof(std::uint32_t);
     this->in_pieces(context, task, ranges, [&](const VertexRange& part) {
       history_kernel<<<cuda::blocks_for(part.count, block), block, shared_bytes, gpu.stream()>>>(body, binning,

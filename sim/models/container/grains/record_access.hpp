@@ -37,8 +37,8 @@ __device__ inline void load_partners(const FloatHistory& record,
 __device__ inline FloatHistory::Springs load_springs(const FloatHistory::Springs& stored) {
   const auto* const first = reinterpret_cast<const float2*>(&stored);
   const bool odd = reinterpret_cast<std::uintptr_t>(first) % 16 != 0;
-  const float4 wide = *reinterpret_cast<const float4*>(first + (odd ? 1 : 0));
-  const float2 narrow = first[odd ? 0 : 2];
+  const float4 wide = __ldcs(reinterpret_cast<const float4*>(first + (odd ? 1 : 0)));
+  const float2 narrow = __ldcs(first + (odd ? 0 : 2));
   if (odd) return {{narrow.x, narrow.y, wide.x}, {wide.y, wide.z, wide.w}};
   return {{wide.x, wide.y, wide.z}, {wide.w, narrow.x, narrow.y}};
 }

@@ -111,8 +111,7 @@ class GpuLoops {
   }
 
   void recolour(const StepContext& context, VertexRanges ranges, const Shades& shades) const {
-    const int block = pass_block(context);
-    cuda::recolour<T>(context, ranges, {nullptr, block, block, last_team_size_}, shades);
+    cuda::recolour<T>(context, ranges, {nullptr, last_block_, last_block_, last_team_size_}, shades);
   }
 
   [[nodiscard]] std::size_t bytes() const { return sort_.bytes() + lists_.bytes() + coupling_.bytes(); }
@@ -122,8 +121,10 @@ class GpuLoops {
   // Only float has kernels without the code for shapes, to save compiling more.
   static constexpr bool in_double = sizeof(T) == sizeof(double);
 
-  static int pass_block(const StepContext& context) {
-    return std::min(context.config.execution.block_size, max_pass_block);
+  // For a loop over neighbours. A block holds its registers until its slowest warp ends, so small ones are
+  // fastest. It must hold whole teams.
+  int choose_block(const StepContext& context, int largest) {
+    return last_block_ = static_cast<int>(round_up(std::min(context.config.execution.block_size, largest), 4));
   }
 
   // Inlets and drains move particles after the integration.
@@ -157,9 +158,8 @@ class GpuLoops {
 
   static std::uint32_t team_size(const StepContext& context) {
     constexpr std::int64_t max_per_multiprocessor = 256;
-    const bool few =
-        context.state.count <= max_per_multiprocessor * cuda::queue_of(context).info().multiprocessors;
-    return few && context.config.execution.block_size % 4 == 0 ? 4 : 1;
+    return context.state.count <= max_per_multiprocessor * cuda::queue_of(context).info().multiprocessors ? 4
+                                                                                                          : 1;
   }
 
   [[nodiscard]] PassArrays<T> arrays(const StepContext& context, const Results<T>& results) const {
@@ -170,10 +170,12 @@ class GpuLoops {
   void launch_pass(const StepContext& context, const Params<T>& params, const Pass& pass, PassArrays<T> all,
                    const VertexRange& range) {
     const auto kernel = params.walls.has_shapes ? pass_kernel<Pass, T, true> : pass_kernel<Pass, T, in_double>;
-    last_launch_.note(context, kernel, pass_block(context));
+    const auto block = static_cast<unsigned>(choose_block(context, 128));
+    last_launch_.note(context, kernel, last_block_);
     last_team_size_ = all.team_size;
     all.pairs = tally_.counter(cuda::queue_of(context), range.first + range.count == params.count);
-    cuda::launch<max_pass_block>(context, kernel, range.count * all.team_size, pass, params, all, range);
+    kernel<<<cuda::blocks_for(range.count * all.team_size, block), block, 0,
+             cuda::queue_of(context).stream()>>>(pass, params, all, range);
   }
 
   template <class Pass>
@@ -215,6 +217,7 @@ class GpuLoops {
   rigid::GpuCoupling coupling_;
   cuda::Tally tally_;
   cuda::LaunchRecord last_launch_;
+  int last_block_ = 128;
   std::uint32_t last_team_size_ = 1;
 };
 

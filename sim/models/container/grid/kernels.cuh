@@ -9,15 +9,10 @@
 #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
 #define MOTES_MAX_REGISTERS(count) __maxnreg__(count)
 #else
-#define MOTES_MAX_REGISTERS(count) __launch_bounds__(motes::grid::max_block(count))
+#define MOTES_MAX_REGISTERS(count) __launch_bounds__((count) <= 64 ? 1024 : 128)
 #endif
 
 namespace motes::grid {
-
-// The largest blocks allow only 64 registers. Beyond that, small blocks fill a multiprocessor best.
-MOTES_HD constexpr int max_block(int registers) {
-  return registers <= 64 ? 1024 : 128;
-}
 
 template <class T>
 __global__ void generate_kernel(const Lattice lattice, const SiteRun* runs, std::int64_t run_count,
@@ -25,9 +20,6 @@ __global__ void generate_kernel(const Lattice lattice, const SiteRun* runs, std:
   const std::int64_t k = cuda::thread_index();
   if (k < range.count) generate(lattice, runs, run_count, particles, range.first + k);
 }
-
-// A block holds its registers until its slowest warp ends, so the neighbour loops are fastest in small ones.
-inline constexpr int max_pass_block = 128;
 
 template <class T>
 struct PassArrays {

@@ -49,7 +49,7 @@ class Bodies {
 };
 
 inline Task solver_task() {
-  return {Stage::kernel, "rigid bodies"};
+  return {Stage::kernel, "solids"};
 }
 
 Task coupling_task(const SimulationConfig& config, const char* name);

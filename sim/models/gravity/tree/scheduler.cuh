@@ -100,8 +100,10 @@ class GroupScheduler {
     last_launch_.note(context, walk_kernel<Walker>, 32);
     const auto resident = static_cast<std::uint32_t>(last_launch_.resident_blocks() * info.multiprocessors);
     const auto group_count = static_cast<std::uint32_t>(groups.size());
-    const Share shares{0, std::bit_floor(std::clamp(resident / group_count, 1U, max_shares)),
-                       static_cast<std::uint32_t>(context.state.count), false};
+    const auto bodies = static_cast<std::uint32_t>(context.state.count);
+    const std::uint32_t affordable =
+        std::min(resident / group_count, max_sums_per_multiprocessor * info.multiprocessors / bodies);
+    const Share shares{0, std::bit_floor(std::clamp(affordable, 1U, max_shares)), bodies, false};
     const Vec3Array<T> sums = walker.sums();
     if (shares.count > 1) {
       parts_.fit(cuda::device_space(), 3 * sizeof(T) * shares.count * shares.stride);
@@ -142,6 +144,7 @@ class GroupScheduler {
 
  private:
   static constexpr std::uint32_t max_shares = 8;
+  static constexpr std::uint32_t max_sums_per_multiprocessor = 800;  // limits the shares' memory
 
   bool is_cleared_ = false;  // the progress
   Buffer parts_;
