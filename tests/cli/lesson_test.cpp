@@ -210,7 +210,7 @@ TEST(Lessons, CanBeCancelledAndRefuseWrongAnswers) {
 // With a GPU this runs their GPU parts too.
 TEST(LessonCli, RunsEveryLesson) {
   const Json listed = motes({"lesson", "--json"}).json();
-  EXPECT_EQ(listed.size(), 19U);
+  EXPECT_EQ(listed.size(), 20U);
   for (const Json& lesson : listed) {
     const Json result = motes({"lesson", lesson["name"], "--json"}).json();
     const Json& shown = result["recorded"].is_null() ? result["measured"] : result["recorded"];

@@ -9,6 +9,14 @@ class GrainLoops : public grid::GpuLoops<T> {
  public:
   using grid::GpuLoops<T>::for_each;
 
+  // Reading each record's spin takes longer than the whole sort, so the sort carries the last step's if it can.
+  void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const SpinCopy<T>& copy) {
+    if (this->cell_sort().carries()) return;
+    packed_spins_.fit(cuda::device_space(),
+                      static_cast<std::size_t>(context.state.count) * sizeof(grid::Packed<T>));
+    for_each(context, task, ranges, PackedSpinCopy<T>{copy, packed_spins()});
+  }
+
   void for_each(const StepContext& context, const Task& task, VertexRanges ranges,
                 const HistoryStep<T, grid::SortedPacks<T>>& body) {
     if constexpr (!GrainLoops::in_double) {
@@ -20,23 +28,26 @@ class GrainLoops : public grid::GpuLoops<T> {
     launch(context, task, ranges, body);
   }
 
+  [[nodiscard]] std::size_t bytes() const { return grid::GpuLoops<T>::bytes() + packed_spins_.bytes(); }
+
  private:
+  [[nodiscard]] PackedSpins<T> packed_spins() const { return {packed_spins_.data<grid::Packed<T>>()}; }
+
   template <class Body>
   void launch(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) {
     const cuda::Queue& gpu = cuda::queue_of(context);
     const grid::Binning<T> binning =
         body.accelerations.x == nullptr ? this->binning_after_integration(context) : grid::Binning<T>{};
-    const auto block =
-        static_cast<unsigned>(this->choose_block(context, getenv("HB") ? atoi(getenv("HB")) : 128));
-    if (getenv("CO"))
-      cudaFuncSetAttribute(history_kernel<T, Body>, cudaFuncAttributePreferredSharedMemoryCarveout,
-                           atoi(getenv("CO")));
+    const auto block = static_cast<unsigned>(this->choose_block(context));
     const std::size_t shared_bytes = block * TouchingGrains<T>::capacity * sizeof(std::uint32_t);
     this->in_pieces(context, task, ranges, [&](const VertexRange& part) {
-      history_kernel<<<cuda::blocks_for(part.count, block), block, shared_bytes, gpu.stream()>>>(body, binning,
-                                                                                                 part);
+      history_kernel<<<cuda::blocks_for(part.count, block), block, shared_bytes, gpu.stream()>>>(
+          body, binning, packed_spins(), part);
     });
+    if (body.accelerations.x == nullptr) this->cell_sort().carry(body.spins, packed_spins().packs);
   }
+
+  Buffer packed_spins_;
 };
 
 template <class T>

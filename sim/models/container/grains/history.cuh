@@ -54,19 +54,41 @@ struct TouchingGrains {
   }
 };
 
-// With fewer registers it would spill.
+// The sorted spins, which take one load each.
+template <class T>
+struct PackedSpins {
+  grid::Packed<T>* packs;
+
+  [[nodiscard]] __device__ Vec3<T> get(std::uint32_t i) const {
+    const grid::Packed<T> pack = packs[i];
+    return pack.vector;
+  }
+};
+
+template <class T>
+struct PackedSpinCopy {
+  SpinCopy<T> plain;
+  PackedSpins<T> packed;
+
+  __device__ void operator()(std::int64_t i, ParticleVertex* vertex) const {
+    plain(i, vertex);
+    packed.packs[i] = {plain.spins.get(i), 0};
+  }
+};
+
+// If it integrates, it leaves the new spins in `body.spins`. With fewer registers it would spill.
 template <class T, class Body>
 __global__ void MOTES_MAX_REGISTERS(sizeof(T) == sizeof(float) && !Body::has_shapes ? 80 : 96)
     history_kernel(const MOTES_GRID_CONSTANT Body body, const MOTES_GRID_CONSTANT grid::Binning<T> binning,
-                   const VertexRange range) {
+                   const PackedSpins<T> spins, const VertexRange range) {
   extern __shared__ std::uint32_t touching_lists[];  // NOLINT(readability-redundant-declaration)
   const std::int64_t k = cuda::thread_index();
   if (k >= range.count) return;
   const auto i = static_cast<std::uint32_t>(range.first + k);
   TouchingGrains<T> touching{body.sorted, touching_lists + threadIdx.x};
   touching.find(body.params, i);
-  body.step(i, touching, body.contacts[touching.ids[i]],
-            range.vertices != nullptr ? range.vertices + k : nullptr);
+  const Vec3<T> spin = body.step(i, touching, spins, range.vertices != nullptr ? range.vertices + k : nullptr);
+  if (body.accelerations.x == nullptr) body.spins.set(i, spin);
   binning.add(i);
 }
 

@@ -121,7 +121,7 @@ Model make_model() {
       .scratch_numbers = grid::scratch_numbers,
       .more_scratch_bytes =
           [](const SimulationConfig& config) {
-            return config.columns().has(contacts_column) ? 3.0 * static_cast<double>(size_of(config.precision))
+            return config.columns().has(contacts_column) ? 7.0 * static_cast<double>(size_of(config.precision))
                                                          : 0;
           },
       .count_per_core = 1'500,

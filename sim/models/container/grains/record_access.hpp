@@ -27,18 +27,22 @@ using FloatHistory = ContactHistory<float>;
 
 __device__ inline void load_partners(const FloatHistory& record,
                                      std::uint32_t (&partners)[FloatHistory::slots]) {
-  for (int k = 0; k < FloatHistory::slots; k += 2) {
-    const uint2 two = __ldca(reinterpret_cast<const uint2*>(&record.partners[k]));
-    partners[k] = two.x;
-    partners[k + 1] = two.y;
-  }
+  static_assert(FloatHistory::slots == 10);
+  const auto* const first = reinterpret_cast<const uint2*>(record.partners);
+  const bool odd = reinterpret_cast<std::uintptr_t>(first) % 16 != 0;
+  const uint4 a = __ldca(reinterpret_cast<const uint4*>(first + (odd ? 1 : 0)));
+  const uint4 b = __ldca(reinterpret_cast<const uint4*>(first + (odd ? 3 : 2)));
+  const uint2 narrow = __ldca(first + (odd ? 0 : 4));
+  const std::uint32_t in_order[]{narrow.x, narrow.y, a.x, a.y, a.z,      a.w,
+                                 b.x,      b.y,      b.z, b.w, narrow.x, narrow.y};
+  for (int k = 0; k < FloatHistory::slots; ++k) partners[k] = odd ? in_order[k] : in_order[k + 2];
 }
 
 __device__ inline FloatHistory::Springs load_springs(const FloatHistory::Springs& stored) {
   const auto* const first = reinterpret_cast<const float2*>(&stored);
   const bool odd = reinterpret_cast<std::uintptr_t>(first) % 16 != 0;
-  const float4 wide = __ldcs(reinterpret_cast<const float4*>(first + (odd ? 1 : 0)));
-  const float2 narrow = __ldcs(first + (odd ? 0 : 2));
+  const float4 wide = *reinterpret_cast<const float4*>(first + (odd ? 1 : 0));
+  const float2 narrow = first[odd ? 0 : 2];
   if (odd) return {{narrow.x, narrow.y, wide.x}, {wide.y, wide.z, wide.w}};
   return {{wide.x, wide.y, wide.z}, {wide.w, narrow.x, narrow.y}};
 }

@@ -31,31 +31,29 @@ struct HistoryStep {
   ContactHistory<T>* contacts;
   Particles<T> particles;
   Vec3Array<T> accelerations;  // if these are not null, it stores them and does not integrate
-  Vec3Array<T> new_spins;  // if these are not null, it stores the spins there too, for the next sort to carry
 
-  MOTES_HD void operator()(std::int64_t i, ParticleVertex* vertex) const {
-    step(i, sorted, contacts[sorted.ids[i]], vertex);
-  }
+  MOTES_HD void operator()(std::int64_t i, ParticleVertex* vertex) const { step(i, sorted, spins, vertex); }
 
-  // `neighbours` has `ids` and `for_neighbours`. `record` is the grain's, or a copy of it.
-  template <class Neighbours>
-  MOTES_HD void step(std::int64_t i, const Neighbours& neighbours, ContactHistory<T>& record,
-                     ParticleVertex* vertex) const {
+  // `neighbours` has `ids` and `for_neighbours`, and `sorted_spins` has `get`. Returns the grain's new spin.
+  template <class Neighbours, class Spins>
+  MOTES_HD Vec3<T> step(std::int64_t i, const Neighbours& neighbours, const Spins& sorted_spins,
+                        ParticleVertex* vertex) const {
     const auto own = static_cast<std::uint32_t>(i);
     const Particle<T> self = sorted.particle(own);
     const std::uint32_t id = sorted.ids[own];
-    const SummedContacts<T> sum = sum_contacts<Shapes>(params, law, neighbours, spins, own, self, record);
+    const SummedContacts<T> sum =
+        sum_contacts<Shapes>(params, law, neighbours, sorted_spins, own, self, contacts[id]);
     densities[i] = grid::to_byte(Contacts<T>::density(self, sum.neighbours));
-    if (new_spins.x != nullptr) new_spins.set(i, sum.spin);
     if (accelerations.x != nullptr) {
       accelerations.set(i, sum.acceleration);
     } else {
       grid::integrate<Shapes>(params, self, id, sum.acceleration, particles, i, vertex);
     }
+    return sum.spin;
   }
 
   [[nodiscard]] HistoryStep<T, Sorted, false> without_shapes() const {
-    return {params, law, sorted, spins, densities, contacts, particles, accelerations, new_spins};
+    return {params, law, sorted, spins, densities, contacts, particles, accelerations};
   }
 };
 
@@ -80,21 +78,11 @@ class GrainStepper : public grid::GridStepper<Physics, Loops> {
     // Free solids must act between the contacts and the integration. Without any, the accelerations' memory is
     // free.
     const bool fused = !this->has_bodies();
-    const Vec3Array<T> spins = fused ? results.acceleration : spare_vectors(context);
-    Vec3Array<T> new_spins{};
-    bool are_sorted = false;
-    // Reading each record's spin takes a GPU longer than the whole sort, so there the sort carries a copy.
-    if constexpr (requires { loops.cell_sort(); }) {
-      are_sorted = loops.cell_sort().carries();
-      if (fused) new_spins = spare_vectors(context);
-      loops.cell_sort().carry(new_spins, spins);
-    }
-    if (!are_sorted) copy_spins(context, spins);
-    loops.for_each(
-        context, history_task(context.config, fused && ranges.front().vertices != nullptr), ranges,
-        HistoryStep<T, typename Loops::Sorted>{params, Physics::law(context.config, params), loops.sorted(),
-                                               spins, results.densities, contacts, context.state.particles<T>(),
-                                               fused ? Vec3Array<T>{} : results.acceleration, new_spins});
+    const Vec3Array<T> spins = copy_spins(context, fused ? results.acceleration : spare_vectors(context));
+    loops.for_each(context, history_task(context.config, fused && ranges.front().vertices != nullptr), ranges,
+                   HistoryStep<T, typename Loops::Sorted>{
+                       params, Physics::law(context.config, params), loops.sorted(), spins, results.densities,
+                       contacts, context.state.particles<T>(), fused ? Vec3Array<T>{} : results.acceleration});
     if (!fused) this->accelerate_and_move(context, params, ranges, spins);
   }
 

@@ -17,7 +17,7 @@ struct Sorting {
   Particles<T> particles;
   SortedPacks<T> sorted;
   Vec3Array<T> carried_from;
-  Vec3Array<T> carried_to;
+  Packed<T>* carried_to;
 
   __device__ void scatter(std::uint32_t i) const { members[starts[binning.keys[i]] + binning.ranks[i]] = i; }
 
@@ -35,7 +35,7 @@ struct Sorting {
     sorted.motions[to] = motion;
     sorted.ids[to] = id;
     sorted.quantised[to] = sorted.quantiser.of_candidate(place.vector);
-    if (carried_from.x != nullptr) carried_to.set(to, carried);
+    if (carried_from.x != nullptr) carried_to[to] = {carried, 0};
   }
 };
 
@@ -160,7 +160,7 @@ void CellSort<T>::allocate(const StepContext& context, const Cells<T>& cells, st
   in_one_launch_ = context.state.count <= max_whole_sort &&
                    cells.count() < (whole_sort_threads - 1) * gpu.info().multiprocessors;
   is_binned_ = false;
-  carry({}, {});
+  carry({}, nullptr);
   for (tile_shift_ = min_tile_shift; cells.count() >> tile_shift_ >= max_tiles;) ++tile_shift_;
   tiles_ = (cells.count() >> tile_shift_) + 1;
   const std::size_t padded_cells = std::size_t{tiles_} << tile_shift_;

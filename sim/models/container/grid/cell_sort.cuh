@@ -65,7 +65,7 @@ class CellSort {
   [[nodiscard]] Binning<T> bin_ahead(const StepContext& context);
 
   // Later sorts also copy these vectors from the state's order into the sorted one.
-  void carry(const Vec3Array<T>& from, const Vec3Array<T>& to) {
+  void carry(const Vec3Array<T>& from, Packed<T>* to) {
     carried_from_ = from;
     carried_to_ = to;
   }
@@ -90,7 +90,7 @@ class CellSort {
   bool in_one_launch_ = false;
   bool is_binned_ = false;
   Vec3Array<T> carried_from_{};
-  Vec3Array<T> carried_to_{};
+  Packed<T>* carried_to_ = nullptr;
   Buffer packs_;
   Buffer words_;
   Buffer per_cell_;  // the starts, the counts, and the tiles' counts

@@ -31,7 +31,6 @@ class GpuLoops {
 
   void sort(const StepContext& context, const Cells<T>& /*cells*/) { sort_.run(context); }
   [[nodiscard]] Sorted sorted() const { return sort_.sorted(); }
-  [[nodiscard]] CellSort<T>& cell_sort() { return sort_; }
 
   template <class Pass>
   bool run(const StepContext& context, const Params<T>& params, const Pass& pass, const Results<T>& results) {
@@ -118,13 +117,15 @@ class GpuLoops {
   [[nodiscard]] std::optional<double> occupancy() const { return last_launch_.occupancy(); }
 
  protected:
+  [[nodiscard]] CellSort<T>& cell_sort() { return sort_; }
+
   // Only float has kernels without the code for shapes, to save compiling more.
   static constexpr bool in_double = sizeof(T) == sizeof(double);
 
   // For a loop over neighbours. A block holds its registers until its slowest warp ends, so small ones are
   // fastest. It must hold whole teams.
-  int choose_block(const StepContext& context, int largest) {
-    return last_block_ = static_cast<int>(round_up(std::min(context.config.execution.block_size, largest), 4));
+  int choose_block(const StepContext& context) {
+    return last_block_ = static_cast<int>(round_up(std::min(context.config.execution.block_size, 128), 4));
   }
 
   // Inlets and drains move particles after the integration.
@@ -170,7 +171,7 @@ class GpuLoops {
   void launch_pass(const StepContext& context, const Params<T>& params, const Pass& pass, PassArrays<T> all,
                    const VertexRange& range) {
     const auto kernel = params.walls.has_shapes ? pass_kernel<Pass, T, true> : pass_kernel<Pass, T, in_double>;
-    const auto block = static_cast<unsigned>(choose_block(context, 128));
+    const auto block = static_cast<unsigned>(choose_block(context));
     last_launch_.note(context, kernel, last_block_);
     last_team_size_ = all.team_size;
     all.pairs = tally_.counter(cuda::queue_of(context), range.first + range.count == params.count);
