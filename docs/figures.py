@@ -52,8 +52,9 @@ class Bench:
 
     def frames(self, options: str) -> Row:
         result = self.motes(f"render {options} -o frame.png")
-        ms, kernels = result["frame_ms"]["mean"], result["stages_ms"]["kernel"]["mean"]
-        return f"`{options}`", f"{ms:.3g} ms", f"{1000 / ms:.3g} fps", f"{kernels:.3g} ms"
+        ms = result["frame_ms"]["mean"]
+        stages = (result["stages_ms"][stage]["mean"] for stage in ("kernel", "draw", "waiting"))
+        return f"`{options}`", f"{ms:.3g} ms", f"{1000 / ms:.3g} fps", *(f"{part:.3g} ms" for part in stages)
 
 
 STEP_HEADINGS = "`motes run`", "Time per step", "Rate", "Longest task, against its ceiling", "Bytes per particle"
@@ -77,6 +78,14 @@ def gpu(bench: Bench) -> Iterator[Row]:
     cases += [("--scene dam-break", "4M", 300)]
     for scene, count, steps in cases:
         yield bench.steps(f"{scene} -n {count} --steps {steps} --backend gpu")
+
+
+def small(bench: Bench) -> Iterator[Row]:
+    yield "`motes run --backend gpu`", "Time per step", "With `--disable graphs`"
+    for options in ("dam-break -n 5k", "ball-pit -n 5k", "sand-pile -n 10k", "galaxies --model fmm -n 10k"):
+        command = f"run --scene {options} --steps 2000 --backend gpu"
+        times = (bench.motes(command + more)["step_ms"]["mean"] for more in ("", " --disable graphs"))
+        yield f"`--scene {options}`", *(f"{1000 * ms:.0f} µs" for ms in times)
 
 
 def webgpu(bench: Bench) -> Iterator[Row]:
@@ -126,8 +135,9 @@ def atoms(bench: Bench) -> Iterator[Row]:
 
 
 def frames(bench: Bench) -> Iterator[Row]:
-    yield "`motes render`", "Time per frame", "Rate", "Of which kernels"
+    yield "`motes render`", "Time per frame", "Rate", "Of which kernels", "Drawing", "Waiting"
     for options in (
+        "-n 100k --skip 10 --frames 300",
         "-n 100M --frames 300",
         "-n 100M --frames 300 --zoom 0.15",
         "-n 250M --frames 200",
@@ -137,7 +147,8 @@ def frames(bench: Bench) -> Iterator[Row]:
         "--scene galaxies --model tree -n 2M --frames 200",
         "--scene galaxies -n 6M --frames 200",
         "--scene ball-pit -n 1M --skip 40 --frames 60",
-        "--scene dam-break -n 1M --skip 150 --frames 20",
+        "--scene hourglass -n 200k --skip 60 --frames 60",
+        "--scene dam-break -n 1M --skip 150 --frames 60",
     ):
         yield bench.frames(f"{options} --backend gpu")
     yield bench.frames("-n 100M --skip 5 --frames 60 --backend webgpu")
@@ -209,7 +220,7 @@ def window(bench: Bench) -> Iterator[Row]:
 
 
 def main() -> None:
-    tables = ceilings, gpu, webgpu, cpu, atoms, frames, accuracy, multipoles, files, window
+    tables = ceilings, gpu, small, webgpu, cpu, atoms, frames, accuracy, multipoles, files, window
     sections: dict[str, Callable[[Bench], Iterator[Row]]] = {table.__name__: table for table in tables}
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= sections.keys():
         sys.exit(f"{__doc__} The sections are: {', '.join(sections)}.")

@@ -31,7 +31,7 @@ galton-board 600 1 3k
 impact 225 1 30k
 dam-break 160 1 60k
 wave-tank 390 1.1 50k
-boats 400 1.1 50k
+boats 400 1.1 300k
 water-wheel 500 1 20k
 magnetic-bottle 400 1.4 2M
 lennard-jones 60 1.05 4000
@@ -42,6 +42,6 @@ flock 500 1.2 8k
 SCENES
 
 inputs=()
-for scene in tidal rings fountain wave-tank ball-pit attractor; do inputs+=(-i "$large/$scene.png"); done
+for scene in tidal rings fountain boats ball-pit attractor; do inputs+=(-i "$large/$scene.png"); done
 ffmpeg -nostdin -loglevel error -y "${inputs[@]}" -filter_complex xstack=grid=3x2,scale=1728:-1:flags=lanczos -q:v 3 \
   ../../docs/images/gallery.jpg

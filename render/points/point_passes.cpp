@@ -10,14 +10,10 @@ void set_particle_uniforms(const gl::Program& program, const DrawParams& params)
   params.globes.set_occluders(program);
 }
 
-bool are_sprites(const DrawParams& params) {
-  return params.count <= max_sprites;
-}
-
 // A sprite spreads its weight over many pixels, so it takes all that the sums have room for.
-float weight_of(const DrawParams& params) {
-  return are_sprites(params) ? 0x1p32F / SplatView::max_depth_gain / static_cast<float>(params.count)
-                             : splat_weight(params.count);
+float weight_of(const DrawParams& params, bool as_sprites) {
+  return as_sprites ? 0x1p32F / SplatView::max_depth_gain / static_cast<float>(params.count)
+                    : splat_weight(params.count);
 }
 
 }  // namespace
@@ -45,7 +41,7 @@ void HighlightPass::draw(const DrawParams& params, const gl::Target& target) {
   points_.draw(gl::Primitive::points);
 }
 
-void SplatPass::splat(const DrawParams& params, gl::Size size) {
+void SplatPass::splat(const DrawParams& params, gl::Size size, bool as_sprites) {
   if (size_ != size) {
     size_ = size;
     sums_.allocate(bytes_for(size_), gl::Usage::dynamic_copy);
@@ -58,8 +54,8 @@ void SplatPass::splat(const DrawParams& params, gl::Size size) {
   splat_.set("height", static_cast<unsigned>(size_.height));
   splat_.set("has_dust", params.dust > 0 ? 1 : 0);
   splat_.set("focus_depth", params.focus_depth);
-  splat_.set("weight", weight_of(params));
-  splat_.set("radius", are_sprites(params) ? params.radius : 0);
+  splat_.set("weight", weight_of(params, as_sprites));
+  splat_.set("radius", as_sprites ? params.radius : 0);
   splat_.set("max_depth_gain", SplatView::max_depth_gain);
   splat_.set("high_contention", params.high_contention ? 1 : 0);
   set_particle_uniforms(splat_, params);
@@ -74,14 +70,14 @@ void SplatPass::splat(const DrawParams& params, gl::Size size) {
   gl::buffer_barrier();
 }
 
-void SplatPass::draw(const DrawParams& params, const gl::Target& target) {
+void SplatPass::draw(const DrawParams& params, const gl::Target& target, bool as_sprites) {
   const bool fused = params.displayed->fused.has_value();
-  if (!fused) splat(params, target.size());
+  if (!fused) splat(params, target.size(), as_sprites);
   for (const unsigned binding : {1U, 2U})
     fused ? params.vertices->splats().bind_sums(binding) : sums_.bind(binding);
   resolve_.use();
   resolve_.set("clears", fused ? 0 : 1);
-  resolve_.set("intensity", params.intensity / weight_of(params));
+  resolve_.set("intensity", params.intensity / weight_of(params, as_sprites));
   resolve_.set("dust", params.dust);
   resolve_.set("palette", params.palette);
   target.bind_as_image();

@@ -29,21 +29,21 @@ class HighlightPass {
 };
 
 // Splats points with atomic adds in a compute shader: up to 100 times faster than sprites for large point
-// clouds. Up to `max_sprites` it adds a small sprite for each, with the same look as SpritePass.
+// clouds. It can also add a small sprite for each, with the same look as SpritePass.
 class SplatPass {
  public:
   // One thread draws a whole sprite, so larger ones are left to the rasteriser.
   static constexpr float max_sprite_radius = 2;
 
   // Overwrites `target`, which must be RGBA32F. After a fused kernel it has only to resolve that kernel's sums.
-  void draw(const DrawParams& params, const gl::Target& target);
+  void draw(const DrawParams& params, const gl::Target& target, bool as_sprites = false);
 
   [[nodiscard]] static std::int64_t bytes_for(gl::Size size) {
     return size.pixels() * std::int64_t{SplatView::sums_per_pixel * sizeof(std::uint32_t)};
   }
 
  private:
-  void splat(const DrawParams& params, gl::Size size);
+  void splat(const DrawParams& params, gl::Size size, bool as_sprites);
 
   gl::Program splat_{"splat.comp"};
   gl::Program resolve_{"splat_resolve.comp"};

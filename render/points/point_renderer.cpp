@@ -81,7 +81,7 @@ const char* PointRenderer::draw_particles(const DrawParams& params) {
   if (splats_ && computes_sprites_ && params.count <= max_sprites &&
       params.radius <= SplatPass::max_sprite_radius &&
       SplatPass::bytes_for(hdr_.size()) <= info_->max_storage_block_bytes) {
-    splats_->draw(params, hdr_);
+    splats_->draw(params, hdr_, true);
     return "compute sprites";
   }
   hdr_.clear();

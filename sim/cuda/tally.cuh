@@ -20,11 +20,12 @@ struct BlockCounter {
   Running* running = nullptr;
   Counts* on_host = nullptr;
   bool is_last_launch = true;
+  unsigned stride = 1;  // only one block in so many counts, for them all
 
   // Every thread of the grid must call this once. The last block of the last launch passes the sums to the
   // host, which is cheaper than a separate copy, and clears them.
   __device__ void add(uint2 own) const {
-    if (running == nullptr) return;
+    if (running == nullptr || blockIdx.x % stride != 0) return;
     __shared__ uint2 block;
     if (threadIdx.x == 0) block = {0, 0};
     __syncthreads();
@@ -32,11 +33,12 @@ struct BlockCounter {
     atomicAdd(&block.y, own.y);
     __syncthreads();
     if (threadIdx.x != 0) return;
-    atomicAdd(&running->counts.first, block.x);
-    atomicAdd(&running->counts.second, block.y);
+    atomicAdd(&running->counts.first, 1ULL * block.x * stride);
+    atomicAdd(&running->counts.second, 1ULL * block.y * stride);
     if (!is_last_launch) return;
     __threadfence();
-    if (atomicInc(&running->finished_blocks, gridDim.x - 1) == gridDim.x - 1)
+    const unsigned last = (gridDim.x - 1) / stride;
+    if (atomicInc(&running->finished_blocks, last) == last)
       *on_host = {atomicExch(&running->counts.first, 0), atomicExch(&running->counts.second, 0)};
   }
 };

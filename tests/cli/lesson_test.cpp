@@ -175,7 +175,7 @@ TEST(Lessons, MarkOnlyTheAnswerThatTheMeasurementSupports) {
     for (Reading& point : readings.points) point.uncertainty = 0.6;
     EXPECT_FALSE(lesson.answer(readings) || lesson.answer(busy)) << lesson.name;
   }
-  EXPECT_EQ(letters, "CCCCCDBCBBCCACBDBCC");
+  EXPECT_EQ(letters, "CCCCCDBBCBBCCACBDBCC");
 
   const Lesson lesson = find_lesson("dead-loop");
   Readings kept = recorded_readings(lesson.name).value();

@@ -175,8 +175,10 @@ class GpuLoops {
     last_launch_.note(context, kernel, last_block_);
     last_team_size_ = all.team_size;
     all.pairs = tally_.counter(cuda::queue_of(context), range.first + range.count == params.count);
-    kernel<<<cuda::blocks_for(range.count * all.team_size, block), block, 0,
-             cuda::queue_of(context).stream()>>>(pass, params, all, range);
+    // Counting in every block would slow a timed step by up to 5%, and so skew its tasks' shares.
+    const unsigned blocks = cuda::blocks_for(range.count * all.team_size, block);
+    all.pairs.stride = (blocks / 1024) | 1U;
+    kernel<<<blocks, block, 0, cuda::queue_of(context).stream()>>>(pass, params, all, range);
   }
 
   template <class Pass>
