@@ -291,6 +291,15 @@ TEST_F(Images, AllTechniquesAgree) {
   EXPECT_LT(mean_difference(render(config, 1), sprites), 3);  // in software, the glow is simpler
 }
 
+TEST_F(Images, ComputeSpritesLookLikeRasterisedOnes) {
+  for (const char* scene : {"tidal", "fountain", "rings"}) {
+    const SimulationConfig config = scene_config(scene, 20'001, Backend::cpu);
+    const Image rasterised = render(config, 1, {});
+    EXPECT_GT(mean_level(rasterised), 3) << scene;
+    EXPECT_LT(mean_difference(render(config, 1, {.compute_shaders = true}), rasterised), 0.3) << scene;
+  }
+}
+
 // Each technique spreads a lone particle over its pixels differently, so these are compared in blocks.
 TEST_F(Images, AllTechniquesShowTheSameDust) {
   const SimulationConfig config = scene_config("tidal", 150'000, Backend::cpu);

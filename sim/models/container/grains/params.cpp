@@ -133,7 +133,7 @@ Model make_model() {
             return grid::container_warnings(config, count_warnings(config));
           },
       .steppers = {{cpu_api, make_cpu}, {cuda_api, MOTES_IF_CUDA(make_gpu)}, {webgpu_api, make_webgpu}},
-      .usual_rate = {0.25, 0.12, 0.20, 0.5, 1, true}};
+      .usual_rate = {0.25, 0.14, 0.20, 0.5, 1, true}};
 }
 
 Task spin_task(const SimulationConfig& config) {
