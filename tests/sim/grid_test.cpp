@@ -68,10 +68,10 @@ TEST_P(Grid, FindsEveryNeighbourFarFromTheOrigin) {
   constexpr double spacing = 0.05;
   const Vec3d offset{2000, -2000, 2000};
   Random random(11, 0, 0);
-  std::vector<Body> bodies;
-  for (int i = 0; i < 1025; ++i)
-    bodies.push_back(
-        {cast<double>(cast<float>(offset + Vec3d{0.5, 0, 1} + random.bell3<double>() * 0.2)), {0, 0, 0}, 1e-6});
+  std::vector<Body> bodies(1025);
+  for (Body& body : bodies)
+    body = {
+        cast<double>(cast<float>(offset + Vec3d{0.5, 0, 1} + random.bell3<double>() * 0.2)), {0, 0, 0}, 1e-6};
   Simulation simulation(
       edited(scene_config("dam-break", 0, GetParam()), [&](Scene& changed, Container& container) {
         changed.physics.bodies = bodies;

@@ -87,7 +87,7 @@ class GpuLoops {
 
   template <class Body>
   void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) {
-    Binning<T> binning{};
+    Binning<T> binning{};  // NOLINT(misc-const-correctness): only some bodies change it
     if constexpr (requires { body.flow; }) binning = sort_.bin_ahead(context);
     if constexpr (std::is_same_v<Body, Integrator<T, Sorted>>) binning = binning_after_integration(context);
     if constexpr (!in_double && requires { body.without_shapes(); }) {

@@ -232,7 +232,7 @@ struct SortedPacks {
         const Particle<T> other = particle(j);
         const Vec3<T> apart = sum.self.position - other.position;
         // The law is zero at the reach, and for a particle with itself. That spares a branch.
-        sum.sum += sum.pass.pair(sum.self, other, apart, fmin(dot(apart, apart), cells.reach_squared));
+        sum.sum += sum.pass.pair(sum.self, other, apart, min(dot(apart, apart), cells.reach_squared));
       });
     }
   }
