@@ -62,6 +62,17 @@ for (const backend of ["cpu-scalar", "cpu", "webgpu"]) {
   });
 }
 
+test("an edit of the address holds even if the page writes over it before hearing of it", async (t) => {
+  const visit = await web.visit(t, "backend=cpu&n=7&paused=1", smallPicture);
+  await visit.reach(({ n }) => n === 7);
+  await visit.page.evaluate(() => {
+    const old = location.hash;
+    location.hash = "backend=cpu&n=9&paused=1";
+    history.replaceState(null, "", old);
+  });
+  assert.equal((await visit.reach(({ n }) => n === 9)).paused, true);
+});
+
 test("every scene steps and draws on WebGPU, within its guaranteed limits", async (t) => {
   const visit = await web.visit(
     t,

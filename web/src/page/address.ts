@@ -31,7 +31,9 @@ export function followAddress(connection: Connection): void {
     // Only a change is written, so that a report that was under way cannot undo an edit of the address.
     if (hash !== written) history.replaceState(null, "", (written = hash));
   });
-  addEventListener("hashchange", () => {
+  addEventListener("hashchange", ({ newURL }) => {
+    // A report may have come between the edit and this event, and written over it.
+    history.replaceState(null, "", newURL);
     for (const command of [{ type: "stop" } as const, ...addressCommands()]) connection.send(command);
   });
 }
