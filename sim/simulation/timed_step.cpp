@@ -4,13 +4,23 @@
 
 namespace motes {
 
-void divide_graphs(int steps, std::vector<Span>& spans, std::vector<std::size_t>& span_counts) {
+void divide_graphs(int steps, bool samples_last, std::vector<Span>& spans,
+                   std::vector<std::size_t>& span_counts) {
   const auto whole = spans.begin() + static_cast<std::ptrdiff_t>(span_counts.front());
-  std::vector<Span> sample;
-  std::copy_if(spans.begin(), whole, std::back_inserter(sample),
-               [](const Span& span) { return span.track == Track::device; });
+  const auto on_device = [](auto first, auto last) {
+    std::vector<Span> found;
+    std::copy_if(first, last, std::back_inserter(found),
+                 [](const Span& span) { return span.track == Track::device; });
+    return found;
+  };
+  std::vector<Span> sample = on_device(spans.begin(), whole);
   std::vector<Span> parts;
   if (!sample.empty()) {
+    // A task's cost drifts during a batch, so a sample at each end is fairer than one.
+    if (const std::vector<Span> last = on_device(whole + 1, spans.end());
+        samples_last && last.size() == sample.size()) {
+      for (std::size_t k = 0; k < sample.size(); ++k) sample[k].end_ms += last[k].ms();
+    }
     double sample_ms = 0;
     for (const Span& span : sample) sample_ms += span.ms();
     const double scale = sample_ms > 0 ? whole->ms() / (sample_ms * steps) : 0;
@@ -31,8 +41,7 @@ void divide_graphs(int steps, std::vector<Span>& spans, std::vector<std::size_t>
 
 bool timed_steps(Simulation& simulation, int count, VertexSink* sink, std::vector<TimedStep>& steps) {
   double begin_ms = now_ms();
-  // A step that writes vertices has other tasks, and waits for the GPU.
-  const int wanted_graphs = simulation.can_use_graphs() ? count - (sink != nullptr ? 2 : 1) : 0;
+  const int wanted_graphs = simulation.can_use_graphs() ? count - 2 : 0;
   const bool opens_early = wanted_graphs > 0 && sink != nullptr;
   if (opens_early) simulation.open_early(*sink);
   std::vector<std::size_t> span_counts;  // after each step that is not a graph
@@ -48,11 +57,11 @@ bool timed_steps(Simulation& simulation, int count, VertexSink* sink, std::vecto
     }
   }
   if (!complete && opens_early) simulation.pack(*sink);
-  if (!complete || (graphs > 0 && sink == nullptr)) simulation.finish();
+  if (!complete) simulation.finish();
   const double end_ms = now_ms();
 
   std::vector<Span> spans = simulation.timeline().take();
-  if (graphs > 0) divide_graphs(graphs, spans, span_counts);
+  if (graphs > 0) divide_graphs(graphs, sink == nullptr, spans, span_counts);
   auto first = spans.begin();
   for (std::size_t k = 0; k < span_counts.size(); ++k) {
     const auto last = spans.begin() + static_cast<std::ptrdiff_t>(span_counts[k]);

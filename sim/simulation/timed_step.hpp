@@ -32,13 +32,14 @@ inline std::optional<TimedStep> timed_step(Simulation& simulation, VertexSink* s
 
 // Queues `count` steps, waits once, and appends those that were completed. Only the last writes to `sink`. Each
 // lasts until its last span ends, so together they last as long as the call. False if cancelled.
-// Where it can, it launches the steps after the first as graphs, and divides their time among their tasks in
-// the first step's proportions.
+// Where it can, it launches the steps between the first and the last as graphs, and divides their time among
+// their tasks in the proportions of those two. A last step that writes vertices is not used for that.
 bool timed_steps(Simulation& simulation, int count, VertexSink* sink, std::vector<TimedStep>& steps);
 
 // Replaces the span that follows the first step's with those of `steps` steps like it. `span_counts` has the
 // number of spans up to the end of the first step, and of any step after the graphs. It gains those between.
-void divide_graphs(int steps, std::vector<Span>& spans, std::vector<std::size_t>& span_counts);
+void divide_graphs(int steps, bool samples_last, std::vector<Span>& spans,
+                   std::vector<std::size_t>& span_counts);
 
 // The steps that lead to one new state on screen.
 struct StepBatch {

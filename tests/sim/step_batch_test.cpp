@@ -52,7 +52,8 @@ TEST_P(StepBatches, RepeatSingleStepsWithSolidsInletsAndGaugeReadings) {
         std::vector<TimedStep> steps;
         ASSERT_TRUE(timed_steps(batched, 5, nullptr, steps));
         const bool as_graphs = GetParam() == Backend::gpu && batch > 0;
-        EXPECT_EQ(steps.back().spans.back().is_estimated, as_graphs) << scene;
+        EXPECT_EQ(steps[3].spans.back().is_estimated, as_graphs) << scene;
+        EXPECT_FALSE(steps[4].spans.back().is_estimated) << scene;
         static_cast<void>(batched.read_gauges());
       }
       EXPECT_EQ(relative_error(batched.bodies(), bodies_after(config, 15)), 0) << scene << " " << count;
@@ -111,17 +112,28 @@ TEST(GraphsOnGpu, CanBeTurnedOff) {
   for (const TimedStep& step : steps) EXPECT_TRUE(std::ranges::none_of(step.spans, &Span::is_estimated));
 }
 
+Span on_device(const char* name, double begin, double end) {
+  return {{Stage::kernel, name, {.bytes = 8}}, Track::device, begin, end};
+}
+
+TEST(Graphs, AreDividedByTheStepsAtBothEnds) {
+  std::vector<Span> spans{on_device("sort", 0, 1), on_device("forces", 1, 3), on_device("graphs", 3, 11),
+                          on_device("sort", 11, 12), on_device("forces", 12, 16)};
+  std::vector<std::size_t> counts{2, 5};
+  divide_graphs(2, true, spans, counts);
+  EXPECT_EQ(counts, (std::vector<std::size_t>{2, 4, 6, 8}));
+  EXPECT_DOUBLE_EQ(spans[2].ms(), 1);
+  EXPECT_DOUBLE_EQ(spans[3].ms(), 3);
+}
+
 TEST(Graphs, ShareTheirMeasuredTimeInTheProportionsOfTheTimedStep) {
-  const auto on_device = [](const char* name, double begin, double end) {
-    return Span{{Stage::kernel, name, {.bytes = 8}}, Track::device, begin, end};
-  };
   std::vector<Span> spans{{{Stage::interop, "map"}, Track::window, 0, 1},
                           on_device("sort", 1, 2),
                           on_device("forces", 2, 5),
                           on_device("graphs", 5, 11),
                           on_device("sort", 11, 12)};
   std::vector<std::size_t> counts{3, 5};
-  divide_graphs(3, spans, counts);
+  divide_graphs(3, false, spans, counts);
   EXPECT_EQ(counts, (std::vector<std::size_t>{3, 5, 7, 9, 10}));
   ASSERT_EQ(spans.size(), 10U);
   std::vector<TaskTotal> totals;

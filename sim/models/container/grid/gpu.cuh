@@ -55,6 +55,11 @@ class GpuLoops {
   // Whether `run_and_integrate` may take the place of the last pass. It cannot be cancelled, so it must be
   // short.
   static bool fuses(const StepContext& context) {
+    return context.state.count <= 8 * per_launch(cuda::queue_of(context).info());
+  }
+
+  // Otherwise `run` waits between its launches, which a graph cannot do.
+  static bool has_one_launch_per_pass(const StepContext& context) {
     return context.state.count <= per_launch(cuda::queue_of(context).info());
   }
 
@@ -70,9 +75,8 @@ class GpuLoops {
     Task task = integrate_task(context.config, ranges.front().vertices != nullptr);
     task.name = Pass::cost.name;
     task.work.bytes -= bytes_saved_by_fusion * static_cast<double>(params.count);
-    cuda::queue_of(context).time(task, [&] {
-      for (const VertexRange& range : ranges) launch_pass(context, params, pass, all, range);
-    });
+    in_pieces(context, task, ranges,
+              [&](const VertexRange& part) { launch_pass(context, params, pass, all, part); });
     add_pass_work<Pass>(context);
   }
 
@@ -89,7 +93,10 @@ class GpuLoops {
   void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) {
     Binning<T> binning{};  // NOLINT(misc-const-correctness): only some bodies change it
     if constexpr (requires { body.flow; }) binning = sort_.bin_ahead(context);
-    if constexpr (std::is_same_v<Body, Integrator<T, Sorted>>) binning = binning_after_integration(context);
+    if constexpr (std::is_same_v<Body, Integrator<T, Sorted>>) {
+      // At larger counts the binning's atomics slow this kernel by more than they save.
+      if (fuses(context)) binning = binning_after_integration(context);
+    }
     if constexpr (!in_double && requires { body.without_shapes(); }) {
       if (!body.params.walls.has_shapes) {
         launch_over(context, task, ranges, body.without_shapes(), binning);

@@ -68,7 +68,8 @@ class GridStepper : public Stepper {
           context, flow_task(context.config), ranges,
           FlowStep<T, Sorted>{params.cells, flow_.for_step(context), loops_.sorted(), state.particles<T>()});
     }
-    repeats_ = fuses(context);  // the first step also does what later ones leave ready for the next
+    // Not before: the first step also does what later ones leave ready for the next.
+    if constexpr (can_fuse) repeats_ = Loops::has_one_launch_per_pass(context);
     auto& moving = state.extra.edit<ContainerState>();
     moving.clock += context.config.parameters["pace"] * context.config.step_length();
     // The bodies are drawn together with the vertices.
