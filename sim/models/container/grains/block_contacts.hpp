@@ -1,5 +1,7 @@
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <bit>
 #include <optional>
 
@@ -140,14 +142,30 @@ class BlockContacts {
   std::optional<ContactSum<T>> sums_[Lanes::width];
 };
 
+// The records are stored by id, so the hardware cannot predict which is next.
+template <class T>
+MOTES_HD void prefetch(const ContactHistory<T>& record) {
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t offset = 0; offset < sizeof record; offset += cache_line)
+    hwy::Prefetch(reinterpret_cast<const char*>(&record) + offset);
+}
+
 template <class Lanes, class T>
 MOTES_HD void sum_contacts_in_blocks(const ContactPiece<T> piece) {
   const grid::Cells<T> cells = piece.params->cells;
+  std::uint32_t prefetched = piece.particles.begin;
   for (grid::Run block{0, piece.particles.begin}; block.end < piece.particles.end;) {
     block = grid::block_from<Lanes>(cells, piece.sorted, block.end, piece.particles.end);
     const grid::Bounds<T> bounds = grid::bounds_of<Lanes>(piece.sorted.position, block);
     BlockContacts<Lanes, T> contacts(piece, block);
-    for (const grid::Run row : grid::rows_around(cells, piece.sorted.starts, bounds)) contacts.add_row(row);
+    const std::uint32_t next_end = std::min(block.end + Lanes::width, piece.particles.end);
+    prefetched = std::max(prefetched, block.end);
+    for (const grid::Run row : grid::rows_around(cells, piece.sorted.starts, bounds)) {
+      // A few at a time, since a core can wait for only so many cache lines.
+      for (const std::uint32_t end = std::min(prefetched + 2, next_end); prefetched < end; ++prefetched)
+        prefetch(piece.contacts[piece.sorted.ids[prefetched]]);
+      contacts.add_row(row);
+    }
     contacts.finalize(piece.params->walls.are_clear_of(bounds.low, bounds.high));
   }
 }
