@@ -47,6 +47,16 @@ __global__ void bin_kernel(const Binning<T> binning, std::uint32_t count) {
   if (const std::int64_t i = cuda::thread_index(); i < count) binning.add(static_cast<std::uint32_t>(i));
 }
 
+// One thread per tile. It moves the other copies' counts into the first.
+__global__ void merge_tile_copies_kernel(std::uint32_t* tile_counts, std::uint32_t copies) {
+  const std::int64_t slot = cuda::thread_index();
+  if (slot >= max_tiles) return;
+  std::uint32_t sum = 0;
+  for (std::uint32_t copy = 1; copy < copies; ++copy)
+    sum += atomicExch(&tile_counts[copy * max_tiles + slot], 0);
+  tile_counts[slot] += sum;
+}
+
 constexpr int scan_threads = 256;
 constexpr std::uint32_t min_tile_shift = 10;  // four cells per thread
 
@@ -164,7 +174,9 @@ void CellSort<T>::allocate(const StepContext& context, const Cells<T>& cells, st
   for (tile_shift_ = min_tile_shift; cells.count() >> tile_shift_ >= max_tiles;) ++tile_shift_;
   tiles_ = (cells.count() >> tile_shift_) + 1;
   const std::size_t padded_cells = std::size_t{tiles_} << tile_shift_;
-  const std::size_t counts = in_one_launch_ ? 0 : padded_cells + max_tiles;
+  // With many particles per tile, all the running warps would add to one count.
+  tile_copies_ = context.state.count > 8'000'000 ? 16 : 1;
+  const std::size_t counts = in_one_launch_ ? 0 : padded_cells + std::size_t{tile_copies_} * max_tiles;
   packs_.fit(cuda::device_space(), 2 * stride_ * sizeof(Packed<T>));
   words_.fit(cuda::device_space(), array_count * stride_ * sizeof(std::uint32_t));
   per_cell_.fit(cuda::device_space(), (padded_cells + counts) * sizeof(std::uint32_t));
@@ -192,6 +204,8 @@ void CellSort<T>::run(const StepContext& context) {
   }
   gpu.time(build, [&] {
     if (!std::exchange(is_binned_, false)) cuda::launch(context, bin_kernel<T>, count, sorting.binning, count);
+    if (tile_copies_ > 1)
+      cuda::launch(context, merge_tile_copies_kernel, max_tiles, sorting.binning.tile_counts, tile_copies_);
     scan_kernel<<<tiles_, scan_threads, 0, gpu.stream()>>>(sorting.binning.tile_counts, tile_shift_,
                                                            reinterpret_cast<uint4*>(sorting.binning.counts),
                                                            reinterpret_cast<uint4*>(starts));
@@ -212,8 +226,8 @@ Binning<T> CellSort<T>::binning(const StepContext& context) const {
   auto* const counts = per_cell_.data<std::uint32_t>() + padded_cells;
   return {cells_,      context.state.particles<T>().position,
           counts,      counts + padded_cells,
-          tile_shift_, array(keys),
-          array(ranks)};
+          tile_shift_, tile_copies_,
+          array(keys), array(ranks)};
 }
 
 template <class T>

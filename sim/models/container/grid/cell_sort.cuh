@@ -29,8 +29,9 @@ struct Binning {
   std::uint32_t* counts;       // per cell; null if there is nothing to do
   std::uint32_t* tile_counts;  // per tile of cells, which one block scans
   std::uint32_t tile_shift;
-  std::uint32_t* keys;   // per particle: its cell
-  std::uint32_t* ranks;  // per particle: its rank in that cell, in the order of the atomics
+  std::uint32_t tile_copies;  // of `tile_counts`, a power of two. Blocks add to them in turn
+  std::uint32_t* keys;        // per particle: its cell
+  std::uint32_t* ranks;       // per particle: its rank in that cell, in the order of the atomics
 
   __device__ void add(std::uint32_t i) const {
     if (counts != nullptr) add(i, positions.get(i));
@@ -48,7 +49,8 @@ struct Binning {
     const bool with_leader = tile == __shfl_sync(lanes, tile, leader);
     const int together = __popc(__ballot_sync(lanes, with_leader ? 1 : 0));
     if (!with_leader || static_cast<int>(threadIdx.x % 32) == leader)
-      atomicAdd(&tile_counts[slot_of_tile(tile)], with_leader ? together : 1);
+      atomicAdd(&tile_counts[(blockIdx.x & (tile_copies - 1)) * max_tiles + slot_of_tile(tile)],
+                with_leader ? together : 1);
   }
 };
 
@@ -87,6 +89,7 @@ class CellSort {
   std::size_t stride_ = 0;
   std::uint32_t tile_shift_ = 0;
   std::uint32_t tiles_ = 0;
+  std::uint32_t tile_copies_ = 1;
   bool in_one_launch_ = false;
   bool is_binned_ = false;
   Vec3Array<T> carried_from_{};

@@ -93,10 +93,7 @@ class GpuLoops {
   void for_each(const StepContext& context, const Task& task, VertexRanges ranges, const Body& body) {
     Binning<T> binning{};  // NOLINT(misc-const-correctness): only some bodies change it
     if constexpr (requires { body.flow; }) binning = sort_.bin_ahead(context);
-    if constexpr (std::is_same_v<Body, Integrator<T, Sorted>>) {
-      // At larger counts the binning's atomics slow this kernel by more than they save.
-      if (fuses(context)) binning = binning_after_integration(context);
-    }
+    if constexpr (std::is_same_v<Body, Integrator<T, Sorted>>) binning = binning_after_integration(context);
     if constexpr (!in_double && requires { body.without_shapes(); }) {
       if (!body.params.walls.has_shapes) {
         launch_over(context, task, ranges, body.without_shapes(), binning);
