@@ -220,6 +220,7 @@ void bind_sim(nb::module_& module) {
 NB_MODULE(_core, module) {  // NOLINT
   // A script's global simulations outlive the module.
   nanobind::set_leak_warnings(false);
+  module.attr("__version__") = MOTES_VERSION;
   motes::python::bind_values(module);
   motes::python::bind_sim(module);
 }

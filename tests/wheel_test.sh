@@ -12,13 +12,14 @@ venv/bin/python -m pip install --quiet --no-index motes-*-manylinux_2_34_*.whl
 bash "$source/tests/glibc_test.sh" venv/lib/python3.??/site-packages/motes
 env -i venv/bin/motes run --scene plummer -n 100 --steps 2 --json | grep -c '"steps": 2'
 env -i venv/bin/python - <<'PYTHON'
-import ctypes, glob, os, sys
+import ctypes, glob, importlib.metadata, os, sys
 
 for path in glob.glob("/usr/lib/*/libstdc++.so.6"):
     ctypes.CDLL(path)
 import motes
 
 assert motes.__file__.startswith(os.getcwd())
+assert motes.__version__ == importlib.metadata.version("motes")
 sim = motes.Sim("plummer", n=33, backend="cpu")
 sim.step(2)
 sim.save("a.hdf5")

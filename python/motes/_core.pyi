@@ -5,6 +5,8 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
+__version__: str
+
 class Options:
     scene: str
     file: str | PathLike[str]

@@ -73,8 +73,7 @@ void SplatPass::splat(const DrawParams& params, gl::Size size, bool as_sprites) 
 void SplatPass::draw(const DrawParams& params, const gl::Target& target, bool as_sprites) {
   const bool fused = params.displayed->fused.has_value();
   if (!fused) splat(params, target.size(), as_sprites);
-  for (const unsigned binding : {1U, 2U})
-    fused ? params.vertices->splats().bind_sums(binding) : sums_.bind(binding);
+  fused ? params.vertices->splats().bind_sums(1) : sums_.bind(1);
   resolve_.use();
   resolve_.set("clears", fused ? 0 : 1);
   resolve_.set("intensity", params.intensity / weight_of(params, as_sprites));

@@ -2,11 +2,11 @@
 // includes it after its uniforms, and splat.hpp within a class that has members of the same names. Each also
 // defines `visible_part` and `add_to_sum`.
 
-// There are four sums per pixel, one per palette colour. After those of all pixels comes one per pixel for dust.
+// There is an image of sums for each of the four palette colours, and one for dust. A warp's particles often have one
+// colour and nearby pixels, so their atomics then share cache lines.
 MOTES_HD void add_to_pixel(float column, float row, uint channel, float amount) {
   if (!(amount >= 1.0F && column >= 0.0F && row >= 0.0F && column < float(width) && row < float(height))) return;
-  uint pixel = uint(row) * width + uint(column);
-  add_to_sum(channel == dust_channel ? width * height * 4U + pixel : pixel * 4U + channel, uint(amount));
+  add_to_sum((channel * height + uint(row)) * width + uint(column), uint(amount));
 }
 
 MOTES_HD void add_at(float column, float row, uint channel, float amount, float rounding) {

@@ -15,7 +15,8 @@ fn mantissa(sum: u32, exponent: u32, bits: u32) -> u32 {
   return min((sum >> exponent) + half_bit, (1u << bits) - 1);
 }
 
-fn take(index: u32) -> u32 {
+fn take(channel: u32, pixel: u32) -> u32 {
+  let index = channel * launch.count + pixel;
   let sum = sums[index];
   if sum != 0 {
     sums[index] = 0;
@@ -29,8 +30,8 @@ fn pack_sums(@builtin(global_invocation_id) id: vec3u) {
   if pixel >= launch.count {
     return;
   }
-  let colours = vec4u(take(4 * pixel), take(4 * pixel + 1), take(4 * pixel + 2), take(4 * pixel + 3));
-  let dust = take(4 * launch.count + pixel);
+  let colours = vec4u(take(0, pixel), take(1, pixel), take(2, pixel), take(3, pixel));
+  let dust = take(4, pixel);
   let exponent = exponent_for(colours.x | colours.y | colours.z | colours.w, 11);
   let dust_exponent = exponent_for(dust, 10);
   image[first_pixel + pixel] = vec2u(

@@ -23,8 +23,6 @@ class Scanner {
 // A stable radix sort of pairs of u32.
 class Sorter {
  public:
-  static constexpr double scratch_bytes_per_pair = 8.5;
-
   enum class Values : std::uint8_t {
     given,
     indices  // 0, 1, 2 and so on, whatever the buffer holds

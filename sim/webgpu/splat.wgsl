@@ -43,9 +43,7 @@ fn add_to_sum(index: u32, amount: u32) {
 
 fn add_to_pixel(at: vec2f, channel: u32, amount: f32) {
   if amount >= 1 && all(at >= vec2f()) && all(at < vec2f(view.size)) {
-    let pixel = u32(at.y) * view.size.x + u32(at.x);
-    let index = select(pixel * 4 + channel, view.size.x * view.size.y * 4 + pixel, channel == dust_channel);
-    add_to_sum(index, u32(amount));
+    add_to_sum((channel * view.size.y + u32(at.y)) * view.size.x + u32(at.x), u32(amount));
   }
 }
 

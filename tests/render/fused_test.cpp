@@ -64,7 +64,8 @@ class Fusion : public testing::Test {
     double light = 0;
     for (std::size_t pixel = 0; pixel < drawn.size(); ++pixel) {
       glm::vec4 own(0, 0, 0, sums[4 * drawn.size() + pixel] * params.dust);
-      for (std::size_t k = 0; k < 4; ++k) own += glm::vec4(params.palette.at(k), 0) * sums[4 * pixel + k];
+      for (std::size_t k = 0; k < 4; ++k)
+        own += glm::vec4(params.palette.at(k), 0) * sums[k * drawn.size() + pixel];
       error += glm::length(own * (params.intensity / view.weight) - drawn[pixel]);
       light += glm::length(drawn[pixel]);
     }

@@ -74,12 +74,10 @@ TEST_F(WebgpuRuntime, KeepsManyDispatchesInOrderAndTimesThem) {
   EXPECT_TRUE(std::ranges::is_sorted(spans, {}, &Span::begin_ms));
 }
 
-TEST_F(WebgpuRuntime, DispatchesIndirectlyAndBeyondOneRowOfGroups) {
+TEST_F(WebgpuRuntime, DispatchesBeyondOneRowOfGroups) {
   const Buffer values = upload(Words(70'002));
   queue().dispatch(adding_kernel(1), 70'001, 1U, {values});
-  queue().dispatch_indirect(adding_kernel(), upload(Words{9, 2, 1, 1}), 4, 10U, {values});
   Words expected(70'002, 1);
-  std::fill_n(expected.begin(), 512, 11);
   expected.back() = 0;
   EXPECT_EQ(download<std::uint32_t>(values), expected);
 }

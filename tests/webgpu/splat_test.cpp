@@ -53,7 +53,7 @@ class WebgpuSplats : public OnWebgpu {
     for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
       const auto& own = words[pixel];
       for (std::size_t k = 0; k < 4; ++k)
-        sums[4 * pixel + k] = (own.at(k / 2) >> (k % 2 * 11) & 2047U) << (own[1] >> 22U & 31U);
+        sums[k * pixels + pixel] = (own.at(k / 2) >> (k % 2 * 11) & 2047U) << (own[1] >> 22U & 31U);
       sums[4 * pixels + pixel] = own[0] >> 22U << (own[1] >> 27U);
     }
     return sums;

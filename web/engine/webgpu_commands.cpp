@@ -136,11 +136,6 @@ void wgpuComputePassEncoderDispatchWorkgroups(WGPUComputePassEncoder pass, std::
   pass->object.call<void>("dispatchWorkgroups", x, y, z);
 }
 
-void wgpuComputePassEncoderDispatchWorkgroupsIndirect(WGPUComputePassEncoder pass, WGPUBuffer groups,
-                                                      std::uint64_t offset) {
-  pass->object.call<void>("dispatchWorkgroupsIndirect", *groups->object, number(offset));
-}
-
 void wgpuComputePassEncoderEnd(WGPUComputePassEncoder pass) {
   pass->object.call<void>("end");
 }

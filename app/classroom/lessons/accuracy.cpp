@@ -117,16 +117,20 @@ Answer answer(const Readings& got) {
 Lesson accuracy_lesson() {
   using namespace accuracy;
   return {
-      "accuracy",
-      "Which conserves an orbit's energy better: Euler in float64, or "
-      "leapfrog in float32?",
-      {"Euler in float64", "Leapfrog in float32", "They are alike"},
-      {{Figure::Kind::lines, "Energy error", "relative", "steps"},
-       {Figure::Kind::lines, "Two correct runs diverge", "apart", "steps"}},
-      explain,
-      answer,
-      on_cpu,
-      on_gpu};
+      .name = "accuracy",
+      .question =
+          "Which conserves an orbit's energy better: Euler in float64, or "
+          "leapfrog in float32?",
+      .predictions = {"Euler in float64", "Leapfrog in float32",
+                      "They are alike"},
+      .figures = {{Figure::Kind::lines, "Energy error", "relative",
+                   "steps"},
+                  {Figure::Kind::lines, "Two correct runs diverge", "apart",
+                   "steps"}},
+      .explain = explain,
+      .answer = answer,
+      .on_cpu = on_cpu,
+      .on_gpu = on_gpu};
 }
 
 }  // namespace motes::lessons

@@ -171,18 +171,19 @@ Answer answer(const Readings& got) {
 Lesson algorithm_lesson() {
   using namespace algorithm;
   return {
-      "algorithm",
-      "The GPU sums every pair; the CPU uses a tree. Can the CPU win?",
-      {"Never", "For few bodies", "For many bodies"},
-      {{Figure::Kind::lines, "A step of a star cluster", "ms", "bodies"},
-       {Figure::Kind::lines, "Arithmetic per body in one step", "flops",
-        "bodies"}},
-      explain,
-      answer,
-      on_cpu,
-      on_gpu,
-      nullptr,
-      Lesson::Needs::any_api};
+      .name = "algorithm",
+      .question =
+          "The GPU sums every pair; the CPU uses a tree. Can the CPU win?",
+      .predictions = {"Never", "For few bodies", "For many bodies"},
+      .figures = {{Figure::Kind::lines, "A step of a star cluster", "ms",
+                   "bodies"},
+                  {Figure::Kind::lines, "Arithmetic per body in one step",
+                   "flops", "bodies"}},
+      .explain = explain,
+      .answer = answer,
+      .on_cpu = on_cpu,
+      .on_gpu = on_gpu,
+      .needs = Lesson::Needs::any_api};
 }
 
 }  // namespace motes::lessons

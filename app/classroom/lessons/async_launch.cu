@@ -225,19 +225,20 @@ Answer answer(const Readings& got) {
 
 Lesson async_launch_lesson() {
   using namespace async_launch;
-  return {"async-launch",
+  return {
+      .name = "async-launch",
+      .question =
           "A kernel gets 100 times the work. What does a timer around its "
           "launch read?",
-          {"100 times as much", "About 10 times as much", "The same"},
-          {{Figure::Kind::lines, "One kernel, different timers", "ms",
-            "iterations"},
-           {Figure::Kind::bars, "Total time and its parts"}},
-          explain,
-          answer,
-          nullptr,
-          on_gpu,
-          nullptr,
-          Lesson::Needs::any_api};
+      .predictions = {"100 times as much", "About 10 times as much",
+                      "The same"},
+      .figures = {{Figure::Kind::lines, "One kernel, different timers",
+                   "ms", "iterations"},
+                  {Figure::Kind::bars, "Total time and its parts"}},
+      .explain = explain,
+      .answer = answer,
+      .on_gpu = on_gpu,
+      .needs = Lesson::Needs::any_api};
 }
 
 }  // namespace motes::lessons

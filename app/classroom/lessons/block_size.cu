@@ -109,17 +109,18 @@ Answer answer(const Readings& got) {
 
 Lesson block_size_lesson() {
   using namespace block_size;
-  return {"block-size",
+  return {
+      .name = "block-size",
+      .question =
           "A million threads run in blocks of 1, 30, 32, 256 or 900. Which "
           "is the slowest, and by how much?",
-          {"They are all alike", "1, by about 30 times",
-           "900: it is too large"},
-          {{Figure::Kind::bars, "The same work"},
-           {Figure::Kind::bars, "How much of the GPU is used", "%"}},
-          explain,
-          answer,
-          nullptr,
-          MOTES_IF_CUDA(on_gpu)};
+      .predictions = {"They are all alike", "1, by about 30 times",
+                      "900: it is too large"},
+      .figures = {{Figure::Kind::bars, "The same work"},
+                  {Figure::Kind::bars, "How much of the GPU is used", "%"}},
+      .explain = explain,
+      .answer = answer,
+      .on_gpu = MOTES_IF_CUDA(on_gpu)};
 }
 
 }  // namespace motes::lessons

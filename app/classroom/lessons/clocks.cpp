@@ -125,15 +125,19 @@ Answer answer(const Readings& got) {
 
 Lesson clocks_lesson() {
   using namespace clocks;
-  return {"clocks",
+  return {
+      .name = "clocks",
+      .question =
           "Every core works for some milliseconds. What does clock() "
           "report, as a double?",
-          {"Those milliseconds", "Zero", "Several times too much"},
-          {{Figure::Kind::bars, "The same work, timed three ways"},
-           {Figure::Kind::bars, "The observed resolution of each clock"}},
-          explain,
-          answer,
-          on_cpu};
+      .predictions = {"Those milliseconds", "Zero",
+                      "Several times too much"},
+      .figures = {{Figure::Kind::bars, "The same work, timed three ways"},
+                  {Figure::Kind::bars,
+                   "The observed resolution of each clock"}},
+      .explain = explain,
+      .answer = answer,
+      .on_cpu = on_cpu};
 }
 
 }  // namespace motes::lessons

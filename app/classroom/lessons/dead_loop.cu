@@ -115,16 +115,19 @@ Answer answer(const Readings& got) {
 
 Lesson dead_loop_lesson() {
   using namespace dead_loop;
-  return {"dead-loop",
+  return {
+      .name = "dead-loop",
+      .question =
           "To make a test longer, an assignment is repeated 100 times as "
           "often. How much longer does it take?",
-          {"100 times", "10 times", "No longer"},
-          {{Figure::Kind::lines, "A redundant loop and a dependent loop",
-            "ms", "iterations"}},
-          explain,
-          answer,
-          on_cpu,
-          MOTES_IF_CUDA(on_gpu)};
+      .predictions = {"100 times", "10 times", "No longer"},
+      .figures = {{Figure::Kind::lines,
+                   "A redundant loop and a dependent loop", "ms",
+                   "iterations"}},
+      .explain = explain,
+      .answer = answer,
+      .on_cpu = on_cpu,
+      .on_gpu = MOTES_IF_CUDA(on_gpu)};
 }
 
 }  // namespace motes::lessons

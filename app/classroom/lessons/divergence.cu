@@ -83,15 +83,16 @@ Answer answer(const Readings& got) {
 
 Lesson divergence_lesson() {
   using namespace divergence;
-  return {"divergence",
-          "Half of the threads take each side of an if. Does it matter "
-          "which half?",
-          {"No: it is the same work", "By a few percent", "About twofold"},
-          {{Figure::Kind::bars, "The same work"}},
-          explain,
-          answer,
-          nullptr,
-          MOTES_IF_CUDA(on_gpu)};
+  return {.name = "divergence",
+          .question =
+              "Half of the threads take each side of an if. Does it matter "
+              "which half?",
+          .predictions = {"No: it is the same work", "By a few percent",
+                          "About twofold"},
+          .figures = {{Figure::Kind::bars, "The same work"}},
+          .explain = explain,
+          .answer = answer,
+          .on_gpu = MOTES_IF_CUDA(on_gpu)};
 }
 
 }  // namespace motes::lessons

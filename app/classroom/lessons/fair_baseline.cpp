@@ -125,18 +125,20 @@ Answer answer(const Readings& got) {
 
 Lesson fair_baseline_lesson() {
   using namespace fair_baseline;
-  return {
-      "fair-baseline",
-      "A GPU sums gravity for 8,192 bodies. How many times faster is it "
-      "than the CPU?",
-      {"About 10", "About 100", "Over 1,000", "It depends on the baseline"},
-      {{Figure::Kind::bars, "The same forces, computed five ways"}},
-      explain,
-      answer,
-      on_cpu,
-      on_gpu,
-      nullptr,
-      Lesson::Needs::any_api};
+  return {.name = "fair-baseline",
+          .question =
+              "A GPU sums gravity for 8,192 bodies. How many times faster "
+              "is it "
+              "than the CPU?",
+          .predictions = {"About 10", "About 100", "Over 1,000",
+                          "It depends on the baseline"},
+          .figures = {{Figure::Kind::bars,
+                       "The same forces, computed five ways"}},
+          .explain = explain,
+          .answer = answer,
+          .on_cpu = on_cpu,
+          .on_gpu = on_gpu,
+          .needs = Lesson::Needs::any_api};
 }
 
 }  // namespace motes::lessons

@@ -96,17 +96,19 @@ Sentences explain(const Readings& got) {
 
 Lesson false_sharing_lesson() {
   using namespace false_sharing;
-  return {"false-sharing",
+  return {
+      .name = "false-sharing",
+      .question =
           "Each core increments its own atomic counter. Is it faster to "
           "keep the counters side by side, or far apart?",
-          {"Side by side: they take less cache", "It makes no difference",
-           "Far apart"},
-          {{Figure::Kind::bars, "400,000 increments per thread"},
-           {Figure::Kind::lines, "The distance between counters", "ms",
-            "bytes"}},
-          explain,
-          answer,
-          on_cpu};
+      .predictions = {"Side by side: they take less cache",
+                      "It makes no difference", "Far apart"},
+      .figures = {{Figure::Kind::bars, "400,000 increments per thread"},
+                  {Figure::Kind::lines, "The distance between counters",
+                   "ms", "bytes"}},
+      .explain = explain,
+      .answer = answer,
+      .on_cpu = on_cpu};
 }
 
 }  // namespace motes::lessons

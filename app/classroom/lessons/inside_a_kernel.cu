@@ -102,16 +102,18 @@ Answer answer(const Readings& got) {
 
 Lesson inside_a_kernel_lesson() {
   using namespace inside_a_kernel;
-  return {"inside-a-kernel",
+  return {
+      .name = "inside-a-kernel",
+      .question =
           "Raising the block size from 256 to 2,048 makes a kernel far "
           "faster. What happened?",
-          {"Better occupancy", "Fewer blocks to start", "Nothing ran"},
-          {{Figure::Kind::bars, "A launch and a synchronisation"}},
-          explain,
-          answer,
-          nullptr,
-          MOTES_IF_CUDA(on_gpu),
-          MOTES_IF_CUDA(in_child)};
+      .predictions = {"Better occupancy", "Fewer blocks to start",
+                      "Nothing ran"},
+      .figures = {{Figure::Kind::bars, "A launch and a synchronisation"}},
+      .explain = explain,
+      .answer = answer,
+      .on_gpu = MOTES_IF_CUDA(on_gpu),
+      .in_child = MOTES_IF_CUDA(in_child)};
 }
 
 }  // namespace motes::lessons

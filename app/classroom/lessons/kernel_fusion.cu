@@ -189,16 +189,19 @@ Answer answer(const Readings& got) {
 Lesson kernel_fusion_lesson() {
   using namespace kernel_fusion;
   return {
-      "kernel-fusion",
-      "A step is three kernels: drift, kick, drift. How much faster is "
-      "one kernel that does the same arithmetic?",
-      {"No faster", "About twice", "About ten times"},
-      {{Figure::Kind::bars, "A step of 33 million particles", "ms"},
-       {Figure::Kind::bars, "Motes: stepping and splatting tidal", "ms"}},
-      explain,
-      answer,
-      on_cpu,
-      MOTES_IF_CUDA(on_gpu)};
+      .name = "kernel-fusion",
+      .question =
+          "A step is three kernels: drift, kick, drift. How much faster is "
+          "one kernel that does the same arithmetic?",
+      .predictions = {"No faster", "About twice", "About ten times"},
+      .figures = {{Figure::Kind::bars, "A step of 33 million particles",
+                   "ms"},
+                  {Figure::Kind::bars,
+                   "Motes: stepping and splatting tidal", "ms"}},
+      .explain = explain,
+      .answer = answer,
+      .on_cpu = on_cpu,
+      .on_gpu = MOTES_IF_CUDA(on_gpu)};
 }
 
 }  // namespace motes::lessons

@@ -177,17 +177,17 @@ Answer answer(const Readings& got) {
 
 Lesson kernel_ladder_lesson() {
   using namespace kernel_ladder;
-  return {"kernel-ladder",
-          "Which change speeds up a naive gravity kernel most?",
-          {"A reciprocal square root", "Tiles in shared memory",
-           "Several bodies per thread"},
-          {{Figure::Kind::bars, "The forces of one step"},
-           {Figure::Kind::lines, "On the roofline", "GFLOP/s",
-            "flops per byte"}},
-          explain,
-          answer,
-          nullptr,
-          MOTES_IF_CUDA(on_gpu)};
+  return {
+      .name = "kernel-ladder",
+      .question = "Which change speeds up a naive gravity kernel most?",
+      .predictions = {"A reciprocal square root", "Tiles in shared memory",
+                      "Several bodies per thread"},
+      .figures = {{Figure::Kind::bars, "The forces of one step"},
+                  {Figure::Kind::lines, "On the roofline", "GFLOP/s",
+                   "flops per byte"}},
+      .explain = explain,
+      .answer = answer,
+      .on_gpu = MOTES_IF_CUDA(on_gpu)};
 }
 
 }  // namespace motes::lessons

@@ -108,17 +108,18 @@ Answer answer(const Readings& got) {
 
 Lesson launch_overhead_lesson() {
   using namespace launch_overhead;
-  return {"launch-overhead",
+  return {
+      .name = "launch-overhead",
+      .question =
           "A step of 5,000 water particles is a few short kernels, each "
           "timed, and then a wait. How much faster are "
           "the same kernels as CUDA graphs?",
-          {"No faster", "Up to a few times", "A hundred times"},
-          {{Figure::Kind::bars, "A step of 5,000 particles"},
-           {Figure::Kind::bars, "A step of 500,000 particles"}},
-          explain,
-          answer,
-          nullptr,
-          on_gpu};
+      .predictions = {"No faster", "Up to a few times", "A hundred times"},
+      .figures = {{Figure::Kind::bars, "A step of 5,000 particles"},
+                  {Figure::Kind::bars, "A step of 500,000 particles"}},
+      .explain = explain,
+      .answer = answer,
+      .on_gpu = on_gpu};
 }
 
 }  // namespace motes::lessons

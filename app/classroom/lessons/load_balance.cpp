@@ -124,16 +124,20 @@ Sentences explain(const Readings& got) {
 
 Lesson load_balance_lesson() {
   using namespace load_balance;
-  return {"load-balance",
+  return {
+      .name = "load-balance",
+      .question =
           "A loop visits each pair once, so row i has i pairs. How should "
           "the cores divide the rows?",
-          {"Equal shares: there is no overhead", "It makes no difference",
-           "A few at a time, on demand"},
-          {{Figure::Kind::bars, "The same 8 million pairs"},
-           {Figure::Kind::timeline, "Each thread, with equal shares"}},
-          explain,
-          answer,
-          on_cpu};
+      .predictions = {"Equal shares: there is no overhead",
+                      "It makes no difference",
+                      "A few at a time, on demand"},
+      .figures = {{Figure::Kind::bars, "The same 8 million pairs"},
+                  {Figure::Kind::timeline,
+                   "Each thread, with equal shares"}},
+      .explain = explain,
+      .answer = answer,
+      .on_cpu = on_cpu};
 }
 
 }  // namespace motes::lessons

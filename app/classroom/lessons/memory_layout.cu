@@ -135,15 +135,18 @@ Answer answer(const Readings& got) {
 Lesson memory_layout_lesson() {
   using namespace memory_layout;
   return {
-      "memory-layout",
-      "Each of 33 million particles gets z += 1. Does it matter how they "
-      "are laid out in memory?",
-      {"No: it is the same work", "By a few percent", "Several times over"},
-      {{Figure::Kind::bars, "Useful bytes per second", "GB/s"}},
-      explain,
-      answer,
-      on_cpu,
-      MOTES_IF_CUDA(on_gpu)};
+      .name = "memory-layout",
+      .question =
+          "Each of 33 million particles gets z += 1. Does it matter how "
+          "they "
+          "are laid out in memory?",
+      .predictions = {"No: it is the same work", "By a few percent",
+                      "Several times over"},
+      .figures = {{Figure::Kind::bars, "Useful bytes per second", "GB/s"}},
+      .explain = explain,
+      .answer = answer,
+      .on_cpu = on_cpu,
+      .on_gpu = MOTES_IF_CUDA(on_gpu)};
 }
 
 }  // namespace motes::lessons

@@ -210,22 +210,24 @@ Answer answer(const Readings& got) {
 
 Lesson portability_lesson() {
   using namespace portability;
-  return {
-      "portability",
-      "What does portability cost? On the same card, how much of CUDA's "
-      "speed do the same models have in WebGPU?",
-      {"Nearly all", "About half", "Under a tenth",
-       "It depends on the model"},
-      {{Figure::Kind::bars, "WebGPU's speed, as a share of CUDA's", "%"},
-       {Figure::Kind::bars, "One step of the model that lost the most"},
-       {Figure::Kind::lines, "One step of test particles, waited for", "ms",
-        "particles"}},
-      explain,
-      answer,
-      nullptr,
-      on_gpu,
-      nullptr,
-      Lesson::Needs::both_apis};
+  return {.name = "portability",
+          .question =
+              "What does portability cost? On the same card, how much of "
+              "CUDA's "
+              "speed do the same models have in WebGPU?",
+          .predictions = {"Nearly all", "About half", "Under a tenth",
+                          "It depends on the model"},
+          .figures = {{Figure::Kind::bars,
+                       "WebGPU's speed, as a share of CUDA's", "%"},
+                      {Figure::Kind::bars,
+                       "One step of the model that lost the most"},
+                      {Figure::Kind::lines,
+                       "One step of test particles, waited for", "ms",
+                       "particles"}},
+          .explain = explain,
+          .answer = answer,
+          .on_gpu = on_gpu,
+          .needs = Lesson::Needs::both_apis};
 }
 
 }  // namespace motes::lessons

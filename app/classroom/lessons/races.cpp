@@ -130,15 +130,18 @@ Sentences explain(const Readings& got) {
 
 Lesson races_lesson() {
   using namespace races;
-  return {"races",
+  return {
+      .name = "races",
+      .question =
           "All cores together add 1 to a shared total a million times, "
           "with no lock. What is the total?",
-          {"Always a million", "Often less", "Often more"},
-          {{Figure::Kind::bars, "Additions counted, in the worst run", "%"},
-           {Figure::Kind::bars, "The time of a million additions"}},
-          explain,
-          answer,
-          on_cpu};
+      .predictions = {"Always a million", "Often less", "Often more"},
+      .figures = {{Figure::Kind::bars,
+                   "Additions counted, in the worst run", "%"},
+                  {Figure::Kind::bars, "The time of a million additions"}},
+      .explain = explain,
+      .answer = answer,
+      .on_cpu = on_cpu};
 }
 
 }  // namespace motes::lessons

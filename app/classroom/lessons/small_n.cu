@@ -265,18 +265,19 @@ Answer answer(const Readings& got) {
 Lesson small_n_lesson() {
   using namespace small_n;
   return {
-      "small-n",
-      "pos.z += force.z, 10,000 times. How much longer does the GPU "
-      "take for four times the 104,200 particles?",
-      {"Four times", "About twice", "Hardly longer"},
-      {{Figure::Kind::bars, "10,000 steps"},
-       {Figure::Kind::lines, "One step, at every size", "ms", "particles"}},
-      explain,
-      answer,
-      on_cpu,
-      on_gpu,
-      nullptr,
-      Lesson::Needs::any_api};
+      .name = "small-n",
+      .question =
+          "pos.z += force.z, 10,000 times. How much longer does the GPU "
+          "take for four times the 104,200 particles?",
+      .predictions = {"Four times", "About twice", "Hardly longer"},
+      .figures = {{Figure::Kind::bars, "10,000 steps"},
+                  {Figure::Kind::lines, "One step, at every size", "ms",
+                   "particles"}},
+      .explain = explain,
+      .answer = answer,
+      .on_cpu = on_cpu,
+      .on_gpu = on_gpu,
+      .needs = Lesson::Needs::any_api};
 }
 
 }  // namespace motes::lessons

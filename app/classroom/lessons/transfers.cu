@@ -290,21 +290,23 @@ AddOne add_one_on([[maybe_unused]] Backend backend) {
 Lesson transfers_lesson() {
   using namespace transfers;
   return {
-      "transfers",
-      "The GPU adds 1 to 16 million numbers. Counting the copies, does it "
-      "beat the CPU?",
-      {"Easily", "Narrowly", "No"},
-      {{Figure::Kind::bars, "One step"},
-       {Figure::Kind::timeline,
-        "Timeline of eight chunks on eight CUDA streams"},
-       {Figure::Kind::bars,
-        "A step of 2M particles, with the transfer of its vertices"}},
-      explain,
-      answer,
-      on_cpu,
-      on_gpu,
-      nullptr,
-      Lesson::Needs::any_api};
+      .name = "transfers",
+      .question =
+          "The GPU adds 1 to 16 million numbers. Counting the copies, does "
+          "it "
+          "beat the CPU?",
+      .predictions = {"Easily", "Narrowly", "No"},
+      .figures =
+          {{Figure::Kind::bars, "One step"},
+           {Figure::Kind::timeline,
+            "Timeline of eight chunks on eight CUDA streams"},
+           {Figure::Kind::bars,
+            "A step of 2M particles, with the transfer of its vertices"}},
+      .explain = explain,
+      .answer = answer,
+      .on_cpu = on_cpu,
+      .on_gpu = on_gpu,
+      .needs = Lesson::Needs::any_api};
 }
 
 }  // namespace motes::lessons

@@ -134,18 +134,19 @@ Answer answer(const Readings& got) {
 
 Lesson warm_up_lesson() {
   using namespace warm_up;
-  return {"warm-up",
-          "A program starts and runs one short kernel. How much of its "
-          "time is the kernel?",
-          {"Most", "A tenth", "Under a thousandth"},
-          {{Figure::Kind::bars, "The start-up of a program"},
-           {Figure::Kind::bars, "Filling 64 MiB"}},
-          explain,
-          answer,
-          on_cpu,
-          on_gpu,
-          in_child,
-          Lesson::Needs::any_api};
+  return {.name = "warm-up",
+          .question =
+              "A program starts and runs one short kernel. How much of its "
+              "time is the kernel?",
+          .predictions = {"Most", "A tenth", "Under a thousandth"},
+          .figures = {{Figure::Kind::bars, "The start-up of a program"},
+                      {Figure::Kind::bars, "Filling 64 MiB"}},
+          .explain = explain,
+          .answer = answer,
+          .on_cpu = on_cpu,
+          .on_gpu = on_gpu,
+          .in_child = in_child,
+          .needs = Lesson::Needs::any_api};
 }
 
 }  // namespace motes::lessons

@@ -286,12 +286,7 @@ std::size_t Context::encode_pass(WGPUCommandEncoder encoder, const Recording& re
     for (std::uint32_t& offset : offsets) offset += uniforms;
     wgpuComputePassEncoderSetBindGroup(pass.get(), 0, uniform_group_.get(), offsets.size(), offsets.data());
     wgpuComputePassEncoderSetBindGroup(pass.get(), 1, dispatch.storage.get(), 0, nullptr);
-    if (dispatch.indirect) {
-      wgpuComputePassEncoderDispatchWorkgroupsIndirect(pass.get(), dispatch.indirect.get(),
-                                                       dispatch.indirect_offset);
-    } else {
-      wgpuComputePassEncoderDispatchWorkgroups(pass.get(), dispatch.groups[0], dispatch.groups[1], 1);
-    }
+    wgpuComputePassEncoderDispatchWorkgroups(pass.get(), dispatch.groups[0], dispatch.groups[1], 1);
   }
   wgpuComputePassEncoderEnd(pass.get());
   return next;

@@ -35,8 +35,6 @@ struct Recording {
     Handle<WGPUBindGroup> storage;
     std::array<std::uint32_t, 3> uniform_offsets;
     std::array<std::uint32_t, 2> groups = {};
-    Handle<WGPUBuffer> indirect = {};
-    std::size_t indirect_offset = 0;
   };
   struct Timestamp {
     Handle<WGPUQuerySet> queries;

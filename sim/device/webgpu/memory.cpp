@@ -34,8 +34,7 @@ class WebgpuMemory final : public Memory {
     // Memory that has been released is freed only once the work that used it has been waited for.
     if (bytes > staging_bytes) finish_all();
     constexpr WGPUBufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc |
-                                      WGPUBufferUsage_CopyDst | WGPUBufferUsage_Indirect |
-                                      WGPUBufferUsage_QueryResolve;
+                                      WGPUBufferUsage_CopyDst | WGPUBufferUsage_QueryResolve;
     auto allocation = std::make_unique<Allocation>(Allocation{{}, align_up(bytes, 16)});
     const auto lock = context_->lock();
     for (std::size_t done = 0; done < allocation->bytes; done += context_->chunk_bytes()) {

@@ -142,15 +142,6 @@ void Queue::precompile(const Kernel& kernel) const {
   context_->pipeline_for(kernel, kernel.buffer_count());
 }
 
-void Queue::dispatch_indirect(const Kernel& kernel, const Buffer& groups, std::size_t offset,
-                              const Uniforms& uniforms, std::initializer_list<Binding> buffers) const {
-  const auto lock = context_->lock();
-  Recording::Dispatch& dispatch = record_dispatch(*context_, *recording_, kernel,
-                                                  {0, UINT32_MAX, max_groups_per_dimension}, uniforms, buffers);
-  dispatch.indirect = Allocation::of(groups.data()).chunks.front();
-  dispatch.indirect_offset = offset;
-}
-
 void Queue::copy(const Buffer& to, const Buffer& from, std::size_t bytes) const {
   if (to.space() != space() || from.space() != space() || bytes % 4 != 0) {
     to.copy_from(from, bytes);

@@ -100,12 +100,6 @@ class Queue final : public motes::Queue {
   // For a kernel that will soon be needed. A browser compiles it beside the others.
   void precompile(const Kernel& kernel) const;
 
-  // `groups` holds the numbers of groups in x, y and z, as three u32 from `offset` bytes on. The kernel must
-  // not bind it as read_write. `launch.count` has no meaning, and `thread_index` takes a row to be 65,535
-  // groups.
-  void dispatch_indirect(const Kernel& kernel, const Buffer& groups, std::size_t offset,
-                         const Uniforms& uniforms, std::initializer_list<Binding> buffers) const;
-
   // To or from the host, it waits.
   void copy(const Buffer& to, const Buffer& from, std::size_t bytes) const override;
   // Between two different buffers of the device. All three numbers are multiples of 4.

@@ -120,8 +120,9 @@ struct Moments {
 };
 
 template <class T>
-MOTES_HD Node<T> complete_node(const Links<T>& links, Multipole<T> multipole, const Bounds<T>& bounds,
+MOTES_HD Node<T> complete_node(const Links<T>& links, const Multipole<T>& moments, const Bounds<T>& bounds,
                                Opening<T> rule) {
+  Multipole<T> multipole = moments;
   multipole.half_trace = (multipole.xx + multipole.yy + multipole.zz) / 2;
   const T opening = rule.distance(multipole.centre.position, bounds);
   // A cell of massless bodies is never opened.

@@ -147,7 +147,7 @@ fn resolve(@builtin(global_invocation_id) id: vec3u) {
   let pixel = id.y * size.x + id.x;
   var colour = vec4f();
   for (var channel = 0u; channel < 5; channel++) {
-    let index = select(4 * pixel + channel, 4 * size.x * size.y + pixel, channel == 4);
+    let index = channel * size.x * size.y + pixel;
     let sum = sums[index];
     if sum != 0 {
       colour += f32(sum) * select(vec4f(view.palette[channel % 4], 0), vec4f(0, 0, 0, view.dust), channel == 4);
