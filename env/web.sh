@@ -47,7 +47,7 @@ run_web() {
   [[ $action =~ ^(serve|build|check|test)$ ]] || fail "web takes build, check, test or nothing, and not '$action'" 2
   step='step 1 of 3: ' provide_environment "$root/env/web.yml"
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_ARGS
-  export PATH=$prefix/bin:$PATH
+  export PATH=$prefix/bin:$PATH EMCC_LOGGING=0
   mkdir -p "$root/build-web" || fail "cannot write to $root: copy the checkout to a folder of your own"
   (
     lock "$root/build-web/lock" "another build"

@@ -137,12 +137,11 @@ TEST(Recordings, KeepTheFindingsThatTheySupport) {
     const auto count = [&](std::string_view kind) { return std::ranges::count(all, kind, &Finding::kind); };
     EXPECT_EQ(count("noise"), 0) << recording.file;
     EXPECT_EQ(count("speed-up"), 5) << recording.file;
-    // For grains, the round trip costs the GPU about what it gains.
     const std::string& model = recording.result.plan.model;
-    EXPECT_EQ(count("crossover"), model == "grains" ? 3 : 4) << recording.file;
+    EXPECT_EQ(count("crossover"), 4) << recording.file;
     EXPECT_EQ(count("60-fps"), 6) << recording.file;
-    // In these two, one of the CPU's curves follows no single power law.
-    EXPECT_EQ(count("exponent"), model == "field" || model == "fmm" ? 2 : 3) << recording.file;
+    // In these three, one of the CPU's curves follows no single power law.
+    EXPECT_EQ(count("exponent"), model == "field" || model == "fmm" || model == "fluid" ? 2 : 3) << recording.file;
   }
 }
 
