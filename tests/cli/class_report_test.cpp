@@ -5,6 +5,7 @@
 #include "app/classroom/class_results.hpp"
 #include "app/classroom/exercises/result_file.hpp"
 #include "app/lab/sweep_file.hpp"
+#include "embedded/fixtures.hpp"
 #include "sim/io/file.hpp"
 #include "tests/support/process.hpp"
 
@@ -208,6 +209,17 @@ TEST(ReportCli, ExportsAChartWithItsLegend) {
   const std::string lesson =
       dump(lesson_json(find_lesson("transfers"), {recorded_readings("transfers").value(), {}}));
   EXPECT_TRUE(contains(exported(lesson, {"--chart", "2"}), ">download</text>"));
+}
+
+TEST(SavedResults, OfALessonInFormat1StillOpen) {
+  const auto saved = std::get<SavedLesson>(
+      parse_saved_result("", bytes_of(embedded::fixtures(), "lesson-format-1.json")).contents);
+  EXPECT_EQ(saved.lesson.name, "kernel-fusion");
+  EXPECT_EQ(saved.result.here.machine, "AMD EPYC (2 threads)");
+  ASSERT_EQ(saved.result.here.points.size(), 2U);
+  EXPECT_EQ(saved.result.here.points[0].y, 69.03789299726486);
+  EXPECT_EQ(saved.result.recorded.value().points.size(), 6U);
+  EXPECT_EQ(sheets_of(saved).size(), 2U);
 }
 
 TEST(SavedResults, HaveAChartForEveryFigureOfEveryLesson) {

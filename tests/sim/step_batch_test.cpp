@@ -101,6 +101,18 @@ TEST(GraphsOnGpu, StopAtAWholeStepWhenCancelledAndCloseTheSink) {
   EXPECT_EQ(relative_error(simulation.bodies(), bodies_after(config, 16)), 0);
 }
 
+// From this count on, the sort keeps several copies of its tiles' counts.
+TEST(GraphsOnGpu, MatchTheCpuAtOverEightMillionParticles) {
+  SKIP_WITHOUT_GPU();
+  constexpr int count = 8'000'001;
+  Simulation simulation(scene_config("lattice", count, Backend::gpu));
+  ASSERT_TRUE(simulation.step());
+  std::vector<TimedStep> steps;
+  ASSERT_TRUE(timed_steps(simulation, 4, nullptr, steps));
+  EXPECT_LT(relative_error(simulation.bodies(), bodies_after(scene_config("lattice", count, Backend::cpu), 5)),
+            1e-4);
+}
+
 TEST(GraphsOnGpu, CanBeTurnedOff) {
   SKIP_WITHOUT_GPU();
   SimulationConfig config = scene_config("ball-pit", 1025, Backend::gpu);
