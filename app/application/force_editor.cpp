@@ -19,6 +19,26 @@ void add_code(GeneratedCode& code, const expression::Formula& formula, std::stri
       fmt::format("// {}\n{}\n", name, print_ptx(formula, {in_double, inputs, outputs, "constants"}));
 }
 
+// The pair presets and the built-in law blow up with a longer step, or with particles that overlap.
+bool suits_atoms(const Parameters& parameters) {
+  return parameters["dt"] <= 0.01 && parameters["density"] <= 1.2;
+}
+
+// Adds the law that the scene came with to each preset's external force.
+void keep_own_law(SimulationConfig config, std::vector<ForcePreset>& presets) {
+  if (const ScenePointer original = config.scene->origin.derived_from) config.scene = original;
+  config.parameters = config.scene->physics.parameters;
+  const ForceText own = force_text_of(config);
+  for (ForcePreset& preset : presets) {
+    const ForceText added = std::exchange(preset.text, own);
+    std::string& external = preset.text[ForceKey::external];
+    if (!external.empty() && !added[ForceKey::external].empty()) external = "(" + external + ") + ";
+    external += added[ForceKey::external];
+    preset.text[ForceKey::constants] += added[ForceKey::constants];
+  }
+  presets.back().name = "Only the scene's own";
+}
+
 }  // namespace
 
 std::vector<ForcePreset> force_presets(const SimulationConfig& config) {
@@ -47,15 +67,19 @@ std::vector<ForcePreset> force_presets(const SimulationConfig& config) {
       {"Crossed fields", false, {{"vec(0, E, 0) + cross(velocity, vec(0, 0, B))", "", "", "E = 0.5\nB = 4\n"}}},
       {"Galaxy's halo",
        false,
-       {{"-v0^2 * position / (dot(position, position) + core^2)", "", "", "v0 = 1\ncore = 0.3\n"}}},
-      {"Spring to the origin", false, {{"-k * position", "", "", "k = 1\n"}}},
+       {{"-v0^2 * position / (dot(position, position) + r0^2)", "", "", "v0 = 1\nr0 = 0.3\n"}}},
       {"Gusts of wind",
        false,
        {{"rate * (vec(wind * sin(2 * time), 0, 0) - velocity)", "", "", "wind = 2\nrate = 1\n"}}},
       {"Weight", false, {{"vec(0, 0, -g)", "", "", "g = 0.1\n"}}},
       {"Only the model's own", false, {}}};
   const bool has_pairs = config.model().columns.has(column::species);
-  std::erase_if(presets, [&](const ForcePreset& preset) { return preset.is_for_pairs && !has_pairs; });
+  // Across a large box, it would make atoms too fast for their step.
+  if (!has_pairs)
+    presets.insert(presets.end() - 1, {"Spring to the origin", false, {{"-k * position", "", "", "k = 1\n"}}});
+  if (has_pairs && suits_atoms(config.parameters)) return presets;
+  std::erase_if(presets, [](const ForcePreset& preset) { return preset.is_for_pairs; });
+  if (has_pairs) keep_own_law(config, presets);
   return presets;
 }
 

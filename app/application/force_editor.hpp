@@ -13,7 +13,7 @@ struct ForcePreset {
   ForceText text;
 };
 
-// Those that suit the configuration's model.
+// Those that suit the configuration's model and parameters.
 std::vector<ForcePreset> force_presets(const SimulationConfig& config);
 
 // The law's code, for people to read.

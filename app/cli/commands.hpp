@@ -42,6 +42,6 @@ Command report_command(const ClassroomCommands* classroom);
 Command ceilings_command();
 Command info_command();
 Command scenes_command();
-Command doctor_command();
+Command doctor_command(char** argv);
 
 }  // namespace motes::cli

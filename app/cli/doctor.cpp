@@ -8,17 +8,23 @@
 #include "app/viewport/probe.hpp"
 #include "render/gl/offscreen.hpp"
 #include "render/gl/window.hpp"
+#include "sim/base/child_process.hpp"
 #include "sim/base/platform.hpp"
+#include "sim/base/platform_program.hpp"
 #include "sim/base/text.hpp"
 #include "sim/scenes/model_registry.hpp"
 
 namespace motes::cli {
 namespace {
 
-using DoctorOptions = MachineOptions;
+struct DoctorOptions : MachineOptions {
+  char** argv = nullptr;
+  std::optional<std::string> as_child = {};
+};
 
 void declare_doctor(CLI::App& command, DoctorOptions& options) {
   add_machine_options(command, options);
+  add_hidden_text(command, "--as-child", options.as_child);
 }
 
 void works(std::string_view part, std::string_view detail) {
@@ -78,8 +84,30 @@ void examine_context(std::string_view part, const gl::Info& info, const Machine&
   }
 }
 
+void examine_offscreen(const Machine& machine, const DoctorOptions& options) {
+  try {
+    examine_context("Offscreen", HeadlessContext(machine.cuda_index()).info(), machine, options);
+  } catch (const gl::Error& error) {
+    fails("Offscreen", {error.what(), "`motes run` needs no OpenGL."});
+  }
+}
+
+// Once CUDA has seen a window's context, it no longer recognises an offscreen one in that process.
+void examine_offscreen_in_child(const DoctorOptions& options) {
+  std::vector<std::string> command{platform::program_path().string()};
+  for (char** word = options.argv + 1; *word != nullptr; ++word) command.emplace_back(*word);
+  command.emplace_back("--as-child=offscreen");
+  ChildProcess child(command, true);
+  print(child.read_output());
+  if (child.finish() != 0) fails("Offscreen", {"the process that tested it failed", ""});
+}
+
 void doctor(const DoctorOptions& options) {
   const Machine machine = detect_machine_for(options);
+  if (options.as_child) {
+    examine_offscreen(machine, options);
+    return;
+  }
   works("CPU",
         fmt::format("{}: {} threads, {}", machine.cpu, machine.threads, simd_display_name(machine.simd)));
   works("Memory", format_bytes(static_cast<double>(platform::available_memory())) + " available");
@@ -93,18 +121,14 @@ void doctor(const DoctorOptions& options) {
           {error.what(),
            "The window needs a desktop with OpenGL 3.3. `motes run` and `motes render` need no display."});
   }
-  try {
-    examine_context("Offscreen", HeadlessContext(machine.cuda_index()).info(), machine, options);
-  } catch (const gl::Error& error) {
-    fails("Offscreen", {error.what(), "`motes run` needs no OpenGL."});
-  }
+  examine_offscreen_in_child(options);
 }
 
 }  // namespace
 
-Command doctor_command() {
+Command doctor_command(char** argv) {
   return make_command("doctor", "Say what works on this machine, what does not, and how to fix it",
-                      declare_doctor, doctor);
+                      declare_doctor, doctor, {{}, argv});
 }
 
 }  // namespace motes::cli

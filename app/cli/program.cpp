@@ -73,7 +73,7 @@ std::vector<Command> named_commands(char** argv, const OptionalParts& parts) {
                            : absent_command("exercise", needs_classroom("an exercise")),
       info_command(),
       scenes_command(),
-      doctor_command()};
+      doctor_command(argv)};
 }
 
 void execute_command_line(int argc, char** argv, const OptionalParts& parts) {

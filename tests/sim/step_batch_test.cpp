@@ -104,13 +104,14 @@ TEST(GraphsOnGpu, StopAtAWholeStepWhenCancelledAndCloseTheSink) {
 // From this count on, the sort keeps several copies of its tiles' counts.
 TEST(GraphsOnGpu, MatchTheCpuAtOverEightMillionParticles) {
   SKIP_WITHOUT_GPU();
-  constexpr int count = 8'000'001;
-  Simulation simulation(scene_config("lattice", count, Backend::gpu));
+  SimulationConfig config = scene_config("lattice", 8'000'001, Backend::gpu);
+  config.precision = Precision::f64;
+  Simulation simulation(config);
   ASSERT_TRUE(simulation.step());
   std::vector<TimedStep> steps;
   ASSERT_TRUE(timed_steps(simulation, 4, nullptr, steps));
-  EXPECT_LT(relative_error(simulation.bodies(), bodies_after(scene_config("lattice", count, Backend::cpu), 5)),
-            1e-4);
+  config.execution.backend = Backend::cpu;
+  EXPECT_LT(relative_error(simulation.bodies(), bodies_after(config, 5)), 1e-10);
 }
 
 TEST(GraphsOnGpu, CanBeTurnedOff) {

@@ -63,7 +63,7 @@ TEST_F(Demonstration, AKioskNeitherQuitsNorWritesFiles) {
 }
 
 TEST_F(Demonstration, RecordsAtAnotherSize) {
-  open({"-n", "1k"});
+  open({"-n", "1k", "--disable", "cuda,webgpu"});  // a GPU's controls would push the button out of the window
   click("record");
   after_frames(3);
   click("720p");

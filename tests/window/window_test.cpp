@@ -56,6 +56,13 @@ TEST_F(Window, DigitsAndZoomKeysWorkOnOtherKeyboards) {
   }
 }
 
+TEST_F(Window, DoctorSaysTheSameOfOffscreenDrawingWithAndWithoutOne) {
+  const std::string with = motes({"doctor"}, {"DISPLAY=" + display()}).out;
+  const std::string without = motes({"doctor"}).out;
+  EXPECT_TRUE(contains(with, "Window      ok"));
+  EXPECT_EQ(with.substr(with.find("Offscreen")), without.substr(without.find("Offscreen")));
+}
+
 TEST_F(Window, MouseOrbitsPansAndZooms) {
   // The automatic framing of a container is at rest.
   open({"--scene", "hourglass", "-n", "100"});
