@@ -2,7 +2,7 @@
 
 #include "sim/device/cuda/runtime.hpp"
 
-// CUB's radix sort and scan, compiled once. They are asynchronous, and resize `scratch` as needed.
+// A sort and a scan, mostly CUB's, compiled once. They are asynchronous, and resize `scratch` as needed.
 namespace motes::cuda {
 
 struct Pairs {
