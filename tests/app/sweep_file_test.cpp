@@ -141,7 +141,8 @@ TEST(Recordings, KeepTheFindingsThatTheySupport) {
     EXPECT_EQ(count("crossover"), 4) << recording.file;
     EXPECT_EQ(count("60-fps"), 6) << recording.file;
     // In these three, one of the CPU's curves follows no single power law.
-    EXPECT_EQ(count("exponent"), model == "field" || model == "fmm" || model == "fluid" ? 2 : 3) << recording.file;
+    EXPECT_EQ(count("exponent"), model == "field" || model == "fmm" || model == "fluid" ? 2 : 3)
+        << recording.file;
   }
 }
 

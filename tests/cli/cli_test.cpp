@@ -48,7 +48,8 @@ TEST(Cli, RefusesWrongCalls) {
 }
 
 TEST(Cli, NeverRunsOnTheCpuWhenAskedForAGpuThatIsHidden) {
-  const Words hidden{"CUDA_VISIBLE_DEVICES=-1", "VK_DRIVER_FILES=/no/such/driver.json", "VK_ICD_FILENAMES=/no/such/driver.json"};
+  const Words hidden{"CUDA_VISIBLE_DEVICES=-1", "VK_DRIVER_FILES=/no/such/driver.json",
+                     "VK_ICD_FILENAMES=/no/such/driver.json"};
   const Finished finished = motes({"run", "--backend", "gpu"}, hidden);
   EXPECT_EQ(finished.status, 2);
   EXPECT_TRUE(contains(finished.err, "not available"));
