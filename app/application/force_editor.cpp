@@ -32,7 +32,7 @@ void keep_own_law(SimulationConfig config, std::vector<ForcePreset>& presets) {
   for (ForcePreset& preset : presets) {
     const ForceText added = std::exchange(preset.text, own);
     std::string& external = preset.text[ForceKey::external];
-    if (!external.empty() && !added[ForceKey::external].empty()) external = "(" + external + ") + ";
+    if (!external.empty() && !added[ForceKey::external].empty()) external = fmt::format("({}) + ", external);
     external += added[ForceKey::external];
     preset.text[ForceKey::constants] += added[ForceKey::constants];
   }

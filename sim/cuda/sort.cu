@@ -32,8 +32,10 @@ __global__ void sort_tiles_kernel(const Pairs from, const Pairs to, std::uint32_
   if (i >= count) return;
   std::uint32_t place = first;
 #pragma unroll 16
-  for (std::uint32_t k = 0; k < tile_size; ++k)
-    place += (k < threadIdx.x ? keys[k] <= own : keys[k] < own) ? 1 : 0;
+  for (std::uint32_t k = 0; k < tile_size; ++k) {
+    const bool is_earlier = k < threadIdx.x ? keys[k] <= own : keys[k] < own;
+    place += is_earlier ? 1 : 0;
+  }
   to.keys[place] = own;
   to.values[place] = from.values[i];
 }
