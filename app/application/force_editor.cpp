@@ -74,7 +74,7 @@ std::vector<ForcePreset> force_presets(const SimulationConfig& config) {
       {"Weight", false, {{"vec(0, 0, -g)", "", "", "g = 0.1\n"}}},
       {"Only the model's own", false, {}}};
   const bool has_pairs = config.model().columns.has(column::species);
-  // Across a large box, it would make atoms too fast for their step.
+  // Across a large box, the spring would make atoms too fast for their time step.
   if (!has_pairs)
     presets.insert(presets.end() - 1, {"Spring to the origin", false, {{"-k * position", "", "", "k = 1\n"}}});
   if (has_pairs && suits_atoms(config.parameters)) return presets;

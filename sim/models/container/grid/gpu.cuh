@@ -58,7 +58,7 @@ class GpuLoops {
     return context.state.count <= 8 * per_launch(cuda::queue_of(context).info());
   }
 
-  // Otherwise `run` waits between its launches, which a graph cannot do.
+  // A graph needs this: with several launches, `run` waits for the GPU between them.
   static bool has_one_launch_per_pass(const StepContext& context) {
     return context.state.count <= per_launch(cuda::queue_of(context).info());
   }

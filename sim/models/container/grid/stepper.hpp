@@ -68,7 +68,7 @@ class GridStepper : public Stepper {
           context, flow_task(context.config), ranges,
           FlowStep<T, Sorted>{params.cells, flow_.for_step(context), loops_.sorted(), state.particles<T>()});
     }
-    // Not before: the first step also does what later ones leave ready for the next.
+    // The first step has an extra kernel for the binning, so only the steps after it are all alike.
     if constexpr (can_fuse) repeats_ = Loops::has_one_launch_per_pass(context);
     auto& moving = state.extra.edit<ContainerState>();
     moving.clock += context.config.parameters["pace"] * context.config.step_length();
